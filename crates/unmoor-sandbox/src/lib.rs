@@ -1,0 +1,24 @@
+//! A real Kubernetes control plane on loopback, for the demo and the tests.
+//!
+//! A [`Sandbox`] runs etcd, kube-apiserver and kube-controller-manager as the current user. It never
+//! reads the user's kubeconfig, and leaves nothing behind even if this process is killed. There is no
+//! scheduler or kubelet: pods are plain API objects.
+//!
+//! Each program is looked up in `KUBEBUILDER_ASSETS`, then on `PATH`, then in the user's cache. What is
+//! missing is installed there from conda-forge (with micromamba, mamba, conda or pixi) or, failing that,
+//! from the official releases. `UNMOOR_KUBERNETES_VERSION` picks the version.
+
+mod audit;
+mod binaries;
+mod components;
+mod crds;
+mod credentials;
+mod error;
+mod process;
+mod sandbox;
+mod watchdog;
+
+pub use audit::{AuditCursor, AuditEvent};
+pub use error::Error;
+pub use process::{Process, Signal};
+pub use sandbox::{Options, Sandbox};

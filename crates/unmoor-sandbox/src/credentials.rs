@@ -1,0 +1,99 @@
+//! The keys, tokens and kubeconfig files of one sandbox.
+
+use std::fs;
+use std::path::Path;
+
+use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+use ring::rand::{SecureRandom, SystemRandom};
+use serde_json::json;
+
+use crate::Error;
+
+pub(crate) const CA_CERTIFICATE: &str = "ca.crt";
+/// Serves the API server and etcd, and is the only client that etcd accepts.
+pub(crate) const CERTIFICATE: &str = "loopback.crt";
+pub(crate) const KEY: &str = "loopback.key";
+pub(crate) const SIGNING_KEY: &str = "service-accounts.key";
+pub(crate) const VERIFYING_KEY: &str = "service-accounts.pub";
+pub(crate) const TOKENS: &str = "tokens.csv";
+
+pub(crate) struct Credentials {
+    ca_der: Vec<u8>,
+    pub(crate) admin_token: String,
+    pub(crate) controllers_token: String,
+}
+
+impl Credentials {
+    /// Generates everything afresh, and writes the files named above into `dir`.
+    pub(crate) fn create(dir: &Path) -> Result<Credentials, Error> {
+        let (ca_der, keys) = generate_keys().map_err(|error| Error::Certificates(error.to_string()))?;
+        let (admin_token, controllers_token) = (random_secret(), random_secret());
+        let tokens = format!(
+            "{admin_token},admin,admin,system:masters\n\
+             {controllers_token},system:kube-controller-manager,controllers,system:masters\n"
+        );
+        for (name, content) in keys.into_iter().chain([(TOKENS, tokens)]) {
+            write(&dir.join(name), &content)?;
+        }
+        Ok(Credentials { ca_der, admin_token, controllers_token })
+    }
+
+    /// Built by hand, because loading a kubeconfig would pick up the user's proxy variables.
+    pub(crate) fn admin_config(&self, server: &str) -> kube::Config {
+        let mut config = kube::Config::new(server.parse().expect("a loopback address is a valid URL"));
+        config.root_cert = Some(vec![self.ca_der.clone()]);
+        config.auth_info.token = Some(self.admin_token.clone().into());
+        config
+    }
+}
+
+type PemFiles = [(&'static str, String); 5];
+
+fn generate_keys() -> Result<(Vec<u8>, PemFiles), rcgen::Error> {
+    let mut authority = CertificateParams::default();
+    authority.distinguished_name.push(DnType::CommonName, "unmoor sandbox authority");
+    authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
+
+    let key = KeyPair::generate()?;
+    let mut leaf = CertificateParams::new(["127.0.0.1".to_owned(), "localhost".to_owned()])?;
+    leaf.distinguished_name.push(DnType::CommonName, "unmoor sandbox");
+    let certificate = leaf.signed_by(&key, &authority)?;
+
+    let signing_key = KeyPair::generate()?;
+    let files = [
+        (CA_CERTIFICATE, authority.pem()),
+        (CERTIFICATE, certificate.pem()),
+        (KEY, key.serialize_pem()),
+        (SIGNING_KEY, signing_key.serialize_pem()),
+        (VERIFYING_KEY, signing_key.public_key_pem()),
+    ];
+    Ok((authority.der().to_vec(), files))
+}
+
+/// Writes a kubeconfig that trusts the authority of the sandbox in `dir`.
+pub(crate) fn write_kubeconfig(path: &Path, dir: &Path, server: &str, token: &str) -> Result<(), Error> {
+    let authority = dir.join(CA_CERTIFICATE);
+    let kubeconfig = json!({
+        "apiVersion": "v1",
+        "kind": "Config",
+        "current-context": "sandbox",
+        "clusters": [{
+            "name": "sandbox",
+            "cluster": {"server": server, "certificate-authority": authority.to_string_lossy()},
+        }],
+        "users": [{"name": "sandbox", "user": {"token": token}}],
+        "contexts": [{"name": "sandbox", "context": {"cluster": "sandbox", "user": "sandbox"}}],
+    });
+    write(path, &format!("{kubeconfig:#}\n"))
+}
+
+pub(crate) fn random_secret() -> String {
+    let mut bytes = [0; 16];
+    SystemRandom::new().fill(&mut bytes).expect("the system has a source of randomness");
+    format!("{:032x}", u128::from_be_bytes(bytes))
+}
+
+fn write(path: &Path, content: &str) -> Result<(), Error> {
+    fs::write(path, content).map_err(Error::file("write", path))
+}

@@ -1,0 +1,270 @@
+//! The running control plane.
+
+use std::ffi::OsStr;
+use std::fs::Permissions;
+use std::net::Ipv4Addr;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use k8s_openapi::api::core::v1::ServiceAccount;
+use kube::{Api, Client};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio::net::TcpStream;
+use tokio::sync::RwLock;
+
+use crate::audit::AuditLog;
+use crate::binaries::{Binaries, Locator};
+use crate::components::{CONTROLLERS_KUBECONFIG, Components, Ports};
+use crate::credentials::{Credentials, random_secret, write_kubeconfig};
+use crate::process::wait_until;
+use crate::watchdog::Watchdog;
+use crate::{AuditCursor, AuditEvent, Error, Process, Signal, crds};
+
+const PORT_RACE_RETRIES: usize = 4;
+const TOKEN_SECONDS: u64 = 365 * 24 * 60 * 60;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Keep the controller manager's default limit of 20 requests a second. Off by default.
+    pub throttled: bool,
+    /// Record writes for [`Sandbox::audit`]. On by default.
+    pub audit: bool,
+    /// Told of slow steps, such as installing Kubernetes.
+    pub progress: Option<fn(&str)>,
+    /// Served before the controller manager starts. The garbage collector takes up to 30 s to notice a
+    /// CRD that is created later.
+    pub crds: Vec<Value>,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { throttled: false, audit: true, progress: None, crds: Vec::new() }
+    }
+}
+
+/// A control plane of its own. Dropping it kills its processes and removes its folder.
+///
+/// It belongs to no async runtime, so tests with a runtime each can share one.
+pub struct Sandbox {
+    // Fields drop in this order: the processes, their folder, and last the folder's watchdog.
+    controller_manager: Process,
+    api_server: RwLock<ApiServer>,
+    api_server_pid: AtomicU32,
+    etcd: Process,
+    components: Components,
+    admin: kube::Config,
+    kubeconfig: PathBuf,
+    _dir: TempDir,
+    _dir_watchdog: Watchdog,
+}
+
+/// A restart changes both, so they share a lock.
+struct ApiServer {
+    process: Process,
+    audit: Option<AuditLog>,
+}
+
+impl Sandbox {
+    /// Returns once the API server is ready and the controller manager is at work.
+    pub async fn start(options: Options) -> Result<Sandbox, Error> {
+        let binaries = Locator::from_env(options.progress)?.find_or_install().await?;
+        for _ in 0..PORT_RACE_RETRIES {
+            match Sandbox::start_on(Ports::pick()?, &binaries, &options).await {
+                Err(error) if lost_port_race(&error) => {}
+                result => return result,
+            }
+        }
+        Sandbox::start_on(Ports::pick()?, &binaries, &options).await
+    }
+
+    async fn start_on(ports: Ports, binaries: &Binaries, options: &Options) -> Result<Sandbox, Error> {
+        let temp_dir = tempfile::Builder::new()
+            .prefix("unmoor-sandbox-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir()
+            .map_err(Error::io("create a temporary folder".into()))?;
+        let dir = temp_dir.path();
+        let dir_watchdog = Watchdog::removing(dir)?;
+        let components = Components {
+            binaries: binaries.clone(),
+            dir: dir.to_owned(),
+            ports,
+            audit: options.audit,
+            throttled: options.throttled,
+        };
+
+        let credentials = Credentials::create(dir)?;
+        let server = components.api_server_url();
+        let kubeconfig = dir.join("kubeconfig");
+        write_kubeconfig(&kubeconfig, dir, &server, &credentials.admin_token)?;
+        write_kubeconfig(&dir.join(CONTROLLERS_KUBECONFIG), dir, &server, &credentials.controllers_token)?;
+        let admin = credentials.admin_config(&server);
+        let client = connect(admin.clone())?;
+
+        // An API server that finds etcd's port closed backs off for a whole second.
+        let etcd = components.start_etcd()?;
+        let listens = || async { TcpStream::connect((Ipv4Addr::LOCALHOST, ports.etcd)).await.is_ok() };
+        wait_until("etcd to listen", &etcd, &[], listens).await?;
+
+        let api_server = components.start_api_server()?;
+        wait_for_api_server(&client, &api_server, &etcd).await?;
+        crds::install(&client, &options.crds, &api_server).await?;
+
+        let controller_manager = components.start_controller_manager()?;
+        let accounts = Api::<ServiceAccount>::default_namespaced(client);
+        let at_work = || async { accounts.get_metadata("default").await.is_ok() };
+        wait_until("the default ServiceAccount", &controller_manager, &[&etcd, &api_server], at_work).await?;
+
+        let audit = options.audit.then(|| AuditLog::new(dir));
+        Ok(Sandbox {
+            controller_manager,
+            api_server_pid: AtomicU32::new(api_server.pid()),
+            api_server: RwLock::new(ApiServer { process: api_server, audit }),
+            etcd,
+            components,
+            admin,
+            kubeconfig,
+            _dir: temp_dir,
+            _dir_watchdog: dir_watchdog,
+        })
+    }
+
+    /// A private scratch folder, which also holds the components' logs.
+    pub fn dir(&self) -> &Path {
+        &self.components.dir
+    }
+
+    /// The kubeconfig of the user `admin`, who may do anything.
+    pub fn kubeconfig(&self) -> &Path {
+        &self.kubeconfig
+    }
+
+    /// A new client for `admin`, which lives on the current async runtime.
+    pub fn client(&self) -> Client {
+        connect(self.admin.clone()).expect("the same configuration made a client at start")
+    }
+
+    /// `kubectl` as `admin`.
+    pub fn kubectl(&self) -> tokio::process::Command {
+        let mut command = tokio::process::Command::from(self.command(&self.components.binaries.kubectl));
+        command.kill_on_drop(true);
+        command
+    }
+
+    /// A command whose environment leads to this sandbox as `admin`, and never to the user's cluster
+    /// or through the user's proxy. Set `KUBECONFIG` on it to act as someone else.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env("KUBECONFIG", &self.kubeconfig).env("KUBERC", "off");
+        command.env("KUBECACHEDIR", self.dir().join("kubectl-cache"));
+        for variable in ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"] {
+            command.env_remove(variable).env_remove(variable.to_lowercase());
+        }
+        for variable in ["KUBERNETES_SERVICE_HOST", "KUBERNETES_MASTER", "KUBE_RS_DEBUG_OVERRIDE_URL"] {
+            command.env_remove(variable);
+        }
+        command
+    }
+
+    /// A kubeconfig for a ServiceAccount that exists. Its token is good for a year.
+    pub async fn kubeconfig_for(&self, namespace: &str, service_account: &str) -> Result<PathBuf, Error> {
+        let accounts = Api::<ServiceAccount>::namespaced(self.client(), namespace);
+        let request = json!({"spec": {"expirationSeconds": TOKEN_SECONDS}});
+        let response: Value = accounts
+            .create_subresource("token", service_account, &Default::default(), &request)
+            .await
+            .map_err(Error::api(format!("get a token for {namespace}/{service_account}")))?;
+        let token = response["status"]["token"].as_str().unwrap_or_default();
+        // A new file each time, since a running process may be reading an earlier one.
+        let path = self.dir().join(format!("{}.kubeconfig", random_secret()));
+        write_kubeconfig(&path, self.dir(), &self.components.api_server_url(), token)?;
+        Ok(path)
+    }
+
+    /// Every write that reached the API server before this call, in order of arrival, so a write that
+    /// was made in reaction to another comes after it. Waits for those still in flight.
+    pub async fn audit(&self) -> Result<Vec<AuditEvent>, Error> {
+        self.audit_since(&mut AuditCursor::default()).await
+    }
+
+    /// Like [`Sandbox::audit`], but starts at `cursor` and moves it past what is returned.
+    pub async fn audit_since(&self, cursor: &mut AuditCursor) -> Result<Vec<AuditEvent>, Error> {
+        let api_server = self.api_server.read().await;
+        let log = api_server.audit_log()?.clone();
+        let (from, to) = (*cursor, log.end()?);
+        let read = tokio::task::spawn_blocking(move || log.read(from, to));
+        let events = read.await.map_err(|error| Error::Audit(error.to_string()))??;
+        *cursor = to;
+        Ok(events)
+    }
+
+    /// The present end of the audit log, found without reading it.
+    pub async fn audit_cursor(&self) -> Result<AuditCursor, Error> {
+        self.api_server.read().await.audit_log()?.end()
+    }
+
+    /// Kills the API server, starts it again on the same port, and waits until it is ready.
+    pub async fn restart_api_server(&self) -> Result<(), Error> {
+        let mut api_server = self.api_server.write().await;
+        api_server.process.signal(Signal::Kill);
+        api_server.process.wait().await;
+        if let Some(log) = &mut api_server.audit {
+            log.note_api_server_killed()?;
+        }
+        api_server.process = self.components.start_api_server()?;
+        self.api_server_pid.store(api_server.process.pid(), Ordering::Relaxed);
+        wait_for_api_server(&self.client(), &api_server.process, &self.etcd).await
+    }
+
+    pub fn api_server_pid(&self) -> u32 {
+        self.api_server_pid.load(Ordering::Relaxed)
+    }
+
+    /// Freezes the controller manager: no garbage is collected and no claim is bound or released.
+    pub fn pause_controllers(&self) {
+        self.controller_manager.signal(Signal::Stop);
+    }
+
+    pub fn resume_controllers(&self) {
+        self.controller_manager.signal(Signal::Cont);
+    }
+}
+
+impl ApiServer {
+    fn audit_log(&self) -> Result<&AuditLog, Error> {
+        self.audit.as_ref().ok_or_else(|| Error::Audit("the sandbox was started with `audit: false`".into()))
+    }
+}
+
+fn lost_port_race(error: &Error) -> bool {
+    matches!(error, Error::Exited { log, .. } if log.contains("address already in use"))
+}
+
+pub(crate) fn connect(config: kube::Config) -> Result<Client, Error> {
+    Client::try_from(config).map_err(Error::api("create a client".into()))
+}
+
+async fn wait_for_api_server(client: &Client, api_server: &Process, etcd: &Process) -> Result<(), Error> {
+    let ready = || async {
+        let request = http::Request::get("/readyz").body(Vec::new().into()).expect("the request is constant");
+        client.send(request).await.is_ok_and(|response| response.status().is_success())
+    };
+    wait_until("the API server to be ready", api_server, &[etcd], ready).await
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_lost_race_for_a_port_is_recognised() {
+        let binaries = Locator::from_env(None).unwrap().find_or_install().await.unwrap();
+        let ports = Ports::pick().unwrap();
+        let _winner = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, ports.etcd)).unwrap();
+        let error = Sandbox::start_on(ports, &binaries, &Options::default()).await.err().unwrap();
+        assert!(lost_port_race(&error), "{error}");
+    }
+}

@@ -1,0 +1,5 @@
+//! Tests against real control planes.
+
+mod control_plane;
+mod isolation;
+mod support;

@@ -1,0 +1,66 @@
+use std::time::Duration;
+
+use k8s_openapi::api::core::v1::{ConfigMap, Namespace};
+use kube::Api;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+use unmoor_sandbox::{Options, Sandbox};
+
+/// For tests that stay in a namespace of their own. Its watchdogs clean up when the tests exit.
+pub async fn shared() -> &'static Sandbox {
+    static SANDBOX: OnceCell<Sandbox> = OnceCell::const_new();
+    let options = Options { crds: vec![widget_crd()], ..Options::default() };
+    SANDBOX.get_or_init(|| async { Sandbox::start(options).await.unwrap() }).await
+}
+
+fn widget_crd() -> Value {
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": "widgets.example.com"},
+        "spec": {
+            "group": "example.com",
+            "scope": "Namespaced",
+            "names": {"kind": "Widget", "plural": "widgets"},
+            "versions": [{"name": "v1", "served": true, "storage": true,
+                "schema": {"openAPIV3Schema": {"type": "object"}}}],
+        },
+    })
+}
+
+pub fn object<K: DeserializeOwned>(value: Value) -> K {
+    serde_json::from_value(value).unwrap()
+}
+
+pub fn named<K: DeserializeOwned>(name: &str) -> K {
+    object(json!({"metadata": {"name": name}}))
+}
+
+/// Creates a namespace, and returns its ConfigMaps as the admin sees them.
+pub async fn namespace(sandbox: &Sandbox, name: &str) -> Api<ConfigMap> {
+    Api::<Namespace>::all(sandbox.client()).create(&Default::default(), &named(name)).await.unwrap();
+    Api::namespaced(sandbox.client(), name)
+}
+
+pub async fn create(maps: &Api<ConfigMap>, name: &str) -> kube::Result<ConfigMap> {
+    maps.create(&Default::default(), &named(name)).await
+}
+
+pub async fn exists(maps: &Api<ConfigMap>, name: &str) -> bool {
+    maps.get_opt(name).await.unwrap().is_some()
+}
+
+pub async fn soon<T>(what: &str, future: impl Future<Output = T>) -> T {
+    let result = tokio::time::timeout(Duration::from_secs(20), future).await;
+    result.unwrap_or_else(|_| panic!("timed out waiting for {what}"))
+}
+
+pub async fn eventually(what: &str, condition: impl AsyncFn() -> bool) {
+    soon(what, async {
+        while !condition().await {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    })
+    .await;
+}
