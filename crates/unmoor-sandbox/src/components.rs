@@ -110,6 +110,8 @@ impl Components {
             "--disable-admission-plugins=ServiceAccount",
             "--enable-priority-and-fairness=false",
             "--profiling=false",
+            // It needs a newer etcd than conda-forge's. With it, every watch from version "0" fails.
+            "--feature-gates=WatchList=false",
         ]);
         command.args([
             format!("--secure-port={}", self.ports.api_server),

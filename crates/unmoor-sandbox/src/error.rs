@@ -31,6 +31,8 @@ pub enum Error {
     Timeout { what: String, seconds: u64, program: String, log: String },
     #[error("cannot read the audit log: {0}")]
     Audit(String),
+    #[error("the watch {0} did not resume from the snapshot; another list may have been given it")]
+    Rewind(String),
 }
 
 impl Error {

@@ -2,11 +2,13 @@
 //!
 //! A [`Sandbox`] runs etcd, kube-apiserver and kube-controller-manager as the current user. It never
 //! reads the user's kubeconfig, and leaves nothing behind even if this process is killed. There is no
-//! scheduler or kubelet: pods are plain API objects.
+//! scheduler or kubelet: pods are plain API objects. Streaming lists (`sendInitialEvents`) are off.
 //!
 //! Each program is looked up in `KUBEBUILDER_ASSETS`, then on `PATH`, then in the user's cache. What is
 //! missing is installed there from conda-forge (with micromamba, mamba, conda or pixi) or, failing that,
 //! from the official releases. `UNMOOR_KUBERNETES_VERSION` picks the version.
+//!
+//! The [`proxy`] injects faults between a [`Process`] and the API server.
 
 mod audit;
 mod binaries;
@@ -15,6 +17,7 @@ mod crds;
 mod credentials;
 mod error;
 mod process;
+pub mod proxy;
 mod sandbox;
 mod watchdog;
 

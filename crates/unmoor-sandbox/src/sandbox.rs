@@ -144,7 +144,7 @@ impl Sandbox {
 
     /// A new client for `admin`, which lives on the current async runtime.
     pub fn client(&self) -> Client {
-        connect(self.admin.clone()).expect("the same configuration made a client at start")
+        connect(self.admin_config()).expect("the same configuration made a client at start")
     }
 
     /// `kubectl` as `admin`.
@@ -178,8 +178,7 @@ impl Sandbox {
             .await
             .map_err(Error::api(format!("get a token for {namespace}/{service_account}")))?;
         let token = response["status"]["token"].as_str().unwrap_or_default();
-        // A new file each time, since a running process may be reading an earlier one.
-        let path = self.dir().join(format!("{}.kubeconfig", random_secret()));
+        let path = self.new_kubeconfig_path();
         write_kubeconfig(&path, self.dir(), &self.components.api_server_url(), token)?;
         Ok(path)
     }
@@ -230,6 +229,15 @@ impl Sandbox {
 
     pub fn resume_controllers(&self) {
         self.controller_manager.signal(Signal::Cont);
+    }
+
+    pub(crate) fn admin_config(&self) -> kube::Config {
+        self.admin.clone()
+    }
+
+    /// Never the same twice, since a running process may be reading an earlier file.
+    pub(crate) fn new_kubeconfig_path(&self) -> PathBuf {
+        self.dir().join(format!("{}.kubeconfig", random_secret()))
     }
 }
 

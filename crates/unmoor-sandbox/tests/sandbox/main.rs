@@ -2,4 +2,7 @@
 
 mod control_plane;
 mod isolation;
+mod request_faults;
+mod restart;
 mod support;
+mod watch_faults;

@@ -1,10 +1,12 @@
 use std::time::Duration;
 
 use k8s_openapi::api::core::v1::{ConfigMap, Namespace};
-use kube::Api;
+use kube::config::Kubeconfig;
+use kube::{Api, Client};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
+use unmoor_sandbox::proxy::Proxy;
 use unmoor_sandbox::{Options, Sandbox};
 
 /// For tests that stay in a namespace of their own. Its watchdogs clean up when the tests exit.
@@ -41,6 +43,41 @@ pub fn named<K: DeserializeOwned>(name: &str) -> K {
 pub async fn namespace(sandbox: &Sandbox, name: &str) -> Api<ConfigMap> {
     Api::<Namespace>::all(sandbox.client()).create(&Default::default(), &named(name)).await.unwrap();
     Api::namespaced(sandbox.client(), name)
+}
+
+/// A proxy, and the ConfigMaps of a new namespace as seen directly and through it.
+pub struct Proxied {
+    pub proxy: Proxy,
+    pub client: Client,
+    pub direct: Api<ConfigMap>,
+    pub proxied: Api<ConfigMap>,
+}
+
+impl Proxied {
+    pub async fn new(sandbox: &Sandbox, name: &str) -> Proxied {
+        let proxy = Proxy::start(sandbox, sandbox.kubeconfig()).await.unwrap();
+        let client = client_without_retries(&proxy_url(&proxy));
+        let proxied = Api::namespaced(client.clone(), name);
+        Proxied { proxy, client, direct: namespace(sandbox, name).await, proxied }
+    }
+}
+
+pub fn proxy_url(proxy: &Proxy) -> String {
+    Kubeconfig::read_from(proxy.kubeconfig()).unwrap().clusters.remove(0).cluster.unwrap().server.unwrap()
+}
+
+pub fn client_without_retries(url: &str) -> Client {
+    let mut config = kube::Config::new(url.parse().unwrap());
+    (config.default_retry, config.root_cert) = (false, Some(Vec::new()));
+    Client::try_from(config).unwrap()
+}
+
+/// The HTTP status of a failure, or `None` if the connection was lost.
+pub fn code(error: kube::Error) -> Option<u16> {
+    match error {
+        kube::Error::Api(status) => Some(status.code),
+        _ => None,
+    }
 }
 
 pub async fn create(maps: &Api<ConfigMap>, name: &str) -> kube::Result<ConfigMap> {
