@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::binaries::Binaries;
-use crate::credentials::{CA_CERTIFICATE, CERTIFICATE, KEY, SIGNING_KEY, TOKENS, VERIFYING_KEY};
+use crate::credentials::{CERTIFICATE, KEY, SIGNING_KEY, TOKENS, VERIFYING_KEY};
 use crate::{Error, Process, audit};
 
 pub(crate) const CONTROLLERS_KUBECONFIG: &str = "controllers.kubeconfig";
+/// A file name. etcd 3.4 wants even that to look like a host and a port.
+pub(crate) const ETCD_SOCKET: &str = "etcd.sock:0";
 
 /// Those that take part in creating, binding and deleting storage and its users. The ones that watch
 /// nodes are left out: with no kubelet they would only evict the pods that a test has made.
@@ -32,46 +34,31 @@ const CONTROLLERS: &[&str] = &[
     "ttl-after-finished",
 ];
 
-#[derive(Clone, Copy)]
-pub(crate) struct Ports {
-    pub(crate) etcd: u16,
-    etcd_peer: u16,
-    api_server: u16,
-}
-
-impl Ports {
-    /// Ports that were free a moment ago. They lie below the ephemeral range, so that no outgoing
-    /// connection can take the API server's while it restarts.
-    pub(crate) fn pick() -> Result<Ports, Error> {
-        let free: Vec<_> = std::iter::repeat_with(|| fastrand::u16(10_000..32_000))
-            .take(1000)
-            .filter_map(|port| Some((port, TcpListener::bind((Ipv4Addr::LOCALHOST, port)).ok()?)))
-            .take(3)
-            .collect();
-        match free[..] {
-            [(etcd, _), (etcd_peer, _), (api_server, _)] => Ok(Ports { etcd, etcd_peer, api_server }),
-            _ => Err(Error::io("find free loopback ports".into())(std::io::ErrorKind::AddrInUse.into())),
-        }
-    }
+/// A port that was free a moment ago. It lies below the ephemeral range, so that no outgoing connection
+/// can take it while the API server restarts.
+pub(crate) fn free_port() -> Result<u16, Error> {
+    let mut candidates = std::iter::repeat_with(|| fastrand::u16(10_000..32_000)).take(1000);
+    let free = candidates.find(|&port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok());
+    free.ok_or_else(|| Error::io("find a free loopback port".into())(std::io::ErrorKind::AddrInUse.into()))
 }
 
 /// The components run inside `dir`, so their flags name its files by relative paths.
 pub(crate) struct Components {
     pub(crate) binaries: Binaries,
     pub(crate) dir: PathBuf,
-    pub(crate) ports: Ports,
+    pub(crate) port: u16,
     pub(crate) audit: bool,
     pub(crate) throttled: bool,
 }
 
 impl Components {
     pub(crate) fn api_server_url(&self) -> String {
-        url(self.ports.api_server)
+        format!("https://127.0.0.1:{}", self.port)
     }
 
-    /// Client certificates keep out other local users, and any API server that lost a race for a port.
+    /// Sockets in the private folder keep other local users out, and start faster than mutual TLS.
     pub(crate) fn start_etcd(&self) -> Result<Process, Error> {
-        let (client, peer) = (url(self.ports.etcd), url(self.ports.etcd_peer));
+        let (client, peer) = (format!("unix://{ETCD_SOCKET}"), "unix://etcd-peer.sock:0");
         let mut command = self.command(&self.binaries.etcd);
         command.args(["--name=sandbox", "--data-dir=etcd", "--unsafe-no-fsync", "--logger=zap"]);
         // A lone member still sits out part of an election timeout before it serves.
@@ -83,14 +70,6 @@ impl Components {
             format!("--initial-advertise-peer-urls={peer}"),
             format!("--initial-cluster=sandbox={peer}"),
         ]);
-        for side in ["", "peer-"] {
-            command.args([
-                format!("--{side}client-cert-auth"),
-                format!("--{side}trusted-ca-file={CA_CERTIFICATE}"),
-                format!("--{side}cert-file={CERTIFICATE}"),
-                format!("--{side}key-file={KEY}"),
-            ]);
-        }
         Process::spawn(command, &self.dir.join("etcd.log"))
     }
 
@@ -114,16 +93,13 @@ impl Components {
             "--feature-gates=WatchList=false",
         ]);
         command.args([
-            format!("--secure-port={}", self.ports.api_server),
+            format!("--secure-port={}", self.port),
             format!("--tls-cert-file={CERTIFICATE}"),
             format!("--tls-private-key-file={KEY}"),
             format!("--token-auth-file={TOKENS}"),
             format!("--service-account-signing-key-file={SIGNING_KEY}"),
             format!("--service-account-key-file={VERIFYING_KEY}"),
-            format!("--etcd-servers={}", url(self.ports.etcd)),
-            format!("--etcd-cafile={CA_CERTIFICATE}"),
-            format!("--etcd-certfile={CERTIFICATE}"),
-            format!("--etcd-keyfile={KEY}"),
+            format!("--etcd-servers=unix://{ETCD_SOCKET}"),
         ]);
         if self.audit {
             let policy = self.dir.join("audit-policy.yaml");
@@ -153,8 +129,4 @@ impl Components {
         command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command
     }
-}
-
-fn url(port: u16) -> String {
-    format!("https://127.0.0.1:{port}")
 }

@@ -9,10 +9,9 @@ use serde_json::json;
 
 use crate::Error;
 
-pub(crate) const CA_CERTIFICATE: &str = "ca.crt";
-/// Serves the API server and etcd, and is the only client that etcd accepts.
-pub(crate) const CERTIFICATE: &str = "loopback.crt";
-pub(crate) const KEY: &str = "loopback.key";
+const CA_CERTIFICATE: &str = "ca.crt";
+pub(crate) const CERTIFICATE: &str = "kube-apiserver.crt";
+pub(crate) const KEY: &str = "kube-apiserver.key";
 pub(crate) const SIGNING_KEY: &str = "service-accounts.key";
 pub(crate) const VERIFYING_KEY: &str = "service-accounts.pub";
 pub(crate) const TOKENS: &str = "tokens.csv";

@@ -2,7 +2,6 @@
 
 use std::ffi::OsStr;
 use std::fs::Permissions;
-use std::net::Ipv4Addr;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,12 +11,11 @@ use k8s_openapi::api::core::v1::ServiceAccount;
 use kube::{Api, Client};
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use tokio::net::TcpStream;
 use tokio::sync::RwLock;
 
 use crate::audit::AuditLog;
 use crate::binaries::{Binaries, Locator};
-use crate::components::{CONTROLLERS_KUBECONFIG, Components, Ports};
+use crate::components::{CONTROLLERS_KUBECONFIG, Components, ETCD_SOCKET, free_port};
 use crate::credentials::{Credentials, random_secret, write_kubeconfig};
 use crate::process::wait_until;
 use crate::watchdog::Watchdog;
@@ -72,15 +70,15 @@ impl Sandbox {
     pub async fn start(options: Options) -> Result<Sandbox, Error> {
         let binaries = Locator::from_env(options.progress)?.find_or_install().await?;
         for _ in 0..PORT_RACE_RETRIES {
-            match Sandbox::start_on(Ports::pick()?, &binaries, &options).await {
+            match Sandbox::start_on(free_port()?, &binaries, &options).await {
                 Err(error) if lost_port_race(&error) => {}
                 result => return result,
             }
         }
-        Sandbox::start_on(Ports::pick()?, &binaries, &options).await
+        Sandbox::start_on(free_port()?, &binaries, &options).await
     }
 
-    async fn start_on(ports: Ports, binaries: &Binaries, options: &Options) -> Result<Sandbox, Error> {
+    async fn start_on(port: u16, binaries: &Binaries, options: &Options) -> Result<Sandbox, Error> {
         let temp_dir = tempfile::Builder::new()
             .prefix("unmoor-sandbox-")
             .permissions(Permissions::from_mode(0o700))
@@ -91,7 +89,7 @@ impl Sandbox {
         let components = Components {
             binaries: binaries.clone(),
             dir: dir.to_owned(),
-            ports,
+            port,
             audit: options.audit,
             throttled: options.throttled,
         };
@@ -104,9 +102,9 @@ impl Sandbox {
         let admin = credentials.admin_config(&server);
         let client = connect(admin.clone())?;
 
-        // An API server that finds etcd's port closed backs off for a whole second.
+        // An API server that finds etcd's socket missing backs off for a whole second.
         let etcd = components.start_etcd()?;
-        let listens = || async { TcpStream::connect((Ipv4Addr::LOCALHOST, ports.etcd)).await.is_ok() };
+        let listens = || async { dir.join(ETCD_SOCKET).exists() };
         wait_until("etcd to listen", &etcd, &[], listens).await?;
 
         let api_server = components.start_api_server()?;
@@ -270,9 +268,9 @@ mod tests {
     #[tokio::test]
     async fn a_lost_race_for_a_port_is_recognised() {
         let binaries = Locator::from_env(None).unwrap().find_or_install().await.unwrap();
-        let ports = Ports::pick().unwrap();
-        let _winner = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, ports.etcd)).unwrap();
-        let error = Sandbox::start_on(ports, &binaries, &Options::default()).await.err().unwrap();
+        let port = free_port().unwrap();
+        let _winner = std::net::TcpListener::bind(("127.0.0.1", port)).unwrap();
+        let error = Sandbox::start_on(port, &binaries, &Options::default()).await.err().unwrap();
         assert!(lost_port_race(&error), "{error}");
     }
 }

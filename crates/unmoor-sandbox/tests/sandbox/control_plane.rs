@@ -46,7 +46,9 @@ async fn the_garbage_collector_knows_the_initial_crds() {
     maps.create(&Default::default(), &child).await.unwrap();
 
     widgets.delete("owner", &DeleteParams::foreground()).await.unwrap();
-    eventually("the owner to go", async || widgets.get_opt("owner").await.unwrap().is_none()).await;
+    let gone = eventually("the owner to go", async || widgets.get_opt("owner").await.unwrap().is_none());
+    let before_the_next_discovery = std::time::Duration::from_secs(15);
+    tokio::time::timeout(before_the_next_discovery, gone).await.unwrap();
     eventually("the child to go", async || !exists(&maps, "child").await).await;
 }
 

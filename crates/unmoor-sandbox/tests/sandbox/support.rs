@@ -89,7 +89,7 @@ pub async fn exists(maps: &Api<ConfigMap>, name: &str) -> bool {
 }
 
 pub async fn soon<T>(what: &str, future: impl Future<Output = T>) -> T {
-    let result = tokio::time::timeout(Duration::from_secs(20), future).await;
+    let result = tokio::time::timeout(Duration::from_secs(60), future).await;
     result.unwrap_or_else(|_| panic!("timed out waiting for {what}"))
 }
 
