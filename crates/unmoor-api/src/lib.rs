@@ -1,0 +1,30 @@
+//! The custom resources of unmoor, their validation rules, and the names of its labels and reasons.
+//!
+//! The stable interface is the YAML that these types describe. This crate has no API client.
+
+mod duration;
+mod install;
+pub mod names;
+mod policy;
+mod selector;
+mod status;
+mod teardown;
+mod validation;
+
+pub use duration::parse_duration;
+pub use install::{admission_policies, definitions};
+pub use policy::{
+    BlockerRule, Mode, OnBlocked, PolicyStatus, Rules, Stage, TeardownPolicy, TeardownPolicySpec, VolumesOf,
+};
+pub use selector::{LabelExpression, LabelOperator, LabelSelector, Selector};
+pub use status::{Finding, Reason};
+pub use teardown::{
+    Definition, Entry, Finished, KnownKind, Outcome, OwnerRef, Phase, PolicyRef, Progress, Repair, Teardown,
+    TeardownSlice, TeardownSliceSpec, TeardownSpec, TeardownStatus,
+};
+
+pub use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, MicroTime, Time};
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,33 @@
+//! The planners of unmoor: pure functions from a snapshot to actions and a status.
+//!
+//! ```text
+//! index ─▶ Draft::new ─▶ Confirmation ─▶ Approved ─▶ executor
+//!          (plans on      (plans again     (what both
+//!           the cache)     on live reads)   plans agree on)
+//! ```
+//!
+//! Nothing here does I/O or reads a clock. The crate is internal to unmoor and has no stable
+//! Rust interface.
+
+mod action;
+mod confirm;
+mod expression;
+mod finding;
+mod index;
+mod lineage;
+mod policy;
+mod selector;
+mod sequence;
+mod snapshot;
+mod subject;
+mod teardown;
+mod users;
+mod written;
+
+pub use action::{Action, Body, Method, Request, Target};
+pub use confirm::{Approved, Confirmation, Draft, Step};
+pub use index::{Facts, Fields, Key, Kind, Look, Object, Query, Requirement, Scope, Table, kinds};
+pub use policy::{Access, Program};
+pub use snapshot::{Failure, Inputs, KindInfo, Lookup, Objects, Reads, Snapshot, Unseen};
+pub use subject::Subject;
+pub use written::Written;

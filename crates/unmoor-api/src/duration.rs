@@ -1,0 +1,44 @@
+use jiff::SignedDuration;
+
+/// The forms that [`parse_duration`] reads, for schemas. The bounds rule out overflow.
+pub(crate) const DURATION_PATTERN: &str = "^([0-9]{1,5}(ms|s|m|h|d)){1,4}$";
+
+/// Reads a duration such as `10m`, `1h30m` or `7d`.
+pub fn parse_duration(text: &str) -> Option<SignedDuration> {
+    let mut rest = text;
+    let mut millis: i64 = 0;
+    loop {
+        let (digits, tail) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+        let (unit, tail) = tail.split_at(tail.find(|c: char| c.is_ascii_digit()).unwrap_or(tail.len()));
+        let scale = match unit {
+            "ms" => 1,
+            "s" => 1_000,
+            "m" => 60_000,
+            "h" => 3_600_000,
+            "d" => 86_400_000,
+            _ => return None,
+        };
+        millis = millis.checked_add(digits.parse::<i64>().ok()?.checked_mul(scale)?)?;
+        if tail.is_empty() {
+            return Some(SignedDuration::from_millis(millis));
+        }
+        rest = tail;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn units_add_up() {
+        assert_eq!(parse_duration("1d1h30m5s250ms"), Some(SignedDuration::from_millis(91_805_250)));
+    }
+
+    #[test]
+    fn other_forms_are_not_guessed_at() {
+        for text in ["", "10", "m", "-1s", "1.5h", "1 h", "1w", "1h30", "99999999999999999999d"] {
+            assert_eq!(parse_duration(text), None, "{text}");
+        }
+    }
+}

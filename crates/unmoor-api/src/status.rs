@@ -1,0 +1,110 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Time, is_default};
+
+/// One object that is in the way, was kept, or is at risk.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    pub reason: String,
+    pub api_version: String,
+    pub kind: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub namespace: String,
+    /// Empty when a whole kind could not be looked at.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name: String,
+    pub message: String,
+    /// When this was first reported.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub since: Option<Time>,
+}
+
+macro_rules! reasons {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// The values of [`Finding::reason`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Reason {
+            $($(#[$doc])* $name,)*
+        }
+
+        impl Reason {
+            pub const ALL: &[Reason] = &[$(Reason::$name,)*];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Reason::$name => stringify!($name),)*
+                }
+            }
+        }
+    };
+}
+
+reasons! {
+    /// Something uses a claim or volume.
+    InUse,
+    /// An `objects` blocker matches.
+    ObjectExists,
+    /// A `volumesOf` blocker matches.
+    VolumeExists,
+    /// What is in the way goes only after the teardown moves on.
+    WouldDeadlock,
+    Suspended,
+    Delayed,
+    /// Deleted, but not gone yet.
+    Terminating,
+    /// The claim is gone, and its `Delete` volume is not.
+    Reclaiming,
+    /// It matches, and is about to be recorded.
+    Recording,
+    /// Another owner or teardown has a say.
+    Shared,
+    /// Something creates the object again each time it is deleted.
+    Recreated,
+    /// The API server turned a write down.
+    Refused,
+    Forbidden,
+    UnknownKind,
+    CouldNotLook,
+    ExpressionFailed,
+    InvalidPolicy,
+    OutsideNamespace,
+    /// Waiting for another teardown.
+    TeardownPending,
+    KeepAnnotation,
+    /// Another live controller owns the object.
+    Controlled,
+    /// The volume's reclaim policy is `Retain`.
+    Retained,
+    /// It matches, but was never seen while the owner existed.
+    NotRecorded,
+    /// The teardown ended without consent to delete.
+    NoConsent,
+    /// The garbage collector may take it, whatever the order or `keep`.
+    GarbageCollected,
+    /// Its namespace is being deleted, which ignores `keep`.
+    NamespaceDeleted,
+}
+
+impl Finding {
+    pub fn is(&self, reason: Reason) -> bool {
+        self.reason == reason.as_str()
+    }
+
+    /// The object as people write it: `Pod shop/db-0`.
+    pub fn subject(&self) -> String {
+        match (self.namespace.as_str(), self.name.as_str()) {
+            (_, "") => self.kind.clone(),
+            ("", name) => format!("{} {name}", self.kind),
+            (namespace, name) => format!("{} {namespace}/{name}", self.kind),
+        }
+    }
+}
+
+impl std::fmt::Display for Finding {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}: {}", self.subject(), self.message)
+    }
+}

@@ -1,0 +1,241 @@
+use kube::CustomResource;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Condition, Finding, MicroTime, Rules, Selector, Time, is_default};
+
+#[derive(CustomResource, Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[kube(
+    group = "unmoor.dev",
+    version = "v1alpha1",
+    kind = "Teardown",
+    category = "unmoor",
+    status = "TeardownStatus",
+    doc = "The durable record of one owner under one policy. The operator writes it.",
+    printcolumn(name = "Policy", type_ = "string", json_path = ".spec.policy.name", priority = "1"),
+    printcolumn(name = "Kind", type_ = "string", json_path = ".spec.owner.kind", priority = "1"),
+    printcolumn(name = "Namespace", type_ = "string", json_path = ".spec.owner.namespace"),
+    printcolumn(name = "Owner", type_ = "string", json_path = ".spec.owner.name"),
+    printcolumn(name = "Phase", type_ = "string", json_path = ".status.phase"),
+    printcolumn(name = "Stage", type_ = "string", json_path = ".status.stage"),
+    printcolumn(name = "Total", type_ = "integer", json_path = ".status.progress.total"),
+    printcolumn(name = "Gone", type_ = "integer", json_path = ".status.progress.gone"),
+    printcolumn(name = "Kept", type_ = "integer", json_path = ".status.progress.kept"),
+    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp"),
+    printcolumn(
+        name = "Blocker",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Blocked\")].message"
+    )
+)]
+#[serde(rename_all = "camelCase")]
+pub struct TeardownSpec {
+    /// This record's own UID. A copy restored from a backup has another, and is inert.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uid: Option<String>,
+    pub policy: PolicyRef,
+    pub owner: OwnerRef,
+    /// The policy's `owner` selector.
+    pub owner_selector: Selector,
+    /// The owner's fields that expressions read.
+    #[serde(default)]
+    #[schemars(schema_with = "any_object")]
+    pub owner_fields: Value,
+    /// The owner's CustomResourceDefinition, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner_definition: Option<Definition>,
+    /// What discovery said of the selectors' kinds.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub kinds: Vec<KnownKind>,
+    #[serde(flatten)]
+    pub rules: Rules,
+    /// Selectors that were replaced after the teardown began.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub repairs: Vec<Repair>,
+    pub tracked_since: MicroTime,
+    /// Set when nothing may be deleted, with the cause. Blockers still hold the owner.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub keep: Option<Outcome>,
+    /// When the owner's deletion was accepted as consent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub started_at: Option<MicroTime>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner_gone_at: Option<MicroTime>,
+    /// How many stages have been opened. Written only for teardowns that share an object.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub opened_stages: i32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finished: Option<Finished>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PolicyRef {
+    pub name: String,
+    pub uid: String,
+    pub generation: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct OwnerRef {
+    pub api_version: String,
+    pub kind: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub namespace: String,
+    pub name: String,
+    pub uid: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub created_at: Option<Time>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Definition {
+    pub name: String,
+    pub uid: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct KnownKind {
+    pub api_version: String,
+    pub kind: String,
+    pub namespaced: bool,
+    /// The name of its CustomResourceDefinition. Once that is gone, so are its objects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub definition: Option<String>,
+}
+
+/// What was recorded under selector `from` is now judged by selector `to`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Repair {
+    pub from: String,
+    pub to: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Finished {
+    pub outcome: Outcome,
+    pub at: MicroTime,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Outcome {
+    Completed,
+    OwnerKept,
+    Orphaned,
+    NoRecord,
+    Observed,
+    PolicyDeleted,
+    PolicyChanged,
+    NoLongerMatches,
+    DefinitionDeleted,
+    Restored,
+    Abandoned,
+}
+
+impl Outcome {
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Outcome::Completed => "every stage is done",
+            Outcome::OwnerKept => "the owner is annotated unmoor.dev/keep",
+            Outcome::Orphaned => "the owner was deleted with --cascade=orphan",
+            Outcome::NoRecord => "the owner was deleted before its record was complete",
+            Outcome::Observed => "the owner was deleted while the policy only observed",
+            Outcome::PolicyDeleted => "the policy was deleted",
+            Outcome::PolicyChanged => "the policy changed, and the owner is no longer there to check",
+            Outcome::NoLongerMatches => "the owner stopped matching the policy",
+            Outcome::DefinitionDeleted => "the owner's CustomResourceDefinition was deleted or replaced",
+            Outcome::Restored => "this record is a copy restored from a backup",
+            Outcome::Abandoned => "the teardown was abandoned",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TeardownStatus {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub observed_generation: Option<i64>,
+    #[serde(default)]
+    pub phase: Phase,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stage: Option<String>,
+    #[serde(default)]
+    pub progress: Progress,
+    /// What is in the way (while Tracking: what would be). The first 20.
+    #[serde(default)]
+    pub blockers: Vec<Finding>,
+    #[serde(default)]
+    pub blocker_count: i64,
+    /// What stays, and why. The first 20 until Done, then the first 1,000.
+    #[serde(default)]
+    pub kept: Vec<Finding>,
+    /// What Kubernetes itself may delete, whatever the order or `keep`. The first 20.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub warnings: Vec<Finding>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Phase {
+    #[default]
+    Tracking,
+    Blocked,
+    Deleting,
+    Done,
+}
+
+/// Counts of recorded objects.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Progress {
+    pub total: i64,
+    pub gone: i64,
+    pub kept: i64,
+}
+
+#[derive(CustomResource, Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[kube(
+    group = "unmoor.dev",
+    version = "v1alpha1",
+    kind = "TeardownSlice",
+    category = "unmoor",
+    status = "crate::PolicyStatus",
+    doc = "Up to 500 objects of one kind and namespace that a Teardown has recorded. The operator writes it.",
+    printcolumn(name = "Teardown", type_ = "string", json_path = ".spec.teardown"),
+    printcolumn(name = "Kind", type_ = "string", json_path = ".spec.kind"),
+    printcolumn(name = "Namespace", type_ = "string", json_path = ".spec.namespace"),
+    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp")
+)]
+#[serde(rename_all = "camelCase")]
+pub struct TeardownSliceSpec {
+    pub teardown: String,
+    pub owner: OwnerRef,
+    /// Identifies the selector that the objects were recorded under.
+    pub selector: String,
+    /// The owner's fields that the selector read at that time.
+    #[serde(default)]
+    #[schemars(schema_with = "any_object")]
+    pub owner_fields: Value,
+    pub kind: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub namespace: String,
+    pub objects: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Entry {
+    pub name: String,
+    pub uid: String,
+    /// For a claim: the PersistentVolume that it is bound to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub volume: Option<String>,
+    /// Recorded after the teardown began.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub late: bool,
+}
+
+fn any_object(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"type": "object", "x-kubernetes-preserve-unknown-fields": true})
+}

@@ -1,0 +1,176 @@
+//! The writes that a planner can ask for. Each names the exact version that was judged.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::index::{Kind, Object};
+
+/// What a planner returns.
+#[derive(Debug, Default)]
+pub(crate) struct Plan {
+    /// Independent of each other. Each runs only if a second plan, made from live reads, has it too.
+    pub actions: Vec<Action>,
+    /// Status writes that only describe, and so need no confirmation.
+    pub reports: Vec<Action>,
+    /// A deadline at which to plan again.
+    pub wake_at: Option<Timestamp>,
+    /// The subject needs no more attention.
+    pub forget: bool,
+}
+
+impl Plan {
+    pub fn wake_by(&mut self, deadline: Timestamp) {
+        self.wake_at = Some(self.wake_at.map_or(deadline, |earlier| earlier.min(deadline)));
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub kind: Kind,
+    pub namespace: String,
+    pub name: String,
+    /// Empty, like `version`, for an object that is to be created.
+    pub uid: String,
+    pub version: String,
+}
+
+impl Target {
+    pub(crate) fn of(object: &Object) -> Target {
+        Target {
+            kind: object.kind.clone(),
+            namespace: object.namespace().to_owned(),
+            name: object.name().to_owned(),
+            uid: object.uid.to_string(),
+            version: object.version.to_string(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Action {
+    target: Target,
+    change: Change,
+    /// Events to publish once the write has succeeded.
+    events: Vec<Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Change {
+    Create(Value),
+    Metadata(Value),
+    Spec(Value),
+    Status(Value),
+    Delete,
+}
+
+/// An action as the API server gets it.
+pub struct Request {
+    pub method: Method,
+    pub status: bool,
+    pub body: Body,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Create,
+    Patch,
+    Delete,
+}
+
+pub enum Body {
+    Json(Value),
+    JsonPatch(Value),
+    MergePatch(Value),
+}
+
+impl Action {
+    fn on(object: &Object, change: Change) -> Action {
+        Action { target: Target::of(object), change, events: Vec::new() }
+    }
+
+    /// Creates a cluster-scoped object.
+    pub(crate) fn create(kind: &Kind, name: &str, labels: Value, spec: &impl Serialize) -> Action {
+        let (namespace, uid, version) = Default::default();
+        let object = json!({
+            "apiVersion": kind.api_version(),
+            "kind": kind.name(),
+            "metadata": {"name": name, "labels": labels},
+            "spec": spec,
+        });
+        let target = Target { kind: kind.clone(), namespace, name: name.to_owned(), uid, version };
+        Action { target, change: Change::Create(object), events: Vec::new() }
+    }
+
+    /// Nothing for an object that is already terminating.
+    pub(crate) fn delete(object: &Object) -> Option<Action> {
+        (!object.terminating).then(|| Action::on(object, Change::Delete))
+    }
+
+    pub(crate) fn set_spec(object: &Object, spec: &impl Serialize) -> Action {
+        Action::on(object, Change::Spec(json!(spec)))
+    }
+
+    pub(crate) fn set_status(object: &Object, status: &impl Serialize, events: Vec<Value>) -> Action {
+        Action { events, ..Action::on(object, Change::Status(json!(status))) }
+    }
+
+    pub(crate) fn annotate(object: &Object, key: &str, value: &str) -> Action {
+        Action::on(object, Change::Metadata(json!({"annotations": {key: value}})))
+    }
+
+    /// Adds or removes one finalizer, if that is needed and Kubernetes allows it.
+    pub(crate) fn set_finalizer(object: &Object, name: &str, wanted: bool) -> Option<Action> {
+        if object.has_finalizer(name) == wanted || (wanted && object.terminating) {
+            return None;
+        }
+        let others = object.finalizers.iter().map(|other| &**other).filter(|other| *other != name);
+        let finalizers: Vec<&str> = others.chain(wanted.then_some(name)).collect();
+        Some(Action::on(object, Change::Metadata(json!({"finalizers": finalizers}))))
+    }
+
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    pub fn events(&self) -> &[Value] {
+        &self.events
+    }
+
+    pub fn is_delete(&self) -> bool {
+        self.change == Change::Delete
+    }
+
+    pub fn is_status(&self) -> bool {
+        matches!(self.change, Change::Status(_))
+    }
+
+    /// The only way from an action to the wire, so that no write goes without its preconditions.
+    pub fn request(&self) -> Request {
+        let preconditions = json!({"uid": self.target.uid, "resourceVersion": self.target.version});
+        let conditions = preconditions.as_object().into_iter().flatten();
+        let replace = |path: &str, value: &Value| {
+            // Unlike a failed `test`, a replaced resourceVersion is answered with 409.
+            let guards = conditions
+                .clone()
+                .map(|(field, value)| json!({"op": "replace", "path": format!("/metadata/{field}"), "value": value}));
+            Body::JsonPatch(guards.chain([json!({"op": "add", "path": path, "value": value})]).collect())
+        };
+        let (method, body) = match &self.change {
+            Change::Create(object) => (Method::Create, Body::Json(object.clone())),
+            Change::Spec(spec) => (Method::Patch, replace("/spec", spec)),
+            Change::Status(status) => (Method::Patch, replace("/status", status)),
+            Change::Metadata(fields) => {
+                let mut metadata = fields.clone();
+                conditions.clone().for_each(|(field, value)| metadata[field] = value.clone());
+                (Method::Patch, Body::MergePatch(json!({"metadata": metadata})))
+            }
+            // Said outright, because some kinds orphan their dependents by default.
+            Change::Delete => (
+                Method::Delete,
+                Body::Json(json!({"preconditions": preconditions, "propagationPolicy": "Background"})),
+            ),
+        };
+        Request { method, status: self.is_status(), body }
+    }
+}

@@ -1,0 +1,152 @@
+//! From a plan on the cache to writes that may be sent.
+//!
+//! A cache can be stale, so the planner runs twice. The second run gets the API server's answer to
+//! each [`Look::Live`] query, and the first run's answer to the others. Only actions that both runs
+//! ask for are approved. Every live answer is therefore newer than every cached one, which is how
+//! "this object was seen while its owner still existed" is proved.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+
+use crate::action::{Action, Plan};
+use crate::index::{Kind, Look, Object, Query, Scope};
+use crate::snapshot::{Inputs, KindInfo, Lookup, Objects, Reads, Snapshot, Unseen, View};
+use crate::subject::Subject;
+use crate::teardown;
+
+/// A plan that has not been confirmed.
+pub struct Draft {
+    subject: Subject,
+    inputs: Inputs,
+    plan: Plan,
+    reads: Reads,
+}
+
+impl Draft {
+    pub fn new(subject: &Subject, snapshot: &dyn Snapshot, mut inputs: Inputs) -> Draft {
+        // Times are stored to the microsecond, and must compare equal when read back.
+        inputs.now = Timestamp::from_millisecond(inputs.now.as_millisecond()).unwrap_or(inputs.now);
+        let view = View::new(snapshot, &inputs);
+        let plan = subject.plan(&view);
+        let reads = view.into_reads();
+        Draft { subject: subject.clone(), inputs, plan, reads }
+    }
+
+    /// What the plan depends on. Asking about a kind counts as a query for nothing.
+    pub fn queries(&self) -> impl Iterator<Item = Query> {
+        self.reads.queries.keys().cloned().chain(self.reads.kinds.keys().map(probe))
+    }
+
+    /// What must be loaded before the plan is worth anything.
+    pub fn missing(&self) -> Vec<Query> {
+        let queries =
+            self.reads.queries.iter().filter(|(_, answer)| matches!(answer, Err(Unseen::NotLoaded)));
+        let kinds = self.reads.kinds.iter().filter(|(_, answer)| matches!(answer, Err(Unseen::NotLoaded)));
+        queries.map(|(query, _)| query.clone()).chain(kinds.map(|(kind, _)| probe(kind))).collect()
+    }
+
+    pub fn actions(&self) -> &[Action] {
+        &self.plan.actions
+    }
+
+    pub fn reports(&self) -> &[Action] {
+        &self.plan.reports
+    }
+
+    pub fn wake_at(&self) -> Option<Timestamp> {
+        self.plan.wake_at
+    }
+
+    /// The subject needs no more attention.
+    pub fn forget(&self) -> bool {
+        self.plan.forget && self.plan.actions.is_empty()
+    }
+
+    /// Starts confirming the actions that `wanted` picks. `None` if the draft lacks answers.
+    pub fn confirm(mut self, wanted: impl Fn(&Action) -> bool) -> Option<Confirmation> {
+        if !self.missing().is_empty() {
+            return None;
+        }
+        self.plan.actions.retain(&wanted);
+        self.plan.reports.retain(&wanted);
+        let to_fetch = self.reads.queries.extract_if(|query, _| query.look == Look::Live);
+        Some(Confirmation { to_fetch: to_fetch.map(|(query, _)| query).collect(), draft: self })
+    }
+}
+
+fn probe(kind: &Kind) -> Query {
+    Query::new(kind, Scope::Nothing, Look::Cached)
+}
+
+pub struct Confirmation {
+    draft: Draft,
+    to_fetch: Vec<Query>,
+}
+
+pub enum Step {
+    /// Ask the API server, [`Confirmation::answer`] each, and step again.
+    Fetch(Vec<Query>),
+    Ready(Approved),
+}
+
+/// Writes that may be sent. The executor takes nothing else.
+#[derive(Debug)]
+pub struct Approved {
+    actions: Vec<Action>,
+    reports: Vec<Action>,
+    disputed: bool,
+}
+
+impl Approved {
+    /// Ends a teardown and keeps what is left. A person's word needs no second look. `None` if the
+    /// teardown has finished.
+    pub fn abandon(record: &Object, now: Timestamp) -> Option<Approved> {
+        Some(Approved {
+            actions: vec![teardown::abandon(record, now)?],
+            reports: Vec::new(),
+            disputed: false,
+        })
+    }
+
+    pub fn actions(&self) -> &[Action] {
+        &self.actions
+    }
+
+    /// Status writes. They are out of date once an action other than a delete has succeeded.
+    pub fn reports(&self) -> &[Action] {
+        &self.reports
+    }
+
+    /// The API server did not bear the cache out. No event need follow, so the caller must retry.
+    pub fn disputed(&self) -> bool {
+        self.disputed
+    }
+}
+
+impl Confirmation {
+    pub fn step(&mut self) -> Step {
+        let Draft { subject, inputs, plan, reads } = &mut self.draft;
+        if plan.actions.is_empty() {
+            let reports = std::mem::take(&mut plan.reports);
+            return Step::Ready(Approved { actions: Vec::new(), reports, disputed: false });
+        }
+        if !self.to_fetch.is_empty() {
+            return Step::Fetch(std::mem::take(&mut self.to_fetch));
+        }
+        let live = Draft::new(subject, reads, inputs.clone());
+        let missing = live.missing();
+        if !missing.is_empty() {
+            return Step::Fetch(missing);
+        }
+        let justified: HashSet<&Action> = live.plan.actions.iter().collect();
+        let mut actions = std::mem::take(&mut plan.actions);
+        let drafted = actions.len();
+        actions.retain(|action| justified.contains(action));
+        Step::Ready(Approved { disputed: actions.len() < drafted, actions, reports: live.plan.reports })
+    }
+
+    pub fn answer(&mut self, query: Query, info: Lookup<KindInfo>, objects: Lookup<Objects>) {
+        self.draft.reads.insert(query, info, objects);
+    }
+}

@@ -1,0 +1,133 @@
+//! CEL, with bounds on length, depth and cost.
+
+mod analysis;
+mod cost;
+mod template;
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use cel::{Context, Env, IdedExpr};
+use serde_json::Value;
+
+pub use template::Template;
+
+use crate::index::Fields;
+
+const MAX_CHARS: usize = 1024;
+const MAX_DEPTH: u16 = 24;
+/// The parser recurses through many frames for each level.
+const PARSER_STACK_BYTES: usize = 32 << 20;
+const MAX_REMEMBERED: usize = 4096;
+
+static ENV: LazyLock<Arc<Env>> = LazyLock::new(|| {
+    let mut env = Env::stdlib().with_optional_support(true);
+    env.add_extension(cel::extensions::strings).expect("the standard library has no string extensions");
+    cost::declare(&mut env);
+    Arc::new(env)
+});
+
+#[derive(Debug)]
+pub struct Expression {
+    source: String,
+    tree: IdedExpr,
+    pub object_fields: Fields,
+    pub owner_fields: Fields,
+}
+
+type Compiled = Result<Arc<Expression>, String>;
+
+impl Expression {
+    /// Errors quote the expression and give the position.
+    pub fn compile(source: &str) -> Compiled {
+        // Thousands of records carry the same few expressions.
+        static REMEMBERED: LazyLock<Mutex<HashMap<String, Compiled>>> = LazyLock::new(Mutex::default);
+        let mut remembered = REMEMBERED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(compiled) = remembered.get(source) {
+            return compiled.clone();
+        }
+        if source.chars().count() > MAX_CHARS {
+            return Err(format!("an expression may have at most {MAX_CHARS} characters"));
+        }
+        let compiled = std::thread::scope(|scope| {
+            let parser = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES);
+            parser.spawn_scoped(scope, || parse(source)).map(|thread| thread.join())
+        });
+        let compiled = compiled
+            .map_err(|error| format!("could not parse `{source}`: {error}"))?
+            .unwrap_or_else(|_| Err(format!("`{source}` is not valid CEL")));
+        if remembered.len() >= MAX_REMEMBERED {
+            remembered.clear();
+        }
+        remembered.insert(source.to_owned(), compiled.clone());
+        compiled
+    }
+
+    pub fn holds(&self, object: &Value, owner: &Value) -> Result<bool, String> {
+        match self.evaluate(object, owner)? {
+            cel::Value::Bool(holds) => Ok(holds),
+            other => Err(format!("`{}` must give a bool, not {}", self.source, other.type_of())),
+        }
+    }
+
+    fn text(&self, owner: &Value) -> Result<String, String> {
+        match self.evaluate(&Value::Null, owner)? {
+            cel::Value::String(text) if text.is_empty() => {
+                Err(format!("`{}` gave an empty string", self.source))
+            }
+            cel::Value::String(text) => Ok(text.to_string()),
+            cel::Value::Int(number) => Ok(number.to_string()),
+            other => Err(format!("`{}` must give a string, not {}", self.source, other.type_of())),
+        }
+    }
+
+    fn evaluate(&self, object: &Value, owner: &Value) -> Result<cel::Value, String> {
+        let result = cost::bounded(|| {
+            let mut context = Context::with_env(ENV.clone());
+            context.add_variable_from_value("object", to_cel(object));
+            context.add_variable_from_value("owner", to_cel(owner));
+            context.resolve(&self.tree).map_err(|error| error.to_string())
+        });
+        result.map_err(|error| format!("`{}` failed: {error}", self.source))
+    }
+}
+
+fn parse(source: &str) -> Compiled {
+    let at = |line: isize, column: isize, problem: &str| {
+        format!("`{source}` at line {}, column {}: {problem}", line.max(1), column.max(1))
+    };
+    let parser = ENV.parser().max_recursion_depth(MAX_DEPTH).error_recovery_limit(4);
+    let (mut tree, info) =
+        parser.parse_with_source_info(source).map_err(|failure| match failure.errors.first() {
+            Some(error) => at(error.pos.0, error.pos.1, &error.msg),
+            None => format!("`{source}` is not valid CEL"),
+        })?;
+    let reads = analysis::reads(&mut tree).map_err(|mistake| {
+        let offset = info.offset_for(mistake.node).map_or(0, |(start, _)| start as usize);
+        let before = &source[..source.floor_char_boundary(offset)];
+        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+        at(before.split('\n').count() as isize, column as isize, &mistake.problem)
+    })?;
+    cost::meter(&mut tree);
+    let (object_fields, owner_fields) = (Fields::new(reads.object), Fields::new(reads.owner));
+    Ok(Arc::new(Expression { source: source.to_owned(), tree, object_fields, owner_fields }))
+}
+
+/// Whole numbers become `int`, as they do in Kubernetes.
+fn to_cel(value: &Value) -> cel::Value {
+    match value {
+        Value::Null => cel::Value::Null,
+        Value::Bool(flag) => cel::Value::Bool(*flag),
+        Value::Number(number) => number
+            .as_i64()
+            .map_or_else(|| cel::Value::Float(number.as_f64().unwrap_or(f64::NAN)), cel::Value::Int),
+        Value::String(text) => text.as_str().into(),
+        Value::Array(items) => items.iter().map(to_cel).collect::<Vec<_>>().into(),
+        Value::Object(fields) => {
+            fields.iter().map(|(key, value)| (key.clone(), to_cel(value))).collect::<HashMap<_, _>>().into()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,264 @@
+//! What planners need from the kinds that they know by heart, read once for each version.
+
+use serde::Deserialize;
+use serde_json::Value;
+use unmoor_api::names::{GROUP, WAITING_ANNOTATION};
+use unmoor_api::{PolicyStatus, TeardownSliceSpec, TeardownSpec, TeardownStatus};
+
+use super::object::{items, text};
+use super::{Key, Kind, Object, kinds};
+use crate::policy::Policy;
+
+#[derive(Debug)]
+pub enum Facts {
+    None,
+    Claim(Claim),
+    Volume(Box<Volume>),
+    Class {
+        provisioner: String,
+    },
+    Mounts(Box<Mounts>),
+    Attachment {
+        volume: Box<str>,
+        node: Box<str>,
+    },
+    Role {
+        waiting_for: Option<String>,
+    },
+    Policy(Box<Policy>, Box<PolicyStatus>),
+    Record(Box<TeardownSpec>, Option<Box<TeardownStatus>>),
+    Slice(Box<TeardownSliceSpec>),
+    /// One of unmoor's own objects that does not fit its type.
+    Unreadable(String),
+}
+
+#[derive(Debug)]
+pub struct Claim {
+    pub volume: Option<Box<str>>,
+    /// The claim that this one is still being cloned from.
+    pub cloning: Option<Box<str>>,
+}
+
+#[derive(Debug)]
+pub struct Volume {
+    pub class: String,
+    pub provisioners: Vec<String>,
+    pub retained: bool,
+    pub phase: String,
+    pub message: String,
+    pub claim_uid: String,
+    /// `namespace/name`
+    pub claim: String,
+}
+
+/// The claims that a pod, a workload or a snapshot needs.
+#[derive(Debug, Default)]
+pub struct Mounts {
+    pub claims: Vec<String>,
+    /// A StatefulSet's `<template>-<name>`, which stands for that with any ordinal.
+    pub stems: Vec<String>,
+    pub finished: bool,
+}
+
+/// A relation that objects can be looked up by.
+pub enum Link<'a> {
+    UsesClaim(&'a str),
+    UsesClaimStem(&'a str),
+    Attaches(&'a str),
+    BoundTo { claim_uid: &'a str },
+    Records { uid: &'a str },
+}
+
+impl Link<'_> {
+    pub fn key(self) -> Key {
+        match self {
+            Link::UsesClaim(name) => Key::of("claim").and(name),
+            Link::UsesClaimStem(stem) => Key::of("stem").and(stem),
+            Link::Attaches(volume) => Key::of("attaches").and(volume),
+            Link::BoundTo { claim_uid } => Key::of("bound").and(claim_uid),
+            Link::Records { uid } => Key::of("records").and(uid),
+        }
+    }
+}
+
+type Reader = fn(&Value) -> Facts;
+
+impl Facts {
+    pub(super) fn exist_for(kind: &Kind) -> bool {
+        reader(kind).is_some()
+    }
+
+    pub(super) fn read(kind: &Kind, json: &Value) -> Facts {
+        if *kind == *kinds::ROLE {
+            let waiting_for = json["metadata"]["annotations"][WAITING_ANNOTATION].as_str().map(String::from);
+            return Facts::Role { waiting_for };
+        }
+        reader(kind).map_or(Facts::None, |read| read(json))
+    }
+
+    pub(super) fn links(&self) -> Box<[Key]> {
+        match self {
+            Facts::Claim(Claim { cloning: Some(source), .. }) => [Link::UsesClaim(source).key()].into(),
+            Facts::Volume(volume) => [Link::BoundTo { claim_uid: &volume.claim_uid }.key()].into(),
+            Facts::Attachment { volume, .. } => [Link::Attaches(volume).key()].into(),
+            Facts::Mounts(mounts) => {
+                let stems = mounts.stems.iter().map(|stem| Link::UsesClaimStem(stem));
+                mounts.claims.iter().map(|claim| Link::UsesClaim(claim)).chain(stems).map(Link::key).collect()
+            }
+            Facts::Slice(slice) => {
+                slice.objects.iter().map(|e| Link::Records { uid: &e.uid }.key()).collect()
+            }
+            _ => Box::default(),
+        }
+    }
+}
+
+impl Object {
+    pub(crate) fn claim(&self) -> Option<&Claim> {
+        if let Facts::Claim(claim) = &self.facts { Some(claim) } else { None }
+    }
+
+    /// For a claim: the name of its volume.
+    pub(crate) fn bound_volume(&self) -> Option<&str> {
+        self.claim()?.volume.as_deref()
+    }
+
+    pub(crate) fn volume(&self) -> Option<&Volume> {
+        if let Facts::Volume(volume) = &self.facts { Some(volume) } else { None }
+    }
+
+    pub(crate) fn policy(&self) -> Option<&Policy> {
+        if let Facts::Policy(policy, _) = &self.facts { Some(policy) } else { None }
+    }
+
+    pub fn record(&self) -> Option<&TeardownSpec> {
+        if let Facts::Record(spec, _) = &self.facts { Some(spec) } else { None }
+    }
+
+    pub fn record_status(&self) -> Option<&TeardownStatus> {
+        if let Facts::Record(_, status) = &self.facts { status.as_deref() } else { None }
+    }
+
+    pub(crate) fn slice(&self) -> Option<&TeardownSliceSpec> {
+        if let Facts::Slice(slice) = &self.facts { Some(slice) } else { None }
+    }
+}
+
+fn reader(kind: &Kind) -> Option<Reader> {
+    Some(match (kind.group(), kind.name()) {
+        ("", "PersistentVolumeClaim") => claim,
+        ("", "PersistentVolume") => volume,
+        ("", "Pod") => pod,
+        ("", "ReplicationController") | ("apps", "Deployment" | "DaemonSet" | "StatefulSet") => workload,
+        ("apps", "ReplicaSet") => replica_set,
+        ("batch", "Job") => job,
+        ("batch", "CronJob") => |json| workload(&json["spec"]["jobTemplate"]),
+        ("snapshot.storage.k8s.io", "VolumeSnapshot") => snapshot,
+        ("storage.k8s.io", "StorageClass") => {
+            |json| Facts::Class { provisioner: text(&json["provisioner"]).into() }
+        }
+        ("storage.k8s.io", "VolumeAttachment") => |json| Facts::Attachment {
+            volume: text(&json["spec"]["source"]["persistentVolumeName"]).into(),
+            node: text(&json["spec"]["nodeName"]).into(),
+        },
+        (GROUP, "TeardownPolicy") => |json| {
+            own(json, |spec| Facts::Policy(Box::new(Policy::new(spec)), status(json).unwrap_or_default()))
+        },
+        (GROUP, "Teardown") => |json| own(json, |spec| Facts::Record(spec, status(json))),
+        (GROUP, "TeardownSlice") => |json| own(json, Facts::Slice),
+        _ => return None,
+    })
+}
+
+fn own<'a, Spec: Deserialize<'a>>(json: &'a Value, wrap: impl FnOnce(Spec) -> Facts) -> Facts {
+    Spec::deserialize(&json["spec"]).map_or_else(|error| Facts::Unreadable(error.to_string()), wrap)
+}
+
+/// A status holds nothing that cannot be worked out again, so an unreadable one counts as none.
+fn status<'a, Status: Deserialize<'a>>(json: &'a Value) -> Option<Status> {
+    Status::deserialize(&json["status"]).ok()
+}
+
+fn claim(json: &Value) -> Facts {
+    let spec = &json["spec"];
+    let source = [&spec["dataSourceRef"], &spec["dataSource"]]
+        .into_iter()
+        .find(|source| source["kind"] == "PersistentVolumeClaim" && text(&source["apiGroup"]).is_empty());
+    Facts::Claim(Claim {
+        volume: spec["volumeName"].as_str().filter(|name| !name.is_empty()).map(Box::from),
+        cloning: source
+            .filter(|_| json["status"]["phase"] != "Bound")
+            .map(|source| text(&source["name"]).into()),
+    })
+}
+
+fn volume(json: &Value) -> Facts {
+    let (spec, annotations) = (&json["spec"], &json["metadata"]["annotations"]);
+    let provisioners = [
+        &spec["csi"]["driver"],
+        &annotations["pv.kubernetes.io/provisioned-by"],
+        &annotations["pv.kubernetes.io/migrated-to"],
+    ];
+    let class = annotations["volume.beta.kubernetes.io/storage-class"].as_str();
+    Facts::Volume(Box::new(Volume {
+        class: class.unwrap_or(text(&spec["storageClassName"])).into(),
+        provisioners: provisioners.into_iter().filter_map(Value::as_str).map(String::from).collect(),
+        retained: spec["persistentVolumeReclaimPolicy"] == "Retain",
+        phase: text(&json["status"]["phase"]).into(),
+        message: text(&json["status"]["message"]).into(),
+        claim_uid: text(&spec["claimRef"]["uid"]).into(),
+        claim: format!("{}/{}", text(&spec["claimRef"]["namespace"]), text(&spec["claimRef"]["name"])),
+    }))
+}
+
+fn named_claims(pod_spec: &Value) -> impl Iterator<Item = String> {
+    items(&pod_spec["volumes"])
+        .filter_map(|v| v["persistentVolumeClaim"]["claimName"].as_str().map(String::from))
+}
+
+fn mounts(mounts: Mounts) -> Facts {
+    if mounts.claims.is_empty() && mounts.stems.is_empty() {
+        Facts::None
+    } else {
+        Facts::Mounts(Box::new(mounts))
+    }
+}
+
+fn pod(json: &Value) -> Facts {
+    let ephemeral = items(&json["spec"]["volumes"])
+        .filter(|volume| volume["ephemeral"].is_object())
+        .map(|volume| format!("{}-{}", text(&json["metadata"]["name"]), text(&volume["name"])));
+    mounts(Mounts {
+        claims: named_claims(&json["spec"]).chain(ephemeral).collect(),
+        finished: matches!(text(&json["status"]["phase"]), "Succeeded" | "Failed"),
+        ..Mounts::default()
+    })
+}
+
+fn workload(json: &Value) -> Facts {
+    let stems = items(&json["spec"]["volumeClaimTemplates"]).map(|template| {
+        format!("{}-{}", text(&template["metadata"]["name"]), text(&json["metadata"]["name"]))
+    });
+    let claims = named_claims(&json["spec"]["template"]["spec"]);
+    mounts(Mounts { claims: claims.collect(), stems: stems.collect(), finished: false })
+}
+
+/// A Deployment's past revisions start no pods; the Deployment itself speaks for the present one.
+fn replica_set(json: &Value) -> Facts {
+    let has_deployment =
+        items(&json["metadata"]["ownerReferences"]).any(|owner| owner["kind"] == "Deployment");
+    if has_deployment && json["spec"]["replicas"] == 0 { Facts::None } else { workload(json) }
+}
+
+fn job(json: &Value) -> Facts {
+    let ended = items(&json["status"]["conditions"]).any(|condition| {
+        matches!(text(&condition["type"]), "Complete" | "Failed") && condition["status"] == "True"
+    });
+    if ended { Facts::None } else { workload(json) }
+}
+
+fn snapshot(json: &Value) -> Facts {
+    let source = json["spec"]["source"]["persistentVolumeClaimName"].as_str();
+    let being_taken = source.filter(|_| json["status"]["readyToUse"] != true);
+    mounts(Mounts { claims: being_taken.into_iter().map(String::from).collect(), ..Mounts::default() })
+}

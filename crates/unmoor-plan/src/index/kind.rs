@@ -1,0 +1,107 @@
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::Key;
+
+/// An `apiVersion` and a `kind`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kind(Arc<Names>);
+
+#[derive(Debug, PartialEq, Eq)]
+struct Names {
+    key: Key,
+    api_version: String,
+    name: String,
+}
+
+impl Kind {
+    pub fn new(api_version: &str, name: &str) -> Kind {
+        let key = Key::of(api_version).and(name);
+        Kind(Arc::new(Names { key, api_version: api_version.to_owned(), name: name.to_owned() }))
+    }
+
+    pub fn api_version(&self) -> &str {
+        &self.0.api_version
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    pub fn group(&self) -> &str {
+        self.0.api_version.split_once('/').map_or("", |(group, _)| group)
+    }
+
+    /// Whether both name the same objects, in whichever version.
+    pub fn same_objects(&self, other: &Kind) -> bool {
+        self.name() == other.name() && self.group() == other.group()
+    }
+
+    /// Fires when the kind's watch starts, fails or recovers.
+    pub fn key(&self) -> Key {
+        self.0.key
+    }
+}
+
+impl Hash for Kind {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.key.hash(state);
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}", self.api_version(), self.name())
+    }
+}
+
+/// The kinds that planners know by heart.
+pub mod kinds {
+    use std::sync::LazyLock;
+
+    use unmoor_api::names::API_VERSION;
+
+    use super::Kind;
+
+    macro_rules! kinds {
+        ($($constant:ident = $api_version:expr, $name:literal, $plural:literal;)*) => {
+            $(pub static $constant: LazyLock<Kind> = LazyLock::new(|| Kind::new($api_version, $name));)*
+
+            /// The resource name of a kind that is listed here.
+            pub fn plural(kind: &Kind) -> Option<&'static str> {
+                $(if kind.same_objects(&$constant) { return Some($plural); })*
+                None
+            }
+        };
+    }
+
+    kinds! {
+        POLICY = API_VERSION, "TeardownPolicy", "teardownpolicies";
+        TEARDOWN = API_VERSION, "Teardown", "teardowns";
+        SLICE = API_VERSION, "TeardownSlice", "teardownslices";
+        DEFINITION = "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions";
+        ROLE = "rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles";
+        NAMESPACE = "v1", "Namespace", "namespaces";
+        SECRET = "v1", "Secret", "secrets";
+        CLAIM = "v1", "PersistentVolumeClaim", "persistentvolumeclaims";
+        VOLUME = "v1", "PersistentVolume", "persistentvolumes";
+        CLASS = "storage.k8s.io/v1", "StorageClass", "storageclasses";
+        ATTACHMENT = "storage.k8s.io/v1", "VolumeAttachment", "volumeattachments";
+        SNAPSHOT = "snapshot.storage.k8s.io/v1", "VolumeSnapshot", "volumesnapshots";
+        POD = "v1", "Pod", "pods";
+        REPLICATION_CONTROLLER = "v1", "ReplicationController", "replicationcontrollers";
+        STATEFUL_SET = "apps/v1", "StatefulSet", "statefulsets";
+        DEPLOYMENT = "apps/v1", "Deployment", "deployments";
+        REPLICA_SET = "apps/v1", "ReplicaSet", "replicasets";
+        DAEMON_SET = "apps/v1", "DaemonSet", "daemonsets";
+        JOB = "batch/v1", "Job", "jobs";
+        CRON_JOB = "batch/v1", "CronJob", "cronjobs";
+    }
+
+    /// The name of the CustomResourceDefinition behind a kind that is listed here, if one is.
+    pub(crate) fn definition(kind: &Kind) -> Option<String> {
+        let custom = [&*POLICY, &*TEARDOWN, &*SLICE, &*SNAPSHOT].contains(&kind);
+        plural(kind).filter(|_| custom).map(|plural| format!("{plural}.{}", kind.group()))
+    }
+}

@@ -1,0 +1,17 @@
+//! Objects as planners see them, and how they are found.
+
+mod facts;
+mod fields;
+mod key;
+mod kind;
+mod object;
+mod query;
+mod table;
+
+pub use facts::{Facts, Link};
+pub use fields::Fields;
+pub use key::Key;
+pub use kind::{Kind, kinds};
+pub use object::{Object, Parent};
+pub use query::{Look, Query, Requirement, Scope};
+pub use table::Table;

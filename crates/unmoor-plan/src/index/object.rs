@@ -1,0 +1,194 @@
+use std::sync::{Arc, Mutex};
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use unmoor_api::names::KEEP_ANNOTATION;
+
+use super::{Facts, Fields, Key, Kind, kinds};
+use crate::selector::Bound;
+
+/// One version of a Kubernetes object, cut down to what planners read.
+#[derive(Debug)]
+pub struct Object {
+    pub kind: Kind,
+    /// `namespace/name`; the namespace is empty for cluster-scoped objects.
+    pub(crate) id: Arc<str>,
+    pub uid: Box<str>,
+    pub version: Box<str>,
+    pub(crate) generation: i64,
+    pub(crate) created: Option<Timestamp>,
+    pub terminating: bool,
+    pub(crate) generate_name: Option<Box<str>>,
+    pub(crate) labels: Box<[(Box<str>, Box<str>)]>,
+    pub(crate) finalizers: Box<[Box<str>]>,
+    pub(crate) parents: Box<[Parent]>,
+    /// The annotation that asks for this object to be kept.
+    pub(crate) keep: Option<&'static str>,
+    pub facts: Facts,
+    pub(crate) links: Box<[Key]>,
+    /// Which fields `body` was cut down to.
+    pub fields: Fields,
+    body: Option<Box<str>>,
+    /// Selectors with this object filled in as `owner`. Remembered because each teardown asks
+    /// every other owner whether it matches an object.
+    pub(crate) bound: Mutex<Vec<(Key, Arc<Bound>)>>,
+}
+
+/// An ownerReference.
+#[derive(Debug)]
+pub struct Parent {
+    pub kind: Kind,
+    pub name: String,
+    pub uid: String,
+    pub controller: bool,
+}
+
+impl Object {
+    /// Reads an object as the API server sends it. Fields of an unexpected type count as absent.
+    pub fn new(kind: &Kind, mut json: Value, fields: &Fields) -> Object {
+        scrub(kind, &mut json);
+        let meta = &json["metadata"];
+        let labels = meta["labels"].as_object().into_iter().flatten();
+        let facts = Facts::read(kind, &json);
+        Object {
+            kind: kind.clone(),
+            id: format!("{}/{}", text(&meta["namespace"]), text(&meta["name"])).into(),
+            uid: text(&meta["uid"]).into(),
+            version: text(&meta["resourceVersion"]).into(),
+            generation: meta["generation"].as_i64().unwrap_or_default(),
+            created: text(&meta["creationTimestamp"]).parse().ok(),
+            terminating: meta["deletionTimestamp"].is_string(),
+            generate_name: meta["generateName"].as_str().map(Box::from),
+            labels: labels.map(|(key, value)| (key.as_str().into(), text(value).into())).collect(),
+            finalizers: items(&meta["finalizers"]).map(|name| text(name).into()).collect(),
+            parents: items(&meta["ownerReferences"]).map(Parent::read).collect(),
+            keep: keep_annotation(&meta["annotations"]),
+            links: facts.links(),
+            facts,
+            fields: fields.clone(),
+            body: fields.paths().next().map(|_| fields.project(&json).to_string().into()),
+            bound: Mutex::default(),
+        }
+    }
+
+    /// Whether the API server must send more than metadata.
+    pub fn needs_body(kind: &Kind, fields: &Fields) -> bool {
+        Facts::exist_for(kind) || !fields.only_metadata()
+    }
+
+    /// Answers are sorted by this.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Empty for a cluster-scoped object.
+    pub fn namespace(&self) -> &str {
+        self.id.split_once('/').map_or("", |(namespace, _)| namespace)
+    }
+
+    pub fn name(&self) -> &str {
+        self.id.split_once('/').map_or("", |(_, name)| name)
+    }
+
+    pub(crate) fn label(&self, key: &str) -> Option<&str> {
+        self.labels.iter().find(|(name, _)| **name == *key).map(|(_, value)| &**value)
+    }
+
+    pub fn has_finalizer(&self, name: &str) -> bool {
+        self.finalizers.iter().any(|finalizer| **finalizer == *name)
+    }
+
+    /// Whether this object, as an owner, asks for all that it has to be kept.
+    pub(crate) fn keeps_all(&self) -> bool {
+        self.keep == Some(KEEP_ANNOTATION)
+    }
+
+    /// The object as expressions see it.
+    pub(crate) fn value(&self) -> Value {
+        let body = self.body.as_deref().and_then(|body| serde_json::from_str(body).ok());
+        let mut value = body.filter(Value::is_object).unwrap_or_else(|| json!({}));
+        value["apiVersion"] = self.kind.api_version().into();
+        value["kind"] = self.kind.name().into();
+        let meta = &mut value["metadata"];
+        if !meta.is_object() {
+            *meta = json!({});
+        }
+        meta["name"] = self.name().into();
+        meta["uid"] = (*self.uid).into();
+        if !self.namespace().is_empty() {
+            meta["namespace"] = self.namespace().into();
+        }
+        meta["labels"] = self.labels.iter().map(|(key, value)| (&**key, &**value)).collect();
+        value
+    }
+
+    /// The keys that a change to this object fires.
+    pub fn keys(&self) -> Vec<Key> {
+        let mut keys = vec![self.kind.key().and("name").and(&self.id)];
+        for namespace in [None, Some(self.namespace())] {
+            keys.push(self.kind.key().within(namespace));
+            keys.extend(self.postings().map(|key| key.within(namespace)));
+        }
+        keys
+    }
+
+    pub(crate) fn postings(&self) -> impl Iterator<Item = Key> {
+        let labels = self.labels.iter().map(|(key, value)| self.kind.key().and(key).and(value));
+        labels.chain(self.links.iter().copied())
+    }
+}
+
+/// The object as people write it: `Pod shop/db-0`.
+impl std::fmt::Display for Object {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} {}", self.kind.name(), self.id.trim_start_matches('/'))
+    }
+}
+
+impl Parent {
+    fn read(reference: &Value) -> Parent {
+        Parent {
+            kind: Kind::new(text(&reference["apiVersion"]), text(&reference["kind"])),
+            name: text(&reference["name"]).to_owned(),
+            uid: text(&reference["uid"]).to_owned(),
+            controller: reference["controller"] == true,
+        }
+    }
+}
+
+/// Drops what must never be kept: a Secret's data, also where kubectl has copied it.
+fn scrub(kind: &Kind, json: &mut Value) {
+    let mut remove = |parent: &str, field: &str| {
+        json.pointer_mut(parent).and_then(Value::as_object_mut).and_then(|fields| fields.remove(field));
+    };
+    remove("/metadata", "managedFields");
+    if kind.same_objects(&kinds::SECRET) {
+        remove("", "data");
+        remove("", "stringData");
+        remove("/metadata/annotations", "kubectl.kubernetes.io/last-applied-configuration");
+    }
+}
+
+fn keep_annotation(annotations: &Value) -> Option<&'static str> {
+    let says = |annotation: &str, word: &str| {
+        text(&annotations[annotation]).split(',').any(|option| option.trim().eq_ignore_ascii_case(word))
+    };
+    const ARGO: &str = "argocd.argoproj.io/sync-options";
+    const HELM: &str = "helm.sh/resource-policy";
+    // Someone who wrote `keep: "yes"` did not mean "delete it".
+    if annotations[KEEP_ANNOTATION].is_string() && !says(KEEP_ANNOTATION, "false") {
+        Some(KEEP_ANNOTATION)
+    } else if says(HELM, "keep") {
+        Some(HELM)
+    } else {
+        (says(ARGO, "Delete=false") || says(ARGO, "Prune=false")).then_some(ARGO)
+    }
+}
+
+pub(super) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub(super) fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}

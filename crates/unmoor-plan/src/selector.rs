@@ -1,0 +1,221 @@
+//! Selectors, from the policy's text to the objects that they match.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, PoisonError};
+
+use serde_json::Value;
+use unmoor_api::{self as api, Finding, LabelExpression, LabelOperator, Reason};
+
+use crate::expression::{Expression, Template};
+use crate::finding;
+use crate::index::{Fields, Key, Kind, Look, Object, Query, Requirement, Scope, kinds};
+use crate::snapshot::{Seen, View};
+
+#[derive(Debug)]
+pub struct Selector {
+    /// Changes whenever the selector's text does.
+    pub id: Key,
+    /// Where it stands in the policy, for messages.
+    pub path: String,
+    pub kind: Kind,
+    name: Option<Template>,
+    pub namespaces: Namespaces,
+    labels: Vec<LabelTemplate>,
+    condition: Option<Arc<Expression>>,
+    pub object_fields: Fields,
+    pub owner_fields: Fields,
+}
+
+#[derive(Debug)]
+pub enum Namespaces {
+    Owners,
+    Named(Template),
+    Labelled(Vec<LabelTemplate>),
+    All,
+}
+
+#[derive(Debug)]
+pub struct LabelTemplate {
+    key: String,
+    operator: LabelOperator,
+    values: Vec<Template>,
+}
+
+/// A selector with one owner's fields filled in.
+#[derive(Debug, Default)]
+pub struct Bound {
+    name: Option<String>,
+    pub namespace: Option<String>,
+    namespace_labels: Option<Vec<Requirement>>,
+    labels: Vec<Requirement>,
+    owner: Value,
+    /// An expression that failed. The other parts can still rule an object out.
+    pub failure: Option<String>,
+}
+
+impl Selector {
+    /// Errors begin with the path of the field.
+    pub fn compile(source: &api::Selector, path: String) -> Result<Selector, String> {
+        let template = |field: &str, text: &Option<String>| {
+            text.as_deref()
+                .map(Template::compile)
+                .transpose()
+                .map_err(|error| format!("{path}.{field}: {error}"))
+        };
+        let name = template("name", &source.name)?;
+        let namespaces = match (template("namespace", &source.namespace)?, &source.namespace_selector) {
+            (Some(namespace), _) => Namespaces::Named(namespace),
+            (None, Some(by)) => Namespaces::Labelled(
+                label_templates(&by.match_labels, &by.match_expressions)
+                    .map_err(|error| format!("{path}.namespaceSelector.{error}"))?,
+            ),
+            (None, None) if source.all_namespaces => Namespaces::All,
+            (None, None) => Namespaces::Owners,
+        };
+        let labels = label_templates(&source.match_labels, &source.match_expressions)
+            .map_err(|error| format!("{path}.{error}"))?;
+        let condition = source.condition.as_deref().map(Expression::compile).transpose();
+        let condition = condition.map_err(|error| format!("{path}.where: {error}"))?;
+
+        let namespace_templates: Vec<&Template> = match &namespaces {
+            Namespaces::Named(template) => vec![template],
+            Namespaces::Labelled(labels) => labels.iter().flat_map(|label| &label.values).collect(),
+            Namespaces::Owners | Namespaces::All => Vec::new(),
+        };
+        let templates =
+            name.iter().chain(namespace_templates).chain(labels.iter().flat_map(|label| &label.values));
+        let (object_fields, owner_fields) =
+            condition.as_ref().map(|c| (c.object_fields.clone(), c.owner_fields.clone())).unwrap_or_default();
+        let owner_fields =
+            templates.fold(owner_fields, |fields, template| fields.union(&template.owner_fields()));
+        let id = Key::of(&serde_json::to_string(source).unwrap_or_default());
+        let kind = Kind::new(&source.api_version, &source.kind);
+        Ok(Selector { id, path, kind, name, namespaces, labels, condition, object_fields, owner_fields })
+    }
+
+    /// `home` is the owner's namespace, empty if it has none.
+    pub fn bind(&self, owner: &Value, home: &str) -> Bound {
+        let mut failure = None;
+        let mut render = |template: &Template| {
+            template.render(owner).map_err(|error| failure = Some(format!("{}: {error}", self.path))).ok()
+        };
+        let name = self.name.as_ref().and_then(&mut render);
+        let namespace = match &self.namespaces {
+            Namespaces::Owners => (!home.is_empty()).then(|| home.to_owned()),
+            Namespaces::Named(template) => render(template),
+            Namespaces::Labelled(_) | Namespaces::All => None,
+        };
+        let mut requirements = |labels: &[LabelTemplate]| -> Vec<Requirement> {
+            let requirement = |label: &LabelTemplate| {
+                let values = label.values.iter().map(&mut render).collect::<Option<_>>()?;
+                Some(Requirement { key: label.key.clone(), operator: label.operator, values })
+            };
+            labels.iter().filter_map(requirement).collect()
+        };
+        let labels = requirements(&self.labels);
+        let namespace_labels = if let Namespaces::Labelled(labels) = &self.namespaces {
+            Some(requirements(labels))
+        } else {
+            None
+        };
+        let owner =
+            self.condition.as_ref().map_or(Value::Null, |condition| condition.owner_fields.project(owner));
+        Bound { name, namespace, namespace_labels, labels, owner, failure }
+    }
+
+    pub fn bind_to(&self, owner: &Object) -> Arc<Bound> {
+        let mut remembered = owner.bound.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, bound)) = remembered.iter().find(|(id, _)| *id == self.id) {
+            return bound.clone();
+        }
+        let bound = Arc::new(self.bind(&owner.value(), owner.namespace()));
+        remembered.reserve_exact(1);
+        remembered.push((self.id, bound.clone()));
+        bound
+    }
+
+    /// A query whose answer has every match, and perhaps more.
+    pub fn candidates(&self, bound: &Bound, namespaced: bool, look: Look) -> Query {
+        let namespace = bound.namespace.clone().filter(|_| namespaced);
+        let scope = match &bound.name {
+            Some(name) if namespace.is_some() || !namespaced => Scope::names([name.as_str()]),
+            _ => Scope::All,
+        };
+        let query = Query::new(&self.kind, scope, look).reading(&self.object_fields);
+        Query { namespace, labels: bound.labels.clone(), ..query }
+    }
+
+    pub fn matches(&self, bound: &Bound, object: &Object, view: &View) -> Seen<bool> {
+        let namespace = object.namespace();
+        let plainly_fits = bound.labels.iter().all(|requirement| requirement.holds(object))
+            && bound.name.as_ref().is_none_or(|name| name == object.name())
+            && bound.namespace.as_ref().is_none_or(|wanted| namespace.is_empty() || wanted == namespace);
+        if !plainly_fits {
+            return Ok(false);
+        }
+        if let Some(requirements) = &bound.namespace_labels {
+            // Live, because the object's own preconditions do not cover its namespace's labels.
+            let found = view.get(&kinds::NAMESPACE, "", namespace, Look::Live)?.ok_or_else(|| {
+                Box::new(finding::about(Reason::CouldNotLook, object, "its namespace has not been seen yet"))
+            })?;
+            if !requirements.iter().all(|requirement| requirement.holds(&found)) {
+                return Ok(false);
+            }
+        }
+        let failed = |error: String| Box::new(finding::about(Reason::ExpressionFailed, object, error));
+        if let Some(failure) = &bound.failure {
+            return Err(failed(failure.clone()));
+        }
+        let Some(condition) = &self.condition else { return Ok(true) };
+        let query =
+            Query::named(&self.kind, namespace, object.name(), Look::Live).reading(&self.object_fields);
+        // Another policy's selector may read other fields of the object, or another version.
+        let value = if object.kind == self.kind && object.fields.covers(&query.fields) {
+            object.value()
+        } else {
+            match view.list(&query)?.iter().find(|found| found.uid == object.uid) {
+                Some(found) => found.value(),
+                None => return Ok(false),
+            }
+        };
+        let holds = condition.holds(&value, &bound.owner);
+        holds.map_err(|error| failed(format!("{}.where: {error}", self.path)))
+    }
+
+    /// For a policy's `owner` selector, where `object` and `owner` are the same.
+    pub fn governs(&self, candidate: &Object, view: &View) -> Seen<bool> {
+        self.matches(&self.bind_to(candidate), candidate, view)
+    }
+
+    /// Sorts `candidates` into matches, and failures to tell.
+    pub fn filter<'a>(
+        &self,
+        bound: &Bound,
+        candidates: impl IntoIterator<Item = &'a Arc<Object>>,
+        view: &View,
+        failures: &mut Vec<Finding>,
+    ) -> Vec<Arc<Object>> {
+        let mut matches =
+            |object: &Object| self.matches(bound, object, view).map_err(|error| failures.push(*error));
+        candidates.into_iter().filter(|object| matches(object) == Ok(true)).cloned().collect()
+    }
+}
+
+fn label_templates(
+    equal: &BTreeMap<String, String>,
+    expressions: &[LabelExpression],
+) -> Result<Vec<LabelTemplate>, String> {
+    let equal =
+        equal.iter().map(|(key, value)| ("matchLabels", key, LabelOperator::In, std::slice::from_ref(value)));
+    let expressions = expressions.iter().map(|e| ("matchExpressions", &e.key, e.operator, &e.values[..]));
+    let compile = |(field, key, operator, values): (&str, &String, LabelOperator, &[String])| {
+        // Such a key is on no object, so `NotIn` and `DoesNotExist` would match everything.
+        if key.is_empty() || !key.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c)) {
+            return Err(format!("{field}: `{key}` is not a label key"));
+        }
+        let values: Result<_, _> = values.iter().map(|value| Template::compile(value)).collect();
+        let values = values.map_err(|error| format!("{field}[{key}]: {error}"))?;
+        Ok(LabelTemplate { key: key.clone(), operator, values })
+    };
+    equal.chain(expressions).map(compile).collect()
+}

@@ -1,0 +1,180 @@
+//! What a planner can see.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use unmoor_api::{Finding, Reason};
+
+use crate::action::Target;
+use crate::finding;
+use crate::index::{Kind, Look, Object, Query, Scope, kinds};
+
+pub type Objects = Arc<[Arc<Object>]>;
+
+/// Found, or why not. An error never means "nothing there".
+pub type Lookup<T> = Result<T, Unseen>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unseen {
+    /// Nobody has asked yet. A plan that met this is thrown away, and made again after a fetch.
+    NotLoaded,
+    /// The cluster does not serve the kind, or only under another `apiVersion`.
+    NotServed {
+        served_as: Option<String>,
+    },
+    Forbidden {
+        verb: &'static str,
+        resource: String,
+    },
+    Failed(String),
+}
+
+impl Unseen {
+    pub fn explain(&self, kind: &Kind) -> String {
+        finding::unseen(kind, self).to_string()
+    }
+}
+
+/// What discovery says of a kind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KindInfo {
+    pub plural: String,
+    pub namespaced: bool,
+}
+
+impl KindInfo {
+    /// As RBAC and kubectl write it, and the name of its CustomResourceDefinition if it has one.
+    pub fn resource(&self, kind: &Kind) -> String {
+        if kind.group().is_empty() {
+            self.plural.clone()
+        } else {
+            format!("{}.{}", self.plural, kind.group())
+        }
+    }
+}
+
+pub trait Snapshot {
+    /// Sorted by namespace and name.
+    fn read(&self, query: &Query) -> Lookup<Objects>;
+
+    fn describe(&self, kind: &Kind) -> Lookup<KindInfo>;
+}
+
+/// What a planner is told besides the snapshot.
+#[derive(Clone, Debug, Default)]
+pub struct Inputs {
+    pub now: Timestamp,
+    /// Writes that failed when last tried.
+    pub failures: Vec<Failure>,
+    /// The subject as it was when it went, if a watch saw that.
+    pub last_seen: Option<Arc<Object>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub target: Target,
+    pub message: String,
+}
+
+/// A snapshot made of answers to single queries. Anything else is not loaded.
+#[derive(Clone, Debug, Default)]
+pub struct Reads {
+    pub(crate) queries: HashMap<Query, Lookup<Objects>>,
+    pub(crate) kinds: HashMap<Kind, Lookup<KindInfo>>,
+}
+
+impl Reads {
+    pub fn insert(&mut self, query: Query, info: Lookup<KindInfo>, objects: Lookup<Objects>) {
+        self.kinds.entry(query.kind.clone()).or_insert(info);
+        self.queries.insert(query, objects);
+    }
+}
+
+impl Snapshot for Reads {
+    fn read(&self, query: &Query) -> Lookup<Objects> {
+        self.queries.get(query).cloned().unwrap_or(Err(Unseen::NotLoaded))
+    }
+
+    fn describe(&self, kind: &Kind) -> Lookup<KindInfo> {
+        self.kinds.get(kind).cloned().unwrap_or(Err(Unseen::NotLoaded))
+    }
+}
+
+/// A planner's window on a snapshot. It notes each read, to wake the planner and to confirm its plan.
+pub(crate) struct View<'a> {
+    snapshot: &'a dyn Snapshot,
+    pub inputs: &'a Inputs,
+    reads: RefCell<Reads>,
+}
+
+/// A lookup that failed, as a blocker.
+pub(crate) type Seen<T> = Result<T, Box<Finding>>;
+
+impl<'a> View<'a> {
+    pub fn new(snapshot: &'a dyn Snapshot, inputs: &'a Inputs) -> View<'a> {
+        View { snapshot, inputs, reads: RefCell::default() }
+    }
+
+    pub fn into_reads(self) -> Reads {
+        self.reads.into_inner()
+    }
+
+    pub fn read(&self, query: &Query) -> Lookup<Objects> {
+        if query.scope.is_empty() {
+            return Ok(Objects::default());
+        }
+        let queries = &mut self.reads.borrow_mut().queries;
+        queries.entry(query.clone()).or_insert_with(|| self.snapshot.read(query)).clone()
+    }
+
+    pub fn describe(&self, kind: &Kind) -> Seen<KindInfo> {
+        let kinds = &mut self.reads.borrow_mut().kinds;
+        let info = kinds.entry(kind.clone()).or_insert_with(|| self.snapshot.describe(kind));
+        info.clone().map_err(|cause| finding::unseen(kind, &cause))
+    }
+
+    pub fn list(&self, query: &Query) -> Seen<Objects> {
+        self.list_defined_by(query, kinds::definition(&query.kind).as_deref())
+    }
+
+    /// Like [`View::list`], for a kind that `definition` defines. Discovery's silence alone proves
+    /// nothing, but once the definition is gone, so are its objects.
+    pub fn list_defined_by(&self, query: &Query, definition: Option<&str>) -> Seen<Objects> {
+        match (self.read(query), definition) {
+            (Err(Unseen::NotServed { .. }), Some(name)) if self.definition(name, query.look)?.is_none() => {
+                Ok(Objects::default())
+            }
+            (answer, _) => answer.map_err(|cause| finding::unseen(&query.kind, &cause)),
+        }
+    }
+
+    pub fn get(&self, kind: &Kind, namespace: &str, name: &str, look: Look) -> Seen<Option<Arc<Object>>> {
+        Ok(self.list(&Query::named(kind, namespace, name, look))?.first().cloned())
+    }
+
+    pub fn definition(&self, name: &str, look: Look) -> Seen<Option<Arc<Object>>> {
+        self.get(&kinds::DEFINITION, "", name, look)
+    }
+
+    pub fn policies(&self) -> Seen<Objects> {
+        self.list(&Query::new(&kinds::POLICY, Scope::All, Look::Live))
+    }
+
+    /// The writes that failed, as blockers.
+    pub fn refusals(&self) -> impl Iterator<Item = (&Target, Finding)> {
+        self.inputs.failures.iter().map(|Failure { target, message }| {
+            (
+                target,
+                finding::named(
+                    Reason::Refused,
+                    &target.kind,
+                    &target.namespace,
+                    &target.name,
+                    message.clone(),
+                ),
+            )
+        })
+    }
+}

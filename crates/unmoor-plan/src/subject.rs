@@ -1,0 +1,127 @@
+//! What there is to plan for.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use unmoor_api::OwnerRef;
+use unmoor_api::names::{POLICY_FINALIZER, POLICY_ROLE_PREFIX, TEARDOWN_FINALIZER};
+
+use crate::action::Plan;
+use crate::index::{Facts, Kind, Object, Table, kinds};
+use crate::snapshot::View;
+use crate::{policy, teardown};
+
+/// One unit of planning. Each object that unmoor writes belongs to one subject.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    /// A policy and its role.
+    Policy(String),
+    /// An owner, with its records and their slices.
+    Owner(Arc<Owner>),
+}
+
+/// Identified by its UID alone, since policies may name its kind in several versions.
+#[derive(Clone, Debug)]
+pub struct Owner {
+    pub kind: Kind,
+    pub namespace: String,
+    pub name: String,
+    pub uid: String,
+}
+
+impl Subject {
+    /// The kinds to watch at all times, because their objects give rise to subjects.
+    pub fn roots() -> [&'static Kind; 5] {
+        [&kinds::POLICY, &kinds::TEARDOWN, &kinds::SLICE, &kinds::DEFINITION, &kinds::ROLE]
+    }
+
+    /// The subjects that a change to `object` may have brought about.
+    pub fn arising_from<'a>(object: &Object, table: impl Fn(&Kind) -> Option<&'a Table>) -> Vec<Subject> {
+        let mut policies = table(&kinds::POLICY).into_iter().flat_map(|policies| policies.iter(None));
+        let governed =
+            policies.any(|other| other.policy().is_some_and(|policy| policy.owner_kind == object.kind));
+        let mut subjects = Vec::new();
+        if governed || object.has_finalizer(TEARDOWN_FINALIZER) {
+            subjects.push(Subject::owner(object));
+        }
+        match &object.facts {
+            Facts::Record(..) => subjects.extend(Subject::of_record(object)),
+            Facts::Slice(slice) => subjects.push(Subject::Owner(Arc::new(Owner::from(&slice.owner)))),
+            Facts::Role { .. } if object.has_finalizer(POLICY_FINALIZER) => {
+                subjects.extend(
+                    object.name().strip_prefix(POLICY_ROLE_PREFIX).map(|name| Subject::Policy(name.into())),
+                );
+            }
+            _ if object.kind == *kinds::POLICY => {
+                subjects.push(Subject::Policy(object.name().to_owned()));
+                let owners = object.policy().and_then(|policy| table(&policy.owner_kind));
+                subjects.extend(
+                    owners.into_iter().flat_map(|owners| owners.iter(None)).map(|o| Subject::owner(o)),
+                );
+            }
+            _ => {}
+        }
+        subjects
+    }
+
+    pub fn owner(object: &Object) -> Subject {
+        Subject::Owner(Arc::new(Owner::of(object)))
+    }
+
+    /// The subject that a record belongs to.
+    pub fn of_record(record: &Object) -> Option<Subject> {
+        Some(Subject::Owner(Arc::new(Owner::from(&record.record()?.owner))))
+    }
+
+    pub(crate) fn plan(&self, view: &View) -> Plan {
+        match self {
+            Subject::Policy(name) => policy::plan(name, view),
+            Subject::Owner(owner) => teardown::plan(owner, view),
+        }
+    }
+}
+
+impl Owner {
+    pub(crate) fn of(object: &Object) -> Owner {
+        let (namespace, name) = (object.namespace().to_owned(), object.name().to_owned());
+        Owner { kind: object.kind.clone(), namespace, name, uid: object.uid.to_string() }
+    }
+}
+
+impl From<&OwnerRef> for Owner {
+    fn from(owner: &OwnerRef) -> Owner {
+        let kind = Kind::new(&owner.api_version, &owner.kind);
+        Owner { kind, namespace: owner.namespace.clone(), name: owner.name.clone(), uid: owner.uid.clone() }
+    }
+}
+
+impl PartialEq for Owner {
+    fn eq(&self, other: &Owner) -> bool {
+        self.uid == other.uid
+    }
+}
+
+impl Eq for Owner {}
+
+impl Hash for Owner {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.uid.hash(state);
+    }
+}
+
+impl fmt::Display for Owner {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let slash = if self.namespace.is_empty() { "" } else { "/" };
+        write!(formatter, "{} {}{slash}{}", self.kind.name(), self.namespace, self.name)
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Subject::Policy(name) => write!(formatter, "TeardownPolicy {name}"),
+            Subject::Owner(owner) => owner.fmt(formatter),
+        }
+    }
+}

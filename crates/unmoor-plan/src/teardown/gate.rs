@@ -1,0 +1,159 @@
+//! A policy's blockers.
+
+use std::sync::Arc;
+
+use unmoor_api::{Finding, Reason};
+
+use super::record::Record;
+use crate::expression::Template;
+use crate::finding;
+use crate::index::{Facts, Look, Object, Query, Scope, kinds};
+use crate::policy::{Blocker, Check};
+use crate::selector::Selector;
+use crate::snapshot::Seen;
+use crate::users::{self, Users};
+
+/// Something to wait for.
+#[derive(Clone)]
+pub struct Obstacle {
+    pub finding: Finding,
+    /// The object that has to go, if one has to.
+    pub object: Option<Arc<Object>>,
+}
+
+impl Obstacle {
+    pub fn user(user: &Arc<Object>, used: &Object) -> Obstacle {
+        Obstacle { finding: users::in_use(user, used), object: Some(user.clone()) }
+    }
+}
+
+impl From<Finding> for Obstacle {
+    fn from(finding: Finding) -> Obstacle {
+        Obstacle { finding, object: None }
+    }
+}
+
+pub fn suspension(record: &Record) -> Option<Finding> {
+    let name = &record.spec.policy.name;
+    let policies = match record.view.policies() {
+        Ok(policies) => policies,
+        Err(unknown) => return Some(*unknown),
+    };
+    let message = "is suspended; set spec.suspend to false to go on".to_owned();
+    match policies.iter().find(|policy| policy.name() == name) {
+        // The record's copy of the flag may lag behind.
+        Some(policy) => (record.spec.rules.suspend
+            || policy.policy().is_none_or(|policy| policy.spec.rules.suspend))
+        .then(|| finding::about(Reason::Suspended, policy, message)),
+        None => record
+            .spec
+            .rules
+            .suspend
+            .then(|| finding::named(Reason::Suspended, &kinds::TEARDOWN, "", record.name, message)),
+    }
+}
+
+/// What each of the policy's blockers finds.
+pub fn obstacles(record: &Record, look: Look) -> Vec<Vec<Obstacle>> {
+    let run = |blocker: &Blocker| {
+        let mut failures = Vec::new();
+        let found = match &blocker.check {
+            Check::Objects(selector) => objects(record, &blocker.name, selector, look, &mut failures),
+            Check::UsersOf(selector) => claim_users(record, selector, look, &mut failures),
+            Check::VolumesOf { classes, provisioners } => volumes(record, classes, provisioners, look),
+        };
+        let found = found.unwrap_or_else(|unknown| vec![Obstacle::from(*unknown)]);
+        failures.into_iter().map(Obstacle::from).chain(found).collect()
+    };
+    record.program.blockers.iter().map(run).collect()
+}
+
+fn matching(
+    record: &Record,
+    selector: &Selector,
+    look: Look,
+    failures: &mut Vec<Finding>,
+) -> Seen<Vec<Arc<Object>>> {
+    let bound = record.bind(selector)?;
+    let candidates = record.list(&selector.candidates(&bound, record.namespaced(&selector.kind), look))?;
+    Ok(selector.filter(&bound, candidates.iter(), record.view, failures))
+}
+
+fn objects(
+    record: &Record,
+    name: &str,
+    selector: &Selector,
+    look: Look,
+    failures: &mut Vec<Finding>,
+) -> Seen<Vec<Obstacle>> {
+    let others = matching(record, selector, look, failures)?
+        .into_iter()
+        .filter(|found| *found.uid != record.spec.owner.uid);
+    let message = format!("matches blocker {name}, until it is gone or stops matching");
+    Ok(others
+        .map(|found| Obstacle {
+            finding: finding::about(Reason::ObjectExists, &found, &*message),
+            object: Some(found),
+        })
+        .collect())
+}
+
+fn claim_users(
+    record: &Record,
+    selector: &Selector,
+    look: Look,
+    failures: &mut Vec<Finding>,
+) -> Seen<Vec<Obstacle>> {
+    let claims = matching(record, selector, look, failures)?;
+    let mut users = Users::find(&claims, record.view, look);
+    failures.append(&mut users.unknown);
+    Ok(claims
+        .iter()
+        .flat_map(|claim| users.of(claim).iter().map(|user| Obstacle::user(user, claim)))
+        .collect())
+}
+
+fn volumes(
+    record: &Record,
+    classes: &[Template],
+    provisioners: &[Template],
+    look: Look,
+) -> Seen<Vec<Obstacle>> {
+    let any_of = |patterns: &[Template]| -> Seen<_> {
+        let globs: Result<Vec<_>, String> =
+            patterns.iter().map(|pattern| pattern.glob(&record.spec.owner_fields)).collect();
+        let globs = globs
+            .map_err(|error| record.about_owner(Reason::ExpressionFailed, format!("volumesOf: {error}")))?;
+        Ok(move |text: &str| globs.iter().any(|fits| fits(text)))
+    };
+    let (is_class, is_provisioner) = (any_of(classes)?, any_of(provisioners)?);
+    let mut provisioned_classes = Vec::new();
+    if !provisioners.is_empty() {
+        for class in record.view.list(&Query::new(&kinds::CLASS, Scope::All, look))?.iter() {
+            if matches!(&class.facts, Facts::Class { provisioner } if is_provisioner(provisioner)) {
+                provisioned_classes.push(class.name().to_owned());
+            }
+        }
+    }
+    let obstacle = |object: &Arc<Object>| {
+        let volume = object.volume()?;
+        let origin = match volume.provisioners.iter().find(|provisioner| is_provisioner(provisioner)) {
+            Some(provisioner) => format!("comes from {provisioner}"),
+            None if is_class(&volume.class) || provisioned_classes.contains(&volume.class) => {
+                format!("has class {}", volume.class)
+            }
+            None => return None,
+        };
+        let way_out = match volume.phase.as_str() {
+            "Bound" => format!("; delete its claim {}", volume.claim),
+            _ => String::new(),
+        };
+        let finding = finding::about(
+            Reason::VolumeExists,
+            object,
+            format!("{origin}, and blocks until it is gone{way_out}"),
+        );
+        Some(Obstacle { finding, object: Some(object.clone()) })
+    };
+    Ok(record.view.list(&Query::new(&kinds::VOLUME, Scope::All, look))?.iter().filter_map(obstacle).collect())
+}

@@ -1,0 +1,163 @@
+//! Where a policy's order and Kubernetes' own clash.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use unmoor_api::{Finding, Reason};
+
+use super::gate::Obstacle;
+use super::record::Record;
+use super::survey::Surveys;
+use crate::finding;
+use crate::index::{Look, Object, kinds};
+use crate::lineage;
+use crate::users::Users;
+
+/// When each recorded object is due to go.
+pub struct Order<'a> {
+    record: &'a Record<'a>,
+    surveys: &'a Surveys<'a>,
+    steps: HashMap<&'a str, usize>,
+    /// The owner's dependents stay until the owner has gone.
+    dependents_wait: bool,
+}
+
+impl<'a> Order<'a> {
+    pub fn new(record: &'a Record<'a>, surveys: &'a Surveys<'a>, owner: Option<&Object>) -> Order<'a> {
+        let mut steps = HashMap::new();
+        for (step, survey) in surveys.iter() {
+            for member in survey.present.iter().filter(|member| member.object.keep.is_none()) {
+                steps.entry(&*member.object.uid).or_insert(step);
+            }
+        }
+        Order {
+            record,
+            surveys,
+            steps,
+            dependents_wait: owner.is_some_and(|owner| !owner.has_finalizer("foregroundDeletion")),
+        }
+    }
+
+    pub fn deletes(&self, object: &Object) -> bool {
+        self.steps.contains_key(&*object.uid)
+    }
+
+    /// Turns obstacles into findings, and marks those that cannot clear while they hold up `step`
+    /// (`None`: every stage).
+    pub fn explain(&self, obstacles: Vec<Obstacle>, step: Option<usize>) -> Vec<Finding> {
+        // Following ownerReferences takes lookups, so only those that may be shown are followed.
+        let mut followed = 0;
+        let explain = |Obstacle { mut finding, object }| {
+            if let Some(object) = object.filter(|object| !object.terminating && followed < finding::SHOWN) {
+                followed += 1;
+                if let Some(why) = self.deadlock(&object, step) {
+                    finding.reason = Reason::WouldDeadlock.as_str().to_owned();
+                    finding.message = format!("{}; {why}", finding.message);
+                }
+            }
+            finding
+        };
+        obstacles.into_iter().map(explain).collect()
+    }
+
+    fn deadlock(&self, obstacle: &Arc<Object>, step: Option<usize>) -> Option<String> {
+        let owner = &self.record.spec.owner.uid;
+        let line = lineage::ancestors(obstacle, owner, self.record.view).uids;
+        let due = line
+            .iter()
+            .map(String::as_str)
+            .chain([&*obstacle.uid])
+            .filter_map(|uid| self.steps.get(uid))
+            .min();
+        match due {
+            Some(due) if Some(*due) <= step => None,
+            _ if line.contains(owner) && !self.dependents_wait => None,
+            _ if line.contains(owner) => Some(match step {
+                Some(_) => "it goes only after the owner has, so move this stage to afterwards".to_owned(),
+                None => {
+                    "it goes only after the owner has, so delete it first, or use afterwards and no blocker"
+                        .to_owned()
+                }
+            }),
+            Some(due) => {
+                Some(format!("it goes only in the later stage {}", self.record.program.stages[*due].name))
+            }
+            None => None,
+        }
+    }
+
+    /// The deadlocks that the stages would run into, seen while the owner is still alive.
+    pub fn deadlocks(&self) -> Vec<Finding> {
+        let mut found = Vec::new();
+        for (step, survey) in self.surveys.iter().filter(|(step, _)| *step < self.record.program.held_stages)
+        {
+            let doomed =
+                || survey.present.iter().map(|member| &member.object).filter(|object| self.deletes(object));
+            let users = Users::find(doomed(), self.record.view, Look::Cached);
+            let obstacles =
+                doomed().flat_map(|used| users.of(used).iter().map(|user| Obstacle::user(user, used)));
+            found.extend(
+                self.explain(obstacles.collect(), Some(step))
+                    .into_iter()
+                    .filter(|f| f.is(Reason::WouldDeadlock)),
+            );
+        }
+        found
+    }
+
+    /// What the garbage collector or a namespace's deletion may take out of turn.
+    pub fn warnings(&self) -> Vec<Finding> {
+        let Record { spec, program, view, .. } = self.record;
+        let (mut warnings, mut namespaces) = (Vec::new(), BTreeSet::new());
+        for (step, survey) in self.surveys.iter() {
+            let has_to_wait =
+                step > 0 || !program.blockers.is_empty() || !program.stages[step].delay.is_zero();
+            for object in
+                survey.present.iter().map(|member| &member.object).filter(|object| !object.terminating)
+            {
+                namespaces.insert(object.namespace());
+                if object.parents.is_empty() || warnings.len() >= finding::SHOWN {
+                    continue;
+                }
+                let line = lineage::ancestors(object, &spec.owner.uid, view);
+                let kept = object.keep.is_some() || spec.keep.is_some();
+                let earlier = line
+                    .uids
+                    .iter()
+                    .filter_map(|uid| self.steps.get(&**uid))
+                    .find(|due| **due < step || kept);
+                let message = match earlier {
+                    Some(due) => format!(
+                        "depends on an object of stage {}, and goes with it",
+                        program.stages[*due].name
+                    ),
+                    None if !line.uids.contains(&spec.owner.uid) => {
+                        warnings.extend(line.unknown);
+                        continue;
+                    }
+                    None if kept => {
+                        "depends on the owner, so any delete but an orphaning one takes it".to_owned()
+                    }
+                    None if has_to_wait || object.claim().is_some() => {
+                        "depends on the owner, so a foreground delete takes it at once".to_owned()
+                    }
+                    None => continue,
+                };
+                warnings.push(finding::about(
+                    Reason::GarbageCollected,
+                    object,
+                    format!("{message}; remove its ownerReference"),
+                ));
+            }
+        }
+        for name in namespaces.into_iter().filter(|name| !name.is_empty()) {
+            if let Ok(Some(namespace)) = view.get(&kinds::NAMESPACE, "", name, Look::Cached)
+                && namespace.terminating
+            {
+                let message = "is being deleted, and takes what is in it whatever the order or keep";
+                warnings.insert(0, finding::about(Reason::NamespaceDeleted, &namespace, message));
+            }
+        }
+        finding::distinct(warnings)
+    }
+}

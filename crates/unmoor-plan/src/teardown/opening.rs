@@ -1,0 +1,120 @@
+//! Makes a record: first its slices, then the record, so that a record never lacks what was there.
+
+use std::sync::Arc;
+
+use serde_json::json;
+use unmoor_api::names::{OWNER_UID_LABEL, POLICY_FINALIZER, POLICY_LABEL, TEARDOWN_FINALIZER};
+use unmoor_api::{
+    Definition, KnownKind, MicroTime, Mode, Outcome, OwnerRef, PolicyRef, Reason, TeardownSpec, Time,
+};
+
+use super::record::{self, Record};
+use super::survey::Surveys;
+use super::{Verdict, Vote, presence, slices};
+use crate::action::Action;
+use crate::index::{Kind, Look, Object, kinds};
+use crate::policy::Policy;
+use crate::snapshot::{Seen, View};
+use crate::subject::Owner;
+
+pub(super) fn plan(name: &str, owner: &Owner, policy: Option<&Arc<Object>>, view: &View) -> Verdict {
+    let wanted = policy.filter(|policy| !policy.terminating).map(|policy| open(name, owner, policy, view));
+    match (wanted, record::slices(name, view, Look::Cached)) {
+        (Some(Ok(Some(verdict))), _) => verdict,
+        (Some(Err(_)), _) | (_, Err(_)) => Verdict::default(),
+        (_, Ok(leftovers)) => Verdict {
+            vote: Vote::Release,
+            ..Verdict::only(leftovers.iter().filter_map(|slice| Action::delete(slice)))
+        },
+    }
+}
+
+/// `None` if the policy does not govern this owner.
+fn open(name: &str, owner: &Owner, object: &Object, view: &View) -> Seen<Option<Verdict>> {
+    let Some(policy) = object.policy() else { return Ok(None) };
+    let (program, known_kinds) = match policy.check(object, view) {
+        Ok(checked) => checked,
+        Err(problems) => {
+            let passing =
+                problems.into_iter().find(|p| !p.is(Reason::InvalidPolicy) && !p.is(Reason::UnknownKind));
+            return passing.map_or(Ok(None), |problem| Err(Box::new(problem)));
+        }
+    };
+    let found = presence::find(owner, &policy.owner_kind, &program.watched_owner_fields, None, view)?.owner;
+    // Too late to ask for consent, but blockers must go on holding an owner whose record was lost.
+    let still_held =
+        |found: &Object| found.has_finalizer(TEARDOWN_FINALIZER) && policy.spec.rules.mode == Mode::Enforce;
+    let Some(found) = found
+        .filter(|found| presence::is_readable(found, program) && (!found.terminating || still_held(found)))
+    else {
+        return Ok(None);
+    };
+    if program.owner.governs(&found, view) == Ok(false) {
+        return Ok(None);
+    }
+    if !object.has_finalizer(POLICY_FINALIZER) {
+        return Ok(Some(Verdict::default()));
+    }
+    let spec = TeardownSpec {
+        uid: None,
+        policy: policy_ref(object),
+        owner: OwnerRef {
+            api_version: found.kind.api_version().to_owned(),
+            kind: found.kind.name().to_owned(),
+            namespace: owner.namespace.clone(),
+            name: owner.name.clone(),
+            uid: owner.uid.clone(),
+            created_at: found.created.map(Time),
+        },
+        owner_selector: policy.spec.owner.clone(),
+        owner_fields: program.owner_fields.project(&found.value()),
+        owner_definition: definition(&found.kind, view)?,
+        kinds: known_kinds,
+        rules: policy.spec.rules.clone(),
+        repairs: Vec::new(),
+        tracked_since: MicroTime(view.inputs.now),
+        keep: if found.terminating {
+            Some(Outcome::NoRecord)
+        } else {
+            found.keeps_all().then_some(Outcome::OwnerKept)
+        },
+        started_at: None,
+        owner_gone_at: None,
+        opened_stages: 0,
+        finished: None,
+    };
+    let record = Record { name, spec: &spec, program, view };
+    let surveys = Surveys::take(&record, true, Look::Cached);
+    // Only the first slices come first, or a stream of new objects could put the record off for ever.
+    let mut actions = if surveys.slices.is_empty() {
+        slices::edits(&record, &surveys, slices::Pruning::None)
+    } else {
+        vec![]
+    };
+    if actions.is_empty() {
+        let labels = json!({OWNER_UID_LABEL: owner.uid, POLICY_LABEL: object.name()});
+        actions.push(Action::create(&kinds::TEARDOWN, name, labels, &spec));
+    }
+    Ok(Some(Verdict { owner: Some(found), ..Verdict::only(actions) }))
+}
+
+fn policy_ref(policy: &Object) -> PolicyRef {
+    PolicyRef { name: policy.name().to_owned(), uid: policy.uid.to_string(), generation: policy.generation }
+}
+
+/// Gives a record that is still tracking the policy's present rules.
+pub(super) fn adopt(spec: &mut TeardownSpec, object: &Object, policy: &Policy, kinds: Vec<KnownKind>) {
+    spec.policy = policy_ref(object);
+    spec.owner.api_version = policy.spec.owner.api_version.clone();
+    spec.owner_selector = policy.spec.owner.clone();
+    spec.rules = policy.spec.rules.clone();
+    spec.kinds = kinds;
+}
+
+fn definition(kind: &Kind, view: &View) -> Seen<Option<Definition>> {
+    if !kind.group().contains('.') {
+        return Ok(None);
+    }
+    let found = view.definition(&view.describe(kind)?.resource(kind), Look::Live)?;
+    Ok(found.map(|found| Definition { name: found.name().to_owned(), uid: found.uid.to_string() }))
+}

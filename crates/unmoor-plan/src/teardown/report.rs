@@ -1,0 +1,216 @@
+//! A record's status and Events.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+use unmoor_api::{Finding, MicroTime, Outcome, Phase, Progress, Reason, TeardownStatus};
+
+use super::hazards::Order;
+use super::record::Record;
+use super::survey::Surveys;
+use super::{judge, volumes};
+use crate::action::Action;
+use crate::finding::{self, Conditions, SHOWN};
+use crate::index::Object;
+use crate::snapshot::View;
+
+/// How many kept objects a receipt names. The slices have the rest.
+const RECEIPT_LENGTH: usize = 1000;
+/// The API server's limit on an Event's text.
+const NOTE_BYTES: usize = 1024;
+
+#[derive(Default)]
+pub struct Report {
+    pub tracking: bool,
+    pub deleting: bool,
+    /// Set on a receipt.
+    pub outcome: Option<Outcome>,
+    pub stage: Option<String>,
+    /// `None` if nothing could be counted, so that the last count stands.
+    pub progress: Option<Progress>,
+    pub blockers: Vec<Finding>,
+    pub kept: Vec<Finding>,
+    /// Volumes that outlive their claims.
+    pub reclaiming: Vec<Finding>,
+    pub warnings: Vec<Finding>,
+}
+
+impl Report {
+    /// For a record that could not be planned at all.
+    pub fn stalled(blockers: Vec<Finding>) -> Report {
+        Report { blockers, ..Report::default() }
+    }
+
+    /// Counts the recorded objects. `kept` is by UID, and the first finding for each stands.
+    pub fn of(
+        record: &Record,
+        surveys: &Surveys,
+        order: &Order,
+        kept: impl IntoIterator<Item = (String, Finding)>,
+    ) -> Report {
+        let mut kept: Vec<(String, Finding)> = kept.into_iter().collect();
+        let (mut all, mut gone, mut reclaiming) = (HashSet::new(), HashSet::new(), Vec::new());
+        for (_, survey) in surveys.iter() {
+            let entries =
+                survey.present.iter().map(|member| &member.entry).chain(&survey.gone).chain(&survey.unseen);
+            all.extend(entries.map(|entry| &*entry.uid));
+            let staying = survey.present.iter().filter(|member| !member.object.terminating);
+            kept.extend(staying.filter_map(|member| {
+                judge::annotated(&member.object).map(|why| (member.entry.uid.clone(), why))
+            }));
+            let fates = volumes::of_gone_claims(record, survey, survey.look);
+            gone.extend(fates.gone.into_iter().map(|entry| &*entry.uid));
+            kept.extend(fates.retained);
+            reclaiming.extend(fates.waits);
+        }
+        let mut named = HashSet::new();
+        let kept: Vec<Finding> =
+            kept.into_iter().filter_map(|(uid, finding)| named.insert(uid).then_some(finding)).collect();
+        let progress = Progress { total: all.len() as i64, gone: gone.len() as i64, kept: kept.len() as i64 };
+        Report { progress: Some(progress), kept, reclaiming, warnings: order.warnings(), ..Report::default() }
+    }
+
+    fn phase(&self, record: &Object, owner: Option<&Object>) -> Phase {
+        let passing = |blocker: &Finding| {
+            [Reason::Terminating, Reason::Reclaiming, Reason::Recording].into_iter().any(|r| blocker.is(r))
+        };
+        let begun = record.record().is_some_and(|spec| spec.started_at.is_some() || spec.finished.is_some());
+        match self.outcome {
+            Some(_) => Phase::Done,
+            None if self.tracking || (!begun && owner.is_some_and(|owner| !owner.terminating)) => {
+                Phase::Tracking
+            }
+            None if self.deleting || self.blockers.iter().all(passing) => Phase::Deleting,
+            None => Phase::Blocked,
+        }
+    }
+
+    /// The write that brings the record's status up to date, if one is needed.
+    pub fn write(&self, record: &Object, owner: Option<&Object>, view: &View) -> Option<Action> {
+        let (now, blank) = (view.inputs.now, TeardownStatus::default());
+        let earlier = record.record_status().unwrap_or(&blank);
+        let phase = self.phase(record, owner);
+        let blockers = finding::distinct(self.blockers.clone());
+        let conditions = Conditions { earlier: &earlier.conditions, generation: record.generation, now };
+        let clear = |reason: &'static str| (reason, String::new());
+        let faults: Vec<Finding> = blockers.iter().filter(|blocker| is_fault(blocker)).cloned().collect();
+        let ending = self.outcome.map(|outcome| (format!("{outcome:?}"), outcome.explanation()));
+        let status = TeardownStatus {
+            observed_generation: Some(record.generation),
+            phase,
+            stage: if self.progress.is_some() || phase == Phase::Done {
+                self.stage.clone()
+            } else {
+                earlier.stage.clone()
+            },
+            progress: self.progress.unwrap_or(earlier.progress),
+            conditions: vec![
+                conditions.make(
+                    "Ready",
+                    faults.is_empty(),
+                    finding::summary(&faults).unwrap_or(clear("Recorded")),
+                ),
+                conditions.make(
+                    "Blocked",
+                    !blockers.is_empty(),
+                    finding::summary(&blockers).unwrap_or(clear("Clear")),
+                ),
+                conditions.make(
+                    "AtRisk",
+                    !self.warnings.is_empty(),
+                    finding::summary(&self.warnings).unwrap_or(clear("Clear")),
+                ),
+                conditions.make(
+                    "Done",
+                    ending.is_some(),
+                    ending
+                        .as_ref()
+                        .map_or(clear("NotFinished"), |(reason, message)| (reason, (*message).to_owned())),
+                ),
+            ],
+            blocker_count: blockers.len() as i64,
+            blockers: finding::dated(blockers, SHOWN, &earlier.blockers, now),
+            kept: finding::dated(
+                finding::distinct(self.kept.clone()),
+                if phase == Phase::Done { RECEIPT_LENGTH } else { SHOWN },
+                &earlier.kept,
+                now,
+            ),
+            warnings: finding::dated(self.warnings.clone(), SHOWN, &earlier.warnings, now),
+        };
+        if Some(&status) == record.record_status() {
+            return None;
+        }
+        let regarding = [Some(record), owner.filter(|_| phase != Phase::Done)];
+        let events = news(earlier, &status)
+            .flat_map(|news| regarding.iter().flatten().map(move |object| event(object, &news, view)));
+        Some(Action::set_status(record, &status, events.collect()))
+    }
+}
+
+/// A blocker that calls for a change to the policy or its rights, and will not clear by waiting.
+fn is_fault(blocker: &Finding) -> bool {
+    use Reason::*;
+    let faults = [
+        WouldDeadlock,
+        Forbidden,
+        UnknownKind,
+        CouldNotLook,
+        ExpressionFailed,
+        InvalidPolicy,
+        OutsideNamespace,
+    ];
+    faults.into_iter().any(|reason| blocker.is(reason))
+}
+
+struct News {
+    warning: bool,
+    reason: String,
+    note: String,
+}
+
+fn news(earlier: &TeardownStatus, status: &TeardownStatus) -> impl Iterator<Item = News> + use<> {
+    let warning =
+        |finding: &Finding| News { warning: true, reason: finding.reason.clone(), note: finding.to_string() };
+    let normal = |reason: &str, note: String| News { warning: false, reason: reason.to_owned(), note };
+    let Progress { total, gone, kept } = status.progress;
+    let new_in = |now: &[Finding], before: &[Finding]| {
+        now.first().filter(|first| before.iter().all(|old| old.reason != first.reason)).cloned()
+    };
+    let of_phase = match status.phase {
+        Phase::Blocked if earlier.phase != Phase::Blocked => status.blockers.first().map(warning),
+        Phase::Blocked => new_in(&status.blockers, &earlier.blockers).as_ref().map(warning),
+        Phase::Tracking => new_in(&status.blockers, &earlier.blockers).filter(is_fault).as_ref().map(warning),
+        Phase::Deleting => (status.stage.as_ref())
+            .filter(|_| (earlier.phase, &earlier.stage) != (status.phase, &status.stage))
+            .map(|stage| normal("Deleting", format!("stage {stage} is deleting"))),
+        Phase::Done => (status.conditions.last().filter(|_| earlier.phase != Phase::Done))
+            .map(|done| normal("Done", format!("{}: {gone} of {total} gone, {kept} kept", done.message))),
+    };
+    of_phase.into_iter().chain(new_in(&status.warnings, &earlier.warnings).as_ref().map(warning))
+}
+
+fn event(regarding: &Object, news: &News, view: &View) -> Value {
+    json!({
+        "apiVersion": "events.k8s.io/v1",
+        "kind": "Event",
+        "metadata": {
+            "generateName": "unmoor-",
+            "namespace": if regarding.namespace().is_empty() { "default" } else { regarding.namespace() },
+        },
+        "regarding": {
+            "apiVersion": regarding.kind.api_version(),
+            "kind": regarding.kind.name(),
+            "namespace": regarding.namespace(),
+            "name": regarding.name(),
+            "uid": regarding.uid,
+        },
+        "type": if news.warning { "Warning" } else { "Normal" },
+        "reason": news.reason,
+        "note": news.note[..news.note.floor_char_boundary(NOTE_BYTES)],
+        "action": "Teardown",
+        "eventTime": MicroTime(view.inputs.now),
+        "reportingController": "unmoor.dev/operator",
+        "reportingInstance": "unmoor-operator",
+    })
+}
