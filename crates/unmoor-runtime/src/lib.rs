@@ -1,0 +1,33 @@
+//! Connects the planners to an API server.
+//!
+//! ```text
+//! watches ─▶ Index ─▶ Draft ─▶ Live ─▶ Approved ─▶ Executor ─▶ API server
+//!               ▲                                       │
+//!               └──────── waits for its own writes ─────┘
+//! ```
+//!
+//! The crate is internal to unmoor and has no stable Rust interface.
+
+mod api;
+mod backoff;
+mod discovery;
+mod executor;
+mod index;
+mod limit;
+mod live;
+mod resource;
+
+pub use api::{Api, Error};
+pub use backoff::Backoff;
+pub use discovery::{Discovery, Named};
+pub use executor::{Executor, Outcome, Sent};
+pub use index::{Index, Watcher};
+pub use limit::{Lane, Limits};
+pub use live::Live;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A panic in one planner must not stop the others.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,59 @@
+//! Gives each subject that arises a task.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::{Semaphore, watch};
+use tokio::task::JoinSet;
+use tokio::time::{interval, timeout};
+use unmoor_plan::Unseen;
+use unmoor_runtime::{Api, Discovery, Executor, Index, Live};
+
+use crate::health::Health;
+use crate::subject::{self, Shared};
+
+/// Subjects that write at once. More of them share each live read, but wait longer between it and
+/// their deletes.
+const WRITERS: u32 = 64;
+const DRAIN: Duration = Duration::from_secs(5);
+const HEALTH_CHECK: Duration = Duration::from_millis(250);
+
+pub async fn run(api: Api, health: &Health, mut stopping: watch::Receiver<bool>) {
+    let discovery = Discovery::new(api);
+    let (index, mut arisen) = Index::start(discovery.clone());
+    let shared = Arc::new(Shared {
+        live: Live::new(discovery.clone(), Some(index.clone())),
+        executor: Executor::new(discovery),
+        writers: Semaphore::new(WRITERS as usize),
+        stopping: stopping.clone(),
+        index,
+    });
+    let (mut tasks, mut health_check) = (JoinSet::new(), interval(HEALTH_CHECK));
+    loop {
+        tokio::select! {
+            Some(watcher) = arisen.recv() => drop(tasks.spawn(subject::run(watcher, shared.clone()))),
+            Some(_) = tasks.join_next() => {}
+            _ = health_check.tick() => health.set(readiness(&shared.index)),
+            _ = stopping.changed() => break,
+        }
+    }
+    // Every write is safe to lose, so a hung one is not waited for.
+    let _ = timeout(DRAIN, shared.writers.acquire_many(WRITERS)).await;
+    tasks.shutdown().await;
+    shared.index.stop();
+}
+
+fn readiness(index: &Index) -> Result<&'static str, String> {
+    let unreadable = index.unreadable_roots();
+    match unreadable.iter().find(|(_, cause)| *cause != Unseen::NotLoaded) {
+        None if unreadable.is_empty() => Ok("running"),
+        None => Err(Health::STARTING.to_owned()),
+        Some((kind, Unseen::NotServed { .. })) => {
+            Err(format!("{kind} is not installed; run: unmoor crds | kubectl apply --server-side -f -"))
+        }
+        Some((_, Unseen::Forbidden { verb, resource })) => {
+            Err(format!("the operator may not {verb} {resource}; run: unmoor rbac | kubectl apply -f -"))
+        }
+        Some((kind, cause)) => Err(cause.explain(kind)),
+    }
+}

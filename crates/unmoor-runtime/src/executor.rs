@@ -1,0 +1,165 @@
+//! The only code that writes what planners ask for.
+
+use std::time::Instant;
+
+use futures::{StreamExt, stream};
+use http::Method as Verb;
+use serde::Deserialize;
+use serde_json::Value;
+use unmoor_plan::{Action, Approved, Body, Method, Target, Written};
+
+use crate::api::{JSON, parse};
+use crate::resource::encode;
+use crate::{Discovery, Error, Lane};
+
+/// Writes of one subject that are under way at once.
+const PARALLEL: usize = 16;
+
+#[derive(Clone)]
+pub struct Executor {
+    discovery: Discovery,
+}
+
+pub struct Sent<'a> {
+    pub action: &'a Action,
+    pub outcome: Outcome,
+    pub answered: Instant,
+}
+
+pub enum Outcome {
+    Written(Written),
+    /// The object is no longer the version that was judged. It must be judged again.
+    Outdated,
+    /// The write may or may not have happened.
+    Failed(String),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Answer {
+    metadata: AnswerMetadata,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct AnswerMetadata {
+    resource_version: Option<String>,
+    deletion_timestamp: Option<String>,
+}
+
+impl Executor {
+    pub fn new(discovery: Discovery) -> Executor {
+        Executor { discovery }
+    }
+
+    /// Sends each action once, whatever becomes of the others.
+    ///
+    /// `proceed` is asked about each delete at the last moment, with whether it is among the first
+    /// few. Those that it turns down are not sent.
+    pub async fn execute<'a>(
+        &self,
+        approved: &'a Approved,
+        proceed: &(dyn Fn(&Action, bool) -> bool + Sync),
+    ) -> Vec<Sent<'a>> {
+        let (deletes, others): (Vec<&Action>, Vec<&Action>) =
+            approved.actions().iter().partition(|action| action.is_delete());
+        let mut sent = self.send_all(others, proceed).await;
+        let superseded = sent.iter().any(|sent| matches!(sent.outcome, Outcome::Written(_)));
+        sent.extend(self.send_all(deletes, proceed).await);
+        if !superseded {
+            sent.extend(self.send_all(approved.reports().iter().collect(), proceed).await);
+        }
+        sent
+    }
+
+    async fn send_all<'a>(
+        &self,
+        actions: Vec<&'a Action>,
+        proceed: &(dyn Fn(&Action, bool) -> bool + Sync),
+    ) -> Vec<Sent<'a>> {
+        let sending =
+            stream::iter(0..actions.len()).map(|index| self.send(actions[index], index < PARALLEL, proceed));
+        sending.buffer_unordered(PARALLEL).filter_map(std::future::ready).collect().await
+    }
+
+    async fn send<'a>(
+        &self,
+        action: &'a Action,
+        first: bool,
+        proceed: &(dyn Fn(&Action, bool) -> bool + Sync),
+    ) -> Option<Sent<'a>> {
+        let target @ Target { kind, namespace, name, .. } = action.target();
+        let called_off = || action.is_delete() && !proceed(action, first);
+        if called_off() {
+            return None;
+        }
+        let done = |outcome: Outcome| Some(Sent { action, outcome, answered: Instant::now() });
+        let resource = match self.discovery.resource(kind).await {
+            Ok(resource) => resource,
+            Err(cause) => return done(Outcome::Failed(cause.explain(kind))),
+        };
+        let request = action.request();
+        let (verb, path, what) = match request.method {
+            Method::Create => (Verb::POST, resource.collection(Some(namespace)), "created"),
+            Method::Patch if request.status => {
+                (Verb::PATCH, resource.path(namespace, name) + "/status", "updated")
+            }
+            Method::Patch => (Verb::PATCH, resource.path(namespace, name), "updated"),
+            Method::Delete => (Verb::DELETE, resource.path(namespace, name), "deleted"),
+        };
+        let (content_type, body) = match &request.body {
+            Body::Json(body) => (JSON, body),
+            Body::JsonPatch(body) => ("application/json-patch+json", body),
+            Body::MergePatch(body) => ("application/merge-patch+json", body),
+        };
+        let api = self.discovery.api();
+        let slot = api.limiter().admit(if first { Lane::Normal } else { Lane::Bulk }).await;
+        if called_off() {
+            return None;
+        }
+        let answer = api.write(verb, &path, content_type, body).await;
+        drop(slot);
+        let outcome = match answer {
+            Ok(body) => written(target, parse(&body).unwrap_or_default(), request.method),
+            Err(Error::Status { code: 409, .. } | Error::Status { code: 404, names_object: true, .. }) => {
+                Outcome::Outdated
+            }
+            Err(error) => Outcome::Failed(error.to_string()),
+        };
+        let (kind, uid) = (kind.name(), &target.uid);
+        match outcome {
+            Outcome::Written(_) if action.is_delete() => {
+                tracing::info!(kind, namespace, name, uid, "deleted")
+            }
+            Outcome::Written(_) => self.publish(action.events()).await,
+            Outcome::Outdated => tracing::debug!(kind, namespace, name, "changed since it was judged"),
+            Outcome::Failed(error) => {
+                tracing::warn!(kind, namespace, name, error, "could not be {what}");
+                return done(Outcome::Failed(format!("could not be {what}, which is tried again: {error}")));
+            }
+        }
+        done(outcome)
+    }
+
+    /// A failed Event is no error: a namespace that is being deleted takes none.
+    async fn publish(&self, events: &[Value]) {
+        for event in events {
+            let namespace = encode(event["metadata"]["namespace"].as_str().unwrap_or_default());
+            let path = format!("/apis/events.k8s.io/v1/namespaces/{namespace}/events");
+            if let Err(error) = self.discovery.api().submit(Verb::POST, &path, event, Lane::Normal).await {
+                tracing::debug!(%error, "an Event was not published");
+            }
+        }
+    }
+}
+
+fn written(target: &Target, Answer { metadata }: Answer, method: Method) -> Outcome {
+    let unchanged = metadata.resource_version.as_ref() == Some(&target.version);
+    // No event would ever follow. Removing the last finalizer is answered in the same way, but deletes.
+    if unchanged && method == Method::Patch && metadata.deletion_timestamp.is_none() {
+        return Outcome::Failed(
+            "the change was undone by a webhook, or by an outdated CustomResourceDefinition".to_owned(),
+        );
+    }
+    Outcome::Written(Written { target: target.clone(), version: metadata.resource_version })
+}

@@ -1,0 +1,239 @@
+//! One watch for each kind that some plan reads, and the subjects to wake when what they read changes.
+
+mod subscriptions;
+mod watch;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use tokio::sync::{Notify, mpsc};
+use tokio::task::AbortHandle;
+use unmoor_plan::{
+    Draft, Fields, Inputs, Kind, KindInfo, Lookup, Object, Objects, Query, Snapshot, Subject, Table, Unseen,
+    Written, kinds,
+};
+
+use crate::{Discovery, lock};
+use subscriptions::Subscriptions;
+pub use subscriptions::Watcher;
+
+pub struct Index {
+    discovery: Discovery,
+    state: Mutex<State>,
+    /// Tells watches that failed that a definition or a role has changed.
+    worth_retrying: Notify,
+}
+
+struct State {
+    kinds: Watched,
+    subscriptions: Subscriptions,
+    watches_started: u64,
+    stopped: bool,
+}
+
+#[derive(Default)]
+struct Watched(HashMap<Kind, Watch>);
+
+struct Watch {
+    /// Tells this watch's task from one that it has replaced.
+    serial: u64,
+    task: AbortHandle,
+    wanted: Fields,
+    info: Lookup<KindInfo>,
+    content: Lookup<Content>,
+}
+
+struct Content {
+    table: Table,
+    fields: Fields,
+    version: String,
+    listed_at: std::time::Instant,
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+impl Watched {
+    fn content(&self, kind: &Kind) -> Lookup<&Content> {
+        self.0.get(kind).ok_or(Unseen::NotLoaded)?.content.as_ref().map_err(Clone::clone)
+    }
+
+    fn table(&self, kind: &Kind) -> Option<&Table> {
+        self.content(kind).ok().map(|content| &content.table)
+    }
+}
+
+impl Snapshot for Watched {
+    fn read(&self, query: &Query) -> Lookup<Objects> {
+        let content = self.content(&query.kind)?;
+        if content.fields.covers(&query.fields) {
+            Ok(content.table.find(query).into())
+        } else {
+            Err(Unseen::NotLoaded)
+        }
+    }
+
+    fn describe(&self, kind: &Kind) -> Lookup<KindInfo> {
+        self.0.get(kind).ok_or(Unseen::NotLoaded)?.info.clone()
+    }
+}
+
+impl Index {
+    /// Starts watching. The receiver gets one [`Watcher`] for each subject that arises.
+    pub fn start(discovery: Discovery) -> (Arc<Index>, mpsc::UnboundedReceiver<Arc<Watcher>>) {
+        let (arisen, receiver) = mpsc::unbounded_channel();
+        let state = State {
+            kinds: Watched::default(),
+            subscriptions: Subscriptions::new(arisen),
+            watches_started: 0,
+            stopped: false,
+        };
+        let index = Arc::new(Index { discovery, state: Mutex::new(state), worth_retrying: Notify::new() });
+        for kind in Subject::roots() {
+            index.want(&mut index.state(), kind, &Fields::default());
+        }
+        (index, receiver)
+    }
+
+    pub fn stop(&self) {
+        let mut state = self.state();
+        state.stopped = true;
+        state.kinds.0.clear();
+    }
+
+    /// The kinds that nothing works without, and that cannot be read.
+    pub fn unreadable_roots(&self) -> Vec<(Kind, Unseen)> {
+        let state = self.state();
+        Subject::roots()
+            .into_iter()
+            .filter_map(|kind| Some((kind.clone(), state.kinds.content(kind).err()?)))
+            .collect()
+    }
+
+    /// Plans a subject, and wakes it from then on whenever something that the plan read changes.
+    pub fn draft(self: &Arc<Index>, watcher: &Watcher, inputs: Inputs) -> Draft {
+        let mut state = self.state();
+        let inputs = Inputs { last_seen: watcher.begin(), ..inputs };
+        let draft = Draft::new(&watcher.subject, &state.kinds, inputs);
+        let missing = draft.missing();
+        for query in &missing {
+            self.want(&mut state, &query.kind, &query.fields);
+        }
+        // A plan that lacked answers may have stopped short, so it gives up nothing that it read before.
+        state.subscriptions.renew(watcher, draft.queries(), missing.is_empty());
+        state.drop_unwanted_watches();
+        draft
+    }
+
+    /// Plans a subject again, and leaves its subscriptions alone.
+    pub fn second_thoughts(&self, watcher: &Watcher, inputs: Inputs) -> Draft {
+        let state = self.state();
+        watcher.settle();
+        Draft::new(&watcher.subject, &state.kinds, Inputs { last_seen: watcher.last_seen(), ..inputs })
+    }
+
+    /// Whether the index has caught up with a write that was answered at `answered`.
+    pub fn shows(&self, written: &Written, answered: std::time::Instant) -> bool {
+        // A list that began later has the write too, even if etcd has since been rolled back.
+        let shows = |content: &Content| {
+            content.listed_at > answered || written.is_shown_by(&content.table, &content.version)
+        };
+        self.state().kinds.content(&written.target.kind).map_or(true, shows)
+    }
+
+    /// Forgets a subject, unless it has been woken since its last plan.
+    pub fn retire(&self, watcher: &Watcher) -> bool {
+        let mut state = self.state();
+        let retired = state.subscriptions.retire(watcher);
+        state.drop_unwanted_watches();
+        retired
+    }
+
+    /// Whether more than `count` objects of a kind are cached in a namespace. `None` if it is not watched.
+    pub(crate) fn holds_more_than(&self, kind: &Kind, namespace: Option<&str>, count: usize) -> Option<bool> {
+        Some(self.state().kinds.table(kind)?.iter(namespace).nth(count).is_some())
+    }
+
+    /// Gives the cached copy of each object that has not changed, so that memory is shared.
+    pub(crate) fn share(&self, objects: Vec<Object>) -> Vec<Arc<Object>> {
+        let state = self.state();
+        let share = |object: Object| {
+            let cached = state
+                .kinds
+                .table(&object.kind)
+                .and_then(|table| table.get(object.namespace(), object.name()));
+            let same = |cached: &&Arc<Object>| {
+                cached.uid == object.uid
+                    && cached.version == object.version
+                    && cached.fields.covers(&object.fields)
+            };
+            cached.filter(same).cloned().unwrap_or_else(|| Arc::new(object))
+        };
+        objects.into_iter().map(share).collect()
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    /// Starts a watch, or starts it anew if it keeps too few fields.
+    fn want(self: &Arc<Index>, state: &mut State, kind: &Kind, fields: &Fields) {
+        let old = state.kinds.0.get(kind);
+        if state.stopped || old.is_some_and(|watch| watch.wanted.covers(fields)) {
+            return;
+        }
+        let wanted = old.map_or_else(|| fields.clone(), |watch| watch.wanted.union(fields));
+        state.watches_started += 1;
+        let serial = state.watches_started;
+        let task =
+            tokio::spawn(watch::run(self.clone(), kind.clone(), wanted.clone(), serial)).abort_handle();
+        let mut watch =
+            Watch { serial, task, wanted, info: Err(Unseen::NotLoaded), content: Err(Unseen::NotLoaded) };
+        if let Some(mut old) = state.kinds.0.remove(kind) {
+            std::mem::swap(&mut watch.info, &mut old.info);
+            std::mem::swap(&mut watch.content, &mut old.content);
+        }
+        state.kinds.0.insert(kind.clone(), watch);
+    }
+
+    /// Runs `change` on a watch, unless it has been replaced, and wakes those who care about the
+    /// versions that it returns.
+    fn update(&self, kind: &Kind, serial: u64, change: impl FnOnce(&mut Watch) -> Changes) {
+        let state = &mut *self.state();
+        let Some(watch) = state.kinds.0.get_mut(kind).filter(|watch| watch.serial == serial) else { return };
+        let Changes { versions, departed, whole_kind } = change(watch);
+        for object in versions.iter().chain(&departed) {
+            state.subscriptions.fire(&object.keys());
+            for subject in Subject::arising_from(object, |kind| state.kinds.table(kind)) {
+                state.subscriptions.arise(subject);
+            }
+        }
+        departed.into_iter().for_each(|object| state.subscriptions.bid_farewell(object));
+        if whole_kind {
+            state.subscriptions.fire(&[kind.key()]);
+        }
+        if !versions.is_empty() && [&*kinds::DEFINITION, &*kinds::ROLE].contains(&kind) {
+            self.worth_retrying.notify_waiters();
+        }
+    }
+}
+
+#[derive(Default)]
+struct Changes {
+    /// Old and new versions of what changed.
+    versions: Vec<Arc<Object>>,
+    /// The final versions of what was deleted.
+    departed: Vec<Arc<Object>>,
+    whole_kind: bool,
+}
+
+impl State {
+    fn drop_unwanted_watches(&mut self) {
+        self.kinds
+            .0
+            .retain(|kind, _| self.subscriptions.is_heard(kind.key()) || Subject::roots().contains(&kind));
+    }
+}

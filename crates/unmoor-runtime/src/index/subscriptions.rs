@@ -1,0 +1,177 @@
+//! Who is woken by what.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+
+use tokio::sync::{Notify, mpsc};
+use unmoor_plan::{Key, Look, Object, Query, Subject};
+
+use crate::lock;
+
+/// One subject's line to the index.
+pub struct Watcher {
+    pub subject: Subject,
+    id: u64,
+    bell: Notify,
+    woken: AtomicBool,
+    disturbed: AtomicBool,
+    last_seen: Mutex<Option<Arc<Object>>>,
+}
+
+impl Watcher {
+    /// Resolves at the next change, or at once if there has been one since the last call.
+    pub async fn changed(&self) {
+        self.bell.notified().await;
+    }
+
+    /// Whether something has changed that the last plan gave as a reason to write.
+    pub fn is_disturbed(&self) -> bool {
+        self.disturbed.load(SeqCst)
+    }
+
+    pub(super) fn settle(&self) {
+        self.disturbed.store(false, SeqCst);
+    }
+
+    pub(super) fn last_seen(&self) -> Option<Arc<Object>> {
+        lock(&self.last_seen).clone()
+    }
+
+    /// Marks the start of a plan, which will see every change so far.
+    pub(super) fn begin(&self) -> Option<Arc<Object>> {
+        let _ = futures::FutureExt::now_or_never(self.bell.notified());
+        self.woken.store(false, SeqCst);
+        self.settle();
+        self.last_seen()
+    }
+
+    fn wake(&self) {
+        self.woken.store(true, SeqCst);
+        self.bell.notify_one();
+    }
+}
+
+struct Subscriber {
+    watcher: Arc<Watcher>,
+    /// Sorted, like `live_keys`.
+    keys: Box<[Key]>,
+    live_keys: Box<[Key]>,
+}
+
+pub struct Subscriptions {
+    ids: HashMap<Subject, u64>,
+    subscribers: HashMap<u64, Subscriber>,
+    listeners: BTreeSet<(Key, u64)>,
+    next_id: u64,
+    arisen: mpsc::UnboundedSender<Arc<Watcher>>,
+}
+
+impl Subscriptions {
+    pub fn new(arisen: mpsc::UnboundedSender<Arc<Watcher>>) -> Subscriptions {
+        Subscriptions {
+            ids: HashMap::new(),
+            subscribers: HashMap::new(),
+            listeners: BTreeSet::new(),
+            next_id: 0,
+            arisen,
+        }
+    }
+
+    pub fn arise(&mut self, subject: Subject) {
+        if let Some(watcher) = self.watcher(&subject) {
+            return watcher.wake();
+        }
+        self.next_id += 1;
+        let (bell, woken, disturbed, last_seen) = Default::default();
+        let watcher = Arc::new(Watcher {
+            subject: subject.clone(),
+            id: self.next_id,
+            bell,
+            woken,
+            disturbed,
+            last_seen,
+        });
+        self.ids.insert(subject, watcher.id);
+        self.subscribers.insert(
+            watcher.id,
+            Subscriber { watcher: watcher.clone(), keys: Box::default(), live_keys: Box::default() },
+        );
+        // Nobody listens once the operator is shutting down.
+        let _ = self.arisen.send(watcher);
+    }
+
+    /// Shows a subject its object's final version, which no lookup can give any more.
+    pub fn bid_farewell(&self, object: Arc<Object>) {
+        if let Some(watcher) = self.watcher(&Subject::owner(&object)) {
+            *lock(&watcher.last_seen) = Some(object);
+        }
+    }
+
+    pub fn fire(&self, keys: &[Key]) {
+        for key in keys {
+            for subscriber in self.listening_to(*key).filter_map(|id| self.subscribers.get(&id)) {
+                if subscriber.live_keys.binary_search(key).is_ok() {
+                    subscriber.watcher.disturbed.store(true, SeqCst);
+                }
+                subscriber.watcher.wake();
+            }
+        }
+    }
+
+    pub fn is_heard(&self, key: Key) -> bool {
+        self.listening_to(key).next().is_some()
+    }
+
+    /// Subscribes a watcher to `queries`, and if `replace` is set, to nothing else.
+    pub fn renew(&mut self, watcher: &Watcher, queries: impl Iterator<Item = Query>, replace: bool) {
+        let (mut keys, mut live_keys) = (Vec::new(), Vec::new());
+        for query in queries {
+            let of_query = query.keys(|choices| self.quietest(choices, watcher.id));
+            if query.look == Look::Live {
+                live_keys.extend(&of_query);
+            }
+            keys.extend(of_query);
+        }
+        let Some(subscriber) = self.subscribers.get_mut(&watcher.id) else { return };
+        if !replace {
+            keys.extend(&subscriber.keys);
+        }
+        let [keys, live_keys] = [keys, live_keys].map(|mut keys| {
+            keys.sort_unstable();
+            keys.dedup();
+            keys.into_boxed_slice()
+        });
+        for key in subscriber.keys.iter().filter(|key| keys.binary_search(key).is_err()) {
+            self.listeners.remove(&(*key, watcher.id));
+        }
+        let added = keys.iter().filter(|key| subscriber.keys.binary_search(key).is_err());
+        self.listeners.extend(added.map(|key| (*key, watcher.id)));
+        (subscriber.keys, subscriber.live_keys) = (keys, live_keys);
+    }
+
+    pub fn retire(&mut self, watcher: &Watcher) -> bool {
+        if watcher.woken.load(SeqCst) {
+            return false;
+        }
+        self.renew(watcher, std::iter::empty(), true);
+        self.subscribers.remove(&watcher.id);
+        self.ids.remove(&watcher.subject);
+        true
+    }
+
+    fn watcher(&self, subject: &Subject) -> Option<&Watcher> {
+        Some(&self.subscribers.get(self.ids.get(subject)?)?.watcher)
+    }
+
+    fn listening_to(&self, key: Key) -> impl Iterator<Item = u64> {
+        self.listeners.range((key, 0)..=(key, u64::MAX)).map(|(_, id)| *id)
+    }
+
+    /// Of `application=spilo` and `cluster-name=db`, all but one subject thus end up on the second.
+    fn quietest(&self, choices: &[Key], asker: u64) -> Key {
+        const ENOUGH: usize = 8;
+        let others = |key: &&Key| self.listening_to(**key).filter(|id| *id != asker).take(ENOUGH).count();
+        *choices.iter().rev().min_by_key(others).unwrap_or(&choices[0])
+    }
+}
