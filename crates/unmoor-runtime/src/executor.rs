@@ -135,7 +135,7 @@ impl Executor {
             Outcome::Outdated => tracing::debug!(kind, namespace, name, "changed since it was judged"),
             Outcome::Failed(error) => {
                 tracing::warn!(kind, namespace, name, error, "could not be {what}");
-                return done(Outcome::Failed(format!("could not be {what}, which is tried again: {error}")));
+                return done(Outcome::Failed(format!("could not be {what}: {error}")));
             }
         }
         done(outcome)

@@ -5,6 +5,12 @@ use std::path::Path;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    #[error("{action} was answered with {code}: {message}")]
+    Refused { action: String, code: u16, message: String },
+    #[error("the command {name} failed: {message}")]
+    Command { name: String, message: String },
+    #[error("waited in vain for {0}")]
+    Never(String),
     #[error("cannot {action}: {cause}")]
     Io { action: String, cause: io::Error },
     #[error("cannot {action}: {cause}")]

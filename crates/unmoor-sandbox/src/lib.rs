@@ -10,18 +10,23 @@
 //!
 //! The [`proxy`] injects faults between a [`Process`] and the API server.
 
+mod admin;
 mod audit;
 mod binaries;
 mod components;
 mod crds;
 mod credentials;
 mod error;
+pub mod objects;
 mod process;
+mod product;
 pub mod proxy;
 mod sandbox;
 mod watchdog;
 
+pub use admin::{Admin, eventually};
 pub use audit::{AuditCursor, AuditEvent};
 pub use error::Error;
 pub use process::{Process, Signal};
+pub use product::{Installation, OPERATOR_USER};
 pub use sandbox::{Options, Sandbox};

@@ -19,7 +19,7 @@ use crate::components::{CONTROLLERS_KUBECONFIG, Components, ETCD_SOCKET, free_po
 use crate::credentials::{Credentials, random_secret, write_kubeconfig};
 use crate::process::wait_until;
 use crate::watchdog::Watchdog;
-use crate::{AuditCursor, AuditEvent, Error, Process, Signal, crds};
+use crate::{Admin, AuditCursor, AuditEvent, Error, Process, Signal, crds};
 
 const PORT_RACE_RETRIES: usize = 4;
 const TOKEN_SECONDS: u64 = 365 * 24 * 60 * 60;
@@ -143,6 +143,11 @@ impl Sandbox {
     /// A new client for `admin`, which lives on the current async runtime.
     pub fn client(&self) -> Client {
         connect(self.admin_config()).expect("the same configuration made a client at start")
+    }
+
+    /// Like [`Sandbox::client`], for objects written as JSON.
+    pub fn admin(&self) -> Admin {
+        Admin::new(self.client())
     }
 
     /// `kubectl` as `admin`.

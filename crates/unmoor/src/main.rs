@@ -1,1 +1,74 @@
-fn main() {}
+//! The command line of unmoor. Installed as `kubectl-unmoor`, it is a kubectl plugin.
+
+mod abandon;
+mod cluster;
+mod demo;
+mod manifests;
+mod operator;
+mod rbac;
+mod terminal;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use cluster::ClusterFlags;
+
+/// The CEL interpreter recurses, and its frames are large in a debug build.
+const STACK_BYTES: usize = 8 << 20;
+
+/// Makes deleting storage on Kubernetes safe.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    cluster: ClusterFlags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Start a real local cluster, and show three teardowns on it
+    Demo(demo::Flags),
+    /// Print the CRDs and admission policies, for `kubectl apply --server-side -f -`
+    Crds,
+    /// Print the operator's account and base role, or with -f the role that a policy needs
+    Rbac(rbac::Flags),
+    /// Run the controllers, in a pod or against a kubeconfig
+    Operator(operator::Flags),
+    /// End a teardown that cannot finish, keeping what is left, on the record
+    Abandon(abandon::Flags),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
+    let result = runtime.map_err(Into::into).and_then(|runtime| {
+        let result = runtime.block_on(run(cli));
+        // A prompt that is still reading standard input must not keep the process alive.
+        runtime.shutdown_background();
+        result
+    });
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::error(&format!("{error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(Cli { command, cluster }: Cli) -> Result<()> {
+    match command {
+        Command::Demo(flags) => demo::run(flags).await,
+        Command::Crds => {
+            manifests::print(&[unmoor_api::definitions(), unmoor_api::admission_policies()].concat())
+        }
+        Command::Rbac(flags) => rbac::run(flags, &cluster).await,
+        Command::Operator(flags) => operator::run(flags, &cluster).await,
+        Command::Abandon(flags) => abandon::run(flags, &cluster).await,
+    }
+}

@@ -89,7 +89,7 @@ impl Query {
         Query { kind: kind.clone(), namespace: None, scope, labels, fields, look, quiet: false }
     }
 
-    pub(crate) fn named(kind: &Kind, namespace: &str, name: &str, look: Look) -> Query {
+    pub fn named(kind: &Kind, namespace: &str, name: &str, look: Look) -> Query {
         Query::new(kind, Scope::names([name]), look).within(namespace)
     }
 

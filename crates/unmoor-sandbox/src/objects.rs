@@ -1,0 +1,159 @@
+//! Objects for stories, tests and benchmarks, with small stand-ins for other projects' kinds.
+
+use serde_json::{Value, json};
+
+use crate::admin::text;
+
+/// Definitions of the kinds that the ready policies name. They accept any `spec`.
+pub fn stand_ins() -> Vec<Value> {
+    vec![
+        definition("acid.zalan.do/v1", "postgresql", "postgresqls", "Namespaced"),
+        definition("misf.ibm.com/v1alpha1", "ManagedFusionOffering", "managedfusionofferings", "Namespaced"),
+        definition("ocs.openshift.io/v1alpha1", "StorageClassClaim", "storageclassclaims", "Cluster"),
+        definition("ocs.openshift.io/v1alpha1", "StorageClient", "storageclients", "Namespaced"),
+        definition("lus.cray.hpe.com/v1beta1", "LustreFileSystem", "lustrefilesystems", "Namespaced"),
+    ]
+}
+
+pub fn definition(api_version: &str, kind: &str, plural: &str, scope: &str) -> Value {
+    let (group, version) = api_version.split_once('/').unwrap_or_default();
+    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+    let spec = json!({
+        "group": group,
+        "scope": scope,
+        "names": {"kind": kind, "plural": plural},
+        "versions": [{"name": version, "served": true, "storage": true, "schema": schema, "subresources": {"status": {}}}],
+    });
+    with(
+        object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", &format!("{plural}.{group}")),
+        json!({"spec": spec}),
+    )
+}
+
+/// `namespace` is empty for a cluster-scoped object.
+pub fn object(api_version: &str, kind: &str, namespace: &str, name: &str) -> Value {
+    let mut object = json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}});
+    if !namespace.is_empty() {
+        object["metadata"]["namespace"] = namespace.into();
+    }
+    object
+}
+
+/// Merges `more` into `object`, map by map.
+pub fn with(mut object: Value, more: Value) -> Value {
+    match (&mut object, more) {
+        (Value::Object(fields), Value::Object(more)) => {
+            for (key, value) in more {
+                let old = fields.remove(&key).unwrap_or_default();
+                fields.insert(key, with(old, value));
+            }
+            object
+        }
+        (_, more) => more,
+    }
+}
+
+/// Makes `parent`, which must have its UID, the controller of `child`.
+pub fn owned_by(child: Value, parent: &Value) -> Value {
+    let reference = json!({
+        "apiVersion": parent["apiVersion"],
+        "kind": parent["kind"],
+        "name": parent["metadata"]["name"],
+        "uid": parent["metadata"]["uid"],
+        "controller": true,
+    });
+    with(child, json!({"metadata": {"ownerReferences": [reference]}}))
+}
+
+pub fn namespace(name: &str) -> Value {
+    object("v1", "Namespace", "", name)
+}
+
+/// A claim that stays unbound until a [`volume`] is made for it.
+pub fn claim(namespace: &str, name: &str, labels: Value) -> Value {
+    let spec = json!({"accessModes": ["ReadWriteOnce"], "storageClassName": "", "resources": {"requests": {"storage": "1Gi"}}});
+    with(
+        object("v1", "PersistentVolumeClaim", namespace, name),
+        json!({"metadata": {"labels": labels}, "spec": spec}),
+    )
+}
+
+/// A CSI volume, reserved for `claim`. No driver runs, so once released it stays until someone deletes it.
+pub fn volume(name: &str, driver: &str, reclaim_policy: &str, claim: &Value) -> Value {
+    let meta = &claim["metadata"];
+    let spec = json!({
+        "capacity": {"storage": "1Gi"},
+        "accessModes": ["ReadWriteOnce"],
+        "persistentVolumeReclaimPolicy": reclaim_policy,
+        "csi": {"driver": driver, "volumeHandle": name},
+        "claimRef": {"namespace": meta["namespace"], "name": meta["name"], "uid": meta["uid"]},
+    });
+    with(object("v1", "PersistentVolume", "", name), json!({"spec": spec}))
+}
+
+/// A pod template that mounts these claims.
+pub fn template(claims: &[&str]) -> Value {
+    let volumes = claims
+        .iter()
+        .enumerate()
+        .map(|(i, claim)| json!({"name": format!("v{i}"), "persistentVolumeClaim": {"claimName": claim}}));
+    json!({"spec": {"containers": [{"name": "main", "image": "none"}], "volumes": volumes.collect::<Value>()}})
+}
+
+/// No scheduler runs, so the pod gets no node, and Kubernetes itself would not protect its claims.
+pub fn pod(namespace: &str, name: &str, claims: &[&str]) -> Value {
+    with(object("v1", "Pod", namespace, name), template(claims))
+}
+
+/// A StatefulSet whose claims are `pgdata-<name>-<ordinal>`, with these labels.
+pub fn stateful_set(namespace: &str, name: &str, replicas: u32, labels: Value) -> Value {
+    let spec = json!({
+        "replicas": replicas,
+        "podManagementPolicy": "Parallel",
+        "selector": {"matchLabels": labels},
+        "template": with(template(&[]), json!({"metadata": {"labels": labels}})),
+        "volumeClaimTemplates": [{"metadata": {"name": "pgdata"}, "spec": claim("", "", json!({}))["spec"]}],
+    });
+    with(object("apps/v1", "StatefulSet", namespace, name), json!({"spec": spec}))
+}
+
+pub fn postgres(namespace: &str, name: &str) -> Value {
+    object("acid.zalan.do/v1", "postgresql", namespace, name)
+}
+
+pub fn postgres_labels(cluster: &str) -> Value {
+    json!({"application": "spilo", "cluster-name": cluster})
+}
+
+pub fn postgres_claim(namespace: &str, cluster: &str, ordinal: usize) -> Value {
+    claim(namespace, &format!("pgdata-{cluster}-{ordinal}"), postgres_labels(cluster))
+}
+
+pub fn fusion_offering(namespace: &str) -> Value {
+    with(
+        object("misf.ibm.com/v1alpha1", "ManagedFusionOffering", namespace, "offering"),
+        json!({"spec": {"kind": "DFC"}}),
+    )
+}
+
+pub fn fusion_client(namespace: &str) -> Value {
+    object("ocs.openshift.io/v1alpha1", "StorageClient", namespace, "ocs-storageclient")
+}
+
+pub fn fusion_class_claim(name: &str, client: &Value) -> Value {
+    let client =
+        json!({"name": client["metadata"]["name"], "namespace": text(&client["metadata"]["namespace"])});
+    with(
+        object("ocs.openshift.io/v1alpha1", "StorageClassClaim", "", name),
+        json!({"spec": {"storageClient": client}}),
+    )
+}
+
+pub fn lustre(namespace: &str, name: &str) -> Value {
+    object("lus.cray.hpe.com/v1beta1", "LustreFileSystem", namespace, name)
+}
+
+/// The claim through which a namespace mounts a file system.
+pub fn lustre_claim(file_system: &str, namespace: &str) -> Value {
+    claim(namespace, &format!("{file_system}-{namespace}-readwritemany-pvc"), json!({}))
+}

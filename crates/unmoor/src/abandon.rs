@@ -1,0 +1,208 @@
+//! `unmoor abandon`
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail};
+use jiff::Timestamp;
+use unmoor_api::names::{OWNER_UID_LABEL, TEARDOWN_FINALIZER};
+use unmoor_api::{LabelOperator, Phase};
+use unmoor_plan::{Approved, Inputs, Kind, KindInfo, Look, Object, Objects, Query, Scope, Subject, kinds};
+use unmoor_runtime::{Backoff, Discovery, Executor, Limits, Live, Outcome};
+
+use crate::cluster::ClusterFlags;
+use crate::terminal::{self, BOLD, GOOD, PLAIN};
+
+/// Enough to outlast the operator's own writes to the same objects.
+const ATTEMPTS: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// The owner, or one of its Teardowns
+    #[arg(value_name = "KIND/NAME")]
+    object: String,
+    /// The name, if it is given apart from the kind
+    #[arg(hide = true)]
+    name: Option<String>,
+    /// Do not ask
+    #[arg(short, long)]
+    yes: bool,
+}
+
+struct Cluster {
+    discovery: Discovery,
+    live: Live,
+    executor: Executor,
+}
+
+pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
+    let (kind, name) = match (flags.object.split_once('/'), &flags.name) {
+        (Some(both), None) => both,
+        (None, Some(name)) => (flags.object.as_str(), name.as_str()),
+        _ => bail!("expected KIND/NAME, such as postgresql/db or teardown/NAME"),
+    };
+    let connection = cluster.connect(Limits::default()).await?;
+    let discovery = Discovery::new(connection.api);
+    let cluster = Cluster {
+        live: Live::new(discovery.clone(), None),
+        executor: Executor::new(discovery.clone()),
+        discovery,
+    };
+    let (kind, info) = cluster.resolve(kind).await?;
+    let records =
+        cluster.records(&kind, if info.namespaced { &connection.namespace } else { "" }, name).await?;
+
+    for record in &records {
+        terminal::line(BOLD, &record.to_string());
+        for blocker in record.record_status().into_iter().flat_map(|status| &status.blockers) {
+            terminal::line(PLAIN, &format!("  waits for {blocker}"));
+        }
+    }
+    if !flags.yes {
+        terminal::confirm("Let the owner go without waiting, and keep all that is left?")?;
+    }
+    for record in &records {
+        cluster.mark(record).await?;
+    }
+    for record in &records {
+        let status = cluster.finish(record).await?;
+        terminal::line(GOOD, &format!("{record} abandoned; {} kept", status.progress.kept));
+        status.kept.iter().for_each(|kept| terminal::line(PLAIN, &format!("  kept {}", kept.subject())));
+    }
+    Ok(())
+}
+
+impl Cluster {
+    async fn resolve(&self, word: &str) -> Result<(Kind, KindInfo)> {
+        let mut named = self.discovery.named(word).await?;
+        if named.kinds.len() > 1 {
+            let choices: Vec<String> =
+                named.kinds.iter().map(|(kind, info)| format!("{}.{}", info.plural, kind.group())).collect();
+            bail!("`{word}` is ambiguous; write one of: {}", choices.join(", "));
+        }
+        named.kinds.pop().with_context(|| match &named.unreachable[..] {
+            [] => format!("the cluster has no kind `{word}`"),
+            groups => {
+                format!("found no kind `{word}`, but these groups did not answer: {}", groups.join(", "))
+            }
+        })
+    }
+
+    async fn read(&self, query: Query) -> Result<Objects> {
+        self.live.read(&query).await.map_err(|cause| match cause {
+            unmoor_plan::Unseen::Forbidden { verb, resource } => anyhow!("you may not {verb} {resource}"),
+            cause => anyhow!(cause.explain(&query.kind)),
+        })
+    }
+
+    async fn get(&self, kind: &Kind, namespace: &str, name: &str) -> Result<Option<Arc<Object>>> {
+        Ok(self.read(Query::named(kind, namespace, name, Look::Live)).await?.first().cloned())
+    }
+
+    /// The unfinished Teardowns that a name stands for, all of one owner that is going or gone.
+    async fn records(&self, kind: &Kind, namespace: &str, name: &str) -> Result<Vec<Arc<Object>>> {
+        let all = Query::new(&kinds::TEARDOWN, Scope::All, Look::Live);
+        let what = format!("{} {}", kind.name(), [namespace, name].join("/").trim_start_matches('/'));
+        let found = self.get(kind, namespace, name).await?;
+        let mut records = match &found {
+            _ if *kind == *kinds::TEARDOWN => found.into_iter().collect(),
+            Some(owner) => {
+                self.read(all.labelled(OWNER_UID_LABEL, LabelOperator::In, &owner.uid)).await?.to_vec()
+            }
+            None => {
+                let is_named = |owner: &unmoor_api::OwnerRef| {
+                    Kind::new(&owner.api_version, &owner.kind).same_objects(kind)
+                        && owner.namespace == namespace
+                        && owner.name == name
+                };
+                self.read(all)
+                    .await?
+                    .iter()
+                    .filter(|r| r.record().is_some_and(|spec| is_named(&spec.owner)))
+                    .cloned()
+                    .collect()
+            }
+        };
+        records.retain(|record| record.record_status().is_none_or(|status| status.phase != Phase::Done));
+        let owners: Vec<_> = records.iter().filter_map(|record| Some(&record.record()?.owner)).collect();
+        let Some(owner) = owners.first() else {
+            bail!("{what} has no teardown under way; see: kubectl get teardowns")
+        };
+        if owners.iter().any(|other| other.uid != owner.uid) {
+            let names: Vec<String> =
+                records.iter().map(|record| format!("teardown/{}", record.name())).collect();
+            bail!("several owners were called {what}; name one of: {}", names.join(", "));
+        }
+        // An owner that cannot be read is often the very reason to abandon its teardown.
+        let current = self
+            .get(&Kind::new(&owner.api_version, &owner.kind), &owner.namespace, &owner.name)
+            .await
+            .unwrap_or_default();
+        if let Some(live) = current.filter(|current| *current.uid == owner.uid && !current.terminating) {
+            bail!(
+                "{live} is not being deleted, so it has no teardown to abandon. To keep what it has, annotate it \
+                 unmoor.dev/keep=true. For the teardown of an earlier owner of that name, give teardown/NAME"
+            );
+        }
+        Ok(records)
+    }
+
+    async fn again(&self, record: &Object) -> Result<Arc<Object>> {
+        let current =
+            self.get(&kinds::TEARDOWN, "", record.name()).await?.filter(|current| current.uid == record.uid);
+        current.with_context(|| format!("{record} has been deleted"))
+    }
+
+    async fn mark(&self, record: &Object) -> Result<()> {
+        let mut backoff = Backoff::default();
+        for _ in 0..ATTEMPTS {
+            let Some(approved) = Approved::abandon(&*self.again(record).await?, Timestamp::now()) else {
+                return Ok(());
+            };
+            if self.send(&approved).await? {
+                return Ok(());
+            }
+            tokio::time::sleep(backoff.fail()).await;
+        }
+        bail!("{record} keeps changing; try again")
+    }
+
+    /// Does the operator's part too, since it may be down, or lack the rights that the user has.
+    async fn finish(&self, record: &Object) -> Result<unmoor_api::TeardownStatus> {
+        let subject = Subject::of_record(record).with_context(|| format!("{record} cannot be read"))?;
+        let mut backoff = Backoff::default();
+        for _ in 0..ATTEMPTS {
+            let current = self.again(record).await?;
+            if let Some(status) = current.record_status().filter(|status| status.phase == Phase::Done) {
+                return Ok(status.clone());
+            }
+            let owner = current.record().map(|spec| spec.owner.uid.as_str());
+            let draft =
+                self.live.draft(&subject, &Inputs { now: Timestamp::now(), ..Inputs::default() }).await;
+            let ours = |action: &unmoor_plan::Action| {
+                let uid = action.target().uid.as_str();
+                !action.is_delete() && (*uid == *record.uid || Some(uid) == owner)
+            };
+            if let Some(confirmation) = draft.confirm(ours) {
+                self.send(&self.live.confirm(confirmation).await).await?;
+            }
+            tokio::time::sleep(backoff.fail()).await;
+        }
+        bail!(
+            "{record} is abandoned and deletes nothing more, but {TEARDOWN_FINALIZER} could not be removed; see its status"
+        )
+    }
+
+    /// Returns whether every write went through.
+    async fn send(&self, approved: &Approved) -> Result<bool> {
+        let mut all_written = true;
+        for sent in self.executor.execute(approved, &|_, _| false).await {
+            let target = sent.action.target();
+            match sent.outcome {
+                Outcome::Written(_) => {}
+                Outcome::Outdated => all_written = false,
+                Outcome::Failed(error) => bail!("{} {}: {error}", target.kind.name(), target.name),
+            }
+        }
+        Ok(all_written)
+    }
+}

@@ -1,0 +1,132 @@
+//! Shows what happens, and checks it.
+
+use std::sync::Mutex;
+
+use anyhow::{Result, ensure};
+use serde::Deserialize;
+use serde_json::Value;
+use unmoor_api::{Phase, Progress, Reason, TeardownStatus};
+use unmoor_sandbox::Admin;
+
+use crate::terminal::{self, BOLD, DIM, GOOD, PLAIN, WAITING};
+
+pub struct Narrator {
+    pub admin: Admin,
+    last_shown: Mutex<Vec<String>>,
+}
+
+impl Narrator {
+    pub fn new(admin: Admin) -> Narrator {
+        Narrator { admin, last_shown: Mutex::default() }
+    }
+
+    pub fn story(&self, title: &str) {
+        terminal::line(PLAIN, "");
+        terminal::line(BOLD, title);
+    }
+
+    pub fn say(&self, text: &str) {
+        terminal::line(PLAIN, &format!("  {text}"));
+    }
+
+    pub async fn delete(&self, object: &Value) -> Result<()> {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_lowercase();
+        let within = object["metadata"]["namespace"]
+            .as_str()
+            .map(|namespace| format!(" -n {namespace}"))
+            .unwrap_or_default();
+        self.say(&format!(
+            "$ kubectl delete {}/{}{within}",
+            text(&object["kind"]),
+            text(&object["metadata"]["name"])
+        ));
+        Ok(self.admin.delete(object).await?)
+    }
+
+    /// Shows each change in an owner's teardown, until it is blocked by `name` for `reason` alone.
+    pub async fn until_blocked(&self, owner: &Value, reason: Reason, name: &str) -> Result<()> {
+        let blocked = |status: &TeardownStatus| {
+            status.phase != Phase::Tracking
+                && matches!(&status.blockers[..], [only] if only.is(reason) && only.name == name)
+        };
+        self.follow(owner, &format!("{name} to be in the way"), blocked).await
+    }
+
+    pub async fn until_done(&self, owner: &Value) -> Result<()> {
+        self.follow(owner, "the teardown to be done", |status| status.phase == Phase::Done).await
+    }
+
+    pub async fn check_untouched(&self, what: &str, objects: &[&Value]) -> Result<()> {
+        self.check(what, objects, |found| {
+            found.is_some_and(|found| found["metadata"]["deletionTimestamp"].is_null())
+        })
+        .await
+    }
+
+    pub async fn check_held(&self, what: &str, object: &Value) -> Result<()> {
+        self.check(what, &[object], |found| {
+            found.is_some_and(|found| found["metadata"]["deletionTimestamp"].is_string())
+        })
+        .await
+    }
+
+    pub async fn check_gone(&self, what: &str, objects: &[&Value]) -> Result<()> {
+        self.check(what, objects, |found| found.is_none()).await
+    }
+
+    async fn check(
+        &self,
+        what: &str,
+        objects: &[&Value],
+        holds: impl Fn(Option<Value>) -> bool,
+    ) -> Result<()> {
+        for object in objects {
+            ensure!(
+                holds(self.admin.get(object).await?),
+                "not true of {}: {what}",
+                object["metadata"]["name"]
+            );
+        }
+        terminal::line(GOOD, &format!("  ✓ {what}"));
+        Ok(())
+    }
+
+    async fn follow(
+        &self,
+        owner: &Value,
+        what: &str,
+        reached: impl Fn(&TeardownStatus) -> bool,
+    ) -> Result<()> {
+        let shown_and_reached = |status: &Value| {
+            TeardownStatus::deserialize(status)
+                .ok()
+                .inspect(|status| self.show(status))
+                .is_some_and(|status| reached(&status))
+        };
+        self.admin.until_status(owner, what, shown_and_reached).await?;
+        Ok(())
+    }
+
+    fn show(&self, status: &TeardownStatus) {
+        let Progress { total, gone, kept } = status.progress;
+        let stage = status.stage.as_ref().map(|stage| format!(" in stage {stage}")).unwrap_or_default();
+        let counts =
+            if total == 0 { String::new() } else { format!(": {gone} of {total} gone, {kept} kept") };
+        let mut lines = vec![format!("    {:?}{stage}{counts}", status.phase)];
+        lines.extend(status.blockers.iter().map(|blocker| format!("      waits for {blocker}")));
+        lines.extend(
+            status
+                .kept
+                .iter()
+                .filter(|_| status.phase == Phase::Done)
+                .map(|kept| format!("      kept {kept}")),
+        );
+        let mut last_shown = self.last_shown.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        if status.phase != Phase::Tracking && *last_shown != lines {
+            lines.iter().for_each(|line| {
+                terminal::line(if status.phase == Phase::Blocked { WAITING } else { DIM }, line)
+            });
+            *last_shown = lines;
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Reads and prints manifests as kubectl does.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde_json::Value;
+
+const MAX_BYTES: u64 = 16 << 20;
+
+/// The objects in a file, in a folder's files, or with `-` on standard input.
+pub fn read(path: &Path) -> Result<Vec<Value>> {
+    let objects = || {
+        if path == Path::new("-") {
+            return parse(std::io::stdin());
+        }
+        if !path.is_dir() {
+            return parse(File::open(path)?);
+        }
+        let mut files: Vec<PathBuf> =
+            path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+        files.retain(|file| {
+            file.is_file()
+                && file
+                    .extension()
+                    .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending == *known))
+        });
+        files.sort();
+        Ok(files.iter().map(|file| read(file)).collect::<Result<Vec<_>>>()?.concat())
+    };
+    objects().with_context(|| path.display().to_string())
+}
+
+fn parse(source: impl Read) -> Result<Vec<Value>> {
+    let mut bytes = Vec::new();
+    source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_BYTES {
+        bail!("larger than the limit of {} MiB", MAX_BYTES >> 20);
+    }
+    let text = decode(&bytes)?;
+    // Several JSON objects in a row are not YAML.
+    let documents: Vec<Value> = match serde_json::Deserializer::from_str(&text).into_iter().collect() {
+        Ok(documents) => documents,
+        Err(_) => {
+            serde_saphyr::from_multiple(&text).map_err(|error| anyhow!("not valid YAML or JSON: {error}"))?
+        }
+    };
+    let unlist = |mut document: Value| match document.get_mut("items").map(Value::take) {
+        Some(Value::Array(items)) => items,
+        _ => vec![document],
+    };
+    let objects: Vec<Value> =
+        documents.into_iter().filter(|document| !document.is_null()).flat_map(unlist).collect();
+    match objects.iter().position(|object| !object["kind"].is_string() || !object["apiVersion"].is_string()) {
+        Some(index) => bail!("document {} has no apiVersion or no kind", index + 1),
+        None => Ok(objects),
+    }
+}
+
+/// PowerShell writes UTF-16 when output is redirected.
+fn decode(bytes: &[u8]) -> Result<String> {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<u16>>()).ok()
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
+    };
+    text.context("not UTF-8 or UTF-16 text; save it as UTF-8")
+}
+
+pub fn print(objects: &[Value]) -> Result<()> {
+    let mut text = String::new();
+    for object in objects {
+        text += "---\n";
+        text += &serde_saphyr::to_string(object)?;
+    }
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const YAML: &str = "# two\n---\napiVersion: v1\nkind: A\n---\n---\napiVersion: v1\nkind: B\n";
+
+    #[test]
+    fn every_form_that_kubectl_reads_gives_the_same_objects() {
+        let (a, b) = (r#"{"apiVersion":"v1","kind":"A"}"#, r#"{"apiVersion":"v1","kind":"B"}"#);
+        let utf16: Vec<u8> = format!("\u{feff}{YAML}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for form in [
+            YAML.into(),
+            format!("\u{feff}{}", YAML.replace('\n', "\r\n")).into_bytes(),
+            format!("{a}\n{b}").into_bytes(),
+            format!(r#"{{"apiVersion":"v1","kind":"List","items":[{a},{b}]}}"#).into_bytes(),
+            utf16,
+        ] {
+            let kinds: Vec<Value> =
+                parse(&form[..]).unwrap().iter().map(|object| object["kind"].clone()).collect();
+            assert_eq!(kinds, ["A", "B"]);
+        }
+    }
+
+    #[test]
+    fn bad_input_is_named() {
+        let error = |source: &mut dyn Read| parse(source).unwrap_err().to_string();
+        assert!(error(&mut &b"kind: A\n apiVersion: ["[..]).contains("line 2"));
+        assert!(error(&mut &b"just words"[..]).contains("document 1 has no apiVersion"));
+        assert!(error(&mut &b"kind: \xe9"[..]).contains("save it as UTF-8"));
+        assert!(error(&mut std::io::repeat(b' ')).contains("limit of 16 MiB"));
+    }
+}

@@ -1,0 +1,71 @@
+//! `unmoor operator`
+
+use std::io::IsTerminal;
+use std::net::SocketAddr;
+use std::num::NonZeroU32;
+
+use anyhow::Result;
+use clap::ArgAction;
+use tokio::signal::unix::{SignalKind, signal};
+use tracing_subscriber::EnvFilter;
+use unmoor_api::names::OPERATOR_NAMESPACE;
+use unmoor_operator::Options;
+use unmoor_runtime::Limits;
+
+use crate::cluster::ClusterFlags;
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// Serve /healthz and /readyz here, such as 127.0.0.1:8080 or :8080
+    #[arg(long, value_name = "ADDR", value_parser = address)]
+    listen: Option<SocketAddr>,
+    /// Stand by while another operator holds the Lease. Two at once are safe, but do the work twice
+    #[arg(long, value_name = "BOOL", default_value_t = true, action = ArgAction::Set, num_args = 0..=1, default_missing_value = "true")]
+    leader_elect: bool,
+    /// The namespace of the Lease
+    #[arg(long, value_name = "NAMESPACE", default_value = OPERATOR_NAMESPACE)]
+    lease_namespace: String,
+    /// Send at most this many requests a second [default: no limit]
+    #[arg(long, value_name = "N")]
+    max_requests_per_second: Option<NonZeroU32>,
+    /// Have at most this many requests under way
+    #[arg(long, value_name = "N", default_value_t = Limits::default().concurrent)]
+    max_concurrent_requests: NonZeroU32,
+}
+
+pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
+    let shutdown = interrupted()?;
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info,kube=off"));
+    let logs =
+        tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_writer(std::io::stderr);
+    logs.with_ansi(std::io::stderr().is_terminal()).init();
+    let limits =
+        Limits { concurrent: flags.max_concurrent_requests, per_second: flags.max_requests_per_second };
+    let options = Options {
+        listen: flags.listen,
+        lease_namespace: flags.leader_elect.then_some(flags.lease_namespace),
+    };
+    Ok(unmoor_operator::run(cluster.connect(limits).await?.api, options, shutdown).await?)
+}
+
+/// Resolves at SIGTERM or Ctrl-C, which from now on no longer end the process by themselves.
+pub fn interrupted() -> Result<impl Future<Output = ()>> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let address = match text.rsplit_once(':') {
+        Some(("", port)) => format!("0.0.0.0:{port}"),
+        Some(("localhost", port)) => format!("127.0.0.1:{port}"),
+        _ => text.to_owned(),
+    };
+    address
+        .parse()
+        .map_err(|_| "expected an IP address and a port, such as 127.0.0.1:8080 or :8080".to_owned())
+}
