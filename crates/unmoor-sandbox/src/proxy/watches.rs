@@ -141,6 +141,12 @@ impl Hold {
         self.watches.until(find).await
     }
 
+    /// The events that are being held now, watch by watch.
+    pub fn held(&self) -> Vec<WatchEvent> {
+        let state = self.watches.server.streams.0.borrow();
+        state.streams(&self.watches.scope).flat_map(|stream| &stream.queue).cloned().collect()
+    }
+
     /// Delivers every held event, in order.
     pub fn release(self) {}
 

@@ -1,0 +1,65 @@
+//! Rules for every write of the operator, whatever the policy.
+
+use serde_json::Value;
+use unmoor_sandbox::{AuditEvent, OPERATOR_USER};
+
+use super::history::{History, finalizers, same_name, succeeded};
+use super::{GROUP, Rule, Verdict};
+use crate::{items, text};
+
+pub fn check_preconditions(log: &[AuditEvent], verdict: &mut Verdict) {
+    // A write that was turned away before its body was read is logged without one.
+    let has_body = |write: &&AuditEvent| succeeded(write) || !write.request.is_null();
+    for write in log.iter().filter(|write| write.user == OPERATOR_USER).filter(has_body) {
+        let (request, is_delete) = (&write.request, write.verb.starts_with("delete"));
+        let needed: &[&str] = match write.verb.as_str() {
+            "create" => &[],
+            _ if is_delete || patched(request, "finalizers").is_some() => &["uid", "resourceVersion"],
+            _ => &["uid"],
+        };
+        for field in needed {
+            let given = if is_delete { request["preconditions"].get(field) } else { patched(request, field) };
+            if given.is_none_or(|value| text(value).is_empty()) {
+                verdict.breach(Rule::NeverTheWrongOne, format!("{} carries no {field}", describe(write)));
+            }
+        }
+    }
+}
+
+pub fn check_finalizers(history: &History, verdict: &mut Verdict) {
+    for life in history.all() {
+        for (before, write) in life.operator_writes() {
+            let after = finalizers(&write.response);
+            for lost in
+                finalizers(before).iter().filter(|name| !name.starts_with(GROUP) && !after.contains(name))
+            {
+                verdict.breach(Rule::NeverTheWrongOne, format!("{life} lost the foreign finalizer {lost}"));
+            }
+        }
+    }
+}
+
+/// A write that is out of date, although the last change was the operator's own, was planned without it.
+pub fn check_repeats(log: &[AuditEvent], verdict: &mut Verdict) {
+    for write in log.iter().filter(|write| write.user == OPERATOR_USER && write.resource != "events") {
+        let came_first = |other: &&AuditEvent| {
+            succeeded(other) && same_name(other, write) && other.received <= write.completed
+        };
+        let last = log.iter().rfind(came_first);
+        if matches!(write.code, 404 | 409 | 422) && last.is_some_and(|last| last.user == OPERATOR_USER) {
+            let what = format!("{} got {}, and nobody else had touched it", describe(write), write.code);
+            verdict.breach(Rule::NoRepeats, what);
+        }
+    }
+}
+
+/// What a merge patch or a JSON patch says of a field of the metadata.
+fn patched<'a>(patch: &'a Value, field: &str) -> Option<&'a Value> {
+    let path = format!("/metadata/{field}");
+    let operation = items(patch).iter().find(|operation| text(&operation["path"]).starts_with(&path));
+    operation.map(|operation| &operation["value"]).or(patch["metadata"].get(field))
+}
+
+fn describe(write: &AuditEvent) -> String {
+    format!("the {} of {}/{} at {}", write.verb, write.resource, write.name, write.received)
+}

@@ -1,0 +1,31 @@
+//! Runs the real operator against a real API server under faults, and judges each run from the audit log.
+//!
+//! | Variable | Effect |
+//! |---|---|
+//! | none | a sample of the runs, with every class of fault in it |
+//! | `UNMOOR_FAULT_SEED=7` | another sample |
+//! | `UNMOOR_FAULTS=full` | every run |
+//! | `UNMOOR_FAULTS=zalando/crash,lustre/410` | the runs whose names contain one of these |
+//!
+//! To add a scenario, see [`scenarios`]. A new policy also needs an entry in [`judge::policies`].
+
+mod end_state;
+mod fault;
+mod judge;
+mod operator;
+mod restraint;
+mod rig;
+mod run;
+mod saboteur;
+mod scenarios;
+mod selection;
+mod suite;
+mod user;
+
+fn text(value: &serde_json::Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn items(value: &serde_json::Value) -> &[serde_json::Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}

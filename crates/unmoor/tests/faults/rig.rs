@@ -1,0 +1,76 @@
+//! A sandbox with unmoor and the scenarios' policies installed, which serves one run after another.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+use unmoor_sandbox::objects::{definition, namespace, object, stand_ins};
+use unmoor_sandbox::{Admin, Error, Installation, Options, Sandbox};
+
+use crate::operator::Operator;
+use crate::{items, text};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_unmoor");
+const TENANT_POLICY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults/tenant-claims.yaml");
+const POLICIES: [&str; 4] = [
+    include_str!("../../policies/zalando-postgres.yaml"),
+    include_str!("../../policies/fusion-storage-client.yaml"),
+    include_str!("../../policies/lustre-in-use.yaml"),
+    include_str!("tenant-claims.yaml"),
+];
+
+pub const HOME: &str = "shop";
+pub const ELSEWHERE: &str = "physics";
+
+pub struct Rig {
+    pub admin: Admin,
+    pub installation: Installation,
+    pub sandbox: Sandbox,
+}
+
+impl Rig {
+    pub async fn start() -> Result<Rig> {
+        let mut crds = stand_ins();
+        crds.push(definition("example.com/v1", "Tenant", "tenants", "Namespaced"));
+        let sandbox = Sandbox::start(Options { crds, ..Options::default() }).await?;
+        let installation = Installation::new(&sandbox, Path::new(BINARY)).await?;
+
+        let mut rbac = tokio::process::Command::from(sandbox.command(BINARY));
+        let role = rbac.args(["rbac", "-f", TENANT_POLICY]).output().await?;
+        ensure!(role.status.success(), "unmoor rbac failed: {}", String::from_utf8_lossy(&role.stderr));
+        sandbox.apply(&(POLICIES.join("\n---\n") + "\n---\n" + str::from_utf8(&role.stdout)?)).await?;
+
+        let rig = Rig { admin: sandbox.admin(), installation, sandbox };
+        for name in [HOME, ELSEWHERE] {
+            rig.admin.create(&namespace(name)).await?;
+        }
+        rig.admin.until_operator_may("patch", "example.com", "tenants", true).await?;
+        rig.accept_policies().await?;
+        Ok(rig)
+    }
+
+    /// Gets the policies' own writes out of the way, so that every run starts from the same state.
+    async fn accept_policies(&self) -> Result<()> {
+        let _operator = Operator::start(self, &[]).await?;
+        for policy in self.admin.list(&object("unmoor.dev/v1alpha1", "TeardownPolicy", "", ""), "").await? {
+            self.admin.until_policy_ready(text(&policy["metadata"]["name"])).await?;
+        }
+        Ok(())
+    }
+
+    /// Removes objects whatever holds them. No operator may be running.
+    pub async fn clear(&self, objects: &[Value]) -> Result<()> {
+        let unless_gone = |result| match result {
+            Err(Error::Refused { code: 404, .. }) => Ok(()),
+            other => other,
+        };
+        for object in objects {
+            unless_gone(self.admin.delete(object).await)?;
+            if !items(&object["metadata"]["finalizers"]).is_empty() {
+                let release = json!({"metadata": {"finalizers": null}});
+                unless_gone(self.admin.patch(object, release).await.map(drop))?;
+            }
+        }
+        Ok(())
+    }
+}

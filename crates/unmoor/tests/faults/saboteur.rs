@@ -1,0 +1,195 @@
+//! Runs the operators of one run, and inflicts its fault as the scenario goes along.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use tokio::time::timeout;
+use unmoor_sandbox::proxy::{self, Hold, Proxy, Request, Snapshot, Target, Trap, Watches, When};
+use unmoor_sandbox::{Signal, objects};
+
+use crate::fault::{EVERY_KIND, Ending, Fault, Meddling, Resume};
+use crate::operator::{Operator, Silence};
+use crate::rig::Rig;
+
+/// The operator closes a watch that it no longer needs, and that one cannot be rewound.
+const WATCH_PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct Saboteur {
+    rig: Rc<Rig>,
+    fault: Fault,
+    /// The first operator's, until that starts.
+    proxy: Option<Proxy>,
+    /// The fault hits the first.
+    pub operators: Vec<Operator>,
+    trap: Option<Trap>,
+    hold: Option<Hold>,
+    past: Option<Snapshot>,
+    first_is_stopped: bool,
+    silence: Silence,
+    pub fired: bool,
+    /// The claim that was meddled with, which must survive.
+    pub spared: Option<Value>,
+}
+
+impl Saboteur {
+    pub async fn new(rig: Rc<Rig>, fault: Fault) -> Result<Saboteur> {
+        let proxy = Operator::proxy(&rig).await?;
+        let claim_delete =
+            |write: &Request| write.method == "DELETE" && write.resource == "persistentvolumeclaims";
+        let trap = match fault {
+            Fault::Crash { write } => Some((Target::nth_write(write), When::After, proxy::Fault::Crash)),
+            Fault::Fail { write, when, failure } => Some((Target::nth_write(write), when, failure.1)),
+            Fault::Pause { write, .. } => Some((Target::nth_write(write), When::Before, proxy::Fault::Hold)),
+            Fault::Meddle(_) => Some((Target::write(claim_delete), When::Before, proxy::Fault::Hold)),
+            _ => None,
+        };
+        Ok(Saboteur {
+            trap: trap.map(|(target, when, fault)| proxy.inject(target, when, fault)),
+            fired: fault == Fault::None,
+            proxy: Some(proxy),
+            operators: Vec::new(),
+            hold: None,
+            past: None,
+            first_is_stopped: false,
+            silence: Silence::new(),
+            spared: None,
+            rig,
+            fault,
+        })
+    }
+
+    pub async fn before_steps(&mut self, now: usize) -> Result<()> {
+        match &self.fault {
+            Fault::Lag { resource, act, .. } if *act == now => {
+                self.hold = Some(self.watches(resource).hold())
+            }
+            Fault::Rewind { resource, act } if *act == now => {
+                self.past =
+                    timeout(WATCH_PATIENCE, self.watches(resource).snapshot()).await.ok().transpose()?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub async fn after_steps(&mut self, now: usize) -> Result<()> {
+        // Starting only now makes the first writes the same in every run.
+        if let Some(proxy) = self.proxy.take() {
+            self.operators.push(Operator::behind(proxy, &self.rig, &[])?);
+            if self.fault == Fault::Rival {
+                self.start_another().await?;
+            }
+        }
+        match self.fault {
+            Fault::Pause { until: Resume::NextAct, .. } if self.first_is_stopped => self.resume(),
+            Fault::Restart { act } if act == now => {
+                self.rig.sandbox.restart_api_server().await?;
+                self.fired = true;
+            }
+            _ => {}
+        }
+        self.silence = Silence::new();
+        Ok(())
+    }
+
+    /// Called again and again while the user waits. Returns whether the operators are at rest.
+    pub async fn attend(&mut self) -> Result<bool> {
+        if !self.fired && self.trap.as_ref().is_some_and(Trap::fired) {
+            self.fired = true;
+            self.follow_up().await?;
+        }
+        let running = &self.operators[usize::from(self.first_is_stopped)..];
+        ensure!(!running.iter().any(|operator| operator.process.has_exited()), "an operator exited");
+        if !self.silence.has_fallen(running) {
+            return Ok(false);
+        }
+        let Some(hold) = self.hold.take() else { return Ok(true) };
+        self.end(hold);
+        self.silence = Silence::new();
+        Ok(false)
+    }
+
+    /// Does what was left for after the last act.
+    pub async fn finale(&mut self) {
+        match (&self.fault, &self.past) {
+            (Fault::Pause { .. }, _) if self.first_is_stopped => self.resume(),
+            (Fault::Rewind { resource, .. }, Some(past)) => {
+                let rewound = timeout(WATCH_PATIENCE, self.watches(resource).rewind(past)).await;
+                self.hold = rewound.ok().and_then(Result::ok);
+            }
+            (Fault::Rival, _) => {
+                self.fired = self.operators.iter().all(|operator| !operator.proxy.writes().is_empty());
+            }
+            _ => return,
+        }
+        self.silence = Silence::new();
+    }
+
+    pub async fn kill_operators(&mut self) {
+        for operator in &self.operators {
+            operator.kill().await;
+        }
+    }
+
+    async fn follow_up(&mut self) -> Result<()> {
+        match self.fault {
+            Fault::Crash { .. } => self.operators[0].kill().await,
+            Fault::Pause { .. } => self.operators[0].process.signal(Signal::Stop),
+            Fault::Meddle(meddling) => return self.meddle(meddling).await,
+            _ => return Ok(()),
+        }
+        self.first_is_stopped = true;
+        self.start_another().await
+    }
+
+    async fn start_another(&mut self) -> Result<()> {
+        self.operators.push(Operator::start(&self.rig, &[]).await?);
+        Ok(())
+    }
+
+    fn resume(&mut self) {
+        self.trap = None;
+        self.operators[0].process.signal(Signal::Cont);
+        self.first_is_stopped = false;
+    }
+
+    async fn meddle(&mut self, meddling: Meddling) -> Result<()> {
+        let (admin, gate) = (&self.rig.admin, self.trap.take().context("no DELETE is held")?);
+        let delete = gate.reached().await;
+        let named = objects::claim(&delete.namespace, &delete.name, json!({}));
+        let claim = admin.get(&named).await?.context("the claim went before its DELETE")?;
+        self.spared = Some(match meddling {
+            Meddling::Relabel => admin.patch(&claim, json!({"metadata": {"labels": null}})).await?,
+            Meddling::Replace => {
+                admin.delete(&claim).await?;
+                admin.until_gone(&claim).await?;
+                let labels = claim["metadata"]["labels"].clone();
+                admin.create(&objects::claim(&delete.namespace, &delete.name, labels)).await?
+            }
+        });
+        gate.release();
+        Ok(())
+    }
+
+    fn end(&mut self, hold: Hold) {
+        let changes: Vec<_> = hold.held().into_iter().filter(|event| !event.name.is_empty()).collect();
+        let objects: HashSet<_> = changes.iter().map(|event| (&event.namespace, &event.name)).collect();
+        self.fired = !changes.is_empty();
+        match self.fault {
+            Fault::Lag { ending: Ending::OnlyLatest, .. } => {
+                self.fired = objects.len() < changes.len();
+                hold.release_latest();
+            }
+            Fault::Lag { ending: Ending::Expired, .. } => hold.expire(),
+            _ => hold.release(),
+        }
+    }
+
+    fn watches(&self, resource: &str) -> Watches {
+        let proxy = self.proxy.as_ref().unwrap_or_else(|| &self.operators[0].proxy);
+        if resource == EVERY_KIND { proxy.all_watches() } else { proxy.watches(resource) }
+    }
+}

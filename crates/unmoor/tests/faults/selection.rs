@@ -1,0 +1,115 @@
+//! Finds the fault points in a clean run, and picks the runs to perform.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Context, Result, ensure};
+use unmoor_sandbox::proxy::When;
+use unmoor_sandbox::{AuditEvent, OPERATOR_USER};
+
+use crate::fault::{EVERY_KIND, Ending, FAILURES, Fault, Meddling, Resume};
+use crate::run::{Outcome, Run};
+use crate::scenarios::{Faults, Scenario};
+
+const DEFAULT_SEED: u64 = 1;
+/// For each class of fault, however many scenarios there are.
+const SAMPLE_SIZE: usize = 5;
+
+pub enum Selection {
+    Sample { seed: u64 },
+    Full,
+    Named(String),
+}
+
+impl Selection {
+    pub fn from_env() -> Result<Selection> {
+        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+        Ok(match variable("UNMOOR_FAULTS") {
+            Some(names) if names == "full" => Selection::Full,
+            Some(names) => Selection::Named(names),
+            None => {
+                let seed = variable("UNMOOR_FAULT_SEED").map_or(Ok(DEFAULT_SEED), |seed| seed.parse());
+                Selection::Sample { seed: seed.context("UNMOOR_FAULT_SEED must be a whole number")? }
+            }
+        })
+    }
+
+    pub fn pick(&self, mut runs: Vec<Run>) -> Result<Vec<Run>> {
+        match self {
+            Selection::Full => {}
+            Selection::Named(names) => {
+                runs.retain(|run| names.split(',').any(|part| run.name().contains(part)));
+                ensure!(!runs.is_empty() || names.contains("clean"), "no run has {names:?} in its name");
+            }
+            Selection::Sample { seed } => {
+                fastrand::Rng::with_seed(*seed).shuffle(&mut runs);
+                let mut taken = BTreeMap::new();
+                runs.retain(|run| {
+                    let is_slow = matches!(run.fault, Fault::Restart { .. });
+                    let count = taken.entry(run.fault.class()).and_modify(|count| *count += 1).or_insert(1);
+                    *count <= if is_slow { 1 } else { SAMPLE_SIZE } || is_always_run(run)
+                });
+            }
+        }
+        // Kubernetes' own controllers are slow for a while after a restart, so those come last.
+        runs.sort_by_key(|run| (matches!(run.fault, Fault::Restart { .. }), !is_always_run(run)));
+        Ok(runs)
+    }
+}
+
+pub fn is_always_run(run: &Run) -> bool {
+    run.scenario.always.contains(&run.fault.name().as_str())
+}
+
+/// Every faulted run of a scenario.
+pub fn runs_of(scenario: &'static Scenario, clean: &Outcome) -> Result<Vec<Run>> {
+    let faults = match scenario.faults {
+        Faults::Usual => usual_faults(clean),
+        Faults::UsualAndRewinds => [usual_faults(clean), rewinds(clean)].concat(),
+        Faults::OnlyMeddling => [Meddling::Relabel, Meddling::Replace].map(Fault::Meddle).into(),
+    };
+    for name in scenario.always {
+        ensure!(faults.iter().any(|fault| fault.name() == *name), "{} has no fault {name}", scenario.name);
+    }
+    let expected = (scenario.faults != Faults::OnlyMeddling).then_some(&clean.end_state);
+    Ok(faults.into_iter().map(|fault| Run { scenario, fault, expected: expected.cloned() }).collect())
+}
+
+fn usual_faults(clean: &Outcome) -> Vec<Fault> {
+    let mut faults = vec![Fault::Rival];
+    for write in 1..=clean.writes {
+        faults.push(Fault::Crash { write });
+        for when in [When::Before, When::After] {
+            faults.extend(FAILURES.map(|failure| Fault::Fail { write, when, failure }));
+        }
+        faults.extend([Resume::NextAct, Resume::AtTheEnd].map(|until| Fault::Pause { write, until }));
+    }
+    for act in 0..clean.acts.len() {
+        for resource in changed_resources(clean, act..act + 1) {
+            let lag = |ending| Fault::Lag { resource: resource.clone(), act, ending };
+            faults.extend([Ending::Delivered, Ending::OnlyLatest, Ending::Expired].map(lag));
+        }
+    }
+    faults.extend((1..clean.acts.len()).map(|act| Fault::Restart { act }));
+    faults
+}
+
+fn rewinds(clean: &Outcome) -> Vec<Fault> {
+    let acts = clean.acts.len();
+    let to_start_of = |act| {
+        let resources = changed_resources(clean, act..acts).into_iter().chain([EVERY_KIND.to_owned()]);
+        resources.map(move |resource| Fault::Rewind { resource, act })
+    };
+    (1..acts).flat_map(to_start_of).collect()
+}
+
+/// A fault in a watch that carries no event would do nothing.
+fn changed_resources(clean: &Outcome, acts: std::ops::Range<usize>) -> BTreeSet<String> {
+    let is_watched_change = |event: &&AuditEvent| {
+        let act = clean.acts.iter().rposition(|began| *began <= event.received);
+        // The rest of act 0 comes before the operator starts.
+        act.is_some_and(|act| acts.contains(&act) && (act > 0 || event.user == OPERATOR_USER))
+            && event.code < 300
+            && clean.watched.contains(&event.resource)
+    };
+    clean.log.iter().filter(is_watched_change).map(|event| event.resource.clone()).collect()
+}

@@ -1,0 +1,142 @@
+//! The person in a scenario.
+//!
+//! A scenario is a series of *acts*: some steps, taken without a pause, and then waits for the operator.
+//! Faults in watches begin with an act, so steps that should be hidden from the operator's cache belong
+//! in the same act as the step that makes it act. The operator starts after the steps of act 0.
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+use serde_json::Value;
+
+use crate::judge::FINALIZER;
+use crate::operator::{PATIENCE, POLL};
+use crate::rig::Rig;
+use crate::saboteur::Saboteur;
+use crate::{items, text};
+
+pub struct User {
+    rig: Rc<Rig>,
+    pub saboteur: Saboteur,
+    pub created: Vec<Value>,
+    /// When each act began.
+    pub acts: Vec<Timestamp>,
+    is_waiting: bool,
+}
+
+impl User {
+    pub fn new(rig: Rc<Rig>, saboteur: Saboteur) -> User {
+        User { rig, saboteur, created: Vec::new(), acts: Vec::new(), is_waiting: true }
+    }
+
+    pub async fn create(&mut self, object: Value) -> Result<Value> {
+        self.step().await?;
+        let created = self.rig.admin.create(&object).await?;
+        self.created.push(created.clone());
+        Ok(created)
+    }
+
+    /// Creates a volume, and lets Kubernetes bind it to `claim`.
+    pub async fn bind(&mut self, claim: &Value, volume: Value) -> Result<Value> {
+        let volume = self.create(volume).await?;
+        self.rig
+            .admin
+            .until(claim, "the claim to be bound", |claim| claim["status"]["phase"] == "Bound")
+            .await?;
+        Ok(volume)
+    }
+
+    pub async fn patch(&mut self, object: &Value, patch: Value) -> Result<()> {
+        self.step().await?;
+        Ok(self.rig.admin.patch(object, patch).await.map(drop)?)
+    }
+
+    pub async fn delete(&mut self, object: &Value) -> Result<()> {
+        self.step().await?;
+        Ok(self.rig.admin.delete(object).await?)
+    }
+
+    /// Waits until an owner is held, and `total` objects are recorded for it.
+    pub async fn until_tracking(&mut self, owner: &Value, total: usize) -> Result<()> {
+        let tracking = |status: &Value| status["phase"] == "Tracking" && status["progress"]["total"] == total;
+        self.until_status(owner, &format!("{total} objects to be recorded"), tracking).await?;
+        self.until("the owner to be held", async |rig, _| is_held(rig, owner).await).await
+    }
+
+    pub async fn until_released(&mut self, owner: &Value) -> Result<()> {
+        self.until("the owner to be released", async |rig, _| Ok(!is_held(rig, owner).await?)).await
+    }
+
+    pub async fn until_blocked(&mut self, owner: &Value, by: &Value) -> Result<()> {
+        let name = text(&by["metadata"]["name"]);
+        let names_it = |blocker: &Value| blocker["kind"] == by["kind"] && blocker["name"] == name;
+        let blocked =
+            |status: &Value| status["phase"] != "Tracking" && items(&status["blockers"]).iter().any(names_it);
+        self.until_status(owner, &format!("{name} to be named as a blocker"), blocked).await
+    }
+
+    pub async fn until_done(&mut self, owner: &Value) -> Result<()> {
+        self.until_status(owner, "the teardown to be done", |status| status["phase"] == "Done").await?;
+        self.until_gone(owner).await
+    }
+
+    pub async fn until_gone(&mut self, object: &Value) -> Result<()> {
+        let what = format!("{} to go", text(&object["metadata"]["name"]));
+        self.until(&what, async |rig, _| Ok(rig.admin.get(object).await?.is_none())).await
+    }
+
+    pub async fn until_at_rest(&mut self) -> Result<()> {
+        self.until("the operator to come to rest", async |_, at_rest| Ok(at_rest)).await
+    }
+
+    /// Waits for a condition, which is also told whether the operators are at rest. Meanwhile the
+    /// saboteur replaces a dead operator, and ends a fault that nothing can get past.
+    pub async fn until(
+        &mut self,
+        what: &str,
+        mut holds: impl AsyncFnMut(&Rig, bool) -> Result<bool>,
+    ) -> Result<()> {
+        if !std::mem::replace(&mut self.is_waiting, true) {
+            self.saboteur.after_steps(self.acts.len() - 1).await?;
+        }
+        let started = Instant::now();
+        loop {
+            let at_rest = self.saboteur.attend().await?;
+            if holds(&self.rig, at_rest).await? {
+                return Ok(());
+            }
+            ensure!(started.elapsed() < PATIENCE, "waited in vain for {what}");
+            tokio::time::sleep(POLL).await;
+        }
+    }
+
+    async fn until_status(
+        &mut self,
+        owner: &Value,
+        what: &str,
+        holds: impl Fn(&Value) -> bool,
+    ) -> Result<()> {
+        let mut status = Value::Null;
+        let check = async |rig: &Rig, _| {
+            status = rig.admin.records(owner).await?.pop().unwrap_or_default()["status"].take();
+            Ok(holds(&status))
+        };
+        let waited = self.until(what, check).await;
+        waited.with_context(|| format!("the record of {} has the status {status}", owner["metadata"]["name"]))
+    }
+
+    async fn step(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.is_waiting) {
+            self.acts.push(Timestamp::now());
+            self.saboteur.before_steps(self.acts.len() - 1).await?;
+        }
+        Ok(())
+    }
+}
+
+async fn is_held(rig: &Rig, owner: &Value) -> Result<bool> {
+    let owner = rig.admin.get(owner).await?.unwrap_or_default();
+    Ok(items(&owner["metadata"]["finalizers"]).contains(&FINALIZER.into()))
+}
