@@ -103,7 +103,13 @@ fn policy_ref(policy: &Object) -> PolicyRef {
 }
 
 /// Gives a record that is still tracking the policy's present rules.
-pub(super) fn adopt(spec: &mut TeardownSpec, object: &Object, policy: &Policy, kinds: Vec<KnownKind>) {
+pub(super) fn adopt(spec: &mut TeardownSpec, object: &Object, policy: &Policy, mut kinds: Vec<KnownKind>) {
+    // Discovery outlasts a deleted definition by a moment, and the name is needed for just that case.
+    for kind in kinds.iter_mut().filter(|kind| kind.definition.is_none()) {
+        let earlier =
+            spec.kinds.iter().find(|old| old.api_version == kind.api_version && old.kind == kind.kind);
+        kind.definition = earlier.and_then(|old| old.definition.clone());
+    }
     spec.policy = policy_ref(object);
     spec.owner.api_version = policy.spec.owner.api_version.clone();
     spec.owner_selector = policy.spec.owner.clone();

@@ -1,0 +1,12 @@
+//! The real binary, under its own roles, on a real control plane.
+
+mod bad_input;
+mod belonging;
+mod commands;
+mod consent;
+mod edits;
+mod in_use;
+mod order;
+mod ready_policies;
+mod sharing;
+mod world;
