@@ -113,6 +113,9 @@ fn receipt(record: &Record, outcome: Outcome, owner: Option<&Arc<Object>>) -> Re
         surveys.iter().flat_map(|(_, survey)| &survey.newcomers).filter(|object| !object.terminating);
     let message = "matches, but was not seen while the owner existed";
     report.kept.extend(strangers.map(|object| finding::about(Reason::NotRecorded, object, message)));
+    // Where we could not look, something may be left.
+    let unknown = surveys.iter().flat_map(|(_, survey)| survey.failures.iter().chain(&survey.blind_spots));
+    report.kept.extend(unknown.cloned());
     // What a teardown that was cut short would have waited for is left too.
     report.kept.append(&mut report.reclaiming);
     report

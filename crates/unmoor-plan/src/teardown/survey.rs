@@ -56,6 +56,8 @@ pub struct Survey<'a> {
     /// Matching, and not recorded.
     pub newcomers: Vec<Arc<Object>>,
     pub failures: Vec<Finding>,
+    /// Why there may be more newcomers, when that holds nothing up.
+    pub blind_spots: Vec<Finding>,
 }
 
 /// The surveys of every stage.
@@ -97,8 +99,9 @@ impl<'a> Survey<'a> {
     }
 
     fn take(record: &Record, selector: &'a Selector, recording: bool, look: Look) -> Survey<'a> {
-        let (present, gone, left, unseen, newcomers, failures) = Default::default();
-        let mut survey = Survey { selector, look, present, gone, left, unseen, newcomers, failures };
+        let (present, gone, left, unseen, newcomers, failures, blind_spots) = Default::default();
+        let mut survey =
+            Survey { selector, look, present, gone, left, unseen, newcomers, failures, blind_spots };
         match record::slices(record.name, record.view, look) {
             Ok(slices) => survey.check_entries(record, &slices),
             Err(unknown) => return Survey { failures: vec![*unknown], ..survey },
@@ -110,6 +113,8 @@ impl<'a> Survey<'a> {
         // Without an owner, newcomers are only named, so being unable to tell holds nothing up.
         if recording {
             survey.failures.append(&mut failures);
+        } else {
+            survey.blind_spots = failures;
         }
         survey
     }
