@@ -1,0 +1,134 @@
+//! Single decisions, each on a cluster that stands still.
+
+use serde_json::{Value, json};
+use unmoor_plan::{Draft, Inputs, Kind, KindInfo, Lookup, Objects, Query, Snapshot, Subject};
+
+use crate::cluster::{Propagation, Server, api, items, text};
+use crate::manifests::*;
+
+const DATA: &str = "data-web-0";
+
+impl Snapshot for Server {
+    fn read(&self, query: &Query) -> Lookup<Objects> {
+        api::read(self, query)
+    }
+
+    fn describe(&self, kind: &Kind) -> Lookup<KindInfo> {
+        api::discover(self, kind)
+    }
+}
+
+fn carry_out(server: &mut Server, subject: &Subject) {
+    let at_rest = (0..50).any(|_| {
+        let draft = Draft::new(subject, server, Inputs::default());
+        let next = draft.actions().iter().chain(draft.reports()).next();
+        next.map(|action| assert!(api::write(server, action).is_ok(), "{action:?} is outdated")).is_none()
+    });
+    assert!(at_rest, "{subject} writes without end");
+}
+
+fn with_policy(selector: Value) -> Server {
+    let mut server = Server::default();
+    server.create(definition());
+    let spec = json!({"owner": owner_selector(false), "stages": [{"name": "only", "delete": [selector]}]});
+    server.create(object(POLICY, "policy", spec));
+    carry_out(&mut server, &Subject::Policy("policy".to_owned()));
+    server
+}
+
+/// What becomes of a claim when its owner is deleted: `deleted`, or the reason and kind in the status.
+fn fate(annotations: Value, neighbour: Option<Value>) -> String {
+    let mut server = with_policy(selector(CLAIM));
+    let mut claim = member(CLAIM, DATA, "red");
+    claim["metadata"]["annotations"] = annotations;
+    claim["spec"]["volumeName"] = "disk".into();
+    server.create(claim);
+    neighbour.and_then(|neighbour| server.create(neighbour));
+    let owner = server.create(member(OWNER, "ann", "red")).unwrap();
+    let subject = Subject::owner(&owner.object(&Default::default()));
+    carry_out(&mut server, &subject);
+    server.delete(&owner, Propagation::Background);
+    carry_out(&mut server, &subject);
+    if server.state.get(CLAIM, DATA).unwrap().terminating {
+        return "deleted".to_owned();
+    }
+    let status = &server.state.all(RECORD).next().unwrap().json["status"];
+    let finding = items(&status["blockers"]).chain(items(&status["kept"])).next().unwrap();
+    format!("{} {}", text(&finding["reason"]), text(&finding["kind"]))
+}
+
+fn neighbour(api_version: &str, kind: &str, spec: Value) -> Value {
+    let mut neighbour = object(kind, "web", spec);
+    neighbour["apiVersion"] = api_version.into();
+    neighbour
+}
+
+fn template(claim: &str) -> Value {
+    json!({"template": {"spec": pod("web", claim)["spec"]}, "replicas": 0})
+}
+
+#[test]
+fn each_kind_of_user_holds_a_claim() {
+    let users = [
+        pod("web", DATA),
+        stateful_set("web"),
+        neighbour("apps/v1", "Deployment", template(DATA)),
+        neighbour("apps/v1", "ReplicaSet", template(DATA)),
+        neighbour("apps/v1", "DaemonSet", template(DATA)),
+        neighbour("v1", "ReplicationController", template(DATA)),
+        neighbour("batch/v1", "Job", template(DATA)),
+        neighbour("batch/v1", "CronJob", json!({"suspend": true, "jobTemplate": {"spec": template(DATA)}})),
+        neighbour("v1", CLAIM, json!({"dataSource": {"kind": CLAIM, "name": DATA}})),
+        neighbour(
+            "storage.k8s.io/v1",
+            "VolumeAttachment",
+            json!({"source": {"persistentVolumeName": "disk"}}),
+        ),
+    ];
+    for user in users {
+        let expected = format!("InUse {}", text(&user["kind"]));
+        assert_eq!(fate(Value::Null, Some(user)), expected);
+    }
+}
+
+#[test]
+fn what_cannot_mount_a_claim_does_not_hold_it() {
+    let mut elsewhere = pod("web", DATA);
+    elsewhere["metadata"]["namespace"] = "elsewhere".into();
+    for bystander in [elsewhere, pod("web", "data-web-1"), stateful_set("we"), stateful_set("web-0")] {
+        assert_eq!(fate(Value::Null, Some(bystander.clone())), "deleted", "{bystander}");
+    }
+}
+
+#[test]
+fn annotations_keep_a_claim() {
+    const ARGO: &str = "argocd.argoproj.io/sync-options";
+    let kept = format!("KeepAnnotation {CLAIM}");
+    for (key, value, expected) in [
+        ("unmoor.dev/keep", "true", &*kept),
+        ("unmoor.dev/keep", "yes", &kept),
+        ("unmoor.dev/keep", "false", "deleted"),
+        ("helm.sh/resource-policy", "keep", &kept),
+        (ARGO, "Validate=false, Delete=false", &kept),
+        (ARGO, "Prune=false", &kept),
+        (ARGO, "Validate=false", "deleted"),
+    ] {
+        assert_eq!(fate(json!({key: value}), None), expected, "{key}: {value}");
+    }
+}
+
+#[test]
+fn a_policy_says_where_it_may_not_reach() {
+    for (kind, field, value, expected) in [
+        (CLAIM, "allNamespaces", json!(true), "needs allowOutsideNamespace"),
+        (VOLUME, "all", json!(true), "needs allowOutsideNamespace"),
+        (VOLUME, "namespace", json!(HOME), "is cluster-scoped"),
+        (CLAIM, "namespace", json!(HOME), "every kind can be read"),
+    ] {
+        let mut selector = selector(kind);
+        selector[field] = value;
+        let server = with_policy(selector);
+        let ready = &server.state.get(POLICY, "policy").unwrap().json["status"]["conditions"][0];
+        assert!(text(&ready["message"]).contains(expected), "{kind} with {field}: {ready}");
+    }
+}
