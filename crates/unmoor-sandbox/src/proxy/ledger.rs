@@ -88,6 +88,10 @@ impl Ledger {
         self.0.borrow().requests.iter().filter(|request| wanted(request)).cloned().collect()
     }
 
+    pub(super) fn count(&self, wanted: impl Fn(&Request) -> bool) -> usize {
+        self.0.borrow().requests.iter().filter(|request| wanted(request)).count()
+    }
+
     pub(super) fn skip_events(&self) {
         update(&self.0, |state| state.skip_events = true);
     }

@@ -144,6 +144,11 @@ impl Proxy {
         self.server.ledger.requests(|_| true)
     }
 
+    /// How many requests so far match. `matches` must not call the proxy.
+    pub fn count(&self, matches: impl Fn(&Request) -> bool) -> usize {
+        self.server.ledger.count(matches)
+    }
+
     /// The numbered writes so far, in order.
     pub fn writes(&self) -> Vec<Request> {
         self.server.ledger.requests(|request| request.number.is_some())

@@ -5,9 +5,6 @@
 
 use unmoor_sandbox::proxy::{self, When};
 
-/// In place of a resource: all watches at once.
-pub const EVERY_KIND: &str = "all";
-
 pub const FAILURES: [(&str, proxy::Fault); 5] = [
     ("409", proxy::Fault::Conflict),
     ("429", proxy::Fault::TooManyRequests { retry_after_seconds: 0 }),
@@ -36,7 +33,7 @@ pub enum Fault {
     },
     /// After the last act, the operator is shown what there was at the start of this one.
     Rewind {
-        resource: String,
+        resources: Vec<String>,
         act: usize,
     },
     /// Two operators run side by side throughout.
@@ -102,9 +99,11 @@ impl Fault {
             Fault::Crash { write } | Fault::Fail { write, .. } | Fault::Pause { write, .. } => {
                 format!("{class}/{write:02}")
             }
-            Fault::Lag { resource, act, .. } | Fault::Rewind { resource, act } => {
-                format!("{class}/{resource}@{act}")
-            }
+            Fault::Lag { resource, act, .. } => format!("{class}/{resource}@{act}"),
+            Fault::Rewind { resources, act } => match &resources[..] {
+                [resource] => format!("{class}/{resource}@{act}"),
+                _ => format!("{class}/all@{act}"),
+            },
             Fault::Restart { act } => format!("{class}/@{act}"),
         }
     }

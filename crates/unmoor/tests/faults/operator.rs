@@ -9,7 +9,7 @@ use unmoor_sandbox::{Process, Signal};
 use crate::judge::LiveCheck;
 use crate::rig::Rig;
 
-pub const POLL: Duration = Duration::from_millis(25);
+pub const POLL: Duration = Duration::from_millis(15);
 /// Generous, because several sandboxes share few cores.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 /// Nothing signals that an operator has no more to do, so this much silence stands for it. If that is
@@ -84,11 +84,14 @@ impl Silence {
     }
 
     pub fn has_fallen<'a>(&mut self, operators: impl IntoIterator<Item = &'a Operator>) -> bool {
+        // Discovery of a kind that is not installed goes on for ever.
+        let is_work = |request: &Request| !request.resource.is_empty();
         let (mut traffic, mut busy) = (0, false);
         for operator in operators {
-            let requests = operator.proxy.requests();
-            traffic += requests.len();
-            busy |= requests.is_empty() || requests.iter().any(|request| request.completed.is_none());
+            let requests = operator.proxy.count(is_work);
+            traffic += requests;
+            busy |= requests == 0
+                || operator.proxy.count(|request| is_work(request) && request.completed.is_none()) > 0;
         }
         if busy || traffic != self.traffic {
             *self = Silence { traffic, since: Instant::now() };

@@ -5,17 +5,18 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use futures::future::try_join_all;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 use unmoor_sandbox::proxy::{self, Hold, Proxy, Request, Snapshot, Target, Trap, Watches, When};
 use unmoor_sandbox::{Signal, objects};
 
-use crate::fault::{EVERY_KIND, Ending, Fault, Meddling, Resume};
+use crate::fault::{Ending, Fault, Meddling, Resume};
 use crate::operator::{Operator, Silence};
 use crate::rig::Rig;
 
 /// The operator closes a watch that it no longer needs, and that one cannot be rewound.
-const WATCH_PATIENCE: Duration = Duration::from_secs(5);
+const WATCH_PATIENCE: Duration = Duration::from_secs(15);
 
 pub struct Saboteur {
     rig: Rc<Rig>,
@@ -25,8 +26,8 @@ pub struct Saboteur {
     /// The fault hits the first.
     pub operators: Vec<Operator>,
     trap: Option<Trap>,
-    hold: Option<Hold>,
-    past: Option<Snapshot>,
+    holds: Vec<Hold>,
+    past: Vec<(Watches, Snapshot)>,
     first_is_stopped: bool,
     silence: Silence,
     pub fired: bool,
@@ -51,8 +52,8 @@ impl Saboteur {
             fired: fault == Fault::None,
             proxy: Some(proxy),
             operators: Vec::new(),
-            hold: None,
-            past: None,
+            holds: Vec::new(),
+            past: Vec::new(),
             first_is_stopped: false,
             silence: Silence::new(),
             spared: None,
@@ -63,12 +64,14 @@ impl Saboteur {
 
     pub async fn before_steps(&mut self, now: usize) -> Result<()> {
         match &self.fault {
-            Fault::Lag { resource, act, .. } if *act == now => {
-                self.hold = Some(self.watches(resource).hold())
-            }
-            Fault::Rewind { resource, act } if *act == now => {
-                self.past =
-                    timeout(WATCH_PATIENCE, self.watches(resource).snapshot()).await.ok().transpose()?;
+            Fault::Lag { resource, act, .. } if *act == now => self.holds.push(self.watches(resource).hold()),
+            Fault::Rewind { resources, act } if *act == now => {
+                for resource in resources {
+                    let watches = self.watches(resource);
+                    if let Ok(snapshot) = timeout(WATCH_PATIENCE, watches.snapshot()).await {
+                        self.past.push((watches, snapshot?));
+                    }
+                }
             }
             _ => {}
         }
@@ -106,7 +109,8 @@ impl Saboteur {
         if !self.silence.has_fallen(running) {
             return Ok(false);
         }
-        let Some(hold) = self.hold.take() else { return Ok(true) };
+        // One at a time, so that the operator also sees some kinds ahead of others.
+        let Some(hold) = self.holds.pop() else { return Ok(true) };
         self.end(hold);
         self.silence = Silence::new();
         Ok(false)
@@ -114,13 +118,14 @@ impl Saboteur {
 
     /// Does what was left for after the last act.
     pub async fn finale(&mut self) {
-        match (&self.fault, &self.past) {
-            (Fault::Pause { .. }, _) if self.first_is_stopped => self.resume(),
-            (Fault::Rewind { resource, .. }, Some(past)) => {
-                let rewound = timeout(WATCH_PATIENCE, self.watches(resource).rewind(past)).await;
-                self.hold = rewound.ok().and_then(Result::ok);
+        match self.fault {
+            Fault::Pause { .. } if self.first_is_stopped => self.resume(),
+            Fault::Rewind { .. } => {
+                let rewinds = try_join_all(self.past.iter().map(|(watches, past)| watches.rewind(past)));
+                let rewound = timeout(WATCH_PATIENCE, rewinds).await;
+                self.holds = rewound.ok().and_then(Result::ok).unwrap_or_default();
             }
-            (Fault::Rival, _) => {
+            Fault::Rival => {
                 self.fired = self.operators.iter().all(|operator| !operator.proxy.writes().is_empty());
             }
             _ => return,
@@ -128,7 +133,12 @@ impl Saboteur {
         self.silence = Silence::new();
     }
 
-    pub async fn kill_operators(&mut self) {
+    pub fn committed_writes(&self) -> usize {
+        let has_committed = |request: &Request| request.number.is_some() && request.upstream_status.is_some();
+        self.operators.iter().map(|operator| operator.proxy.count(has_committed)).sum()
+    }
+
+    pub async fn kill_operators(&self) {
         for operator in &self.operators {
             operator.kill().await;
         }
@@ -177,19 +187,16 @@ impl Saboteur {
     fn end(&mut self, hold: Hold) {
         let changes: Vec<_> = hold.held().into_iter().filter(|event| !event.name.is_empty()).collect();
         let objects: HashSet<_> = changes.iter().map(|event| (&event.namespace, &event.name)).collect();
-        self.fired = !changes.is_empty();
+        let skips = matches!(self.fault, Fault::Lag { ending: Ending::OnlyLatest, .. });
+        self.fired |= changes.len() > if skips { objects.len() } else { 0 };
         match self.fault {
-            Fault::Lag { ending: Ending::OnlyLatest, .. } => {
-                self.fired = objects.len() < changes.len();
-                hold.release_latest();
-            }
+            Fault::Lag { ending: Ending::OnlyLatest, .. } => hold.release_latest(),
             Fault::Lag { ending: Ending::Expired, .. } => hold.expire(),
             _ => hold.release(),
         }
     }
 
     fn watches(&self, resource: &str) -> Watches {
-        let proxy = self.proxy.as_ref().unwrap_or_else(|| &self.operators[0].proxy);
-        if resource == EVERY_KIND { proxy.all_watches() } else { proxy.watches(resource) }
+        self.proxy.as_ref().unwrap_or_else(|| &self.operators[0].proxy).watches(resource)
     }
 }

@@ -23,6 +23,8 @@ pub enum Faults {
     Usual,
     /// For a scenario that uses a name twice.
     UsualAndRewinds,
+    /// For a scenario whose writes another has too.
+    OnlyLags,
     /// Meddling changes how a scenario ends, so only one that waits for nothing but `Done` can take it.
     OnlyMeddling,
 }
@@ -68,6 +70,12 @@ pub const ALL: &[Scenario] = &[
         play: |user| Box::pin(recreated(user)),
         faults: Faults::UsualAndRewinds,
         always: &["rewound-watch/all@2"],
+    },
+    Scenario {
+        name: "latecomer",
+        play: |user| Box::pin(latecomer(user)),
+        faults: Faults::OnlyLags,
+        always: &["held-watch/persistentvolumeclaims@1"],
     },
     Scenario {
         name: "one-claim",
@@ -189,6 +197,16 @@ async fn recreated(user: &mut User) -> Result<()> {
     let new = user.create(tenant("red")).await?;
     user.create(tenant_claim("data", &["red"])).await?;
     user.until_tracking(&new, 1).await
+}
+
+/// With nothing else to wait for, only the last sweep stands between the delete and `Done`.
+async fn latecomer(user: &mut User) -> Result<()> {
+    let red = user.create(tenant("red")).await?;
+    user.until_tracking(&red, 0).await?;
+
+    user.create(tenant_claim("data", &["red"])).await?;
+    user.delete(&red).await?;
+    user.until_done(&red).await
 }
 
 async fn one_claim(user: &mut User) -> Result<()> {

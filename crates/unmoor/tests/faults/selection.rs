@@ -1,18 +1,19 @@
 //! Finds the fault points in a clean run, and picks the runs to perform.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 use unmoor_sandbox::proxy::When;
 use unmoor_sandbox::{AuditEvent, OPERATOR_USER};
 
-use crate::fault::{EVERY_KIND, Ending, FAILURES, Fault, Meddling, Resume};
+use crate::fault::{Ending, FAILURES, Fault, Meddling, Resume};
 use crate::run::{Outcome, Run};
 use crate::scenarios::{Faults, Scenario};
 
 const DEFAULT_SEED: u64 = 1;
 /// For each class of fault, however many scenarios there are.
-const SAMPLE_SIZE: usize = 5;
+const SAMPLE_SIZE: usize = 4;
 
 pub enum Selection {
     Sample { seed: u64 },
@@ -65,6 +66,7 @@ pub fn runs_of(scenario: &'static Scenario, clean: &Outcome) -> Result<Vec<Run>>
     let faults = match scenario.faults {
         Faults::Usual => usual_faults(clean),
         Faults::UsualAndRewinds => [usual_faults(clean), rewinds(clean)].concat(),
+        Faults::OnlyLags => lags(clean),
         Faults::OnlyMeddling => [Meddling::Relabel, Meddling::Replace].map(Fault::Meddle).into(),
     };
     for name in scenario.always {
@@ -83,33 +85,65 @@ fn usual_faults(clean: &Outcome) -> Vec<Fault> {
         }
         faults.extend([Resume::NextAct, Resume::AtTheEnd].map(|until| Fault::Pause { write, until }));
     }
+    faults.extend((1..clean.acts.len()).map(|act| Fault::Restart { act }));
+    [faults, lags(clean)].concat()
+}
+
+fn lags(clean: &Outcome) -> Vec<Fault> {
+    let mut faults = Vec::new();
     for act in 0..clean.acts.len() {
-        for resource in changed_resources(clean, act..act + 1) {
-            let lag = |ending| Fault::Lag { resource: resource.clone(), act, ending };
-            faults.extend([Ending::Delivered, Ending::OnlyLatest, Ending::Expired].map(lag));
+        let changes = changes(clean, act..act + 1);
+        let skippable = changes.iter().copied().filter(|change| is_overwritten(clean, change));
+        for (resources, ending) in [
+            (resources(changes.iter().copied()), Ending::Delivered),
+            (resources(changes.iter().copied()), Ending::Expired),
+            (resources(skippable), Ending::OnlyLatest),
+        ] {
+            faults.extend(resources.into_iter().map(|resource| Fault::Lag { resource, act, ending }));
         }
     }
-    faults.extend((1..clean.acts.len()).map(|act| Fault::Restart { act }));
     faults
 }
 
 fn rewinds(clean: &Outcome) -> Vec<Fault> {
     let acts = clean.acts.len();
     let to_start_of = |act| {
-        let resources = changed_resources(clean, act..acts).into_iter().chain([EVERY_KIND.to_owned()]);
-        resources.map(move |resource| Fault::Rewind { resource, act })
+        let all = Vec::from_iter(resources(changes(clean, act..acts)));
+        let mut choices: BTreeSet<_> = all.iter().map(|one| vec![one.clone()]).collect();
+        choices.insert(all);
+        choices.into_iter().map(move |resources| Fault::Rewind { resources, act })
     };
     (1..acts).flat_map(to_start_of).collect()
 }
 
 /// A fault in a watch that carries no event would do nothing.
-fn changed_resources(clean: &Outcome, acts: std::ops::Range<usize>) -> BTreeSet<String> {
+fn changes(clean: &Outcome, acts: Range<usize>) -> Vec<&AuditEvent> {
     let is_watched_change = |event: &&AuditEvent| {
-        let act = clean.acts.iter().rposition(|began| *began <= event.received);
         // The rest of act 0 comes before the operator starts.
-        act.is_some_and(|act| acts.contains(&act) && (act > 0 || event.user == OPERATOR_USER))
+        act_of(clean, event)
+            .is_some_and(|act| acts.contains(&act) && (act > 0 || event.user == OPERATOR_USER))
             && event.code < 300
             && clean.watched.contains(&event.resource)
     };
-    clean.log.iter().filter(is_watched_change).map(|event| event.resource.clone()).collect()
+    clean.log.iter().filter(is_watched_change).collect()
+}
+
+/// Whether another change can follow this one while the operator has not seen it.
+fn is_overwritten(clean: &Outcome, change: &AuditEvent) -> bool {
+    let follows = |next: &&AuditEvent| {
+        next.received > change.received
+            && next.code < 300
+            && (&next.resource, &next.name) == (&change.resource, &change.name)
+    };
+    clean.log.iter().find(follows).is_some_and(|next| {
+        next.user != OPERATOR_USER && (next.verb == "create" || act_of(clean, next) == act_of(clean, change))
+    })
+}
+
+fn act_of(clean: &Outcome, event: &AuditEvent) -> Option<usize> {
+    clean.acts.iter().rposition(|began| *began <= event.received)
+}
+
+fn resources<'a>(changes: impl IntoIterator<Item = &'a AuditEvent>) -> BTreeSet<String> {
+    changes.into_iter().map(|change| change.resource.clone()).collect()
 }

@@ -5,7 +5,7 @@
 //! in the same act as the step that makes it act. The operator starts after the steps of act 0.
 
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
@@ -16,6 +16,9 @@ use crate::operator::{PATIENCE, POLL};
 use crate::rig::Rig;
 use crate::saboteur::Saboteur;
 use crate::{items, text};
+
+/// Asking the API server is costly, and it has little news unless an operator has written.
+const ASK_ANYWAY: Duration = Duration::from_millis(150);
 
 pub struct User {
     rig: Rc<Rig>,
@@ -102,10 +105,15 @@ impl User {
             self.saboteur.after_steps(self.acts.len() - 1).await?;
         }
         let started = Instant::now();
+        let (mut asked, mut seen) = (started, None);
         loop {
             let at_rest = self.saboteur.attend().await?;
-            if holds(&self.rig, at_rest).await? {
-                return Ok(());
+            let news = Some((at_rest, self.saboteur.committed_writes()));
+            if news != seen || asked.elapsed() > ASK_ANYWAY {
+                (asked, seen) = (Instant::now(), news);
+                if holds(&self.rig, at_rest).await? {
+                    return Ok(());
+                }
             }
             ensure!(started.elapsed() < PATIENCE, "waited in vain for {what}");
             tokio::time::sleep(POLL).await;
