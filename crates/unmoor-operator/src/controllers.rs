@@ -12,11 +12,12 @@ use unmoor_runtime::{Api, Discovery, Executor, Index, Live};
 use crate::health::Health;
 use crate::subject::{self, Shared};
 
-/// Subjects that write at once. More of them share each live read, but wait longer between it and
-/// their deletes.
-const WRITERS: u32 = 64;
+/// Subjects that confirm a plan at once. They share each read of a large collection.
+const CONFIRMERS: usize = 512;
+/// Of those, the ones that make their last reads and write. More would wait longer in between.
+const WRITERS: u32 = 16;
 const DRAIN: Duration = Duration::from_secs(5);
-const HEALTH_CHECK: Duration = Duration::from_millis(250);
+const UPKEEP: Duration = Duration::from_millis(250);
 
 pub async fn run(api: Api, health: &Health, mut stopping: watch::Receiver<bool>) {
     let discovery = Discovery::new(api);
@@ -24,16 +25,20 @@ pub async fn run(api: Api, health: &Health, mut stopping: watch::Receiver<bool>)
     let shared = Arc::new(Shared {
         live: Live::new(discovery.clone(), Some(index.clone())),
         executor: Executor::new(discovery),
+        confirmers: Semaphore::new(CONFIRMERS),
         writers: Semaphore::new(WRITERS as usize),
         stopping: stopping.clone(),
         index,
     });
-    let (mut tasks, mut health_check) = (JoinSet::new(), interval(HEALTH_CHECK));
+    let (mut tasks, mut upkeep) = (JoinSet::new(), interval(UPKEEP));
     loop {
         tokio::select! {
             Some(watcher) = arisen.recv() => drop(tasks.spawn(subject::run(watcher, shared.clone()))),
             Some(_) = tasks.join_next() => {}
-            _ = health_check.tick() => health.set(readiness(&shared.index)),
+            _ = upkeep.tick() => {
+                health.set(readiness(&shared.index));
+                shared.index.end_unwanted_watches();
+            }
             _ = stopping.changed() => break,
         }
     }

@@ -4,6 +4,7 @@
 
 mod controllers;
 mod failures;
+mod guard;
 mod health;
 mod lease;
 mod subject;

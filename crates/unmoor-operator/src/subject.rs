@@ -1,25 +1,21 @@
 //! One subject's loop: plan, confirm, write, and wait for the next change.
 
-use std::collections::HashSet;
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use jiff::Timestamp;
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
-use unmoor_plan::{Action, Draft, Inputs, Target, Written};
+use unmoor_plan::{Draft, Inputs, Written};
 use unmoor_runtime::{Backoff, Executor, Index, Live, Outcome, Watcher};
 
 use crate::failures::Failures;
+use crate::guard::{Freshness, Guard};
 
-/// How long one live check justifies deletes. The rest of a batch waits for the next check.
-const FRESH_FOR: Duration = Duration::from_secs(1);
-/// A check that is itself slow would otherwise leave no time for deleting.
-const FRESH_AT_MOST: Duration = Duration::from_secs(10);
 /// A subject that is costly to plan rests this many times as long, so that it cannot crowd out others.
-const REST_FACTOR: u32 = 3;
+pub const REST_FACTOR: u32 = 3;
 const CHEAP: Duration = Duration::from_millis(5);
 /// Timers run on the monotonic clock and deadlines on the wall clock, so long waits are checked again.
 const LONGEST_SLEEP: Duration = Duration::from_secs(600);
@@ -28,6 +24,7 @@ pub struct Shared {
     pub index: Arc<Index>,
     pub live: Live,
     pub executor: Executor,
+    pub confirmers: Semaphore,
     pub writers: Semaphore,
     pub stopping: watch::Receiver<bool>,
 }
@@ -46,11 +43,13 @@ struct Loop {
     unseen: Vec<(Written, Instant)>,
     disputes: Backoff,
     planning_took: Duration,
+    /// Rounds in a row in which every write was called off.
+    starved: u32,
 }
 
 pub async fn run(watcher: Arc<Watcher>, shared: Arc<Shared>) {
-    let (failures, unseen, disputes, planning_took) = Default::default();
-    let mut this = Loop { watcher, shared, failures, unseen, disputes, planning_took };
+    let (failures, unseen, disputes, planning_took, starved) = Default::default();
+    let mut this = Loop { watcher, shared, failures, unseen, disputes, planning_took, starved };
     loop {
         // Boxed, because thousands of these tasks are idle at any time.
         let next = AssertUnwindSafe(Box::pin(this.round())).catch_unwind().await.unwrap_or_else(|_| {
@@ -96,13 +95,13 @@ impl Loop {
             }
             return next;
         }
-        let _turn = match shared.writers.try_acquire() {
-            Ok(turn) => Ok(turn),
+        let _place = match shared.confirmers.try_acquire() {
+            Ok(place) => Ok(place),
             Err(_) => {
                 drop(draft);
-                let turn = shared.writers.acquire().await;
+                let place = shared.confirmers.acquire().await;
                 draft = self.draft();
-                turn
+                place
             }
         };
         let wake_at = draft.wake_at();
@@ -111,15 +110,17 @@ impl Loop {
         let Some(confirmation) = confirmation else { return Next::Wait(None) };
 
         let asked = Instant::now();
-        let approved = shared.live.confirm(confirmation).await;
-        let guard = Guard {
-            subject: self,
-            expires: Instant::now() + (asked.elapsed() * 2).clamp(FRESH_FOR, FRESH_AT_MOST),
-            second_thoughts: Mutex::new(None),
+        let turn = async {
+            let slow_reads_took = asked.elapsed();
+            (shared.writers.acquire().await, Instant::now(), slow_reads_took)
         };
+        let (approved, (_turn, checked, slow_reads_took)) = shared.live.confirm(confirmation, turn).await;
+        let freshness = Freshness::new(checked, slow_reads_took + checked.elapsed(), self.starved);
+        let guard = Guard::new(&shared, &self.watcher, self.inputs(), freshness);
         let sent = shared.executor.execute(&approved, &|action, first| guard.allows(action, first)).await;
-        let cut_short = sent.iter().filter(|sent| sent.action.is_delete()).count()
-            < approved.actions().iter().filter(|a| a.is_delete()).count();
+        let called_off = guard.called_off();
+        self.starved =
+            if called_off && sent.iter().all(|sent| sent.action.is_status()) { self.starved + 1 } else { 0 };
 
         let mut news = false;
         for sent in sent {
@@ -133,7 +134,7 @@ impl Loop {
         } else {
             self.disputes = Backoff::default();
         }
-        let again = if news || cut_short {
+        let again = if news || called_off {
             Some(Duration::ZERO)
         } else {
             approved.disputed().then(|| self.disputes.fail())
@@ -160,35 +161,5 @@ impl Loop {
             Duration::try_from(deadline.duration_since(Timestamp::now())).unwrap_or_default()
         });
         Next::Wait([deadline, again, self.failures.next_retry()].into_iter().flatten().min())
-    }
-}
-
-/// Calls off deletes whose justification has grown old, or has changed since it was confirmed.
-struct Guard<'a> {
-    subject: &'a Loop,
-    expires: Instant,
-    /// The deletes that the cache still bore out when it was last asked, and when to ask again.
-    second_thoughts: Mutex<Option<(HashSet<Target>, Instant)>>,
-}
-
-impl Guard<'_> {
-    /// The first few go however late it is, so that a slow API server still sees progress.
-    fn allows(&self, delete: &Action, among_first: bool) -> bool {
-        let Loop { watcher, shared, .. } = self.subject;
-        let now = Instant::now();
-        if *shared.stopping.borrow() || (now > self.expires && !among_first) {
-            return false;
-        }
-        let mut second_thoughts = self.second_thoughts.lock().unwrap_or_else(PoisonError::into_inner);
-        if watcher.is_disturbed() && second_thoughts.as_ref().is_none_or(|(_, again)| now >= *again) {
-            let draft = shared.index.second_thoughts(watcher, self.subject.inputs());
-            let wanted = draft
-                .actions()
-                .iter()
-                .filter(|action| action.is_delete())
-                .map(|action| action.target().clone());
-            *second_thoughts = Some((wanted.collect(), Instant::now() + now.elapsed() * REST_FACTOR));
-        }
-        second_thoughts.as_ref().is_none_or(|(wanted, _)| wanted.contains(delete.target()))
     }
 }

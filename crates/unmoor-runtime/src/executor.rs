@@ -54,7 +54,7 @@ impl Executor {
 
     /// Sends each action once, whatever becomes of the others.
     ///
-    /// `proceed` is asked about each delete at the last moment, with whether it is among the first
+    /// `proceed` is asked about each write at the last moment, with whether it is among the first
     /// few. Those that it turns down are not sent.
     pub async fn execute<'a>(
         &self,
@@ -89,7 +89,7 @@ impl Executor {
         proceed: &(dyn Fn(&Action, bool) -> bool + Sync),
     ) -> Option<Sent<'a>> {
         let target @ Target { kind, namespace, name, .. } = action.target();
-        let called_off = || action.is_delete() && !proceed(action, first);
+        let called_off = || !proceed(action, first);
         if called_off() {
             return None;
         }

@@ -11,7 +11,7 @@ use tokio::sync::oneshot;
 use unmoor_api::LabelOperator;
 use unmoor_plan::{
     Approved, Confirmation, Draft, Fields, Inputs, Kind, KindInfo, Lookup, Object, Objects, Query, Reads,
-    Requirement, Scope, Step, Subject, Unseen,
+    Requirement, Scope, Step, Subject, Unseen, kinds,
 };
 
 use crate::{Discovery, Index, lock};
@@ -20,6 +20,8 @@ use crate::{Discovery, Index, lock};
 const OBJECTS_PER_GET: usize = 20;
 /// With no cache to tell a collection's size, more names than this are listed.
 const FEW_NAMES: usize = 16;
+/// A collection that takes much longer to list than a round trip.
+const LARGE: usize = 250;
 
 #[derive(Clone)]
 pub struct Live {
@@ -44,17 +46,41 @@ impl Live {
         Live { discovery, index, queues: Arc::default() }
     }
 
-    pub async fn confirm(&self, mut confirmation: Confirmation) -> Approved {
-        loop {
-            match confirmation.step() {
-                Step::Ready(approved) => return approved,
-                Step::Fetch(queries) => {
-                    for (query, info, objects) in self.answer(queries).await {
-                        confirmation.answer(query, info, objects);
-                    }
-                }
-            }
+    /// Reads large collections first, and then waits for `turn`. Any number of subjects can so share one
+    /// slow list, while few at a time stand between the check for users and their deletes.
+    pub async fn confirm<Turn>(
+        &self,
+        mut confirmation: Confirmation,
+        turn: impl Future<Output = Turn>,
+    ) -> (Approved, Turn) {
+        let mut step = confirmation.step();
+        if let Step::Fetch(queries) = &mut step {
+            let slow = queries.extract_if(.., |query| self.is_slow(query)).collect();
+            self.answer(slow, &mut confirmation).await;
         }
+        let turn = turn.await;
+        loop {
+            match step {
+                Step::Ready(approved) => return (approved, turn),
+                Step::Fetch(queries) => self.answer(queries, &mut confirmation).await,
+            }
+            step = confirmation.step();
+        }
+    }
+
+    async fn answer(&self, queries: Vec<Query>, confirmation: &mut Confirmation) {
+        for (query, info, objects) in self.read_all(queries).await {
+            confirmation.answer(query, info, objects);
+        }
+    }
+
+    /// Pods are never read early, however many there are.
+    fn is_slow(&self, query: &Query) -> bool {
+        let large =
+            |index: &Arc<Index>| index.holds_more_than(&query.kind, query.namespace.as_deref(), LARGE);
+        let listed =
+            !matches!(&query.scope, Scope::Names(names) if self.gets_are_cheaper(query, names.len()));
+        listed && query.kind != *kinds::POD && self.index.as_ref().and_then(large) == Some(true)
     }
 
     /// Plans a subject with no watches: fetches what the planner asks for, until it asks no more.
@@ -66,13 +92,13 @@ impl Live {
             if missing.is_empty() {
                 return draft;
             }
-            for (query, info, objects) in self.answer(missing).await {
+            for (query, info, objects) in self.read_all(missing).await {
                 fetched.insert(query, info, objects);
             }
         }
     }
 
-    async fn answer(&self, queries: Vec<Query>) -> Vec<(Query, Lookup<KindInfo>, Lookup<Objects>)> {
+    async fn read_all(&self, queries: Vec<Query>) -> Vec<(Query, Lookup<KindInfo>, Lookup<Objects>)> {
         let answer = async |query: Query| match self.discovery.resource(&query.kind).await {
             Ok(resource) => {
                 let objects = self.read(&query).await;

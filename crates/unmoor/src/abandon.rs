@@ -183,7 +183,7 @@ impl Cluster {
                 !action.is_delete() && (*uid == *record.uid || Some(uid) == owner)
             };
             if let Some(confirmation) = draft.confirm(ours) {
-                self.send(&self.live.confirm(confirmation).await).await?;
+                self.send(&self.live.confirm(confirmation, async {}).await.0).await?;
             }
             tokio::time::sleep(backoff.fail()).await;
         }
@@ -195,7 +195,7 @@ impl Cluster {
     /// Returns whether every write went through.
     async fn send(&self, approved: &Approved) -> Result<bool> {
         let mut all_written = true;
-        for sent in self.executor.execute(approved, &|_, _| false).await {
+        for sent in self.executor.execute(approved, &|_, _| true).await {
             let target = sent.action.target();
             match sent.outcome {
                 Outcome::Written(_) => {}

@@ -5,6 +5,7 @@ mod watch;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
 use tokio::sync::{Notify, mpsc};
 use tokio::task::AbortHandle;
@@ -16,6 +17,9 @@ use unmoor_plan::{
 use crate::{Discovery, lock};
 use subscriptions::Subscriptions;
 pub use subscriptions::Watcher;
+
+/// A teardown reads some kinds only in some of its rounds, and each new watch costs a full list.
+const LINGER: Duration = Duration::from_secs(60);
 
 pub struct Index {
     discovery: Discovery,
@@ -39,6 +43,7 @@ struct Watch {
     serial: u64,
     task: AbortHandle,
     wanted: Fields,
+    last_wanted: Instant,
     info: Lookup<KindInfo>,
     content: Lookup<Content>,
 }
@@ -47,7 +52,7 @@ struct Content {
     table: Table,
     fields: Fields,
     version: String,
-    listed_at: std::time::Instant,
+    listed_at: Instant,
 }
 
 impl Drop for Watch {
@@ -124,7 +129,6 @@ impl Index {
         }
         // A plan that lacked answers may have stopped short, so it gives up nothing that it read before.
         state.subscriptions.renew(watcher, draft.queries(), missing.is_empty());
-        state.drop_unwanted_watches();
         draft
     }
 
@@ -136,7 +140,7 @@ impl Index {
     }
 
     /// Whether the index has caught up with a write that was answered at `answered`.
-    pub fn shows(&self, written: &Written, answered: std::time::Instant) -> bool {
+    pub fn shows(&self, written: &Written, answered: Instant) -> bool {
         // A list that began later has the write too, even if etcd has since been rolled back.
         let shows = |content: &Content| {
             content.listed_at > answered || written.is_shown_by(&content.table, &content.version)
@@ -146,10 +150,18 @@ impl Index {
 
     /// Forgets a subject, unless it has been woken since its last plan.
     pub fn retire(&self, watcher: &Watcher) -> bool {
-        let mut state = self.state();
-        let retired = state.subscriptions.retire(watcher);
-        state.drop_unwanted_watches();
-        retired
+        self.state().subscriptions.retire(watcher)
+    }
+
+    /// Ends the watches that no plan has read for a while. To be called now and then.
+    pub fn end_unwanted_watches(&self) {
+        let State { kinds, subscriptions, .. } = &mut *self.state();
+        kinds.0.retain(|kind, watch| {
+            if subscriptions.is_heard(kind.key()) || Subject::roots().contains(&kind) {
+                watch.last_wanted = Instant::now();
+            }
+            watch.last_wanted.elapsed() < LINGER
+        });
     }
 
     /// Whether more than `count` objects of a kind are cached in a namespace. `None` if it is not watched.
@@ -190,8 +202,14 @@ impl Index {
         let serial = state.watches_started;
         let task =
             tokio::spawn(watch::run(self.clone(), kind.clone(), wanted.clone(), serial)).abort_handle();
-        let mut watch =
-            Watch { serial, task, wanted, info: Err(Unseen::NotLoaded), content: Err(Unseen::NotLoaded) };
+        let mut watch = Watch {
+            serial,
+            task,
+            wanted,
+            last_wanted: Instant::now(),
+            info: Err(Unseen::NotLoaded),
+            content: Err(Unseen::NotLoaded),
+        };
         if let Some(mut old) = state.kinds.0.remove(kind) {
             std::mem::swap(&mut watch.info, &mut old.info);
             std::mem::swap(&mut watch.content, &mut old.content);
@@ -228,12 +246,4 @@ struct Changes {
     /// The final versions of what was deleted.
     departed: Vec<Arc<Object>>,
     whole_kind: bool,
-}
-
-impl State {
-    fn drop_unwanted_watches(&mut self) {
-        self.kinds
-            .0
-            .retain(|kind, _| self.subscriptions.is_heard(kind.key()) || Subject::roots().contains(&kind));
-    }
 }
