@@ -1,1 +1,60 @@
-fn main() {}
+//! `cargo xtask`: the project's own commands.
+
+mod safeguards;
+
+use std::path::Path;
+use std::process::{Command, ExitCode};
+
+const USAGE: &str = "\
+cargo xtask test [--full]        run every test; --full runs every fault point, not a sample
+cargo xtask bench [NAME...]      measure the speed and memory targets
+cargo xtask safeguards [NAME...] take out each safeguard in a copy, and show which check catches that";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let test = ["test", "--workspace", "--locked", "--no-fail-fast"];
+    let result = match arguments[..] {
+        ["test"] => run(cargo(root()).args(test)),
+        ["test", "--full"] => run(cargo(root()).args(test).env("UNMOOR_FAULTS", "full")),
+        ["bench", ref names @ ..] => {
+            run(cargo(root()).args(["bench", "--locked", "--bench", "targets", "--"]).args(names))
+        }
+        ["safeguards", ref names @ ..] => safeguards::check(names),
+        _ => Err(format!("usage:\n{USAGE}")),
+    };
+    result.map_or_else(
+        |error| {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn root() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+}
+
+fn cargo(workspace: &Path) -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    // `cargo run` describes this package in the environment, and build scripts that read such
+    // variables would be run again.
+    for (name, _) in std::env::vars_os() {
+        if name
+            .to_str()
+            .is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+        {
+            command.env_remove(name);
+        }
+    }
+    command.current_dir(workspace);
+    command
+}
+
+fn run(command: &mut Command) -> Result<(), String> {
+    let name =
+        format!("{:?}", [command.get_program()].into_iter().chain(command.get_args()).collect::<Vec<_>>());
+    let status = command.status().map_err(|error| format!("cannot run {name}: {error}"))?;
+    status.success().then_some(()).ok_or_else(|| format!("{name} failed"))
+}

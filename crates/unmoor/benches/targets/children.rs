@@ -1,0 +1,132 @@
+//! One owner with many children.
+
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+use unmoor_sandbox::Options;
+use unmoor_sandbox::objects::{object, owned_by, postgres, postgres_claim};
+
+use crate::rig::{PARTS, Rig, ZALANDO, figure, parts, peak_memory, percentile, processor_time, target};
+
+const CHILDREN: usize = 5000;
+const ROUNDS: usize = 5;
+const ALONE: &[&str] = &["--leader-elect=false"];
+
+/// No operator runs during this, so it does not pay for unmoor's watches.
+async fn raw(rig: &Rig, children: Vec<Value>) -> Result<f64> {
+    let created = rig.create_all(children).await?;
+    let started = Instant::now();
+    rig.delete_all(&created).await?;
+    rig.until_none(&created[0]).await?;
+    Ok(started.elapsed().as_secs_f64())
+}
+
+async fn collector(rig: &Rig, children: Vec<Value>) -> Result<f64> {
+    let owner = rig.admin.create(&object("v1", "Secret", "bench", "parent")).await?;
+    let created = rig.create_all(children.into_iter().map(|child| owned_by(child, &owner))).await?;
+    let started = Instant::now();
+    rig.admin.delete(&owner).await?;
+    rig.until_none(&created[0]).await?;
+    Ok(started.elapsed().as_secs_f64())
+}
+
+/// Also gives the processor time that the operator used.
+async fn unmoor(rig: &Rig, children: Vec<Value>) -> Result<(f64, f64)> {
+    let created = rig.create_all(children).await?;
+    let operator = rig.operator(ALONE)?;
+    let owner = rig.admin.create(&postgres("bench", "db")).await?;
+    rig.admin.until_tracking(&owner, created.len()).await?;
+    let before = processor_time(operator.pid())?;
+    let took = rig.time_teardown(&owner).await?;
+    ensure!(rig.admin.list(&created[0], "").await?.is_empty(), "the teardown left children");
+    Ok((took.as_secs_f64(), processor_time(operator.pid())? - before))
+}
+
+pub async fn unthrottled() -> Result<()> {
+    let rig = Rig::unaudited(&[PARTS]).await?;
+    let children = || parts("db", CHILDREN).collect();
+    let (mut floor, mut ours, mut busy) = (Vec::new(), Vec::new(), Vec::new());
+    for _ in 0..ROUNDS {
+        floor.push(raw(&rig, children()).await?);
+        let (took, used) = unmoor(&rig, children()).await?;
+        ours.push(took);
+        busy.push(used);
+    }
+    let spread = |s: &[f64]| {
+        format!("{:.2} s  ({:.2} to {:.2})", percentile(s, 50), percentile(s, 0), percentile(s, 100))
+    };
+    figure("5,000 ConfigMaps, 16 parallel raw DELETEs", spread(&floor));
+    figure("unmoor, from the owner's DELETE to Done", spread(&ours));
+    figure("the operator's processor time in that", spread(&busy));
+    target("ratio of the medians", percentile(&ours, 50) / percentile(&floor, 50), 1.2, "");
+    figure("garbage collector, unthrottled", format!("{:.2} s", collector(&rig, children()).await?));
+    drop(rig);
+    claims(Options::default(), CHILDREN).await
+}
+
+/// With the controller manager at its default of 20 requests a second.
+pub async fn throttled() -> Result<()> {
+    let options = || Options { throttled: true, audit: false, ..Options::default() };
+    let rig = Rig::start(options(), &[PARTS]).await?;
+    let children = || parts("db", CHILDREN).collect();
+    figure("5,000 ConfigMaps, unmoor", format!("{:.2} s", unmoor(&rig, children()).await?.0));
+    figure("garbage collector, default rate", format!("{:.2} s", collector(&rig, children()).await?));
+    drop(rig);
+    claims(options(), 500).await
+}
+
+async fn claims(options: Options, count: usize) -> Result<()> {
+    let rig = Rig::start(Options { audit: false, ..options }, &[ZALANDO]).await?;
+    let claims = || (0..count).map(|ordinal| postgres_claim("bench", "db", ordinal)).collect();
+    figure(
+        &format!("{count} unbound claims, raw DELETEs until all are gone"),
+        format!("{:.2} s", raw(&rig, claims()).await?),
+    );
+    figure("unmoor", format!("{:.2} s", unmoor(&rig, claims()).await?.0));
+    Ok(())
+}
+
+/// One owner with 20,000 children, and small teardowns beside it.
+pub async fn wide() -> Result<()> {
+    const HUGE: usize = 20_000;
+    const SMALL: usize = 20;
+    let rig = Rig::unaudited(&[PARTS]).await?;
+    let names: Vec<String> = (0..2 * SMALL).map(|n| format!("small{n}")).collect();
+    rig.create_all(parts("huge", HUGE).chain(names.iter().flat_map(|name| parts(name, 5)))).await?;
+    let operator = rig.operator(ALONE)?;
+    let huge = rig.admin.create(&postgres("bench", "huge")).await?;
+    let small = rig.create_all(names.iter().map(|name| postgres("bench", name))).await?;
+    rig.admin.until_tracking(&huge, HUGE).await?;
+    for owner in &small {
+        rig.admin.until_tracking(owner, 5).await?;
+    }
+    // Each sample counts only if the huge teardown was still under way when it began.
+    let one_by_one = async |owners: &[Value]| {
+        let mut times = Vec::new();
+        for owner in owners {
+            if rig.admin.get(&huge).await?.is_some() {
+                times.push(rig.time_teardown(owner).await?.as_secs_f64());
+            }
+        }
+        anyhow::Ok(times)
+    };
+    let alone = percentile(&one_by_one(&small[..SMALL]).await?, 50);
+    let (took, beside) = tokio::try_join!(rig.time_teardown(&huge), one_by_one(&small[SMALL..]))?;
+    let progress = &rig.admin.until_done(&huge).await?["status"]["progress"];
+    ensure!(
+        *progress == json!({"total": HUGE, "gone": HUGE, "kept": 0}),
+        "the teardown ended with {progress}"
+    );
+    figure(
+        "one owner with 20,000 ConfigMaps",
+        format!("{:.1} s, {:.0} MiB", took.as_secs_f64(), peak_memory(&operator)?),
+    );
+    figure("a teardown of 5 in the same namespace, alone", format!("{alone:.2} s"));
+    figure(
+        &format!("beside the huge one, median of {}", beside.len()),
+        format!("{:.2} s", percentile(&beside, 50)),
+    );
+    target("the longest delay", percentile(&beside, 100) - alone, 1.0, " s");
+    Ok(())
+}

@@ -1,0 +1,33 @@
+//! Measures the speed and memory targets on a real control plane. Run by `cargo xtask bench`.
+
+mod children;
+mod responsiveness;
+mod rig;
+mod scale;
+
+use anyhow::{Result, bail};
+
+const NAMES: [&str; 7] = ["children", "latency", "idle", "wide", "scale", "crowded", "throttled"];
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let chosen: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    if let Some(unknown) = chosen.iter().find(|name| !NAMES.contains(&name.as_str())) {
+        bail!("there is no benchmark {unknown}; there are: {}", NAMES.join(", "));
+    }
+    for name in
+        NAMES.into_iter().filter(|name| chosen.is_empty() || chosen.iter().any(|chosen| chosen == name))
+    {
+        println!("\n{name}");
+        match name {
+            "children" => children::unthrottled().await?,
+            "latency" => responsiveness::latency().await?,
+            "idle" => responsiveness::idle().await?,
+            "wide" => children::wide().await?,
+            "scale" => scale::growth(50).await?,
+            "crowded" => scale::growth(usize::MAX).await?,
+            _ => children::throttled().await?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! How fast the operator reacts, and how little it does when there is nothing to do.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use unmoor_sandbox::objects::{self, pod, postgres, postgres_claim, with};
+use unmoor_sandbox::{OPERATOR_USER, Options};
+
+use crate::rig::{Rig, ZALANDO, figure, peak_memory, percentile, processor_time, target};
+
+/// A pod goes, and the claim that it used is deleted. That write needs the largest live check.
+pub async fn latency() -> Result<()> {
+    const SAMPLES: usize = 300;
+    let rig = Rig::start(Options::default(), &[ZALANDO]).await?;
+    let _operator = rig.operator(&[])?;
+    let mut millis = Vec::new();
+    for sample in 0..SAMPLES {
+        let name = format!("db{sample}");
+        let user = pod("bench", &name, &[&format!("pgdata-{name}-0")]);
+        let created =
+            rig.create_all([postgres("bench", &name), user, postgres_claim("bench", &name, 0)]).await?;
+        rig.admin.until_tracking(&created[0], 1).await?;
+        rig.admin.delete(&created[0]).await?;
+        rig.admin
+            .until_status(&created[0], "the pod to block", |status| {
+                status["blockers"][0]["reason"] == "InUse"
+            })
+            .await?;
+
+        let mut cursor = rig.sandbox.audit_cursor().await?;
+        rig.admin.delete(&created[1]).await?;
+        rig.admin.until_done(&created[0]).await?;
+        let log = rig.sandbox.audit_since(&mut cursor).await?;
+        let delete = |resource: &str| {
+            log.iter().find(|write| write.verb == "delete" && write.resource == resource).context("no DELETE")
+        };
+        millis.push(
+            delete("persistentvolumeclaims")?.received.duration_since(delete("pods")?.received).as_secs_f64()
+                * 1000.0,
+        );
+    }
+    figure("from a pod's DELETE to its claim's, median of 300", format!("{:.1} ms", percentile(&millis, 50)));
+    target("p99", percentile(&millis, 99), 100.0, " ms");
+    Ok(())
+}
+
+pub async fn idle() -> Result<()> {
+    const WATCHED: Duration = Duration::from_secs(30);
+    let others = [
+        include_str!("../../policies/fusion-storage-client.yaml"),
+        include_str!("../../policies/lustre-in-use.yaml"),
+    ];
+    let rig = Rig::start(Options::default(), &[ZALANDO, others[0], others[1]]).await?;
+    let operator = rig.operator(&[])?;
+    let databases: Vec<String> = (0..90).map(|n| format!("db{n}")).collect();
+    rig.create_all(
+        databases.iter().flat_map(|name| (0..3).map(|ordinal| postgres_claim("bench", name, ordinal))),
+    )
+    .await?;
+    let environment: Value =
+        (0..40).map(|n| json!({"name": format!("SETTING_{n}"), "value": "x".repeat(40)})).collect();
+    let sized = json!({"spec": {"containers": [{"name": "main", "image": "none", "env": environment}]}});
+    rig.create_all((0..1000).map(|n| {
+        with(pod("bench", &format!("pod{n}"), &[&format!("pgdata-db{}-{}", n % 90, n % 3)]), sized.clone())
+    }))
+    .await?;
+    let offerings = (0..5).map(|n| {
+        with(objects::fusion_offering("bench"), json!({"metadata": {"name": format!("offering{n}")}}))
+    });
+    let file_systems = (0..5).map(|n| objects::lustre("bench", &format!("fs{n}")));
+    for owner in rig
+        .create_all(databases.iter().map(|name| postgres("bench", name)).chain(offerings).chain(file_systems))
+        .await?
+    {
+        rig.admin.until_tracking(&owner, if owner["kind"] == "postgresql" { 3 } else { 0 }).await?;
+    }
+
+    let (mut cursor, before) = (rig.sandbox.audit_cursor().await?, processor_time(operator.pid())?);
+    tokio::time::sleep(WATCHED).await;
+    let log = rig.sandbox.audit_since(&mut cursor).await?;
+    let writes = log.iter().filter(|write| write.user == OPERATOR_USER && write.resource != "leases").count();
+    target("3 policies, 100 owners, 1,000 pods: writes in 30 s, Lease aside", writes as f64, 0.0, "");
+    figure("processor time in those 30 s", format!("{:.2} s", processor_time(operator.pid())? - before));
+    target("peak memory", peak_memory(&operator)?, 30.0, " MiB");
+    Ok(())
+}

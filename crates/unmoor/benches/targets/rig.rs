@@ -1,0 +1,156 @@
+//! A cluster to measure on, and the ways of measuring.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use futures::{AsyncBufReadExt, StreamExt, TryStreamExt, stream};
+use http::Method;
+use serde_json::{Value, json};
+use unmoor_sandbox::objects::{namespace, object, stand_ins, with};
+use unmoor_sandbox::{Admin, Installation, Options, Process, Sandbox};
+
+pub const PARALLEL: usize = 16;
+pub const PARTS: &str = include_str!("parts.yaml");
+pub const ZALANDO: &str = include_str!("../../policies/zalando-postgres.yaml");
+
+pub struct Rig {
+    pub sandbox: Sandbox,
+    pub admin: Admin,
+    installation: Installation,
+}
+
+impl Rig {
+    pub async fn start(options: Options, policies: &[&str]) -> Result<Rig> {
+        let sandbox = Sandbox::start(Options { crds: stand_ins(), ..options }).await?;
+        let installation = Installation::new(&sandbox, Path::new(env!("CARGO_BIN_EXE_unmoor"))).await?;
+        sandbox.apply(&policies.join("\n---\n")).await?;
+        let admin = sandbox.admin();
+        admin.until_operator_may("list", "acid.zalan.do", "postgresqls", true).await?;
+        admin.create(&namespace("bench")).await?;
+        Ok(Rig { sandbox, admin, installation })
+    }
+
+    pub async fn unaudited(policies: &[&str]) -> Result<Rig> {
+        Rig::start(Options { audit: false, ..Options::default() }, policies).await
+    }
+
+    pub fn operator(&self, flags: &[&str]) -> Result<Process> {
+        Ok(self.installation.operator(&self.sandbox, self.installation.kubeconfig(), flags)?)
+    }
+
+    pub async fn create_all(&self, objects: impl IntoIterator<Item = Value>) -> Result<Vec<Value>> {
+        let create = async |object: Value| {
+            let created = self.admin.create(&object).await?;
+            let meta = &created["metadata"];
+            let identity = json!({"name": meta["name"], "namespace": meta["namespace"], "uid": meta["uid"]});
+            Ok(json!({"apiVersion": created["apiVersion"], "kind": created["kind"], "metadata": identity}))
+        };
+        stream::iter(objects).map(create).buffered(PARALLEL).try_collect().await
+    }
+
+    pub async fn delete_all(&self, objects: &[Value]) -> Result<()> {
+        Ok(stream::iter(objects)
+            .map(|object| self.admin.delete(object))
+            .buffer_unordered(PARALLEL)
+            .try_collect()
+            .await?)
+    }
+
+    /// Waits until no object of this kind is left in its namespace, or in any.
+    pub async fn until_none(&self, like: &Value) -> Result<()> {
+        let path = self.admin.collection(like).await? + "?limit=1";
+        while self.admin.request(Method::GET, &path, None).await?["items"] != json!([]) {
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        Ok(())
+    }
+
+    /// Times `act`, and the wait until `count` Teardowns have reached a status. It watches, since
+    /// polling would load the API server.
+    pub async fn time_until(
+        &self,
+        count: usize,
+        reached: impl Fn(&Value) -> bool,
+        act: impl Future<Output = Result<()>>,
+    ) -> Result<Duration> {
+        let path = "/apis/unmoor.dev/v1alpha1/teardowns";
+        let list = self.admin.request(Method::GET, &format!("{path}?limit=1"), None).await?;
+        let version = list["metadata"]["resourceVersion"].as_str().unwrap_or_default();
+        let request =
+            http::Request::get(format!("{path}?watch=true&timeoutSeconds=3600&resourceVersion={version}"))
+                .body(Vec::new())?;
+        let mut lines = std::pin::pin!(self.sandbox.client().request_stream(request).await?.lines());
+        let started = Instant::now();
+        let wait = async {
+            let mut arrived = std::collections::HashSet::new();
+            while arrived.len() < count {
+                let event: Value = serde_json::from_str(&lines.next().await.context("the watch ended")??)?;
+                if reached(&event["object"]) {
+                    arrived.insert(event["object"]["metadata"]["name"].to_string());
+                }
+            }
+            Ok(())
+        };
+        tokio::try_join!(act, wait)?;
+        Ok(started.elapsed())
+    }
+
+    /// From the owner's DELETE to its teardown's `Done`.
+    pub async fn time_teardown(&self, owner: &Value) -> Result<Duration> {
+        let done = |record: &Value| {
+            record["spec"]["owner"]["uid"] == owner["metadata"]["uid"] && record["status"]["phase"] == "Done"
+        };
+        self.time_until(1, done, async { Ok(self.admin.delete(owner).await?) }).await
+    }
+}
+
+/// ConfigMaps that the policy in `parts.yaml` selects for an owner.
+pub fn parts(owner: &str, count: usize) -> impl Iterator<Item = Value> {
+    let labelled = json!({"metadata": {"labels": {"part-of": owner}}, "data": {"key": "value"}});
+    (0..count)
+        .map(move |n| with(object("v1", "ConfigMap", "bench", &format!("{owner}-{n}")), labelled.clone()))
+}
+
+/// The most memory that a process has had resident, in MiB.
+pub fn peak_memory(process: &Process) -> Result<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", process.pid()))
+        .context("memory is measured on Linux only")?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
+    Ok(line.trim().trim_end_matches(" kB").parse::<f64>()? / 1024.0)
+}
+
+/// The processor time that a process has used, in seconds.
+pub fn processor_time(pid: u32) -> Result<f64> {
+    const TICKS_PER_SECOND: f64 = 100.0;
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat"))?;
+    let ticks = stat
+        .rsplit(')')
+        .next()
+        .unwrap_or_default()
+        .split_whitespace()
+        .skip(11)
+        .take(2)
+        .map(str::parse::<f64>);
+    Ok(ticks.sum::<Result<f64, _>>()? / TICKS_PER_SECOND)
+}
+
+pub fn percentile(samples: &[f64], percent: usize) -> f64 {
+    let mut sorted = samples.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted[(sorted.len() * percent).div_ceil(100).max(1) - 1]
+}
+
+pub fn figure(what: &str, value: String) {
+    println!("  {what:<62} {value}");
+}
+
+pub fn target(what: &str, value: f64, limit: f64, unit: &str) {
+    figure(
+        what,
+        format!(
+            "{value:.2}{unit}  (target {limit}{unit}: {})",
+            if value <= limit { "met" } else { "MISSED" }
+        ),
+    );
+}

@@ -1,0 +1,115 @@
+//! Many owners, all deleted at once.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+use unmoor_sandbox::objects::{namespace, object, postgres, postgres_claim};
+
+use crate::rig::{Rig, ZALANDO, figure, peak_memory, processor_time, target};
+
+const CLAIMS_EACH: usize = 10;
+
+struct Run {
+    recording: f64,
+    deleting: f64,
+    memory: f64,
+}
+
+pub async fn growth(owners_per_namespace: usize) -> Result<()> {
+    let small = run(500, owners_per_namespace).await?;
+    let large = run(5000, owners_per_namespace).await?;
+    target(
+        "growth of the time to record, for 10 times the count",
+        large.recording / small.recording,
+        10.0,
+        "",
+    );
+    target("growth of the time to tear down", large.deleting / small.deleting, 10.0, "");
+    target("growth of memory", large.memory / small.memory, 10.0, "");
+    target("peak memory", large.memory, 150.0, " MiB");
+    Ok(())
+}
+
+async fn run(count: usize, owners_per_namespace: usize) -> Result<Run> {
+    let rig = Rig::unaudited(&[ZALANDO]).await?;
+    let places: Vec<(String, String)> =
+        (0..count).map(|n| (format!("team{}", n / owners_per_namespace), format!("db{n}"))).collect();
+    rig.create_all(
+        places
+            .iter()
+            .map(|(space, _)| space)
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .map(|space| namespace(space)),
+    )
+    .await?;
+    rig.create_all(
+        places.iter().flat_map(|(space, name)| (0..CLAIMS_EACH).map(|n| postgres_claim(space, name, n))),
+    )
+    .await?;
+    let owners = rig.create_all(places.iter().map(|(space, name)| postgres(space, name))).await?;
+
+    let mut first = None;
+    let tracked = |record: &Value| record["status"]["progress"]["total"] == CLAIMS_EACH;
+    let start = async { rig.operator(&["--leader-elect=false"]).map(|operator| first = Some(operator)) };
+    let recording = rig.time_until(count, tracked, start).await?.as_secs_f64();
+    let memory_recording = first.take().map_or(Ok(0.0), |operator| peak_memory(&operator))?;
+
+    let before = versions(&rig).await?;
+    let operator = rig.operator(&["--leader-elect=false"])?;
+    let witness = rig.admin.create(&postgres("bench", "witness")).await?;
+    rig.admin.until_tracking(&witness, 0).await?;
+    until_idle(operator.pid()).await?;
+    let rewritten = before.difference(&versions(&rig).await?).count();
+
+    let pids = [operator.pid(), rig.sandbox.api_server_pid()];
+    let used_before = [processor_time(pids[0])?, processor_time(pids[1])?];
+    let done = |record: &Value| record["status"]["phase"] == "Done";
+    let deleting = rig.time_until(count, done, rig.delete_all(&owners)).await?.as_secs_f64();
+    ensure!(rig.admin.list(&postgres_claim("", "", 0), "").await?.is_empty(), "the teardowns left claims");
+    let memory = peak_memory(&operator)?.max(memory_recording);
+    figure(
+        &format!(
+            "{count} owners, {} claims, {} to a namespace",
+            count * CLAIMS_EACH,
+            owners_per_namespace.min(count)
+        ),
+        format!("recorded in {recording:.1} s, torn down in {deleting:.1} s, {memory:.0} MiB"),
+    );
+    let used = [processor_time(pids[0])? - used_before[0], processor_time(pids[1])? - used_before[1]];
+    figure(
+        "processor time while tearing down",
+        format!("operator {:.1} s, API server {:.1} s", used[0], used[1]),
+    );
+    target("objects that a restart rewrote", rewritten as f64, 0.0, "");
+    Ok(Run { recording, deleting, memory })
+}
+
+/// The version of everything that the operator writes.
+async fn versions(rig: &Rig) -> Result<BTreeSet<String>> {
+    let ours = ["TeardownPolicy", "Teardown", "TeardownSlice"]
+        .map(|kind| object("unmoor.dev/v1alpha1", kind, "", ""));
+    let mut versions = BTreeSet::new();
+    for kind in ours.into_iter().chain([postgres("", "")]) {
+        versions.extend(
+            rig.admin
+                .list(&kind, "")
+                .await?
+                .iter()
+                .map(|found| found["metadata"]["resourceVersion"].to_string()),
+        );
+    }
+    Ok(versions)
+}
+
+async fn until_idle(pid: u32) -> Result<()> {
+    loop {
+        let before = processor_time(pid)?;
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        if processor_time(pid)? - before < 0.03 {
+            return Ok(());
+        }
+    }
+}
