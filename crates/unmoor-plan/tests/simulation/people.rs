@@ -87,6 +87,18 @@ impl<'a> Person<'a> {
         self.server.state.clone().all(OWNER).for_each(|owner| self.delete_owner(owner));
     }
 
+    /// Gives a reason not to delete, by a change to an object of `kind`.
+    pub fn obstruct(&mut self, kind: &str) -> Option<()> {
+        match kind {
+            POD => self.any(CLAIM).and_then(|claim| self.create(pod("late", &claim.name))),
+            STATEFUL_SET => self.create(stateful_set("web")),
+            LOCK => self.create_lock(),
+            OWNER => self.create_owner(),
+            POLICY => self.edit_policy(),
+            _ => self.any(kind).map(|object| self.toggle_keep(&object)),
+        }
+    }
+
     /// Changes an object in a way that should change a decision about it.
     pub fn tamper_with(&mut self, object: &Rc<Stored>) {
         match self.rng.u8(..5) {

@@ -84,8 +84,21 @@ impl Schedule {
         }
         if self.rng.bool() {
             self.person().delete_every_owner();
+            let steps = self.rng.usize(..60);
+            self.run_for(steps);
+            if self.rng.bool() {
+                self.obstruct_unseen();
+            }
             self.run_for(300);
         }
+    }
+
+    /// Only a live check can find this obstacle.
+    fn obstruct_unseen(&mut self) {
+        let kind = [POD, STATEFUL_SET, LOCK, OWNER, POLICY, VOLUME][self.rng.usize(..6)];
+        self.server.trace(format_args!("     every {kind} watch stalls"));
+        self.operators.iter_mut().for_each(|operator| operator.stall(kind));
+        self.person().obstruct(kind);
     }
 
     fn fault(&mut self) {
