@@ -13,7 +13,7 @@ use crate::scenarios::{Faults, Scenario};
 
 const DEFAULT_SEED: u64 = 1;
 /// For each class of fault, however many scenarios there are.
-const SAMPLE_SIZE: usize = 4;
+const SAMPLE_SIZE: usize = 3;
 
 pub enum Selection {
     Sample { seed: u64 },

@@ -19,6 +19,7 @@ use crate::selection::{Selection, is_always_run, runs_of};
 const RIGS: usize = 3;
 /// A failing run can take a minute, and more of them would say little more.
 const ENOUGH_FAILURES: usize = 6;
+const RUNS_PER_PROGRESS_LINE: usize = 50;
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_promises_hold_under_faults() -> Result<()> {
@@ -54,11 +55,15 @@ async fn the_promises_hold_under_faults() -> Result<()> {
 
 /// Gives the outcomes in the order of `runs`, so that a seed always draws from the same list.
 async fn perform_all(rigs: &mut [Option<Rc<Rig>>], runs: Vec<Run>) -> Result<Vec<(Run, Outcome)>> {
+    let total = runs.len();
     let (queue, failures) = (RefCell::new(runs.into_iter().enumerate()), Cell::new(0));
     let next = || queue.borrow_mut().next().filter(|_| failures.get() < ENOUGH_FAILURES);
     let work = async |slot: &mut Option<Rc<Rig>>| {
         let mut results = Vec::new();
         while let Some((place, run)) = next() {
+            if (place + 1) % RUNS_PER_PROGRESS_LINE == 0 {
+                say(&format!("run {} of {total}: {}", place + 1, run.name()));
+            }
             let rig = match slot.take() {
                 Some(rig) => rig,
                 None => Rc::new(Rig::start().await?),
