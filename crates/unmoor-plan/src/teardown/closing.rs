@@ -24,14 +24,13 @@ pub(super) fn plan(object: &Object, spec: &TeardownSpec, record: Option<&Record>
     let Some(Finished { outcome, at }) = &spec.finished else { return Verdict::default() };
     let released = Verdict { vote: Vote::Release, ..Verdict::default() };
     let presence = || presence::of_record(spec, &Fields::default(), view);
-    // Abandoning works even if the owner cannot be looked at, and it may turn out to be alive. A receipt
-    // must not then stand in the way of its next record.
-    let premature = || {
-        *outcome == Outcome::Abandoned
-            && spec.started_at.is_none()
-            && presence().is_ok_and(|found| found.is_live())
-    };
-    if object.record_status().is_some_and(|status| status.phase == Phase::Done) && !premature() {
+    let done = object.record_status().is_some_and(|status| status.phase == Phase::Done);
+    // Abandoning yields a receipt even if the owner cannot be looked at. That owner may turn out to
+    // have our finalizer still, or to be alive and in need of its next record.
+    let unchecked = done && *outcome == Outcome::Abandoned && spec.owner_gone_at.is_none();
+    let overlooked = unchecked.then(|| presence().ok()?.owner).flatten();
+    if done && overlooked.as_ref().is_none_or(|owner| owner.terminating) {
+        let released = Verdict { owner: overlooked, ..released };
         // Teardowns that share an object read this record's delays and its refusal.
         let deadlines =
             record.iter().flat_map(|r| (0..r.program.stages.len()).filter_map(|step| r.deadline(step)));
