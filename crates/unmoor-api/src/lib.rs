@@ -2,6 +2,9 @@
 //!
 //! The stable interface is the YAML that these types describe. This crate has no API client.
 
+// Clippy takes the `type_` of two printer columns for one attribute given twice.
+#![allow(clippy::duplicated_attributes)]
+
 mod duration;
 mod install;
 pub mod names;

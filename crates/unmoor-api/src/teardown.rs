@@ -38,6 +38,9 @@ pub struct TeardownSpec {
     pub owner: OwnerRef,
     /// The policy's `owner` selector.
     pub owner_selector: Selector,
+    /// Set while it cannot be told whether the owner matches that selector.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub owner_in_doubt: bool,
     /// The owner's fields that expressions read.
     #[serde(default)]
     #[schemars(schema_with = "any_object")]
@@ -144,7 +147,7 @@ impl Outcome {
             Outcome::Observed => "the owner was deleted while the policy only observed",
             Outcome::PolicyDeleted => "the policy was deleted",
             Outcome::PolicyChanged => "the policy changed, and the owner is no longer there to check",
-            Outcome::NoLongerMatches => "the owner stopped matching the policy",
+            Outcome::NoLongerMatches => "the owner could no longer be shown to match the policy",
             Outcome::DefinitionDeleted => "the owner's CustomResourceDefinition was deleted or replaced",
             Outcome::Restored => "this record is a copy restored from a backup",
             Outcome::Abandoned => "the teardown was abandoned",

@@ -53,6 +53,7 @@ pub struct Action {
     change: Change,
     /// Events to publish once the write has succeeded.
     events: Vec<Value>,
+    failure_event: Option<Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -86,7 +87,7 @@ pub enum Body {
 
 impl Action {
     fn on(object: &Object, change: Change) -> Action {
-        Action { target: Target::of(object), change, events: Vec::new() }
+        Action { target: Target::of(object), change, events: Vec::new(), failure_event: None }
     }
 
     /// Creates a cluster-scoped object.
@@ -99,7 +100,7 @@ impl Action {
             "spec": spec,
         });
         let target = Target { kind: kind.clone(), namespace, name: name.to_owned(), uid, version };
-        Action { target, change: Change::Create(object), events: Vec::new() }
+        Action { target, change: Change::Create(object), events: Vec::new(), failure_event: None }
     }
 
     /// Nothing for an object that is already terminating.
@@ -127,6 +128,15 @@ impl Action {
         let others = object.finalizers.iter().map(|other| &**other).filter(|other| *other != name);
         let finalizers: Vec<&str> = others.chain(wanted.then_some(name)).collect();
         Some(Action::on(object, Change::Metadata(json!({"finalizers": finalizers}))))
+    }
+
+    pub(crate) fn on_failure(self, event: Value) -> Action {
+        Action { failure_event: Some(event), ..self }
+    }
+
+    /// An Event to publish if the write fails, with the cause added to its note.
+    pub fn failure_event(&self) -> Option<&Value> {
+        self.failure_event.as_ref()
     }
 
     pub fn target(&self) -> &Target {

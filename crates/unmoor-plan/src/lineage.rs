@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use unmoor_api::Finding;
+use unmoor_api::{Finding, Reason};
 
 use crate::finding;
-use crate::index::{Kind, Look, Object, Parent, Query, Scope};
+use crate::index::{Kind, Look, Object, Parent, Query, Scope, kinds};
 use crate::snapshot::{Seen, Unseen, View};
 
 /// Real chains have three or four links. The bound also ends cycles.
@@ -13,14 +13,37 @@ pub const MAX_ANCESTORS: usize = 16;
 
 /// The object that a reference points to, if it still exists.
 pub fn resolve(parent: &Parent, child: &Object, view: &View, look: Look) -> Seen<Option<Arc<Object>>> {
-    // References outlive the API version that they were written in.
-    let kind = match view.read(&Query::new(&parent.kind, Scope::Nothing, Look::Cached)) {
+    find(parent, child, view, look).map_err(|unknown| {
+        let message = format!(
+            "is owned by {} {}, which cannot be checked: {}",
+            parent.kind.name(),
+            parent.name,
+            unknown.message
+        );
+        Box::new(Finding { reason: unknown.reason, ..finding::about(Reason::CouldNotLook, child, message) })
+    })
+}
+
+fn find(parent: &Parent, child: &Object, view: &View, look: Look) -> Seen<Option<Arc<Object>>> {
+    // References outlive the API version that they were written in, and their whole group.
+    let kind = match view.read(&Query::new(&parent.kind, Scope::Nothing, look)) {
         Err(Unseen::NotServed { served_as: Some(version) }) => Kind::new(&version, parent.kind.name()),
+        Err(Unseen::NotServed { served_as: None }) if is_uninstalled(parent.kind.group(), view, look)? => {
+            return Ok(None);
+        }
         Err(cause) => return Err(finding::unseen(&parent.kind, &cause)),
         Ok(_) => parent.kind.clone(),
     };
     let namespace = if view.describe(&kind)?.namespaced { child.namespace() } else { "" };
     Ok(view.get(&kind, namespace, &parent.name, look)?.filter(|found| *found.uid == parent.uid))
+}
+
+/// A built-in group, which has no dot, may have moved its objects elsewhere.
+fn is_uninstalled(group: &str, view: &View, look: Look) -> Seen<bool> {
+    let in_group =
+        |definition: &Arc<Object>| definition.name().split_once('.').is_some_and(|(_, of)| of == group);
+    Ok(group.contains('.')
+        && !view.list(&Query::new(&kinds::DEFINITION, Scope::All, look))?.iter().any(in_group))
 }
 
 #[derive(Default)]

@@ -106,11 +106,7 @@ impl Selector {
             Namespaces::Labelled(_) | Namespaces::All => None,
         };
         let mut requirements = |labels: &[LabelTemplate]| -> Vec<Requirement> {
-            let requirement = |label: &LabelTemplate| {
-                let values = label.values.iter().map(&mut render).collect::<Option<_>>()?;
-                Some(Requirement { key: label.key.clone(), operator: label.operator, values })
-            };
-            labels.iter().filter_map(requirement).collect()
+            labels.iter().filter_map(|label| label.requirement(&mut render)).collect()
         };
         let labels = requirements(&self.labels);
         let namespace_labels = if let Namespaces::Labelled(labels) = &self.namespaces {
@@ -145,12 +141,25 @@ impl Selector {
         Query { namespace, labels: bound.labels.clone(), ..query }
     }
 
+    /// Those of `objects` that the parts without expressions do not rule out, whoever the owner is.
+    pub fn could_match<'a>(&self, objects: &[&'a Arc<Object>]) -> Vec<&'a Object> {
+        let literal = |template: &Template| template.literal().map(String::from);
+        let bound = Bound {
+            name: self.name.as_ref().and_then(literal),
+            namespace: if let Namespaces::Named(template) = &self.namespaces {
+                literal(template)
+            } else {
+                None
+            },
+            labels: self.labels.iter().filter_map(|label| label.requirement(literal)).collect(),
+            ..Bound::default()
+        };
+        objects.iter().map(|object| &***object).filter(|object| bound.plainly_fits(object)).collect()
+    }
+
     pub fn matches(&self, bound: &Bound, object: &Object, view: &View) -> Seen<bool> {
         let namespace = object.namespace();
-        let plainly_fits = bound.labels.iter().all(|requirement| requirement.holds(object))
-            && bound.name.as_ref().is_none_or(|name| name == object.name())
-            && bound.namespace.as_ref().is_none_or(|wanted| namespace.is_empty() || wanted == namespace);
-        if !plainly_fits {
+        if !bound.plainly_fits(object) {
             return Ok(false);
         }
         if let Some(requirements) = &bound.namespace_labels {
@@ -198,6 +207,21 @@ impl Selector {
         let mut matches =
             |object: &Object| self.matches(bound, object, view).map_err(|error| failures.push(*error));
         candidates.into_iter().filter(|object| matches(object) == Ok(true)).cloned().collect()
+    }
+}
+
+impl Bound {
+    fn plainly_fits(&self, object: &Object) -> bool {
+        self.labels.iter().all(|requirement| requirement.holds(object))
+            && self.name.as_ref().is_none_or(|name| name == object.name())
+            && self.namespace.as_ref().is_none_or(|wanted| [wanted, ""].contains(&object.namespace()))
+    }
+}
+
+impl LabelTemplate {
+    fn requirement(&self, render: impl FnMut(&Template) -> Option<String>) -> Option<Requirement> {
+        let values = self.values.iter().map(render).collect::<Option<_>>()?;
+        Some(Requirement { key: self.key.clone(), operator: self.operator, values })
     }
 }
 

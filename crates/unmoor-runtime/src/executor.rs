@@ -14,6 +14,8 @@ use crate::{Discovery, Error, Lane};
 
 /// Writes of one subject that are under way at once.
 const PARALLEL: usize = 16;
+/// The API server's limit on an Event's text.
+const NOTE_BYTES: usize = 1024;
 
 #[derive(Clone)]
 pub struct Executor {
@@ -131,22 +133,27 @@ impl Executor {
             Outcome::Written(_) if action.is_delete() => {
                 tracing::info!(kind, namespace, name, uid, "deleted")
             }
-            Outcome::Written(_) => self.publish(action.events()).await,
+            Outcome::Written(_) => self.publish(action.events(), "").await,
             Outcome::Outdated => tracing::debug!(kind, namespace, name, "changed since it was judged"),
             Outcome::Failed(error) => {
                 tracing::warn!(kind, namespace, name, error, "could not be {what}");
-                return done(Outcome::Failed(format!("could not be {what}: {error}")));
+                let failure = format!("could not be {what}: {error}");
+                self.publish(action.failure_event(), &failure).await;
+                return done(Outcome::Failed(failure));
             }
         }
         done(outcome)
     }
 
     /// A failed Event is no error: a namespace that is being deleted takes none.
-    async fn publish(&self, events: &[Value]) {
+    async fn publish(&self, events: impl IntoIterator<Item = &Value>, cause: &str) {
         for event in events {
+            let mut event = event.clone();
+            let note = [event["note"].as_str().unwrap_or_default(), cause].concat();
+            event["note"] = note[..note.floor_char_boundary(NOTE_BYTES)].into();
             let namespace = encode(event["metadata"]["namespace"].as_str().unwrap_or_default());
             let path = format!("/apis/events.k8s.io/v1/namespaces/{namespace}/events");
-            if let Err(error) = self.discovery.api().submit(Verb::POST, &path, event, Lane::Normal).await {
+            if let Err(error) = self.discovery.api().submit(Verb::POST, &path, &event, Lane::Normal).await {
                 tracing::debug!(%error, "an Event was not published");
             }
         }

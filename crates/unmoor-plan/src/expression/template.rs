@@ -34,6 +34,11 @@ impl Template {
         Ok(Template(parts))
     }
 
+    /// The text, if there is no expression in it.
+    pub fn literal(&self) -> Option<&str> {
+        if let [Part::Text(text)] = &self.0[..] { Some(text) } else { None }
+    }
+
     pub fn owner_fields(&self) -> Fields {
         self.0.iter().fold(Fields::default(), |fields, part| match part {
             Part::Text(_) => fields,

@@ -9,6 +9,16 @@ use crate::selector::{Namespaces, Selector};
 use crate::snapshot::{Seen, View};
 
 impl Policy {
+    /// Like [`Policy::check`], but `None` for a policy that is at fault itself, and so governs nothing new.
+    pub(crate) fn in_force(&self, policy: &Object, view: &View) -> Seen<Option<(&Program, Vec<KnownKind>)>> {
+        self.check(policy, view).map(Some).or_else(|problems| {
+            let at_fault =
+                |problem: &Finding| problem.is(Reason::InvalidPolicy) || problem.is(Reason::UnknownKind);
+            let passing = (!problems.iter().any(at_fault)).then(|| problems.into_iter().next()).flatten();
+            passing.map_or(Ok(None), |problem| Err(Box::new(problem)))
+        })
+    }
+
     /// The compiled policy and the kinds of its selectors, or why it cannot be used.
     pub(crate) fn check(
         &self,

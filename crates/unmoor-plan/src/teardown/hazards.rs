@@ -38,8 +38,9 @@ impl<'a> Order<'a> {
         }
     }
 
-    pub fn deletes(&self, object: &Object) -> bool {
-        self.steps.contains_key(&*object.uid)
+    /// The stage that is due to delete an object.
+    pub fn step_of(&self, object: &Object) -> Option<usize> {
+        self.steps.get(&*object.uid).copied()
     }
 
     /// Turns obstacles into findings, and marks those that cannot clear while they hold up `step`
@@ -48,7 +49,8 @@ impl<'a> Order<'a> {
         // Following ownerReferences takes lookups, so only those that may be shown are followed.
         let mut followed = 0;
         let explain = |Obstacle { mut finding, object }| {
-            if let Some(object) = object.filter(|object| !object.terminating && followed < finding::SHOWN) {
+            let stays = |object: &Object| !object.terminating || *object.uid == self.record.spec.owner.uid;
+            if let Some(object) = object.filter(|object| stays(object) && followed < finding::SHOWN) {
                 followed += 1;
                 if let Some(why) = self.deadlock(&object, step) {
                     finding.reason = Reason::WouldDeadlock.as_str().to_owned();
@@ -62,6 +64,10 @@ impl<'a> Order<'a> {
 
     fn deadlock(&self, obstacle: &Arc<Object>, step: Option<usize>) -> Option<String> {
         let owner = &self.record.spec.owner.uid;
+        if *obstacle.uid == *owner {
+            let while_held = step.is_none_or(|step| step < self.record.program.held_stages);
+            return while_held.then(|| "it is the owner, which this holds, so use afterwards".to_owned());
+        }
         let line = lineage::ancestors(obstacle, owner, self.record.view).uids;
         let due = line
             .iter()
@@ -91,8 +97,13 @@ impl<'a> Order<'a> {
         let mut found = Vec::new();
         for (step, survey) in self.surveys.iter().filter(|(step, _)| *step < self.record.program.held_stages)
         {
-            let doomed =
-                || survey.present.iter().map(|member| &member.object).filter(|object| self.deletes(object));
+            let doomed = || {
+                survey
+                    .present
+                    .iter()
+                    .map(|member| &member.object)
+                    .filter(|object| self.step_of(object).is_some())
+            };
             let users = Users::find(doomed(), self.record.view, Look::Cached);
             let obstacles =
                 doomed().flat_map(|used| users.of(used).iter().map(|user| Obstacle::user(user, used)));
@@ -116,6 +127,11 @@ impl<'a> Order<'a> {
                 survey.present.iter().map(|member| &member.object).filter(|object| !object.terminating)
             {
                 namespaces.insert(object.namespace());
+                if object.keep.is_some() && step + 1 < program.stages.len() && warnings.len() < finding::SHOWN
+                {
+                    let message = "is kept, and the later stages run although it is still there";
+                    warnings.push(finding::about(Reason::KeepAnnotation, object, message));
+                }
                 if object.parents.is_empty() || warnings.len() >= finding::SHOWN {
                     continue;
                 }

@@ -81,11 +81,8 @@ pub fn all(
 
     let sharing = Sharing::find(record, step, rest.iter().map(|member| &member.object).collect(), notes);
     let rest = settle(rest, &mut |member| match sharing.judge(&member.object) {
-        Some(Judgement::Wait(waits)) => {
-            Ok(controller(record, &member.object, order)?.or(Some(Judgement::Wait(waits))))
-        }
-        Some(keep) => Ok(Some(keep)),
-        None => controller(record, &member.object, order),
+        Some(keep @ Judgement::Keep(_)) => Ok(Some(keep)),
+        others => Ok(controller(record, &member.object, order, notes)?.or(others)),
     });
 
     let claims = rest.iter().map(|member| &member.object).filter(|object| object.claim().is_some());
@@ -129,7 +126,12 @@ fn kept_for_its_volume(claim: &Object, volumes: &HashMap<String, Arc<Object>>) -
 }
 
 /// Keeps an object whose controller is alive, and is not going with this owner.
-fn controller(record: &Record, object: &Arc<Object>, order: &Order) -> Seen<Option<Judgement>> {
+fn controller(
+    record: &Record,
+    object: &Arc<Object>,
+    order: &Order,
+    notes: &mut Notes,
+) -> Seen<Option<Judgement>> {
     let mut controlled = object.clone();
     for _ in 0..lineage::MAX_ANCESTORS {
         let Some(parent) = controlled.parents.iter().find(|parent| parent.controller) else { break };
@@ -140,8 +142,21 @@ fn controller(record: &Record, object: &Arc<Object>, order: &Order) -> Seen<Opti
             Some(found) if !found.terminating => controlled = found,
             _ => return Ok(None),
         }
-        if order.deletes(&controlled) && controlled.parents.iter().all(|parent| !parent.controller) {
-            return Ok(None);
+    }
+    // The topmost controller is excused only if this teardown is going to delete it too.
+    if controlled.uid != object.uid
+        && controlled.keep.is_none()
+        && let Some(step) = order.step_of(&controlled)
+    {
+        match Sharing::find(record, step, vec![&controlled], notes).judge(&controlled) {
+            Some(Judgement::Keep(_)) => {}
+            // Teardowns that share it get to it only after this stage.
+            Some(Judgement::Wait(waits))
+                if waits.iter().any(|wait| wait.finding.kind != kinds::TEARDOWN.name()) =>
+            {
+                return Ok(Some(Judgement::Wait(waits)));
+            }
+            _ => return Ok(None),
         }
     }
     let message = || format!("is controlled by {controlled}");

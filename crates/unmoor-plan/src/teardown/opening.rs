@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use serde_json::json;
 use unmoor_api::names::{OWNER_UID_LABEL, POLICY_FINALIZER, POLICY_LABEL, TEARDOWN_FINALIZER};
-use unmoor_api::{
-    Definition, KnownKind, MicroTime, Mode, Outcome, OwnerRef, PolicyRef, Reason, TeardownSpec, Time,
-};
+use unmoor_api::{Definition, KnownKind, MicroTime, Mode, Outcome, OwnerRef, PolicyRef, TeardownSpec, Time};
 
 use super::record::{self, Record};
 use super::survey::Surveys;
-use super::{Verdict, Vote, presence, slices};
+use super::{Verdict, Vote, presence, report, slices};
 use crate::action::Action;
 use crate::index::{Kind, Look, Object, kinds};
 use crate::policy::Policy;
@@ -32,14 +30,7 @@ pub(super) fn plan(name: &str, owner: &Owner, policy: Option<&Arc<Object>>, view
 /// `None` if the policy does not govern this owner.
 fn open(name: &str, owner: &Owner, object: &Object, view: &View) -> Seen<Option<Verdict>> {
     let Some(policy) = object.policy() else { return Ok(None) };
-    let (program, known_kinds) = match policy.check(object, view) {
-        Ok(checked) => checked,
-        Err(problems) => {
-            let passing =
-                problems.into_iter().find(|p| !p.is(Reason::InvalidPolicy) && !p.is(Reason::UnknownKind));
-            return passing.map_or(Ok(None), |problem| Err(Box::new(problem)));
-        }
-    };
+    let Some((program, known_kinds)) = policy.in_force(object, view)? else { return Ok(None) };
     let found = presence::find(owner, &policy.owner_kind, &program.watched_owner_fields, None, view)?.owner;
     // Too late to ask for consent, but blockers must go on holding an owner whose record was lost.
     let still_held =
@@ -49,7 +40,8 @@ fn open(name: &str, owner: &Owner, object: &Object, view: &View) -> Seen<Option<
     else {
         return Ok(None);
     };
-    if program.owner.governs(&found, view) == Ok(false) {
+    let governs = program.owner.governs(&found, view);
+    if governs == Ok(false) {
         return Ok(None);
     }
     if !object.has_finalizer(POLICY_FINALIZER) {
@@ -67,6 +59,7 @@ fn open(name: &str, owner: &Owner, object: &Object, view: &View) -> Seen<Option<
             created_at: found.created.map(Time),
         },
         owner_selector: policy.spec.owner.clone(),
+        owner_in_doubt: governs.is_err(),
         owner_fields: program.owner_fields.project(&found.value()),
         owner_definition: definition(&found.kind, view)?,
         kinds: known_kinds,
@@ -95,7 +88,10 @@ fn open(name: &str, owner: &Owner, object: &Object, view: &View) -> Seen<Option<
         let labels = json!({OWNER_UID_LABEL: owner.uid, POLICY_LABEL: object.name()});
         actions.push(Action::create(&kinds::TEARDOWN, name, labels, &spec));
     }
-    Ok(Some(Verdict { owner: Some(found), ..Verdict::only(actions) }))
+    // There is no status yet in which a refusal could be shown.
+    let unprotected = report::unprotected(&found, object.name(), view);
+    let actions = actions.into_iter().map(|action| action.on_failure(unprotected.clone()));
+    Ok(Some(Verdict { owner: Some(found.clone()), ..Verdict::only(actions) }))
 }
 
 fn policy_ref(policy: &Object) -> PolicyRef {

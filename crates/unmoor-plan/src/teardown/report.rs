@@ -16,8 +16,6 @@ use crate::snapshot::View;
 
 /// How many kept objects a receipt names. The slices have the rest.
 const RECEIPT_LENGTH: usize = 1000;
-/// The API server's limit on an Event's text.
-const NOTE_BYTES: usize = 1024;
 
 #[derive(Default)]
 pub struct Report {
@@ -148,11 +146,12 @@ impl Report {
     }
 }
 
-/// A blocker that calls for a change to the policy or its rights, and will not clear by waiting.
+/// A blocker that says that unmoor itself cannot do its work.
 fn is_fault(blocker: &Finding) -> bool {
     use Reason::*;
     let faults = [
         WouldDeadlock,
+        Refused,
         Forbidden,
         UnknownKind,
         CouldNotLook,
@@ -190,6 +189,12 @@ fn news(earlier: &TeardownStatus, status: &TeardownStatus) -> impl Iterator<Item
     of_phase.into_iter().chain(new_in(&status.warnings, &earlier.warnings).as_ref().map(warning))
 }
 
+/// The Event for an owner whose record cannot be created. The executor adds the cause.
+pub fn unprotected(owner: &Object, policy: &str, view: &View) -> Value {
+    let note = format!("policy {policy} does not hold this object yet, because its record ");
+    event(owner, &News { warning: true, reason: Reason::Refused.as_str().to_owned(), note }, view)
+}
+
 fn event(regarding: &Object, news: &News, view: &View) -> Value {
     json!({
         "apiVersion": "events.k8s.io/v1",
@@ -207,7 +212,7 @@ fn event(regarding: &Object, news: &News, view: &View) -> Value {
         },
         "type": if news.warning { "Warning" } else { "Normal" },
         "reason": news.reason,
-        "note": news.note[..news.note.floor_char_boundary(NOTE_BYTES)],
+        "note": news.note,
         "action": "Teardown",
         "eventTime": MicroTime(view.inputs.now),
         "reportingController": "unmoor.dev/operator",

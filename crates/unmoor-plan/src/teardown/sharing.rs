@@ -13,7 +13,7 @@ use crate::finding;
 use crate::index::{Link, Look, Object, Query, Scope, kinds};
 use crate::policy::Program;
 use crate::selector::{Namespaces, Selector};
-use crate::snapshot::{Seen, Unseen, View};
+use crate::snapshot::{Objects, Seen, View};
 use crate::subject::Owner;
 
 /// One other party's say in one object.
@@ -118,35 +118,55 @@ impl Poll<'_> {
 
     /// Finds owners that match an object and have not recorded it yet.
     fn ask_owners(&mut self, objects: &[&Arc<Object>]) -> Seen<()> {
-        let view = self.record.view;
-        let (kind, namespace) = (&objects[0].kind, objects[0].namespace());
-        for policy in view.policies()?.iter().filter(|policy| !policy.terminating) {
+        for policy in self.record.view.policies()?.iter().filter(|policy| !policy.terminating) {
             let Some(Ok(program)) = policy.policy().map(|policy| &policy.program) else { continue };
-            for selector in program.delete_selectors().filter(|selector| selector.kind.same_objects(kind)) {
-                for owner in possible_owners(program, selector, namespace, view)? {
-                    if *owner.uid == self.record.spec.owner.uid
-                        && policy.name() == self.record.spec.policy.name
-                    {
-                        continue;
+            for selector in
+                program.delete_selectors().filter(|selector| selector.kind.same_objects(&objects[0].kind))
+            {
+                // A policy that cannot be looked into holds up only what it could match at all.
+                let candidates = selector.could_match(objects);
+                if !candidates.is_empty()
+                    && let Err(mut unknown) = self.ask_owners_under(policy, selector, &candidates)
+                {
+                    unknown.message =
+                        format!("{} (policy {} may select the same objects)", unknown.message, policy.name());
+                    candidates.iter().for_each(|object| self.note(object, Say::Wait((*unknown).clone())));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn ask_owners_under(&mut self, policy: &Object, selector: &Selector, objects: &[&Object]) -> Seen<()> {
+        let Record { spec, view, .. } = self.record;
+        let in_force = policy.policy().map(|compiled| compiled.in_force(policy, view)).transpose()?;
+        let Some((program, _)) = in_force.flatten() else { return Ok(()) };
+        let is_ours = policy.name() == spec.policy.name;
+        for owner in possible_owners(program, selector, objects[0].namespace(), view)?.iter() {
+            if is_ours && *owner.uid == spec.owner.uid {
+                continue;
+            }
+            let bound = selector.bind_to(owner);
+            let matched = objects.iter().map(|object| (object, selector.matches(&bound, object, view)));
+            let matched: Vec<_> = matched.filter(|(_, matches)| *matches != Ok(false)).collect();
+            if matched.is_empty() || program.owner.governs(owner, view) == Ok(false) {
+                continue;
+            }
+            // The list of owners wakes nobody, so one that has a say is read by name too.
+            view.get(&owner.kind, owner.namespace(), owner.name(), Look::Cached)?;
+            let say = self.say_of_owner(owner, policy.name(), selector)?;
+            for (object, matches) in matched {
+                match matches {
+                    Ok(_) => self.note(object, say.clone()),
+                    Err(unknown) if !unknown.is(Reason::ExpressionFailed) => {
+                        self.note(object, Say::Wait(*unknown))
                     }
-                    let bound = selector.bind_to(&owner);
-                    let matched =
-                        objects.iter().map(|object| (object, selector.matches(&bound, object, view)));
-                    let matched: Vec<_> = matched.filter(|(_, matches)| *matches != Ok(false)).collect();
-                    if matched.is_empty() || program.owner.governs(&owner, view) == Ok(false) {
-                        continue;
+                    Err(failure) if is_ours => {
+                        let message = format!("may have the same objects, but {}", failure.message);
+                        self.note(object, Say::Wait(finding::about(Reason::Shared, owner, message)));
                     }
-                    let say = self.say_of_owner(&owner, policy.name(), selector)?;
-                    for (object, matches) in matched {
-                        // An expression that fails is its own policy's blocker, and no claim on anything.
-                        match matches {
-                            Err(failure)
-                                if failure.is(Reason::ExpressionFailed)
-                                    && policy.name() != self.record.spec.policy.name => {}
-                            Err(unknown) => self.note(object, Say::Wait(*unknown)),
-                            Ok(_) => self.note(object, say.clone()),
-                        }
-                    }
+                    // An expression that fails disturbs no other policy.
+                    Err(_) => {}
                 }
             }
         }
@@ -306,28 +326,15 @@ fn find_selector<'a>(record: &Record<'a>, id: &str) -> Option<(usize, &'a Select
 }
 
 /// The owners whose `selector` could reach into `namespace`.
-fn possible_owners(
-    program: &Program,
-    selector: &Selector,
-    namespace: &str,
-    view: &View,
-) -> Seen<Vec<Arc<Object>>> {
+fn possible_owners(program: &Program, selector: &Selector, namespace: &str, view: &View) -> Seen<Objects> {
     let kind = &program.owner.kind;
     // An owner wakes us through the slice that it is about to get.
     let everywhere = Query {
         quiet: true,
         ..Query::new(kind, Scope::All, Look::Live).reading(&program.watched_owner_fields)
     };
-    let namespaced = match view.describe(kind) {
-        Ok(info) => info.namespaced,
-        Err(unknown) if unknown.is(Reason::UnknownKind) => return Ok(Vec::new()),
-        Err(unknown) => return Err(unknown),
-    };
+    let namespaced = view.describe(kind)?.namespaced;
     let stays_home = matches!(selector.namespaces, Namespaces::Owners) || !program.allow_outside_namespace;
     let query = if namespaced && stays_home { everywhere.within(namespace) } else { everywhere };
-    match view.read(&query) {
-        Ok(owners) => Ok(owners.to_vec()),
-        Err(Unseen::NotServed { .. }) => Ok(Vec::new()),
-        Err(cause) => Err(finding::unseen(kind, &cause)),
-    }
+    view.list(&query)
 }

@@ -65,13 +65,16 @@ pub(super) fn plan(object: &Object, record: &Record, policy: Option<&Arc<Object>
     let last = presence.owner.clone().or_else(|| presence::last_seen(&spec.owner.uid, view));
     match last.as_ref().filter(|owner| presence::is_readable(owner, program)) {
         Some(owner) => {
-            match program.owner.governs(owner, view) {
+            let governs = program.owner.governs(owner, view);
+            next.owner_in_doubt = governs != Ok(true);
+            match governs {
                 Ok(false) if problems.is_empty() => return end(Outcome::NoLongerMatches),
                 Ok(_) => {}
                 Err(unknown) => problems.push(*unknown),
             }
             next.owner_fields = program.owner_fields.project(&owner.value());
         }
+        None if spec.owner_in_doubt => return end(Outcome::NoLongerMatches),
         None if edited && known_kinds.is_some() && !can_adopt_blind(record, &policy.spec.owner, program) => {
             return end(Outcome::PolicyChanged);
         }

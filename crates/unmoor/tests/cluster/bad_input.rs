@@ -90,6 +90,13 @@ async fn a_broken_policy_says_where_and_disturbs_no_other() {
         assert_says(condition(status, "Ready")["message"].as_str().unwrap(), expected);
     }
 
+    // It compiles, has the rights, and would match every claim if it were heeded.
+    let unscoped = json!({
+        "owner": {"apiVersion": "v1", "kind": "Namespace"},
+        "stages": [stage("s", json!({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "all": true}))],
+    });
+    world.create(with(policy("unscoped"), json!({"spec": unscoped}))).await;
+
     let bystander = world.create(world.part("bystander", "x")).await;
     let (db, _) = world.database("db", 1).await;
     assert_eq!(world.admin.records(&db).await.unwrap().len(), 1);

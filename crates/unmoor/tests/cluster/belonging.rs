@@ -176,3 +176,47 @@ async fn more_objects_than_one_slice_holds_all_go() {
     assert_eq!(world.deletes().await.len(), 520);
     assert_eq!(world.admin.list(&world.part("", ""), "of=db").await.unwrap().len(), 0);
 }
+
+#[tokio::test]
+async fn a_controller_in_a_later_stage_protects_its_child_only_if_it_stays() {
+    let parents = json!({"apiVersion": "v1", "kind": "ConfigMap", "name": "${owner.spec.parent}"});
+    let rules = json!({"stages": [stage("children", config_maps("child")), stage("parents", parents)]});
+    for shared in [true, false] {
+        let world = World::with_policy(for_postgres(rules.clone())).await;
+        let owner = |name: &str| with(postgres(&world.ns, name), json!({"spec": {"parent": "parent"}}));
+        let parent = world.create(world.part("parent", "parent")).await;
+        world.create(owned_by(world.part("child", "child"), &parent)).await;
+        let db = world.create(owner("db")).await;
+        if shared {
+            world.create(owner("other")).await;
+        }
+        world.tracking(&db, 2).await;
+        world.delete(&db).await;
+
+        let kept = entries(&world.done(&db).await["kept"]);
+        if shared {
+            assert_eq!(kept, ["Controlled child", "Shared parent"]);
+        } else {
+            assert_eq!(world.deletes().await, ["child", "parent"]);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_controller_that_was_uninstalled_keeps_nothing_and_one_that_is_unreadable_blocks() {
+    let world = World::with_zalando().await;
+    let (db, _) = world.database("db", 0).await;
+    let uninstalled =
+        with(object("gone.example.com/v1", "Ghost", "", "g"), json!({"metadata": {"uid": "1"}}));
+    let unreadable = world.create(object("v1", "Secret", &world.ns, "s")).await;
+    let orphan = world.create(owned_by(postgres_claim(&world.ns, "db", 0), &uninstalled)).await;
+    let owned = world.create(owned_by(postgres_claim(&world.ns, "db", 1), &unreadable)).await;
+    world.delete(&db).await;
+
+    assert_says(
+        world.blocked(&db, "Forbidden", "pgdata-db-1").await,
+        "owned by Secret s, which cannot be checked",
+    );
+    world.admin.until_gone(&orphan).await.unwrap();
+    world.assert_untouched([&owned]).await;
+}

@@ -206,3 +206,18 @@ async fn a_receipt_goes_after_a_day_with_its_slices() {
         world.admin.until_gone(object).await.unwrap();
     }
 }
+
+#[tokio::test]
+async fn an_owner_that_was_never_shown_to_match_gives_no_consent() {
+    let opted_in = json!({"owner": {"where": "object.spec.cleanup == true"}});
+    let mut world = World::with_policy(with(claims_behind_a_lock(), opted_in)).await;
+    let (db, claims) = world.database("db", 1).await;
+    world.delete(&db).await;
+    world.blocked(&db, "ExpressionFailed", "db").await;
+    world.kill_operator().await;
+    world.strip_finalizers(&db).await;
+    world.start_operator();
+
+    assert_eq!(outcome(&world.done(&db).await), "NoLongerMatches");
+    world.assert_untouched(&claims).await;
+}

@@ -162,3 +162,20 @@ async fn a_claim_that_the_owners_own_pods_use_is_a_deadlock_reported_in_advance(
     world.admin.delete_with(&db, "Foreground").await.unwrap();
     assert_eq!(world.done(&db).await["progress"]["gone"], 1);
 }
+
+#[tokio::test]
+async fn an_owner_that_uses_its_own_claim_is_a_deadlock() {
+    let owner = json!({"apiVersion": "v1", "kind": "Pod", "matchLabels": {"governed": "yes"}});
+    let world =
+        World::with_policy(json!({"owner": owner, "stages": [stage("claims", claims_of_owner())]})).await;
+    world.create(postgres_claim(&world.ns, "db", 0)).await;
+    let db = world
+        .create(with(
+            pod(&world.ns, "db", &["pgdata-db-0"]),
+            json!({"metadata": {"labels": {"governed": "yes"}}}),
+        ))
+        .await;
+    world.status(&db, |status| entries(&status["blockers"]) == ["WouldDeadlock db"]).await;
+    world.delete(&db).await;
+    assert_says(world.blocked(&db, "WouldDeadlock", "db").await, "use afterwards");
+}

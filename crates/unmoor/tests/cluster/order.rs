@@ -186,3 +186,42 @@ async fn a_right_that_is_revoked_under_an_open_watch_is_a_blocker_too() {
     assert_says(world.blocked(&db, "Forbidden", "").await, "may not list configmaps");
     world.assert_held(&db).await;
 }
+
+#[tokio::test]
+async fn a_kept_child_is_flagged_beforehand_and_holds_up_no_later_stage() {
+    let world = World::with_policy(two_stages()).await;
+    world.create(annotated(world.part("first", "first"), "helm.sh/resource-policy", "keep")).await;
+    world.create(world.part("second", "second")).await;
+    let db = world.create(postgres(&world.ns, "db")).await;
+    assert_eq!(entries(&world.tracking(&db, 2).await["warnings"]), ["KeepAnnotation first"]);
+    world.delete(&db).await;
+    world.done(&db).await;
+    assert_eq!(world.deletes().await, ["second"]);
+}
+
+#[tokio::test]
+async fn an_owner_that_cannot_be_recorded_or_held_is_not_left_in_silence() {
+    let world = World::with_policy(two_stages()).await;
+    let base = object("rbac.authorization.k8s.io/v1", "ClusterRole", "", "unmoor-operator-base");
+    let revoke = async |role: &Value, verb: &str, group: &str, resource: &str| {
+        let rules = world.admin.get(role).await.unwrap().unwrap()["rules"].take();
+        let mut fewer = rules.clone();
+        for rule in fewer.as_array_mut().unwrap().iter_mut().filter(|rule| rule["apiGroups"][0] == group) {
+            rule["verbs"].as_array_mut().unwrap().retain(|granted| granted != verb);
+        }
+        world.patch(role, json!({"rules": fewer})).await;
+        world.admin.until_operator_may(verb, group, resource, false).await.unwrap();
+        json!({"rules": rules})
+    };
+    let whole_base = revoke(&base, "create", "unmoor.dev", "teardowns").await;
+    revoke(&role("test"), "patch", "acid.zalan.do", "postgresqls").await;
+    let db = world.create(postgres(&world.ns, "db")).await;
+    let event = || async { Ok(world.admin.list(&object("v1", "Event", &world.ns, ""), "").await?.pop()) };
+    let event = unmoor_sandbox::eventually("an Event", event).await.unwrap();
+    assert_says(&event["message"], "does not hold this object yet, because its record could not be created");
+
+    world.patch(&base, whole_base).await;
+    let status = world.status(&db, |status| entries(&status["blockers"]) == ["Refused db"]).await;
+    assert_eq!(condition(&status, "Ready")["status"], "False");
+    assert_says(&status["blockers"][0]["message"], "cannot patch resource");
+}

@@ -226,3 +226,35 @@ async fn an_owner_is_held_until_every_policy_is_done() {
     all_are("Done").await;
     world.assert_gone([&db]).await;
 }
+
+#[tokio::test]
+async fn a_sibling_whose_selector_fails_is_named_and_mending_it_wakes_the_teardown() {
+    let world = World::with_policy(by_team("afterwards")).await;
+    let good = world.create(with(postgres(&world.ns, "good"), json!({"spec": {"team": "red"}}))).await;
+    let bad = world.create(with(postgres(&world.ns, "bad"), json!({"spec": {}}))).await;
+    let claim = world.create(postgres_claim(&world.ns, "red", 0)).await;
+    world.tracking(&good, 1).await;
+    world.delete(&good).await;
+    assert_says(world.blocked(&good, "Shared", "bad").await, "No such key: team");
+
+    world.patch(&bad, json!({"spec": {"team": "blue"}})).await;
+    world.done(&good).await;
+    world.assert_gone([&claim]).await;
+}
+
+#[tokio::test]
+async fn a_policy_without_rights_holds_up_only_what_it_could_match() {
+    let world = World::with_zalando().await;
+    let claims = with(claims_of_owner(), json!({"matchLabels": {"tier": "gold"}}));
+    let spec = json!({"owner": {"apiVersion": "v1", "kind": "Secret"}, "stages": [stage("claims", claims)]});
+    let roleless = world.create(with(policy("roleless"), json!({"spec": spec}))).await;
+    let (db, claims) = world.database("db", 2).await;
+    world.patch(&claims[1], json!({"metadata": {"labels": {"tier": "gold"}}})).await;
+    world.delete(&db).await;
+    assert_says(world.blocked(&db, "Forbidden", "").await, "policy roleless may select the same objects");
+    world.admin.until_gone(&claims[0]).await.unwrap();
+    world.assert_untouched([&claims[1]]).await;
+
+    world.delete(&roleless).await;
+    assert_eq!(world.done(&db).await["progress"]["gone"], 2);
+}
