@@ -5,8 +5,7 @@
 //! ask for are approved. Every live answer is therefore newer than every cached one, which is how
 //! "this object was seen while its owner still existed" is proved.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use jiff::Timestamp;
 
 use crate::action::{Action, Plan};

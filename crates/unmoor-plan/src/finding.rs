@@ -67,7 +67,7 @@ pub fn terminating(object: &Object) -> Finding {
 
 /// Drops repeats, and keeps the order.
 pub fn distinct(findings: Vec<Finding>) -> Vec<Finding> {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = foldhash::HashSet::default();
     let first: Vec<bool> =
         findings.iter().map(|finding| seen.insert((identity(finding), &finding.message))).collect();
     findings.into_iter().zip(first).filter_map(|(finding, first)| first.then_some(finding)).collect()

@@ -1,9 +1,9 @@
 //! What a planner can see.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 use unmoor_api::{Finding, Reason};
 

@@ -1,8 +1,9 @@
 //! Who uses a claim or a volume.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use unmoor_api::{Finding, Reason};
 
 use crate::finding;
@@ -67,7 +68,7 @@ impl Users {
     fn add_claim_users(&mut self, namespace: &str, claims: &[&Object], view: &View, look: Look) {
         let by_name: HashMap<&str, Vec<&Object>> =
             claims.iter().map(|claim| (claim.name(), vec![*claim])).collect();
-        let mut by_stem: HashMap<&str, Vec<&Object>> = HashMap::new();
+        let mut by_stem: HashMap<&str, Vec<&Object>> = HashMap::default();
         for claim in claims {
             if let Some(stem) = stem(claim.name()) {
                 by_stem.entry(stem).or_default().push(claim);

@@ -96,3 +96,13 @@ pub(crate) fn random_secret() -> String {
 fn write(path: &Path, content: &str) -> Result<(), Error> {
     fs::write(path, content).map_err(Error::file("write", path))
 }
+
+pub(crate) fn current_user(path: &Path) -> Result<kube::config::AuthInfo, String> {
+    let config = kube::config::Kubeconfig::read_from(path).map_err(|error| error.to_string())?;
+    let current =
+        config.contexts.into_iter().find(|named| Some(&named.name) == config.current_context.as_ref());
+    let user =
+        current.and_then(|named| named.context?.user).ok_or("it has no current context with a user")?;
+    let named = config.auth_infos.into_iter().find(|named| named.name == user);
+    named.and_then(|named| named.auth_info).ok_or(format!("it has no credentials for {user:?}"))
+}

@@ -16,7 +16,7 @@ use tokio::sync::RwLock;
 use crate::audit::AuditLog;
 use crate::binaries::{Binaries, Locator};
 use crate::components::{CONTROLLERS_KUBECONFIG, Components, ETCD_SOCKET, free_port};
-use crate::credentials::{Credentials, random_secret, write_kubeconfig};
+use crate::credentials::{Credentials, current_user, random_secret, write_kubeconfig};
 use crate::process::wait_until;
 use crate::watchdog::Watchdog;
 use crate::{Admin, AuditCursor, AuditEvent, Error, Process, Signal, crds};
@@ -148,6 +148,20 @@ impl Sandbox {
     /// Like [`Sandbox::client`], for objects written as JSON.
     pub fn admin(&self) -> Admin {
         Admin::new(self.client())
+    }
+
+    /// Like [`Sandbox::admin`], with the credentials of another kubeconfig.
+    pub fn acting_as(&self, kubeconfig: &Path) -> Result<Admin, Error> {
+        self.client_as(kubeconfig).map(Admin::new)
+    }
+
+    /// Takes only the credentials from `kubeconfig`, so it cannot lead anywhere but the sandbox.
+    pub(crate) fn client_as(&self, kubeconfig: &Path) -> Result<Client, Error> {
+        let mut config = self.admin_config();
+        config.auth_info = current_user(kubeconfig)
+            .map_err(|reason| Error::Kubeconfig { path: kubeconfig.display().to_string(), reason })?;
+        config.default_retry = false;
+        connect(config)
     }
 
     /// `kubectl` as `admin`.

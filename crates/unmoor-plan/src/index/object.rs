@@ -13,6 +13,7 @@ pub struct Object {
     pub kind: Kind,
     /// `namespace/name`; the namespace is empty for cluster-scoped objects.
     pub(crate) id: Arc<str>,
+    slash: usize,
     pub uid: Box<str>,
     pub version: Box<str>,
     pub(crate) generation: i64,
@@ -53,6 +54,7 @@ impl Object {
         Object {
             kind: kind.clone(),
             id: format!("{}/{}", text(&meta["namespace"]), text(&meta["name"])).into(),
+            slash: text(&meta["namespace"]).len(),
             uid: text(&meta["uid"]).into(),
             version: text(&meta["resourceVersion"]).into(),
             generation: meta["generation"].as_i64().unwrap_or_default(),
@@ -83,11 +85,11 @@ impl Object {
 
     /// Empty for a cluster-scoped object.
     pub fn namespace(&self) -> &str {
-        self.id.split_once('/').map_or("", |(namespace, _)| namespace)
+        &self.id[..self.slash]
     }
 
     pub fn name(&self) -> &str {
-        self.id.split_once('/').map_or("", |(_, name)| name)
+        &self.id[self.slash + 1..]
     }
 
     pub(crate) fn label(&self, key: &str) -> Option<&str> {

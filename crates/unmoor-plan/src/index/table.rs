@@ -48,7 +48,11 @@ impl Table {
         let candidates: Vec<&Arc<Object>> = match &query.scope {
             Scope::Nothing => Vec::new(),
             Scope::Names(names) => {
-                names.iter().filter_map(|name| self.objects.get(&*query.id(name))).collect()
+                let named = names.iter().filter_map(|name| self.objects.get(&*query.id(name)));
+                return named
+                    .filter(|object| query.labels.iter().all(|label| label.holds(object)))
+                    .cloned()
+                    .collect();
             }
             Scope::Linked(keys) if keys.len() < self.objects.len() => {
                 let ids: BTreeSet<&Arc<str>> =

@@ -1,8 +1,9 @@
 //! Where a policy's order and Kubernetes' own clash.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use unmoor_api::{Finding, Reason};
 
 use super::gate::Obstacle;
@@ -24,7 +25,7 @@ pub struct Order<'a> {
 
 impl<'a> Order<'a> {
     pub fn new(record: &'a Record<'a>, surveys: &'a Surveys<'a>, owner: Option<&Object>) -> Order<'a> {
-        let mut steps = HashMap::new();
+        let mut steps = HashMap::default();
         for (step, survey) in surveys.iter() {
             for member in survey.present.iter().filter(|member| member.object.keep.is_none()) {
                 steps.entry(&*member.object.uid).or_insert(step);

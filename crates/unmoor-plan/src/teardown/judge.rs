@@ -1,8 +1,8 @@
 //! What to do about each recorded object that is still there.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 use unmoor_api::{Finding, Reason};
 

@@ -1,7 +1,6 @@
 //! A record's status and Events.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use serde_json::{Value, json};
 use unmoor_api::{Finding, MicroTime, Outcome, Phase, Progress, Reason, TeardownStatus};
 
@@ -47,7 +46,7 @@ impl Report {
         kept: impl IntoIterator<Item = (String, Finding)>,
     ) -> Report {
         let mut kept: Vec<(String, Finding)> = kept.into_iter().collect();
-        let (mut all, mut gone, mut reclaiming) = (HashSet::new(), HashSet::new(), Vec::new());
+        let (mut all, mut gone, mut reclaiming) = (HashSet::default(), HashSet::default(), Vec::new());
         for (_, survey) in surveys.iter() {
             let entries =
                 survey.present.iter().map(|member| &member.entry).chain(&survey.gone).chain(&survey.unseen);
@@ -61,7 +60,7 @@ impl Report {
             kept.extend(fates.retained);
             reclaiming.extend(fates.waits);
         }
-        let mut named = HashSet::new();
+        let mut named = HashSet::default();
         let kept: Vec<Finding> =
             kept.into_iter().filter_map(|(uid, finding)| named.insert(uid).then_some(finding)).collect();
         let progress = Progress { total: all.len() as i64, gone: gone.len() as i64, kept: kept.len() as i64 };

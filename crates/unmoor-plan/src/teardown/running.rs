@@ -1,10 +1,10 @@
 //! A teardown that has begun: `stages`, the owner's release, then `afterwards`.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use unmoor_api::names::TEARDOWN_FINALIZER;
 use unmoor_api::{Finding, MicroTime, Outcome, Reason, TeardownSpec};
 

@@ -1,8 +1,9 @@
 //! Other owners' say in an object. It goes only when every one of them allows it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use unmoor_api::names::{NAMESPACE_LABEL, OWNER_UID_LABEL, TEARDOWN_LABEL};
 use unmoor_api::{Finding, LabelOperator, Mode, Outcome, Reason, TeardownSpec};
 
@@ -32,7 +33,7 @@ pub struct Sharing {
 
 impl Sharing {
     pub fn find(record: &Record, step: usize, objects: Vec<&Arc<Object>>, notes: &mut Notes) -> Sharing {
-        let mut poll = Poll { record, step, notes, says: HashMap::new() };
+        let mut poll = Poll { record, step, notes, says: HashMap::default() };
         let mut unknown = None;
         for objects in objects.chunk_by(|a, b| a.namespace() == b.namespace()) {
             for ask in [Poll::ask_successor, Poll::ask_records, Poll::ask_owners] {

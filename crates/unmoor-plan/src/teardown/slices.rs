@@ -1,7 +1,8 @@
 //! Writes what a survey found into a record's slices.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use serde_json::json;
 use unmoor_api::names::{NAMESPACE_LABEL, OWNER_UID_LABEL, TEARDOWN_LABEL};
 use unmoor_api::{Entry, TeardownSliceSpec};
@@ -28,7 +29,7 @@ type Edited = BTreeMap<String, TeardownSliceSpec>;
 
 pub fn edits(record: &Record, surveys: &Surveys, pruning: Pruning) -> Vec<Action> {
     let mut edited = Edited::new();
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     for (_, survey) in surveys.iter().filter(|(_, survey)| seen.insert(survey.selector.id)) {
         for member in survey
             .present

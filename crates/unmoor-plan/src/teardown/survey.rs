@@ -1,9 +1,10 @@
 //! Compares what a record holds with what is there.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 use unmoor_api::{Entry, Finding, Reason, TeardownSliceSpec};
 
@@ -142,7 +143,7 @@ impl<'a> Survey<'a> {
             }
         }
         // Two operators, or two versions of the owner, can record one object twice.
-        let mut counted: HashSet<&str> = HashSet::new();
+        let mut counted: HashSet<&str> = HashSet::default();
         for (namespace, slices) in by_namespace {
             let names =
                 Scope::names(slices.iter().flat_map(|(_, spec)| &spec.objects).map(|entry| &*entry.name));

@@ -1,8 +1,8 @@
 //! A claim counts as gone only once its volume is.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use unmoor_api::{Finding, Reason};
 
 use super::record::Record;
@@ -65,7 +65,7 @@ pub fn behind(
     // A volume can be provisioned, or bound on its own side, before its claim says so.
     let unbound = claims.iter().filter(|(_, volume)| volume.is_none());
     let pointing_back = Scope::linked(unbound.map(|(claim_uid, _)| Link::BoundTo { claim_uid }));
-    let mut volumes = HashMap::new();
+    let mut volumes = HashMap::default();
     for scope in [named, pointing_back] {
         for object in view.list(&Query::new(&kinds::VOLUME, scope, look))?.iter() {
             volumes.extend(object.volume().map(|volume| (volume.claim_uid.clone(), object.clone())));

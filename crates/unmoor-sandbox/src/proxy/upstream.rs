@@ -5,21 +5,14 @@ use std::path::Path;
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE, USER_AGENT};
 use kube::client::Body;
-use kube::config::{AuthInfo, Kubeconfig};
 
-use crate::sandbox::connect;
 use crate::{Error, Sandbox};
 
 pub(super) struct Upstream(kube::Client);
 
 impl Upstream {
-    /// Takes only the credentials from `kubeconfig`, so it cannot lead anywhere but the sandbox.
     pub(super) fn connect(sandbox: &Sandbox, kubeconfig: &Path) -> Result<Upstream, Error> {
-        let mut config = sandbox.admin_config();
-        config.auth_info = current_user(kubeconfig)
-            .map_err(|reason| Error::Kubeconfig { path: kubeconfig.display().to_string(), reason })?;
-        config.default_retry = false;
-        connect(config).map(Upstream)
+        sandbox.client_as(kubeconfig).map(Upstream)
     }
 
     pub(super) async fn send(&self, request: &http::Request<Bytes>) -> kube::Result<http::Response<Body>> {
@@ -36,14 +29,4 @@ impl Upstream {
         let request = http::Request::get(uri).header(ACCEPT, accept).body(Vec::new());
         Ok(self.0.request_text(request.map_err(kube::Error::HttpError)?).await?.into())
     }
-}
-
-fn current_user(path: &Path) -> Result<AuthInfo, String> {
-    let config = Kubeconfig::read_from(path).map_err(|error| error.to_string())?;
-    let current =
-        config.contexts.into_iter().find(|named| Some(&named.name) == config.current_context.as_ref());
-    let user =
-        current.and_then(|named| named.context?.user).ok_or("it has no current context with a user")?;
-    let named = config.auth_infos.into_iter().find(|named| named.name == user);
-    named.and_then(|named| named.auth_info).ok_or(format!("it has no credentials for {user:?}"))
 }

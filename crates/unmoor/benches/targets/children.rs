@@ -4,20 +4,22 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use unmoor_sandbox::Options;
 use unmoor_sandbox::objects::{object, owned_by, postgres, postgres_claim};
+use unmoor_sandbox::{Admin, Options};
 
-use crate::rig::{PARTS, Rig, ZALANDO, figure, parts, peak_memory, percentile, processor_time, target};
+use crate::rig::{
+    PARTS, Rig, ZALANDO, delete_all, figure, parts, peak_memory, percentile, processor_time, target,
+};
 
 const CHILDREN: usize = 5000;
 const ROUNDS: usize = 5;
 const ALONE: &[&str] = &["--leader-elect=false"];
 
 /// No operator runs during this, so it does not pay for unmoor's watches.
-async fn raw(rig: &Rig, children: Vec<Value>) -> Result<f64> {
+async fn raw(rig: &Rig, client: &Admin, children: Vec<Value>) -> Result<f64> {
     let created = rig.create_all(children).await?;
     let started = Instant::now();
-    rig.delete_all(&created).await?;
+    delete_all(client, &created).await?;
     rig.until_none(&created[0]).await?;
     Ok(started.elapsed().as_secs_f64())
 }
@@ -31,7 +33,7 @@ async fn collector(rig: &Rig, children: Vec<Value>) -> Result<f64> {
     Ok(started.elapsed().as_secs_f64())
 }
 
-/// Also gives the processor time that the operator used.
+/// The seconds that it took, and the processor seconds of the operator.
 async fn unmoor(rig: &Rig, children: Vec<Value>) -> Result<(f64, f64)> {
     let created = rig.create_all(children).await?;
     let operator = rig.operator(ALONE)?;
@@ -43,45 +45,48 @@ async fn unmoor(rig: &Rig, children: Vec<Value>) -> Result<(f64, f64)> {
     Ok((took.as_secs_f64(), processor_time(operator.pid())? - before))
 }
 
-pub async fn unthrottled() -> Result<()> {
+/// `admin` is exempt from authorization and from priority and fairness, and the operator is not.
+pub async fn against_the_floor() -> Result<()> {
     let rig = Rig::unaudited(&[PARTS]).await?;
     let children = || parts("db", CHILDREN).collect();
-    let (mut floor, mut ours, mut busy) = (Vec::new(), Vec::new(), Vec::new());
-    for _ in 0..ROUNDS {
-        floor.push(raw(&rig, children()).await?);
-        let (took, used) = unmoor(&rig, children()).await?;
-        ours.push(took);
-        busy.push(used);
+    let (mut over_admin, mut over_equal) = (Vec::new(), Vec::new());
+    for round in 1..=ROUNDS {
+        let as_admin = raw(&rig, &rig.admin, children()).await?;
+        let as_operator = raw(&rig, &rig.as_operator()?, children()).await?;
+        let (took, busy) = unmoor(&rig, children()).await?;
+        println!(
+            "  round {round}: raw as admin {as_admin:.2} s, raw as the operator {as_operator:.2} s, unmoor {took:.2} s ({busy:.2} s of processor)"
+        );
+        over_admin.push(took / as_admin);
+        over_equal.push(took / as_operator);
     }
-    let spread = |s: &[f64]| {
-        format!("{:.2} s  ({:.2} to {:.2})", percentile(s, 50), percentile(s, 0), percentile(s, 100))
-    };
-    figure("5,000 ConfigMaps, 16 parallel raw DELETEs", spread(&floor));
-    figure("unmoor, from the owner's DELETE to Done", spread(&ours));
-    figure("the operator's processor time in that", spread(&busy));
-    target("ratio of the medians", percentile(&ours, 50) / percentile(&floor, 50), 1.2, "");
-    figure("garbage collector, unthrottled", format!("{:.2} s", collector(&rig, children()).await?));
-    drop(rig);
-    claims(Options::default(), CHILDREN).await
+    target("5,000 ConfigMaps, over raw DELETEs as admin, median", percentile(&over_admin, 50), 1.2, "");
+    target("over raw DELETEs as the operator's account, median", percentile(&over_equal, 50), 1.2, "");
+    Ok(())
+}
+
+pub async fn unthrottled() -> Result<()> {
+    compare(false, CHILDREN).await
 }
 
 /// With the controller manager at its default of 20 requests a second.
 pub async fn throttled() -> Result<()> {
-    let options = || Options { throttled: true, audit: false, ..Options::default() };
+    compare(true, 500).await
+}
+
+async fn compare(throttled: bool, count: usize) -> Result<()> {
+    let options = || Options { throttled, audit: false, ..Options::default() };
     let rig = Rig::start(options(), &[PARTS]).await?;
     let children = || parts("db", CHILDREN).collect();
     figure("5,000 ConfigMaps, unmoor", format!("{:.2} s", unmoor(&rig, children()).await?.0));
-    figure("garbage collector, default rate", format!("{:.2} s", collector(&rig, children()).await?));
+    figure("garbage collector", format!("{:.2} s", collector(&rig, children()).await?));
     drop(rig);
-    claims(options(), 500).await
-}
 
-async fn claims(options: Options, count: usize) -> Result<()> {
-    let rig = Rig::start(Options { audit: false, ..options }, &[ZALANDO]).await?;
+    let rig = Rig::start(options(), &[ZALANDO]).await?;
     let claims = || (0..count).map(|ordinal| postgres_claim("bench", "db", ordinal)).collect();
     figure(
         &format!("{count} unbound claims, raw DELETEs until all are gone"),
-        format!("{:.2} s", raw(&rig, claims()).await?),
+        format!("{:.2} s", raw(&rig, &rig.admin, claims()).await?),
     );
     figure("unmoor", format!("{:.2} s", unmoor(&rig, claims()).await?.0));
     Ok(())

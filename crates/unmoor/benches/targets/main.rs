@@ -7,7 +7,8 @@ mod scale;
 
 use anyhow::{Result, bail};
 
-const NAMES: [&str; 7] = ["children", "latency", "idle", "wide", "scale", "crowded", "throttled"];
+const NAMES: [&str; 8] =
+    ["children", "latency", "idle", "wide", "scale", "crowded", "unthrottled", "throttled"];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
@@ -20,7 +21,8 @@ async fn main() -> Result<()> {
     {
         println!("\n{name}");
         match name {
-            "children" => children::unthrottled().await?,
+            "children" => children::against_the_floor().await?,
+            "unthrottled" => children::unthrottled().await?,
             "latency" => responsiveness::latency().await?,
             "idle" => responsiveness::idle().await?,
             "wide" => children::wide().await?,

@@ -49,12 +49,8 @@ impl Rig {
         stream::iter(objects).map(create).buffered(PARALLEL).try_collect().await
     }
 
-    pub async fn delete_all(&self, objects: &[Value]) -> Result<()> {
-        Ok(stream::iter(objects)
-            .map(|object| self.admin.delete(object))
-            .buffer_unordered(PARALLEL)
-            .try_collect()
-            .await?)
+    pub fn as_operator(&self) -> Result<Admin> {
+        Ok(self.sandbox.acting_as(self.installation.kubeconfig())?)
     }
 
     /// Waits until no object of this kind is left in its namespace, or in any.
@@ -103,6 +99,14 @@ impl Rig {
         };
         self.time_until(1, done, async { Ok(self.admin.delete(owner).await?) }).await
     }
+}
+
+pub async fn delete_all(client: &Admin, objects: &[Value]) -> Result<()> {
+    Ok(stream::iter(objects)
+        .map(|object| client.delete(object))
+        .buffer_unordered(PARALLEL)
+        .try_collect()
+        .await?)
 }
 
 /// ConfigMaps that the policy in `parts.yaml` selects for an owner.

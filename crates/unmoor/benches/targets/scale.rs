@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 use unmoor_sandbox::objects::{namespace, object, postgres, postgres_claim};
 
-use crate::rig::{Rig, ZALANDO, figure, peak_memory, processor_time, target};
+use crate::rig::{Rig, ZALANDO, delete_all, figure, peak_memory, processor_time, target};
 
 const CLAIMS_EACH: usize = 10;
 
@@ -67,7 +67,7 @@ async fn run(count: usize, owners_per_namespace: usize) -> Result<Run> {
     let pids = [operator.pid(), rig.sandbox.api_server_pid()];
     let used_before = [processor_time(pids[0])?, processor_time(pids[1])?];
     let done = |record: &Value| record["status"]["phase"] == "Done";
-    let deleting = rig.time_until(count, done, rig.delete_all(&owners)).await?.as_secs_f64();
+    let deleting = rig.time_until(count, done, delete_all(&rig.admin, &owners)).await?.as_secs_f64();
     ensure!(rig.admin.list(&postgres_claim("", "", 0), "").await?.is_empty(), "the teardowns left claims");
     let memory = peak_memory(&operator)?.max(memory_recording);
     figure(
