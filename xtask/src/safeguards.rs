@@ -12,6 +12,8 @@ struct Safeguard {
     file: &'static str,
     code: &'static str,
     without: &'static str,
+    /// The runs of the fault suite that depend on it.
+    runs: &'static str,
 }
 
 const PRECONDITIONS: &str = r#"json!({"uid": self.target.uid, "resourceVersion": self.target.version})"#;
@@ -19,25 +21,35 @@ const PRECONDITIONS: &str = r#"json!({"uid": self.target.uid, "resourceVersion":
 const SAFEGUARDS: [Safeguard; 5] = [
     Safeguard {
         name: "uid",
+        runs: "one-claim/replaced-in-flight",
         file: "action.rs",
         code: PRECONDITIONS,
         without: r#"json!({"resourceVersion": self.target.version})"#,
     },
     Safeguard {
         name: "version",
+        runs: "one-claim/relabelled-in-flight",
         file: "action.rs",
         code: PRECONDITIONS,
         without: r#"json!({"uid": self.target.uid})"#,
     },
     Safeguard {
         name: "live",
+        runs: "zalando/held-watch/pods@1,successor/held-watch/postgresqls@2",
         file: "confirm.rs",
         code: "query.look == Look::Live",
         without: "false && query.look == Look::Live",
     },
-    Safeguard { name: "own-write", file: "written.rs", code: "moved_on &&", without: "true || moved_on &&" },
+    Safeguard {
+        name: "own-write",
+        runs: "zalando/held-watch/teardowns@0",
+        file: "written.rs",
+        code: "moved_on &&",
+        without: "true || moved_on &&",
+    },
     Safeguard {
         name: "sweep",
+        runs: "latecomer/held-watch/persistentvolumeclaims@1",
         file: "teardown/running.rs",
         code: "blockers = self.last_sweep(",
         without: "let _ = self.last_sweep(",
@@ -75,7 +87,7 @@ pub fn check(names: &[&str]) -> Result<(), String> {
         mirror(root(), &copy).map_err(|error| format!("cannot copy the source: {error}"))?;
         let (path, source) = safeguard.cut_from(&copy)?;
         fs::write(path, source).map_err(|error| error.to_string())?;
-        let caught = CHECKS.map(|check| fails(&copy, safeguard.name, check));
+        let caught = CHECKS.map(|check| fails(&copy, safeguard, check));
         if !caught.into_iter().collect::<Result<Vec<bool>, String>>()?.contains(&true) {
             unnoticed.push(safeguard.name);
         }
@@ -87,7 +99,11 @@ pub fn check(names: &[&str]) -> Result<(), String> {
     }
 }
 
-fn fails(copy: &Path, safeguard: &str, check: &str) -> Result<bool, String> {
+fn fails(
+    copy: &Path,
+    Safeguard { name: safeguard, runs, .. }: &Safeguard,
+    check: &str,
+) -> Result<bool, String> {
     let test = || {
         let mut command = cargo(copy);
         // Its own target folder keeps the maimed binary away from the real one.
@@ -98,7 +114,7 @@ fn fails(copy: &Path, safeguard: &str, check: &str) -> Result<bool, String> {
     };
     // A build that fails has caught nothing.
     crate::run(test().arg("--no-run"))?;
-    let output = test().output().map_err(|error| error.to_string())?;
+    let output = test().env("UNMOOR_FAULTS", runs).output().map_err(|error| error.to_string())?;
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     let log = copy.join(format!("{safeguard}-{check}.log"));
     fs::write(&log, &text).map_err(|error| error.to_string())?;

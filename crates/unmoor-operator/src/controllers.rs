@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::sync::{Semaphore, watch};
 use tokio::task::JoinSet;
-use tokio::time::{interval, timeout};
+use tokio::time::{MissedTickBehavior, interval, timeout};
 use unmoor_plan::Unseen;
 use unmoor_runtime::{Api, Discovery, Executor, Index, Live};
 
@@ -16,17 +16,21 @@ use crate::subject::{self, Shared};
 const CONFIRMERS: usize = 512;
 /// Of those, the ones that make their last reads and write. More would wait longer in between.
 const WRITERS: u32 = 16;
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 const DRAIN: Duration = Duration::from_secs(5);
 const UPKEEP: Duration = Duration::from_millis(250);
 
 pub async fn run(api: Api, health: &Health, mut stopping: watch::Receiver<bool>) {
     let discovery = Discovery::new(api);
     let (index, mut arisen) = Index::start(discovery.clone());
+    let mut progress = interval(PROGRESS_INTERVAL);
+    progress.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let shared = Arc::new(Shared {
         live: Live::new(discovery.clone(), Some(index.clone())),
         executor: Executor::new(discovery),
         confirmers: Semaphore::new(CONFIRMERS),
         writers: Semaphore::new(WRITERS as usize),
+        progress: progress.into(),
         stopping: stopping.clone(),
         index,
     });

@@ -1,17 +1,20 @@
 //! Calls off writes whose justification has grown old, or has changed since it was confirmed.
 
 use std::collections::HashSet;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use unmoor_plan::{Action, Inputs, Target};
-use unmoor_runtime::Watcher;
+use tokio::time::sleep;
+use unmoor_plan::{Action, Approved, Inputs, Target};
+use unmoor_runtime::{Watcher, lock};
 
 use crate::subject::{REST_FACTOR, Shared};
 
 const BATCH: Duration = Duration::from_secs(1);
+/// A long batch ends after this many, so that its status shows progress.
+const RENEWALS: usize = 7;
 const OLDEST: Duration = Duration::from_secs(10);
 
 /// Until when one live check justifies writes.
@@ -38,7 +41,7 @@ pub struct Guard<'a> {
     shared: &'a Shared,
     watcher: &'a Watcher,
     inputs: Inputs,
-    freshness: Freshness,
+    freshness: Mutex<Freshness>,
     second_thoughts: Mutex<Option<SecondThoughts>>,
     called_off: AtomicBool,
 }
@@ -55,7 +58,7 @@ impl<'a> Guard<'a> {
             shared,
             watcher,
             inputs,
-            freshness,
+            freshness: Mutex::new(freshness),
             second_thoughts: Mutex::new(None),
             called_off: AtomicBool::new(false),
         }
@@ -65,9 +68,22 @@ impl<'a> Guard<'a> {
         let now = Instant::now();
         let allowed = !*self.shared.stopping.borrow()
             && (action.is_status()
-                || (self.freshness.covers(now, among_first) && self.is_still_wanted(action, now)));
+                || (lock(&self.freshness).covers(now, among_first) && self.is_still_wanted(action, now)));
         self.called_off.fetch_or(!allowed, Relaxed);
         allowed
+    }
+
+    /// Repeats the live check while the deletes go on, so that a long batch need not stop for it.
+    pub async fn renew(&self, approved: &Approved) {
+        for _ in 0..RENEWALS {
+            sleep(BATCH * 2 / 3).await;
+            let checked = Instant::now();
+            if !self.shared.live.still_holds(approved).await {
+                lock(&self.freshness).expires = checked;
+                return;
+            }
+            *lock(&self.freshness) = Freshness::new(checked, checked.elapsed(), 0);
+        }
     }
 
     pub fn called_off(&self) -> bool {
@@ -76,7 +92,7 @@ impl<'a> Guard<'a> {
 
     fn is_still_wanted(&self, action: &Action, now: Instant) -> bool {
         let write = |action: &Action| (action.target().clone(), action.is_delete());
-        let mut thoughts = self.second_thoughts.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut thoughts = lock(&self.second_thoughts);
         if self.watcher.is_disturbed() && thoughts.as_ref().is_none_or(|thoughts| now >= thoughts.ask_again) {
             let inputs = Inputs { now: Timestamp::now(), ..self.inputs.clone() };
             let wanted =

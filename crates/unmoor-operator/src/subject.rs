@@ -1,14 +1,15 @@
 //! One subject's loop: plan, confirm, write, and wait for the next change.
 
+use std::future::pending;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use jiff::Timestamp;
-use tokio::sync::{Semaphore, watch};
-use tokio::time::{sleep, timeout};
-use unmoor_plan::{Draft, Inputs, Written};
+use tokio::sync::{Mutex, Semaphore, watch};
+use tokio::time::{Interval, sleep, timeout};
+use unmoor_plan::{Action, Draft, Inputs, Written};
 use unmoor_runtime::{Backoff, Executor, Index, Live, Outcome, Watcher};
 
 use crate::failures::Failures;
@@ -26,6 +27,8 @@ pub struct Shared {
     pub executor: Executor,
     pub confirmers: Semaphore,
     pub writers: Semaphore,
+    /// Paces statuses that only show progress, of which a mass deletion would write one for each object.
+    pub progress: Mutex<Interval>,
     pub stopping: watch::Receiver<bool>,
 }
 
@@ -45,11 +48,13 @@ struct Loop {
     planning_took: Duration,
     /// Rounds in a row in which every write was called off.
     starved: u32,
+    /// The last round left part of its batch undone.
+    continuing: bool,
 }
 
 pub async fn run(watcher: Arc<Watcher>, shared: Arc<Shared>) {
-    let (failures, unseen, disputes, planning_took, starved) = Default::default();
-    let mut this = Loop { watcher, shared, failures, unseen, disputes, planning_took, starved };
+    let (failures, unseen, disputes, planning_took, starved, continuing) = Default::default();
+    let mut this = Loop { watcher, shared, failures, unseen, disputes, planning_took, starved, continuing };
     loop {
         // Boxed, because thousands of these tasks are idle at any time.
         let next = AssertUnwindSafe(Box::pin(this.round())).catch_unwind().await.unwrap_or_else(|_| {
@@ -87,13 +92,18 @@ impl Loop {
             let next = if draft.forget() { Next::Retire } else { self.wait(draft.wake_at(), None) };
             self.disputes = Backoff::default();
             drop(draft);
-            // Even a plan with nothing to write must let other tasks run.
-            if self.planning_took > CHEAP {
-                sleep(self.planning_took * REST_FACTOR).await
-            } else {
-                tokio::task::yield_now().await
-            }
+            self.rest().await;
             return next;
+        }
+        if draft.actions().is_empty() && draft.reports().iter().all(Action::shows_only_progress) {
+            let wake_at = draft.wake_at();
+            drop(draft);
+            self.rest().await;
+            tokio::select! {
+                biased;
+                _ = async { shared.progress.lock().await.tick().await } => draft = self.draft(),
+                () = self.watcher.changed() => return self.wait(wake_at, Some(Duration::ZERO)),
+            }
         }
         let _place = match shared.confirmers.try_acquire() {
             Ok(place) => Ok(place),
@@ -117,8 +127,14 @@ impl Loop {
         let (approved, (_turn, checked, slow_reads_took)) = shared.live.confirm(confirmation, turn).await;
         let freshness = Freshness::new(checked, slow_reads_took + checked.elapsed(), self.starved);
         let guard = Guard::new(&shared, &self.watcher, self.inputs(), freshness);
-        let sent = shared.executor.execute(&approved, &|action, first| guard.allows(action, first)).await;
+        let allows = |action: &Action, first: bool| guard.allows(action, first);
+        // A teardown's first batch stays short, since its status is written only afterwards.
+        let sent = tokio::select! {
+            sent = shared.executor.execute(&approved, &allows) => sent,
+            never = async { guard.renew(&approved).await; pending().await }, if self.continuing => never,
+        };
         let called_off = guard.called_off();
+        self.continuing = called_off;
         self.starved =
             if called_off && sent.iter().all(|sent| sent.action.is_status()) { self.starved + 1 } else { 0 };
 
@@ -140,6 +156,15 @@ impl Loop {
             approved.disputed().then(|| self.disputes.fail())
         };
         self.wait(wake_at, again)
+    }
+
+    /// Even a cheap plan must let other tasks run.
+    async fn rest(&self) {
+        if self.planning_took > CHEAP {
+            sleep(self.planning_took * REST_FACTOR).await
+        } else {
+            tokio::task::yield_now().await
+        }
     }
 
     fn inputs(&self) -> Inputs {

@@ -54,6 +54,7 @@ pub struct Action {
     /// Events to publish once the write has succeeded.
     events: Vec<Value>,
     failure_event: Option<Value>,
+    only_progress: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -87,7 +88,13 @@ pub enum Body {
 
 impl Action {
     fn on(object: &Object, change: Change) -> Action {
-        Action { target: Target::of(object), change, events: Vec::new(), failure_event: None }
+        Action {
+            target: Target::of(object),
+            change,
+            events: Vec::new(),
+            failure_event: None,
+            only_progress: false,
+        }
     }
 
     /// Creates a cluster-scoped object.
@@ -100,7 +107,13 @@ impl Action {
             "spec": spec,
         });
         let target = Target { kind: kind.clone(), namespace, name: name.to_owned(), uid, version };
-        Action { target, change: Change::Create(object), events: Vec::new(), failure_event: None }
+        Action {
+            target,
+            change: Change::Create(object),
+            events: Vec::new(),
+            failure_event: None,
+            only_progress: false,
+        }
     }
 
     /// Nothing for an object that is already terminating.
@@ -128,6 +141,15 @@ impl Action {
         let others = object.finalizers.iter().map(|other| &**other).filter(|other| *other != name);
         let finalizers: Vec<&str> = others.chain(wanted.then_some(name)).collect();
         Some(Action::on(object, Change::Metadata(json!({"finalizers": finalizers}))))
+    }
+
+    pub(crate) fn showing_only_progress(self, only_progress: bool) -> Action {
+        Action { only_progress, ..self }
+    }
+
+    /// A status that says no more than that some deletes have completed. It can wait.
+    pub fn shows_only_progress(&self) -> bool {
+        self.only_progress
     }
 
     pub(crate) fn on_failure(self, event: Value) -> Action {

@@ -95,6 +95,7 @@ pub struct Approved {
     actions: Vec<Action>,
     reports: Vec<Action>,
     disputed: bool,
+    grounds: Vec<(Query, Lookup<Objects>)>,
 }
 
 impl Approved {
@@ -105,6 +106,7 @@ impl Approved {
             actions: vec![teardown::abandon(record, now)?],
             reports: Vec::new(),
             disputed: false,
+            grounds: Vec::new(),
         })
     }
 
@@ -115,6 +117,12 @@ impl Approved {
     /// Status writes. They are out of date once an action other than a delete has succeeded.
     pub fn reports(&self) -> &[Action] {
         &self.reports
+    }
+
+    /// The live answers that the approval rests on. The planner is pure, so the approval stands for
+    /// as long as they do.
+    pub fn grounds(&self) -> &[(Query, Lookup<Objects>)] {
+        &self.grounds
     }
 
     /// The API server did not bear the cache out. No event need follow, so the caller must retry.
@@ -128,7 +136,12 @@ impl Confirmation {
         let Draft { subject, inputs, plan, reads } = &mut self.draft;
         if plan.actions.is_empty() {
             let reports = std::mem::take(&mut plan.reports);
-            return Step::Ready(Approved { actions: Vec::new(), reports, disputed: false });
+            return Step::Ready(Approved {
+                actions: Vec::new(),
+                reports,
+                disputed: false,
+                grounds: Vec::new(),
+            });
         }
         if !self.to_fetch.is_empty() {
             return Step::Fetch(std::mem::take(&mut self.to_fetch));
@@ -142,7 +155,13 @@ impl Confirmation {
         let mut actions = std::mem::take(&mut plan.actions);
         let drafted = actions.len();
         actions.retain(|action| justified.contains(action));
-        Step::Ready(Approved { disputed: actions.len() < drafted, actions, reports: live.plan.reports })
+        let grounds = live.reads.queries.into_iter().filter(|(query, _)| query.look == Look::Live).collect();
+        Step::Ready(Approved {
+            grounds,
+            disputed: actions.len() < drafted,
+            actions,
+            reports: live.plan.reports,
+        })
     }
 
     pub fn answer(&mut self, query: Query, info: Lookup<KindInfo>, objects: Lookup<Objects>) {

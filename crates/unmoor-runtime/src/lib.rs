@@ -28,6 +28,6 @@ pub use live::Live;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// A panic in one planner must not stop the others.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

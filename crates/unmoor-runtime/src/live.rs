@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use futures::future::{join_all, try_join_all};
 use tokio::sync::oneshot;
@@ -22,6 +23,8 @@ const OBJECTS_PER_GET: usize = 20;
 const FEW_NAMES: usize = 16;
 /// A collection that takes much longer to list than a round trip.
 const LARGE: usize = 250;
+const SLOW: Duration = Duration::from_millis(100);
+const LONGEST_REST: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub struct Live {
@@ -66,6 +69,19 @@ impl Live {
             }
             step = confirmation.step();
         }
+    }
+
+    /// Makes an approval's live reads again, and tells whether every answer is the same.
+    pub async fn still_holds(&self, approved: &Approved) -> bool {
+        let same = |old: &Arc<Object>, new: &Arc<Object>| old.uid == new.uid && old.version == new.version;
+        let unchanged = async |(query, old): &(Query, Lookup<Objects>)| match (old, self.read(query).await) {
+            (Ok(old), Ok(new)) => {
+                old.len() == new.len() && old.iter().zip(new.iter()).all(|(old, new)| same(old, new))
+            }
+            (Err(old), Err(new)) => *old == new,
+            _ => false,
+        };
+        join_all(approved.grounds().iter().map(unchanged)).await.into_iter().all(|unchanged| unchanged)
     }
 
     async fn answer(&self, queries: Vec<Query>, confirmation: &mut Confirmation) {
@@ -154,6 +170,7 @@ impl Live {
                     None => return drop(queues.remove(&source)),
                 }
             };
+            let (started, shared) = (Instant::now(), waiting.len() > 1 && self.is_slow(&waiting[0].0));
             let found =
                 self.fetch(&source, &waiting.iter().map(|(query, _)| query).collect::<Vec<_>>()).await;
             for (query, sender) in waiting {
@@ -161,6 +178,12 @@ impl Live {
                     found.iter().filter(|object| query.matches(object)).cloned().collect()
                 };
                 let _ = sender.send(found.as_ref().map(matching).map_err(Clone::clone));
+            }
+            // Under load there is always someone waiting, and listing without pause would take most of the
+            // API server's time.
+            if shared && started.elapsed() > SLOW {
+                drop(found);
+                tokio::time::sleep((started.elapsed() * 3).min(LONGEST_REST)).await;
             }
         }
     }

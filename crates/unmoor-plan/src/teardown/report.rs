@@ -141,8 +141,21 @@ impl Report {
         let regarding = [Some(record), owner.filter(|_| phase != Phase::Done)];
         let events = news(earlier, &status)
             .flat_map(|news| regarding.iter().flatten().map(move |object| event(object, &news, view)));
-        Some(Action::set_status(record, &status, events.collect()))
+        Some(
+            Action::set_status(record, &status, events.collect())
+                .showing_only_progress(only_progress(earlier, &status)),
+        )
     }
+}
+
+fn only_progress(earlier: &TeardownStatus, status: &TeardownStatus) -> bool {
+    let just_deleting = |status: &TeardownStatus| {
+        status.phase == Phase::Deleting
+            && status.blockers.iter().all(|blocker| blocker.is(Reason::Terminating))
+    };
+    just_deleting(earlier)
+        && just_deleting(status)
+        && (&earlier.stage, &earlier.warnings) == (&status.stage, &status.warnings)
 }
 
 /// A blocker that says that unmoor itself cannot do its work.
