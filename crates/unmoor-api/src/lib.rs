@@ -8,6 +8,7 @@
 mod duration;
 mod install;
 pub mod names;
+mod owner_fields;
 mod policy;
 mod selector;
 mod status;
@@ -16,6 +17,7 @@ mod validation;
 
 pub use duration::parse_duration;
 pub use install::{admission_policies, definitions};
+pub use owner_fields::OwnerFields;
 pub use policy::{
     BlockerRule, Mode, OnBlocked, PolicyStatus, Rules, Stage, TeardownPolicy, TeardownPolicySpec, VolumesOf,
 };

@@ -1,9 +1,8 @@
 use kube::CustomResource;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use crate::{Condition, Finding, MicroTime, Rules, Selector, Time, is_default};
+use crate::{Condition, Finding, MicroTime, OwnerFields, Rules, Selector, Time, is_default};
 
 #[derive(CustomResource, Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[kube(
@@ -43,8 +42,7 @@ pub struct TeardownSpec {
     pub owner_in_doubt: bool,
     /// The owner's fields that expressions read.
     #[serde(default)]
-    #[schemars(schema_with = "any_object")]
-    pub owner_fields: Value,
+    pub owner_fields: OwnerFields,
     /// The owner's CustomResourceDefinition, if it has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub owner_definition: Option<Definition>,
@@ -219,8 +217,7 @@ pub struct TeardownSliceSpec {
     pub selector: String,
     /// The owner's fields that the selector read at that time.
     #[serde(default)]
-    #[schemars(schema_with = "any_object")]
-    pub owner_fields: Value,
+    pub owner_fields: OwnerFields,
     pub kind: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub namespace: String,
@@ -237,8 +234,4 @@ pub struct Entry {
     /// Recorded after the teardown began.
     #[serde(default, skip_serializing_if = "is_default")]
     pub late: bool,
-}
-
-fn any_object(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({"type": "object", "x-kubernetes-preserve-unknown-fields": true})
 }

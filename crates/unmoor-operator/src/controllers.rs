@@ -13,7 +13,7 @@ use crate::health::Health;
 use crate::subject::{self, Shared};
 
 /// Subjects that confirm a plan at once. They share each read of a large collection.
-const CONFIRMERS: usize = 512;
+const CONFIRMERS: usize = 256;
 /// Of those, the ones that make their last reads and write. More would wait longer in between.
 const WRITERS: u32 = 16;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);

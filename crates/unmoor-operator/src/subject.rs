@@ -114,6 +114,12 @@ impl Loop {
                 place
             }
         };
+        // Boxed apart from the rest, because thousands of subjects may be queueing above.
+        Box::pin(self.write(draft)).await
+    }
+
+    async fn write(&mut self, draft: Draft) -> Next {
+        let shared = self.shared.clone();
         let wake_at = draft.wake_at();
         let confirmation =
             draft.confirm(|action| self.failures.is_due(action)).filter(|_| !*shared.stopping.borrow());

@@ -6,6 +6,7 @@ mod key;
 mod kind;
 mod object;
 mod query;
+mod shared;
 mod table;
 
 pub use facts::{Facts, Link};

@@ -4,8 +4,12 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use unmoor_api::names::KEEP_ANNOTATION;
 
+use super::shared::Shared;
 use super::{Facts, Fields, Key, Kind, kinds};
 use crate::selector::Bound;
+
+static LABELS: Shared<(Box<str>, Box<str>)> = Shared::new();
+static FINALIZERS: Shared<Box<str>> = Shared::new();
 
 /// One version of a Kubernetes object, cut down to what planners read.
 #[derive(Debug)]
@@ -20,8 +24,8 @@ pub struct Object {
     pub(crate) created: Option<Timestamp>,
     pub terminating: bool,
     pub(crate) generate_name: Option<Box<str>>,
-    pub(crate) labels: Box<[(Box<str>, Box<str>)]>,
-    pub(crate) finalizers: Box<[Box<str>]>,
+    pub(crate) labels: Arc<[(Box<str>, Box<str>)]>,
+    pub(crate) finalizers: Arc<[Box<str>]>,
     pub(crate) parents: Box<[Parent]>,
     /// The annotation that asks for this object to be kept.
     pub(crate) keep: Option<&'static str>,
@@ -61,8 +65,10 @@ impl Object {
             created: text(&meta["creationTimestamp"]).parse().ok(),
             terminating: meta["deletionTimestamp"].is_string(),
             generate_name: meta["generateName"].as_str().map(Box::from),
-            labels: labels.map(|(key, value)| (key.as_str().into(), text(value).into())).collect(),
-            finalizers: items(&meta["finalizers"]).map(|name| text(name).into()).collect(),
+            labels: LABELS
+                .copy_of(labels.map(|(key, value)| (key.as_str().into(), text(value).into())).collect()),
+            finalizers: FINALIZERS
+                .copy_of(items(&meta["finalizers"]).map(|name| text(name).into()).collect()),
             parents: items(&meta["ownerReferences"]).map(Parent::read).collect(),
             keep: keep_annotation(&meta["annotations"]),
             links: facts.links(),

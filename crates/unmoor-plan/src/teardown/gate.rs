@@ -121,7 +121,7 @@ fn volumes(
 ) -> Seen<Vec<Obstacle>> {
     let any_of = |patterns: &[Template]| -> Seen<_> {
         let globs: Result<Vec<_>, String> =
-            patterns.iter().map(|pattern| pattern.glob(&record.spec.owner_fields)).collect();
+            patterns.iter().map(|pattern| pattern.glob(&record.spec.owner_fields.value())).collect();
         let globs = globs
             .map_err(|error| record.about_owner(Reason::ExpressionFailed, format!("volumesOf: {error}")))?;
         Ok(move |text: &str| globs.iter().any(|fits| fits(text)))

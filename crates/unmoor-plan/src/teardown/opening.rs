@@ -60,7 +60,7 @@ fn open(name: &str, owner: &Owner, object: &Object, view: &View) -> Seen<Option<
         },
         owner_selector: policy.spec.owner.clone(),
         owner_in_doubt: governs.is_err(),
-        owner_fields: program.owner_fields.project(&found.value()),
+        owner_fields: program.owner_fields.project(&found.value()).into(),
         owner_definition: definition(&found.kind, view)?,
         kinds: known_kinds,
         rules: policy.spec.rules.clone(),

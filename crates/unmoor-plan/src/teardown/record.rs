@@ -79,7 +79,7 @@ impl Record<'_> {
 
     /// Fills in the owner's fields as the record has them now.
     pub fn bind(&self, selector: &Selector) -> Seen<Bound> {
-        let bound = selector.bind(&self.spec.owner_fields, &self.spec.owner.namespace);
+        let bound = selector.bind(&self.spec.owner_fields.value(), &self.spec.owner.namespace);
         match bound.failure {
             Some(failure) => Err(Box::new(self.about_owner(Reason::ExpressionFailed, failure))),
             None => Ok(bound),

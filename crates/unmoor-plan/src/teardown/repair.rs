@@ -63,7 +63,7 @@ pub fn repaired(record: &Record, surveys: &Surveys, policy: Option<&Arc<Object>>
     let program = Program::compile(&next.owner_selector, &next.rules).ok()?;
     match presence::of_record(&next, &program.watched_owner_fields, record.view).ok()?.owner {
         Some(owner) if presence::is_readable(&owner, &program) => {
-            next.owner_fields = program.owner_fields.project(&owner.value())
+            next.owner_fields = program.owner_fields.project(&owner.value()).into()
         }
         // A field that was never stored would read as absent.
         _ if !record.program.owner_fields.covers(&program.owner_fields) => return None,

@@ -111,7 +111,7 @@ fn forgotten<'a>(record: &Record, survey: &'a Survey, pruning: Pruning) -> Vec<&
 
 fn add_newcomers(record: &Record, survey: &Survey, surveys: &Surveys, edited: &mut Edited) {
     let selector = survey.selector;
-    let owner_fields = selector.owner_fields.project(&record.spec.owner_fields);
+    let owner_fields = selector.owner_fields.project(&record.spec.owner_fields.value());
     for newcomers in survey.newcomers.chunk_by(|a, b| a.namespace() == b.namespace()) {
         let namespace = newcomers[0].namespace();
         let family = Key::of(&selector.id.to_string()).and(namespace).and(&owner_fields.to_string());
@@ -136,7 +136,7 @@ fn add_newcomers(record: &Record, survey: &Survey, surveys: &Surveys, edited: &m
                         teardown: record.name.to_owned(),
                         owner: record.spec.owner.clone(),
                         selector: selector.id.to_string(),
-                        owner_fields: owner_fields.clone(),
+                        owner_fields: owner_fields.clone().into(),
                         kind: selector.kind.name().to_owned(),
                         namespace: namespace.to_owned(),
                         objects: Vec::new(),

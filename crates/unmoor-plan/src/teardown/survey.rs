@@ -208,10 +208,10 @@ fn may_reach(record: &Record, namespace: &str) -> bool {
 
 /// The selector as it stood when a slice's objects were recorded.
 pub fn bind_as_recorded(record: &Record, selector: &Selector, slice: &TeardownSliceSpec) -> Bound {
-    let mut fields = slice.owner_fields.clone();
+    let mut fields = slice.owner_fields.value();
     // A repaired selector may read more of the owner than the slice has.
     if slice.selector != selector.id.to_string() {
-        fill_in(&mut fields, &record.spec.owner_fields);
+        fill_in(&mut fields, &record.spec.owner_fields.value());
     }
     selector.bind(&fields, &record.spec.owner.namespace)
 }

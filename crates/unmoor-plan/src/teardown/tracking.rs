@@ -72,7 +72,7 @@ pub(super) fn plan(object: &Object, record: &Record, policy: Option<&Arc<Object>
                 Ok(_) => {}
                 Err(unknown) => problems.push(*unknown),
             }
-            next.owner_fields = program.owner_fields.project(&owner.value());
+            next.owner_fields = program.owner_fields.project(&owner.value()).into();
         }
         None if spec.owner_in_doubt => return end(Outcome::NoLongerMatches),
         None if edited && known_kinds.is_some() && !can_adopt_blind(record, &policy.spec.owner, program) => {
