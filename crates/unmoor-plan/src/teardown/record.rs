@@ -99,3 +99,32 @@ impl Record<'_> {
         start.as_ref()?.0.saturating_add(self.program.stages.get(step)?.delay).ok()
     }
 }
+
+/// Clusters store these values. Another name would make a second record, and another selector id
+/// would make a record forget all that it holds.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_records_name_never_changes() {
+        let (namespace, uid) = ("shop".into(), "41445a43-aec0-4acd-9b98-de3f8bd17368".into());
+        let owner = Owner { kind: Kind::new("a.io/v1", "A"), namespace, name: "Db:main".into(), uid };
+        assert_eq!(name("zalando-postgres", &owner), "zalando-postgres-db-main-5f74d03cd39e1a72");
+        assert_eq!(name(&"p".repeat(63), &owner).len(), 63);
+    }
+
+    #[test]
+    fn a_selectors_id_never_changes() {
+        let source = serde_json::from_value(serde_json::json!({
+            "apiVersion": "v1",
+            "kind": "PersistentVolumeClaim",
+            "matchLabels": {"cluster-name": "${owner.metadata.name}"},
+            "where": "true",
+        }));
+        assert_eq!(
+            Selector::compile(&source.unwrap(), String::new()).unwrap().id.to_string(),
+            "6342bcdceb902a8c"
+        );
+    }
+}

@@ -72,18 +72,25 @@ impl Rig {
     ) -> Result<Duration> {
         let path = "/apis/unmoor.dev/v1alpha1/teardowns";
         let list = self.admin.request(Method::GET, &format!("{path}?limit=1"), None).await?;
-        let version = list["metadata"]["resourceVersion"].as_str().unwrap_or_default();
-        let request =
-            http::Request::get(format!("{path}?watch=true&timeoutSeconds=3600&resourceVersion={version}"))
-                .body(Vec::new())?;
-        let mut lines = std::pin::pin!(self.sandbox.client().request_stream(request).await?.lines());
-        let started = Instant::now();
+        let mut version = list["metadata"]["resourceVersion"].as_str().unwrap_or_default().to_owned();
+        let (client, started) = (self.sandbox.client(), Instant::now());
         let wait = async {
             let mut arrived = std::collections::HashSet::new();
+            // A loaded API server ends watches. After an error, version 0 starts with what there is.
             while arrived.len() < count {
-                let event: Value = serde_json::from_str(&lines.next().await.context("the watch ended")??)?;
-                if reached(&event["object"]) {
-                    arrived.insert(event["object"]["metadata"]["name"].to_string());
+                let request = http::Request::get(format!("{path}?watch=true&resourceVersion={version}"));
+                let mut lines =
+                    std::pin::pin!(client.request_stream(request.body(Vec::new())?).await?.lines());
+                while arrived.len() < count
+                    && let Some(Ok(line)) = lines.next().await
+                {
+                    let Ok(event) = serde_json::from_str::<Value>(&line) else { break };
+                    let metadata = &event["object"]["metadata"];
+                    version =
+                        metadata["resourceVersion"].as_str().map_or_else(|| "0".to_owned(), String::from);
+                    if reached(&event["object"]) {
+                        arrived.insert(metadata["name"].to_string());
+                    }
                 }
             }
             Ok(())

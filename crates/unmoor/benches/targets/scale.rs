@@ -57,6 +57,13 @@ async fn run(count: usize, owners_per_namespace: usize) -> Result<Run> {
     let recording = rig.time_until(count, tracked, start).await?.as_secs_f64();
     let memory_recording = first.take().map_or(Ok(0.0), |operator| peak_memory(&operator))?;
 
+    let what = format!(
+        "{count} owners, {} claims, {} to a namespace",
+        count * CLAIMS_EACH,
+        owners_per_namespace.min(count)
+    );
+    figure(&what, format!("recorded in {recording:.1} s, {memory_recording:.0} MiB"));
+
     let before = versions(&rig).await?;
     let operator = rig.operator(&["--leader-elect=false"])?;
     let witness = rig.admin.create(&postgres("bench", "witness")).await?;
@@ -64,26 +71,20 @@ async fn run(count: usize, owners_per_namespace: usize) -> Result<Run> {
     until_idle(operator.pid()).await?;
     let rewritten = before.difference(&versions(&rig).await?).count();
 
+    target("objects that a restart rewrote", rewritten as f64, 0.0, "");
+
     let pids = [operator.pid(), rig.sandbox.api_server_pid()];
     let used_before = [processor_time(pids[0])?, processor_time(pids[1])?];
     let done = |record: &Value| record["status"]["phase"] == "Done";
     let deleting = rig.time_until(count, done, delete_all(&rig.admin, &owners)).await?.as_secs_f64();
     ensure!(rig.admin.list(&postgres_claim("", "", 0), "").await?.is_empty(), "the teardowns left claims");
     let memory = peak_memory(&operator)?.max(memory_recording);
-    figure(
-        &format!(
-            "{count} owners, {} claims, {} to a namespace",
-            count * CLAIMS_EACH,
-            owners_per_namespace.min(count)
-        ),
-        format!("recorded in {recording:.1} s, torn down in {deleting:.1} s, {memory:.0} MiB"),
-    );
+    figure("all deleted at once", format!("torn down in {deleting:.1} s, {memory:.0} MiB"));
     let used = [processor_time(pids[0])? - used_before[0], processor_time(pids[1])? - used_before[1]];
     figure(
         "processor time while tearing down",
         format!("operator {:.1} s, API server {:.1} s", used[0], used[1]),
     );
-    target("objects that a restart rewrote", rewritten as f64, 0.0, "");
     Ok(Run { recording, deleting, memory })
 }
 
