@@ -11,9 +11,12 @@ pub mod names;
 mod owner_fields;
 mod policy;
 mod selector;
+mod size;
 mod status;
+mod storage_node;
 mod teardown;
 mod validation;
+mod volume;
 
 pub use duration::parse_duration;
 pub use install::{admission_policies, definitions};
@@ -22,10 +25,16 @@ pub use policy::{
     BlockerRule, Mode, OnBlocked, PolicyStatus, Rules, Stage, TeardownPolicy, TeardownPolicySpec, VolumesOf,
 };
 pub use selector::{LabelExpression, LabelOperator, LabelSelector, Selector};
+pub use size::{Size, readable_size};
 pub use status::{Finding, Reason};
+pub use storage_node::{Leftover, StorageNode, StorageNodeSpec, StorageNodeStatus, VolumeGroup};
 pub use teardown::{
     Definition, Entry, Finished, KnownKind, Outcome, OwnerRef, Phase, PolicyRef, Progress, Repair, Teardown,
     TeardownSlice, TeardownSliceSpec, TeardownSpec, TeardownStatus,
+};
+pub use volume::{
+    Adopt, AgentReport, ClaimRef, LocalVolume, LocalVolumeSpec, LvmLogicalVolume, RawBlockDevice,
+    ReadyDevice, ReclaimPolicy, SparseLoopDevice, VolumeMode, VolumePhase, VolumeStatus, VolumeTemplate,
 };
 
 pub use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, MicroTime, Time};

@@ -8,11 +8,26 @@ pub const TEARDOWN_FINALIZER: &str = "unmoor.dev/teardown";
 /// Holds a policy until its live owners are released, and its role until its teardowns have ended.
 pub const POLICY_FINALIZER: &str = "unmoor.dev/policy";
 
+/// The agent adds it to a LocalVolume before it touches a disk. Without it there is nothing to clean up.
+pub const DEVICE_FINALIZER: &str = "unmoor.dev/device";
+/// Holds a LocalVolume until its PersistentVolume is gone, and that until the LocalVolume is deleted.
+pub const VOLUME_FINALIZER: &str = "unmoor.dev/volume";
+
 /// `"true"` keeps an object. On an owner it keeps everything that the owner has.
 pub const KEEP_ANNOTATION: &str = "unmoor.dev/keep";
-/// On a policy's role that is being deleted: what still needs it.
+/// On an object that has no status of unmoor's: what it waits for.
 pub const WAITING_ANNOTATION: &str = "unmoor.dev/waiting-for";
+/// On a LocalVolume: the UUID of its data. It is set before the first publication, and forbids formatting.
+pub const DATA_ANNOTATION: &str = "unmoor.dev/data";
+/// On a provisioned LocalVolume: its PersistentVolume has been seen to exist.
+pub const PUBLISHED_ANNOTATION: &str = "unmoor.dev/published";
+/// The order to the agent: `keep:` or `reclaim:`, followed by the LocalVolume's UID.
+pub const RELEASE_ANNOTATION: &str = "unmoor.dev/release";
+/// On a LocalVolume: its UID, once it has been abandoned.
+pub const ABANDONED_ANNOTATION: &str = "unmoor.dev/abandoned";
 
+/// On a PersistentVolume: the UUID of the data behind it.
+pub const DATA_LABEL: &str = "unmoor.dev/data";
 pub const OWNER_UID_LABEL: &str = "unmoor.dev/owner-uid";
 pub const POLICY_LABEL: &str = "unmoor.dev/policy";
 /// On a slice: the Teardown that it is part of.
@@ -27,3 +42,13 @@ pub const OPERATOR_NAMESPACE: &str = "unmoor-system";
 pub const OPERATOR_NAME: &str = "unmoor-operator";
 /// A policy's ClusterRole is named this, followed by the policy's name.
 pub const POLICY_ROLE_PREFIX: &str = "unmoor-policy-";
+
+/// The agents' service account and role.
+pub const AGENT_NAME: &str = "unmoor-agent";
+/// A StorageClass with this provisioner gives each claim a LocalVolume.
+pub const PROVISIONER: &str = "unmoor.dev/local";
+
+/// The name of a node's Lease, in [`OPERATOR_NAMESPACE`].
+pub fn agent_lease(node: &str) -> String {
+    format!("{AGENT_NAME}-{node}")
+}

@@ -86,6 +86,28 @@ reasons! {
     GarbageCollected,
     /// Its namespace is being deleted, which ignores `keep`.
     NamespaceDeleted,
+    /// The node's agent has yet to act.
+    AgentPending,
+    AgentUnreachable,
+    /// The StorageClass is missing, or has a parameter that cannot be used.
+    InvalidClass,
+    /// The claim asks for what a local volume cannot give.
+    InvalidClaim,
+    /// The object does not fit its type.
+    InvalidSpec,
+    NoRoom,
+    DeviceMissing,
+    /// The device has something on it that is not this volume's.
+    DeviceRefused,
+    /// The kernel says that the device is in use.
+    DeviceBusy,
+    /// A tool or a system call failed.
+    DeviceError,
+    /// The volume had data, which is not where it was.
+    DataMissing,
+    Wiping,
+    /// An object that unmoor would create exists, and is not unmoor's.
+    NameTaken,
 }
 
 impl Finding {

@@ -13,18 +13,15 @@ pub struct Health(watch::Sender<Result<&'static str, String>>);
 
 impl Default for Health {
     fn default() -> Health {
-        Health(watch::Sender::new(Err(Health::STARTING.to_owned())))
+        Health(watch::Sender::new(Err("starting".to_owned())))
     }
 }
 
 impl Health {
-    pub const STARTING: &str = "starting";
-
     pub fn set(&self, state: Result<&'static str, String>) {
         if self.0.send_replace(state.clone()) != state {
             match state {
                 Ok(doing) => tracing::info!("{doing}"),
-                Err(trouble) if trouble == Health::STARTING => {}
                 Err(trouble) => tracing::error!("{trouble}"),
             }
         }

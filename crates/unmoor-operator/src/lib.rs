@@ -2,21 +2,20 @@
 //!
 //! The crate is internal to unmoor and has no stable Rust interface.
 
-mod controllers;
-mod failures;
-mod guard;
 mod health;
-mod lease;
-mod subject;
 
 use std::net::SocketAddr;
 use std::pin::pin;
+use std::time::Duration;
 
 use tokio::sync::watch;
-use unmoor_runtime::Api;
+use unmoor_api::names::OPERATOR_NAME;
+use unmoor_plan::Duty;
+use unmoor_runtime::{Api, Control, Lease};
 
 use health::Health;
-use lease::Lease;
+
+const LEASE_DURATION: Duration = Duration::from_secs(15);
 
 pub struct Options {
     /// Where to serve `/healthz` and `/readyz`.
@@ -38,7 +37,10 @@ pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>)
     if let Some(address) = options.listen {
         health.serve(address).await.map_err(|source| ListenError { address, source })?;
     }
-    let mut lease = options.lease_namespace.map(|namespace| Lease::new(api.clone(), &namespace));
+    let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "unmoor".to_owned());
+    let identity = format!("{host}-{:08x}", fastrand::u32(..));
+    let mut lease = (options.lease_namespace)
+        .map(|namespace| Lease::new(api.clone(), &namespace, OPERATOR_NAME, identity, LEASE_DURATION));
     let mut shutdown = pin!(shutdown);
     loop {
         if let Some(lease) = &mut lease {
@@ -63,7 +65,9 @@ pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>)
             stop.send_replace(true);
             shutting_down
         };
-        if let (true, ()) = tokio::join!(until, controllers::run(api.clone(), &health, stopping)) {
+        let readiness = |state: Result<(), String>| health.set(state.map(|()| "running"));
+        let work = Control::start(api.clone(), Duty::Operator).run(None, readiness, stopping);
+        if let (true, ()) = tokio::join!(until, work) {
             break;
         }
     }

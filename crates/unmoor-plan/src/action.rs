@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::agent::Job;
 use crate::index::{Kind, Object};
 
 /// What a planner returns.
@@ -13,6 +14,8 @@ pub(crate) struct Plan {
     pub actions: Vec<Action>,
     /// Status writes that only describe, and so need no confirmation.
     pub reports: Vec<Action>,
+    /// Work on this node's disks. Like an action, it is done only if the second plan has it too.
+    pub job: Option<Job>,
     /// A deadline at which to plan again.
     pub wake_at: Option<Timestamp>,
     /// The subject needs no more attention.
@@ -20,6 +23,14 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    pub fn doing(actions: impl IntoIterator<Item = Action>) -> Plan {
+        Plan { actions: actions.into_iter().collect(), ..Plan::default() }
+    }
+
+    pub fn finished() -> Plan {
+        Plan { forget: true, ..Plan::default() }
+    }
+
     pub fn wake_by(&mut self, deadline: Timestamp) {
         self.wake_at = Some(self.wake_at.map_or(deadline, |earlier| earlier.min(deadline)));
     }
@@ -99,14 +110,16 @@ impl Action {
 
     /// Creates a cluster-scoped object.
     pub(crate) fn create(kind: &Kind, name: &str, labels: Value, spec: &impl Serialize) -> Action {
-        let (namespace, uid, version) = Default::default();
-        let object = json!({
-            "apiVersion": kind.api_version(),
-            "kind": kind.name(),
-            "metadata": {"name": name, "labels": labels},
-            "spec": spec,
-        });
-        let target = Target { kind: kind.clone(), namespace, name: name.to_owned(), uid, version };
+        Action::create_from(kind, json!({"metadata": {"name": name, "labels": labels}, "spec": spec}))
+    }
+
+    /// Creates the object that `object` describes, in its namespace if it names one.
+    pub(crate) fn create_from(kind: &Kind, mut object: Value) -> Action {
+        (object["apiVersion"], object["kind"]) = (kind.api_version().into(), kind.name().into());
+        let [namespace, name] = ["namespace", "name"]
+            .map(|field| object["metadata"][field].as_str().unwrap_or_default().to_owned());
+        let target =
+            Target { kind: kind.clone(), namespace, name, uid: String::new(), version: String::new() };
         Action {
             target,
             change: Change::Create(object),
@@ -129,8 +142,26 @@ impl Action {
         Action { events, ..Action::on(object, Change::Status(json!(status))) }
     }
 
-    pub(crate) fn annotate(object: &Object, key: &str, value: &str) -> Action {
-        Action::on(object, Change::Metadata(json!({"annotations": {key: value}})))
+    /// `None` removes the annotation.
+    pub(crate) fn annotate<'a>(object: &Object, key: &str, value: impl Into<Option<&'a str>>) -> Action {
+        Action::on(object, Change::Metadata(json!({}))).and_annotate(key, value)
+    }
+
+    /// Makes a change of metadata set an annotation as well.
+    pub(crate) fn and_annotate<'a>(mut self, key: &str, value: impl Into<Option<&'a str>>) -> Action {
+        if let Change::Metadata(fields) = &mut self.change {
+            fields["annotations"][key] = json!(value.into());
+        }
+        self
+    }
+
+    pub(crate) fn label(object: &Object, key: &str, value: &str) -> Action {
+        Action::on(object, Change::Metadata(json!({"labels": {key: value}})))
+    }
+
+    pub(crate) fn announcing(mut self, event: Value) -> Action {
+        self.events.push(event);
+        self
     }
 
     /// Adds or removes one finalizer, if that is needed and Kubernetes allows it.

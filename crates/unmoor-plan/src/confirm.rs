@@ -9,10 +9,12 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 
 use crate::action::{Action, Plan};
+use crate::agent::Job;
 use crate::index::{Kind, Look, Object, Query, Scope};
 use crate::snapshot::{Inputs, KindInfo, Lookup, Objects, Reads, Snapshot, Unseen, View};
 use crate::subject::Subject;
 use crate::teardown;
+use crate::volume::Volume;
 
 /// A plan that has not been confirmed.
 pub struct Draft {
@@ -53,6 +55,10 @@ impl Draft {
         &self.plan.reports
     }
 
+    pub fn has_job(&self) -> bool {
+        self.plan.job.is_some()
+    }
+
     pub fn wake_at(&self) -> Option<Timestamp> {
         self.plan.wake_at
     }
@@ -90,8 +96,9 @@ pub enum Step {
 }
 
 /// Writes that may be sent. The executor takes nothing else.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Approved {
+    job: Option<Job>,
     actions: Vec<Action>,
     reports: Vec<Action>,
     disputed: bool,
@@ -102,12 +109,16 @@ impl Approved {
     /// Ends a teardown and keeps what is left. A person's word needs no second look. `None` if the
     /// teardown has finished.
     pub fn abandon(record: &Object, now: Timestamp) -> Option<Approved> {
-        Some(Approved {
-            actions: vec![teardown::abandon(record, now)?],
-            reports: Vec::new(),
-            disputed: false,
-            grounds: Vec::new(),
-        })
+        Some(Approved { actions: vec![teardown::abandon(record, now)?], ..Approved::default() })
+    }
+
+    /// The next write that gives a LocalVolume up. `None` once it is marked and deleted.
+    pub fn abandon_volume(volume: &Volume) -> Option<Approved> {
+        Some(Approved { actions: vec![volume.abandon()?], ..Approved::default() })
+    }
+
+    pub fn job(&self) -> Option<&Job> {
+        self.job.as_ref()
     }
 
     pub fn actions(&self) -> &[Action] {
@@ -134,13 +145,10 @@ impl Approved {
 impl Confirmation {
     pub fn step(&mut self) -> Step {
         let Draft { subject, inputs, plan, reads } = &mut self.draft;
-        if plan.actions.is_empty() {
-            let reports = std::mem::take(&mut plan.reports);
+        if plan.actions.is_empty() && plan.job.is_none() {
             return Step::Ready(Approved {
-                actions: Vec::new(),
-                reports,
-                disputed: false,
-                grounds: Vec::new(),
+                reports: std::mem::take(&mut plan.reports),
+                ..Approved::default()
             });
         }
         if !self.to_fetch.is_empty() {
@@ -156,9 +164,11 @@ impl Confirmation {
         let drafted = actions.len();
         actions.retain(|action| justified.contains(action));
         let grounds = live.reads.queries.into_iter().filter(|(query, _)| query.look == Look::Live).collect();
+        let job = plan.job.take_if(|job| live.plan.job.as_ref() == Some(job));
         Step::Ready(Approved {
             grounds,
-            disputed: actions.len() < drafted,
+            disputed: actions.len() < drafted || plan.job.is_some(),
+            job,
             actions,
             reports: live.plan.reports,
         })

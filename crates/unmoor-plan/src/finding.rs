@@ -11,18 +11,22 @@ pub const SHOWN: usize = 20;
 /// Messages quote other programs, and a status must stay small enough to store.
 const MESSAGE_BYTES: usize = 2048;
 
-pub fn named(reason: Reason, kind: &Kind, namespace: &str, name: &str, mut message: String) -> Finding {
+pub fn shortened(mut message: String) -> String {
     if message.len() > MESSAGE_BYTES {
         message.truncate(message.floor_char_boundary(MESSAGE_BYTES));
         message.push('…');
     }
+    message
+}
+
+pub fn named(reason: Reason, kind: &Kind, namespace: &str, name: &str, message: String) -> Finding {
     Finding {
         reason: reason.as_str().to_owned(),
         api_version: kind.api_version().to_owned(),
         kind: kind.name().to_owned(),
         namespace: namespace.to_owned(),
         name: name.to_owned(),
-        message,
+        message: shortened(message),
         since: None,
     }
 }
@@ -40,8 +44,8 @@ pub fn unseen(kind: &Kind, cause: &Unseen) -> Box<Finding> {
         Unseen::Forbidden { verb, resource } => (
             Reason::Forbidden,
             format!(
-                "the operator may not {verb} {resource}; grant it get, list and watch, \
-                 as the role from `unmoor rbac -f POLICY` does"
+                "unmoor may not {verb} {resource}; grant it get, list and watch, \
+                 as the roles from `unmoor rbac` and `unmoor rbac -f POLICY` do"
             ),
         ),
         Unseen::NotServed { served_as: Some(other) } => {

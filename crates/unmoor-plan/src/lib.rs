@@ -10,7 +10,10 @@
 //! Rust interface.
 
 mod action;
+pub mod agent;
 mod confirm;
+mod duty;
+mod event;
 mod expression;
 mod finding;
 mod index;
@@ -22,12 +25,16 @@ mod snapshot;
 mod subject;
 mod teardown;
 mod users;
+mod volume;
 mod written;
 
 pub use action::{Action, Body, Method, Request, Target};
 pub use confirm::{Approved, Confirmation, Draft, Step};
+pub use duty::{Duty, Share};
 pub use index::{Facts, Fields, Key, Kind, Look, Object, Query, Requirement, Scope, Table, kinds};
 pub use policy::{Access, Program};
 pub use snapshot::{Failure, Inputs, KindInfo, Lookup, Objects, Reads, Snapshot, Unseen};
 pub use subject::Subject;
+pub use users::user_kinds;
+pub use volume::Volume;
 pub use written::Written;

@@ -13,6 +13,14 @@ pub struct Work {
 }
 
 impl Work {
+    pub fn doing(actions: impl IntoIterator<Item = Action>) -> Work {
+        Work { actions: actions.into_iter().collect(), waiting_for: Vec::new() }
+    }
+
+    pub fn waiting(finding: impl Into<Box<Finding>>) -> Work {
+        Work { actions: Vec::new(), waiting_for: vec![*finding.into()] }
+    }
+
     fn is_done(&self) -> bool {
         self.actions.is_empty() && self.waiting_for.is_empty()
     }

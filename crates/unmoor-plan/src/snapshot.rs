@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use unmoor_api::{Finding, Reason};
 
 use crate::action::Target;
+use crate::agent::Local;
 use crate::finding;
 use crate::index::{Kind, Look, Object, Query, Scope, kinds};
 
@@ -70,6 +71,8 @@ pub struct Inputs {
     pub failures: Vec<Failure>,
     /// The subject as it was when it went, if a watch saw that.
     pub last_seen: Option<Arc<Object>>,
+    /// For an agent: what it knows of its node.
+    pub local: Option<Local>,
 }
 
 #[derive(Clone, Debug)]
@@ -133,6 +136,11 @@ impl<'a> View<'a> {
         let kinds = &mut self.reads.borrow_mut().kinds;
         let info = kinds.entry(kind.clone()).or_insert_with(|| self.snapshot.describe(kind));
         info.clone().map_err(|cause| finding::unseen(kind, &cause))
+    }
+
+    /// Keeps a kind watched, and tells whether it can be read.
+    pub fn probe(&self, kind: &Kind) -> Seen<()> {
+        self.list(&Query::new(kind, Scope::Nothing, Look::Cached)).map(drop)
     }
 
     pub fn list(&self, query: &Query) -> Seen<Objects> {

@@ -10,15 +10,25 @@ use unmoor_api::names::{POLICY_FINALIZER, POLICY_ROLE_PREFIX, TEARDOWN_FINALIZER
 use crate::action::Plan;
 use crate::index::{Facts, Kind, Object, Table, kinds};
 use crate::snapshot::View;
-use crate::{policy, teardown};
+use crate::{agent, policy, teardown, volume};
 
-/// One unit of planning. Each object that unmoor writes belongs to one subject.
+/// One unit of planning. Each field that unmoor writes belongs to one subject.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Subject {
     /// A policy and its role.
     Policy(String),
     /// An owner, with its records and their slices.
     Owner(Arc<Owner>),
+    /// A LocalVolume and its PersistentVolume, by their name.
+    Volume(Arc<str>),
+    /// A claim to provision for, as `namespace/name`.
+    Claim(Arc<str>),
+    /// A StorageNode and its Lease.
+    Node(Arc<str>),
+    /// For an agent: a LocalVolume and its device.
+    Device(Arc<str>),
+    /// For an agent: what its StorageNode lists.
+    Inventory,
 }
 
 /// Identified by its UID alone, since policies may name its kind in several versions.
@@ -31,13 +41,11 @@ pub struct Owner {
 }
 
 impl Subject {
-    /// The kinds to watch at all times, because their objects give rise to subjects.
-    pub fn roots() -> [&'static Kind; 5] {
-        [&kinds::POLICY, &kinds::TEARDOWN, &kinds::SLICE, &kinds::DEFINITION, &kinds::ROLE]
-    }
-
-    /// The subjects that a change to `object` may have brought about.
-    pub fn arising_from<'a>(object: &Object, table: impl Fn(&Kind) -> Option<&'a Table>) -> Vec<Subject> {
+    /// The policies and owners that a change to `object` may concern.
+    pub(crate) fn of_teardowns<'a>(
+        object: &Object,
+        table: impl Fn(&Kind) -> Option<&'a Table>,
+    ) -> Vec<Subject> {
         let mut policies = table(&kinds::POLICY).into_iter().flat_map(|policies| policies.iter(None));
         let governed =
             policies.any(|other| other.policy().is_some_and(|policy| policy.owner_kind == object.kind));
@@ -78,6 +86,11 @@ impl Subject {
         match self {
             Subject::Policy(name) => policy::plan(name, view),
             Subject::Owner(owner) => teardown::plan(owner, view),
+            Subject::Volume(name) => volume::plan(name, view),
+            Subject::Claim(id) => volume::plan_claim(id, view),
+            Subject::Node(name) => volume::plan_node(name, view),
+            Subject::Device(name) => agent::plan_device(name, view),
+            Subject::Inventory => agent::plan_inventory(view),
         }
     }
 }
@@ -122,6 +135,10 @@ impl fmt::Display for Subject {
         match self {
             Subject::Policy(name) => write!(formatter, "TeardownPolicy {name}"),
             Subject::Owner(owner) => owner.fmt(formatter),
+            Subject::Volume(name) | Subject::Device(name) => write!(formatter, "LocalVolume {name}"),
+            Subject::Claim(id) => write!(formatter, "PersistentVolumeClaim {id}"),
+            Subject::Node(name) => write!(formatter, "StorageNode {name}"),
+            Subject::Inventory => write!(formatter, "this StorageNode"),
         }
     }
 }

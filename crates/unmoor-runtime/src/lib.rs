@@ -10,18 +10,22 @@
 
 mod api;
 mod backoff;
+mod control;
 mod discovery;
 mod executor;
 mod index;
+mod lease;
 mod limit;
 mod live;
 mod resource;
 
 pub use api::{Api, Error};
 pub use backoff::Backoff;
+pub use control::{Control, Hands};
 pub use discovery::{Discovery, Named};
 pub use executor::{Executor, Outcome, Sent};
 pub use index::{Index, Watcher};
+pub use lease::Lease;
 pub use limit::{Lane, Limits};
 pub use live::Live;
 

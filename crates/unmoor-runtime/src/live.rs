@@ -15,6 +15,7 @@ use unmoor_plan::{
     Requirement, Scope, Step, Subject, Unseen, kinds,
 };
 
+use crate::resource::Filter;
 use crate::{Discovery, Index, lock};
 
 /// The API server lists about this many objects in the time of one GET.
@@ -205,10 +206,10 @@ impl Live {
                 let object = resource.get(api, namespace.unwrap_or_default(), name, &fields).await;
                 ("get", object.map(|object| keep(object.into_iter().collect())))
             }
-            None => (
-                "list",
-                resource.list(api, namespace, &label_selector(queries), &fields, keep).await.map(drop),
-            ),
+            None => {
+                let filter = Filter { namespace, labels: label_selector(queries), ..Filter::default() };
+                ("list", resource.list(api, &filter, &fields, keep).await.map(drop))
+            }
         };
         let Err(error) = result else { return Ok(found) };
         if error.code() == Some(404) {

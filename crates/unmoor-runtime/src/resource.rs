@@ -4,7 +4,7 @@ use kube::client::Body;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use unmoor_plan::{Fields, Kind, KindInfo, Object, Unseen};
+use unmoor_plan::{Fields, Kind, KindInfo, Object, Share, Unseen};
 
 use crate::api::{JSON, parse};
 use crate::{Api, Error, Lane};
@@ -32,6 +32,30 @@ struct Page<'a> {
 struct PageMetadata {
     resource_version: String,
     r#continue: String,
+}
+
+/// Which objects of a resource a list or a watch asks for.
+#[derive(Default)]
+pub struct Filter<'a> {
+    pub namespace: Option<&'a str>,
+    pub labels: String,
+    pub fields: String,
+}
+
+impl From<Share> for Filter<'static> {
+    fn from(Share { namespace, label, field }: Share) -> Filter<'static> {
+        let fields = field.map(|(field, value)| format!("{field}={value}")).unwrap_or_default();
+        Filter { namespace, labels: label.unwrap_or_default().to_owned(), fields }
+    }
+}
+
+impl Filter<'_> {
+    fn parameters(&self) -> String {
+        let given = [("label", &self.labels), ("field", &self.fields)]
+            .into_iter()
+            .filter(|(_, text)| !text.is_empty());
+        given.flat_map(|(sort, text)| ["&".to_owned(), format!("{sort}Selector={}", encode(text))]).collect()
+    }
 }
 
 /// Keeps users' text from adding to a path or a query.
@@ -98,17 +122,14 @@ impl Resource {
     pub async fn list(
         &self,
         api: &Api,
-        namespace: Option<&str>,
-        labels: &str,
+        filter: &Filter<'_>,
         fields: &Fields,
         mut take: impl FnMut(Vec<Object>),
     ) -> Result<String, Error> {
-        if namespace.is_some_and(|namespace| !can_exist(namespace)) {
+        if filter.namespace.is_some_and(|namespace| !can_exist(namespace)) {
             return Ok(String::new());
         }
-        let selector =
-            if labels.is_empty() { String::new() } else { format!("&labelSelector={}", encode(labels)) };
-        let first = format!("{}?limit={PAGE}{selector}", self.collection(namespace));
+        let first = format!("{}?limit={PAGE}{}", self.collection(filter.namespace), filter.parameters());
         let mut path = first.clone();
         loop {
             let body = api.read(&path, self.accept(fields, METADATA_LIST), Lane::Normal).await?;
@@ -130,6 +151,7 @@ impl Resource {
     pub async fn watch(
         &self,
         api: &Api,
+        filter: &Filter<'_>,
         version: &str,
         seconds: u64,
         fields: &Fields,
@@ -138,7 +160,11 @@ impl Resource {
             "watch=true&allowWatchBookmarks=true&timeoutSeconds={seconds}&resourceVersion={}",
             encode(version)
         );
-        api.stream(&format!("{}?{query}", self.collection(None)), self.accept(fields, METADATA)).await
+        api.stream(
+            &format!("{}?{query}{}", self.collection(filter.namespace), filter.parameters()),
+            self.accept(fields, METADATA),
+        )
+        .await
     }
 
     /// One object that is nested too deeply to parse must not hide its whole kind, so such an object

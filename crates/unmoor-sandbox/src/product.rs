@@ -28,9 +28,10 @@ impl Installation {
             sandbox.apply(&run(unmoor.arg(command), "").await?).await?;
         }
         let admin = sandbox.admin();
-        for kind in ["TeardownPolicy", "Teardown", "TeardownSlice"] {
+        for kind in ["TeardownPolicy", "Teardown", "TeardownSlice", "LocalVolume", "StorageNode"] {
             admin.collection(&json!({"apiVersion": "unmoor.dev/v1alpha1", "kind": kind})).await?;
         }
+        admin.until_operator_may("create", "", "persistentvolumes", true).await?;
         admin.until_operator_may("list", "unmoor.dev", "teardowns", true).await?;
         let kubeconfig = sandbox.kubeconfig_for("unmoor-system", "unmoor-operator").await?;
         Ok(Installation { binary: binary.to_owned(), kubeconfig })

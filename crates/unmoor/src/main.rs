@@ -1,7 +1,9 @@
 //! The command line of unmoor. Installed as `kubectl-unmoor`, it is a kubectl plugin.
 
 mod abandon;
+mod agent;
 mod cluster;
+mod daemon;
 mod demo;
 mod manifests;
 mod operator;
@@ -34,11 +36,13 @@ enum Command {
     Demo(demo::Flags),
     /// Print the CRDs and admission policies, for `kubectl apply --server-side -f -`
     Crds,
-    /// Print the operator's account and base role, or with -f the role that a policy needs
+    /// Print unmoor's accounts and base roles, or with -f the role that a policy needs
     Rbac(rbac::Flags),
     /// Run the controllers, in a pod or against a kubeconfig
     Operator(operator::Flags),
-    /// End a teardown that cannot finish, keeping what is left, on the record
+    /// Prepare and release one node's devices
+    Agent(agent::Flags),
+    /// End a teardown or give up a LocalVolume, keeping what is left, on the record
     Abandon(abandon::Flags),
 }
 
@@ -69,6 +73,7 @@ async fn run(Cli { command, cluster }: Cli) -> Result<()> {
         }
         Command::Rbac(flags) => rbac::run(flags, &cluster).await,
         Command::Operator(flags) => operator::run(flags, &cluster).await,
+        Command::Agent(flags) => agent::run(flags, &cluster).await,
         Command::Abandon(flags) => abandon::run(flags, &cluster).await,
     }
 }

@@ -1,13 +1,10 @@
 //! `unmoor operator`
 
-use std::io::IsTerminal;
 use std::net::SocketAddr;
 use std::num::NonZeroU32;
 
 use anyhow::Result;
 use clap::ArgAction;
-use tokio::signal::unix::{SignalKind, signal};
-use tracing_subscriber::EnvFilter;
 use unmoor_api::names::OPERATOR_NAMESPACE;
 use unmoor_operator::Options;
 use unmoor_runtime::Limits;
@@ -34,11 +31,7 @@ pub struct Flags {
 }
 
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
-    let shutdown = interrupted()?;
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info,kube=off"));
-    let logs =
-        tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_writer(std::io::stderr);
-    logs.with_ansi(std::io::stderr().is_terminal()).init();
+    let shutdown = crate::daemon::start()?;
     let limits =
         Limits { concurrent: flags.max_concurrent_requests, per_second: flags.max_requests_per_second };
     let options = Options {
@@ -46,17 +39,6 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
         lease_namespace: flags.leader_elect.then_some(flags.lease_namespace),
     };
     Ok(unmoor_operator::run(cluster.connect(limits).await?.api, options, shutdown).await?)
-}
-
-/// Resolves at SIGTERM or Ctrl-C, which from now on no longer end the process by themselves.
-pub fn interrupted() -> Result<impl Future<Output = ()>> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
 }
 
 fn address(text: &str) -> Result<SocketAddr, String> {

@@ -6,6 +6,7 @@ use unmoor_api::names::{GROUP, WAITING_ANNOTATION};
 use unmoor_api::{PolicyStatus, TeardownSliceSpec, TeardownSpec, TeardownStatus};
 
 use super::object::{items, text};
+use super::storage::{self, Class, LocalVolume, Request, StorageNode, annotation};
 use super::{Key, Kind, Object, kinds};
 use crate::policy::Policy;
 
@@ -14,8 +15,12 @@ pub enum Facts {
     None,
     Claim(Claim),
     Volume(Box<Volume>),
-    Class {
-        provisioner: String,
+    Class(Box<Class>),
+    LocalVolume(Box<LocalVolume>),
+    StorageNode(Box<StorageNode>),
+    /// `None` if nobody holds it.
+    Lease {
+        expires: Option<jiff::Timestamp>,
     },
     Mounts(Box<Mounts>),
     Attachment {
@@ -37,6 +42,7 @@ pub struct Claim {
     pub volume: Option<Box<str>>,
     /// The claim that this one is still being cloned from.
     pub cloning: Option<Box<str>>,
+    pub request: Option<Box<Request>>,
 }
 
 #[derive(Debug)]
@@ -47,8 +53,9 @@ pub struct Volume {
     pub phase: String,
     pub message: String,
     pub claim_uid: String,
-    /// `namespace/name`
+    /// `namespace/name`, and so `/` for none.
     pub claim: String,
+    pub waiting_for: Option<String>,
 }
 
 /// The claims that a pod, a workload or a snapshot needs.
@@ -67,6 +74,7 @@ pub enum Link<'a> {
     Attaches(&'a str),
     BoundTo { claim_uid: &'a str },
     Records { uid: &'a str },
+    OnNode(&'a str),
 }
 
 impl Link<'_> {
@@ -77,6 +85,7 @@ impl Link<'_> {
             Link::Attaches(volume) => Key::of("attaches").and(volume),
             Link::BoundTo { claim_uid } => Key::of("bound").and(claim_uid),
             Link::Records { uid } => Key::of("records").and(uid),
+            Link::OnNode(node) => Key::of("node").and(node),
         }
     }
 }
@@ -90,8 +99,7 @@ impl Facts {
 
     pub(super) fn read(kind: &Kind, json: &Value) -> Facts {
         if *kind == *kinds::ROLE {
-            let waiting_for = json["metadata"]["annotations"][WAITING_ANNOTATION].as_str().map(String::from);
-            return Facts::Role { waiting_for };
+            return Facts::Role { waiting_for: annotation(json, WAITING_ANNOTATION) };
         }
         reader(kind).map_or(Facts::None, |read| read(json))
     }
@@ -100,6 +108,7 @@ impl Facts {
         match self {
             Facts::Claim(Claim { cloning: Some(source), .. }) => [Link::UsesClaim(source).key()].into(),
             Facts::Volume(volume) => [Link::BoundTo { claim_uid: &volume.claim_uid }.key()].into(),
+            Facts::LocalVolume(volume) => [Link::OnNode(&volume.spec.node_name).key()].into(),
             Facts::Attachment { volume, .. } => [Link::Attaches(volume).key()].into(),
             Facts::Mounts(mounts) => {
                 let stems = mounts.stems.iter().map(|stem| Link::UsesClaimStem(stem));
@@ -154,9 +163,10 @@ fn reader(kind: &Kind) -> Option<Reader> {
         ("batch", "Job") => job,
         ("batch", "CronJob") => |json| workload(&json["spec"]["jobTemplate"]),
         ("snapshot.storage.k8s.io", "VolumeSnapshot") => snapshot,
-        ("storage.k8s.io", "StorageClass") => {
-            |json| Facts::Class { provisioner: text(&json["provisioner"]).into() }
-        }
+        ("storage.k8s.io", "StorageClass") => storage::class,
+        ("coordination.k8s.io", "Lease") => storage::lease,
+        (GROUP, "LocalVolume") => storage::local_volume,
+        (GROUP, "StorageNode") => storage::storage_node,
         ("storage.k8s.io", "VolumeAttachment") => |json| Facts::Attachment {
             volume: text(&json["spec"]["source"]["persistentVolumeName"]).into(),
             node: text(&json["spec"]["nodeName"]).into(),
@@ -170,12 +180,12 @@ fn reader(kind: &Kind) -> Option<Reader> {
     })
 }
 
-fn own<'a, Spec: Deserialize<'a>>(json: &'a Value, wrap: impl FnOnce(Spec) -> Facts) -> Facts {
+pub(super) fn own<'a, Spec: Deserialize<'a>>(json: &'a Value, wrap: impl FnOnce(Spec) -> Facts) -> Facts {
     Spec::deserialize(&json["spec"]).map_or_else(|error| Facts::Unreadable(error.to_string()), wrap)
 }
 
 /// A status holds nothing that cannot be worked out again, so an unreadable one counts as none.
-fn status<'a, Status: Deserialize<'a>>(json: &'a Value) -> Option<Status> {
+pub(super) fn status<'a, Status: Deserialize<'a>>(json: &'a Value) -> Option<Status> {
     Status::deserialize(&json["status"]).ok()
 }
 
@@ -189,6 +199,7 @@ fn claim(json: &Value) -> Facts {
         cloning: source
             .filter(|_| json["status"]["phase"] != "Bound")
             .map(|source| text(&source["name"]).into()),
+        request: storage::request(json),
     })
 }
 
@@ -208,6 +219,7 @@ fn volume(json: &Value) -> Facts {
         message: text(&json["status"]["message"]).into(),
         claim_uid: text(&spec["claimRef"]["uid"]).into(),
         claim: format!("{}/{}", text(&spec["claimRef"]["namespace"]), text(&spec["claimRef"]["name"])),
+        waiting_for: annotation(json, WAITING_ANNOTATION),
     }))
 }
 

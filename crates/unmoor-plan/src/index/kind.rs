@@ -13,12 +13,33 @@ struct Names {
     key: Key,
     api_version: String,
     name: String,
+    is_alias: bool,
 }
 
 impl Kind {
     pub fn new(api_version: &str, name: &str) -> Kind {
         let key = Key::of(api_version).and(name);
-        Kind(Arc::new(Names { key, api_version: api_version.to_owned(), name: name.to_owned() }))
+        Kind(Arc::new(Names {
+            key,
+            api_version: api_version.to_owned(),
+            name: name.to_owned(),
+            is_alias: false,
+        }))
+    }
+
+    fn aliased(api_version: &str, name: &str, alias: &str) -> Kind {
+        let key = Key::of(api_version).and(name).and(alias);
+        Kind(Arc::new(Names {
+            key,
+            api_version: api_version.to_owned(),
+            name: name.to_owned(),
+            is_alias: true,
+        }))
+    }
+
+    /// Whether this stands for a part of a kind, which has a watch of its own.
+    pub fn is_alias(&self) -> bool {
+        self.0.is_alias
     }
 
     pub fn api_version(&self) -> &str {
@@ -80,9 +101,12 @@ pub mod kinds {
         POLICY = API_VERSION, "TeardownPolicy", "teardownpolicies";
         TEARDOWN = API_VERSION, "Teardown", "teardowns";
         SLICE = API_VERSION, "TeardownSlice", "teardownslices";
+        LOCAL_VOLUME = API_VERSION, "LocalVolume", "localvolumes";
+        STORAGE_NODE = API_VERSION, "StorageNode", "storagenodes";
         DEFINITION = "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions";
         ROLE = "rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles";
         NAMESPACE = "v1", "Namespace", "namespaces";
+        NODE = "v1", "Node", "nodes";
         SECRET = "v1", "Secret", "secrets";
         CLAIM = "v1", "PersistentVolumeClaim", "persistentvolumeclaims";
         VOLUME = "v1", "PersistentVolume", "persistentvolumes";
@@ -99,9 +123,18 @@ pub mod kinds {
         CRON_JOB = "batch/v1", "CronJob", "cronjobs";
     }
 
+    /// The Leases in unmoor's namespace. The alias keeps this watch apart from a policy's, which has them all.
+    pub static AGENT_LEASE: LazyLock<Kind> =
+        LazyLock::new(|| Kind::aliased("coordination.k8s.io/v1", "Lease", "agents"));
+
+    /// The PersistentVolumes that unmoor made, likewise apart from all the others.
+    pub static PUBLISHED: LazyLock<Kind> =
+        LazyLock::new(|| Kind::aliased("v1", "PersistentVolume", "published"));
+
     /// The name of the CustomResourceDefinition behind a kind that is listed here, if one is.
     pub(crate) fn definition(kind: &Kind) -> Option<String> {
-        let custom = [&*POLICY, &*TEARDOWN, &*SLICE, &*SNAPSHOT].contains(&kind);
+        let custom =
+            [&*POLICY, &*TEARDOWN, &*SLICE, &*LOCAL_VOLUME, &*STORAGE_NODE, &*SNAPSHOT].contains(&kind);
         plural(kind).filter(|_| custom).map(|plural| format!("{plural}.{}", kind.group()))
     }
 }

@@ -7,6 +7,7 @@ mod kind;
 mod object;
 mod query;
 mod shared;
+mod storage;
 mod table;
 
 pub use facts::{Facts, Link};
@@ -15,4 +16,5 @@ pub use key::Key;
 pub use kind::{Kind, kinds};
 pub use object::{Object, Parent};
 pub use query::{Look, Query, Requirement, Scope};
+pub use storage::{LocalVolume, Request, SELECTED_NODE, StorageNode};
 pub use table::Table;

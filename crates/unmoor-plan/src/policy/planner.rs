@@ -60,7 +60,7 @@ fn hold_role(role: &Object, policy: &str, live: bool, exists: bool, view: &View)
         (Some((_, message)), Facts::Role { waiting_for })
             if !exists && waiting_for.as_ref() != Some(&message) =>
         {
-            Some(Action::annotate(role, WAITING_ANNOTATION, &message))
+            Some(Action::annotate(role, WAITING_ANNOTATION, message.as_str()))
         }
         (Some(_), _) => None,
     }

@@ -7,7 +7,7 @@ use unmoor_api::{Finding, Reason};
 use super::record::Record;
 use crate::expression::Template;
 use crate::finding;
-use crate::index::{Facts, Look, Object, Query, Scope, kinds};
+use crate::index::{Look, Object, Query, Scope, kinds};
 use crate::policy::{Blocker, Check};
 use crate::selector::Selector;
 use crate::snapshot::Seen;
@@ -130,7 +130,7 @@ fn volumes(
     let mut provisioned_classes = Vec::new();
     if !provisioners.is_empty() {
         for class in record.view.list(&Query::new(&kinds::CLASS, Scope::All, look))?.iter() {
-            if matches!(&class.facts, Facts::Class { provisioner } if is_provisioner(provisioner)) {
+            if class.class().is_some_and(|class| is_provisioner(&class.provisioner)) {
                 provisioned_classes.push(class.name().to_owned());
             }
         }

@@ -1,14 +1,15 @@
 //! A record's status and Events.
 
 use foldhash::HashSet;
-use serde_json::{Value, json};
-use unmoor_api::{Finding, MicroTime, Outcome, Phase, Progress, Reason, TeardownStatus};
+use serde_json::Value;
+use unmoor_api::{Finding, Outcome, Phase, Progress, Reason, TeardownStatus};
 
 use super::hazards::Order;
 use super::record::Record;
 use super::survey::Surveys;
 use super::{judge, volumes};
 use crate::action::Action;
+use crate::event::News;
 use crate::finding::{self, Conditions, SHOWN};
 use crate::index::Object;
 use crate::snapshot::View;
@@ -139,8 +140,9 @@ impl Report {
             return None;
         }
         let regarding = [Some(record), owner.filter(|_| phase != Phase::Done)];
-        let events = news(earlier, &status)
-            .flat_map(|news| regarding.iter().flatten().map(move |object| event(object, &news, view)));
+        let events = news(earlier, &status).flat_map(|news| {
+            regarding.iter().flatten().map(move |object| news.event(object, "Teardown", view))
+        });
         Some(
             Action::set_status(record, &status, events.collect())
                 .showing_only_progress(only_progress(earlier, &status)),
@@ -174,16 +176,8 @@ fn is_fault(blocker: &Finding) -> bool {
     faults.into_iter().any(|reason| blocker.is(reason))
 }
 
-struct News {
-    warning: bool,
-    reason: String,
-    note: String,
-}
-
 fn news(earlier: &TeardownStatus, status: &TeardownStatus) -> impl Iterator<Item = News> + use<> {
-    let warning =
-        |finding: &Finding| News { warning: true, reason: finding.reason.clone(), note: finding.to_string() };
-    let normal = |reason: &str, note: String| News { warning: false, reason: reason.to_owned(), note };
+    let (warning, normal) = (News::warning, News::normal);
     let Progress { total, gone, kept } = status.progress;
     let new_in = |now: &[Finding], before: &[Finding]| {
         now.first().filter(|first| before.iter().all(|old| old.reason != first.reason)).cloned()
@@ -204,30 +198,5 @@ fn news(earlier: &TeardownStatus, status: &TeardownStatus) -> impl Iterator<Item
 /// The Event for an owner whose record cannot be created. The executor adds the cause.
 pub fn unprotected(owner: &Object, policy: &str, view: &View) -> Value {
     let note = format!("policy {policy} does not hold this object yet, because its record ");
-    event(owner, &News { warning: true, reason: Reason::Refused.as_str().to_owned(), note }, view)
-}
-
-fn event(regarding: &Object, news: &News, view: &View) -> Value {
-    json!({
-        "apiVersion": "events.k8s.io/v1",
-        "kind": "Event",
-        "metadata": {
-            "generateName": "unmoor-",
-            "namespace": if regarding.namespace().is_empty() { "default" } else { regarding.namespace() },
-        },
-        "regarding": {
-            "apiVersion": regarding.kind.api_version(),
-            "kind": regarding.kind.name(),
-            "namespace": regarding.namespace(),
-            "name": regarding.name(),
-            "uid": regarding.uid,
-        },
-        "type": if news.warning { "Warning" } else { "Normal" },
-        "reason": news.reason,
-        "note": news.note,
-        "action": "Teardown",
-        "eventTime": MicroTime(view.inputs.now),
-        "reportingController": "unmoor.dev/operator",
-        "reportingInstance": "unmoor-operator",
-    })
+    News { warning: true, reason: Reason::Refused.as_str().to_owned(), note }.event(owner, "Teardown", view)
 }

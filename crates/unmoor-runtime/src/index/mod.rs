@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use tokio::sync::{Notify, mpsc};
 use tokio::task::AbortHandle;
 use unmoor_plan::{
-    Draft, Fields, Inputs, Kind, KindInfo, Lookup, Object, Objects, Query, Snapshot, Subject, Table, Unseen,
-    Written, kinds,
+    Draft, Duty, Fields, Inputs, Kind, KindInfo, Lookup, Object, Objects, Query, Snapshot, Subject, Table,
+    Unseen, Written, kinds,
 };
 
 use crate::{Discovery, lock};
@@ -23,6 +23,7 @@ const LINGER: Duration = Duration::from_secs(60);
 
 pub struct Index {
     discovery: Discovery,
+    duty: Duty,
     state: Mutex<State>,
     /// Tells watches that failed that a definition or a role has changed.
     worth_retrying: Notify,
@@ -88,7 +89,7 @@ impl Snapshot for Watched {
 
 impl Index {
     /// Starts watching. The receiver gets one [`Watcher`] for each subject that arises.
-    pub fn start(discovery: Discovery) -> (Arc<Index>, mpsc::UnboundedReceiver<Arc<Watcher>>) {
+    pub fn start(discovery: Discovery, duty: Duty) -> (Arc<Index>, mpsc::UnboundedReceiver<Arc<Watcher>>) {
         let (arisen, receiver) = mpsc::unbounded_channel();
         let state = State {
             kinds: Watched::default(),
@@ -96,8 +97,9 @@ impl Index {
             watches_started: 0,
             stopped: false,
         };
-        let index = Arc::new(Index { discovery, state: Mutex::new(state), worth_retrying: Notify::new() });
-        for kind in Subject::roots() {
+        let index =
+            Arc::new(Index { discovery, duty, state: Mutex::new(state), worth_retrying: Notify::new() });
+        for kind in index.duty.roots() {
             index.want(&mut index.state(), kind, &Fields::default());
         }
         (index, receiver)
@@ -109,19 +111,27 @@ impl Index {
         state.kinds.0.clear();
     }
 
+    /// Has a subject planned, for a change that no watch shows.
+    pub fn wake(&self, subject: Subject) {
+        self.state().subscriptions.arise(subject);
+    }
+
     /// The kinds that nothing works without, and that cannot be read.
     pub fn unreadable_roots(&self) -> Vec<(Kind, Unseen)> {
         let state = self.state();
-        Subject::roots()
+        self.duty
+            .roots()
             .into_iter()
             .filter_map(|kind| Some((kind.clone(), state.kinds.content(kind).err()?)))
             .collect()
     }
 
     /// Plans a subject, and wakes it from then on whenever something that the plan read changes.
-    pub fn draft(self: &Arc<Index>, watcher: &Watcher, inputs: Inputs) -> Draft {
+    pub fn draft(self: &Arc<Index>, watcher: &Watcher, inputs: impl FnOnce() -> Inputs) -> Draft {
         let mut state = self.state();
-        let inputs = Inputs { last_seen: watcher.begin(), ..inputs };
+        // The inputs are taken second, so that a change to them in between rings the bell again.
+        let last_seen = watcher.begin();
+        let inputs = Inputs { last_seen, ..inputs() };
         let draft = Draft::new(&watcher.subject, &state.kinds, inputs);
         let missing = draft.missing();
         for query in &missing {
@@ -157,7 +167,7 @@ impl Index {
     pub fn end_unwanted_watches(&self) {
         let State { kinds, subscriptions, .. } = &mut *self.state();
         kinds.0.retain(|kind, watch| {
-            if subscriptions.is_heard(kind.key()) || Subject::roots().contains(&kind) {
+            if subscriptions.is_heard(kind.key()) || self.duty.roots().contains(&kind) {
                 watch.last_wanted = Instant::now();
             }
             watch.last_wanted.elapsed() < LINGER
@@ -225,11 +235,14 @@ impl Index {
         let Changes { versions, departed, whole_kind } = change(watch);
         for object in versions.iter().chain(&departed) {
             state.subscriptions.fire(&object.keys());
-            for subject in Subject::arising_from(object, |kind| state.kinds.table(kind)) {
+            for subject in self.duty.arising_from(object, |kind| state.kinds.table(kind)) {
                 state.subscriptions.arise(subject);
             }
         }
-        departed.into_iter().for_each(|object| state.subscriptions.bid_farewell(object));
+        departed
+            .into_iter()
+            .filter(|_| !kind.is_alias())
+            .for_each(|object| state.subscriptions.bid_farewell(object));
         if whole_kind {
             state.subscriptions.fire(&[kind.key()]);
         }

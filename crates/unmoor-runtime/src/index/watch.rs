@@ -13,7 +13,7 @@ use unmoor_plan::{Fields, Kind, Lookup, Object, Table, Unseen};
 
 use super::{Changes, Content, Index};
 use crate::api::parse;
-use crate::resource::Resource;
+use crate::resource::{Filter, Resource};
 use crate::{Backoff, Error};
 
 /// A connection that has died in silence is noticed this long after it was opened, at the latest.
@@ -73,14 +73,13 @@ impl Task {
         let fill = |page: Vec<Object>| {
             self.index.share(page).into_iter().for_each(|object| drop(table.insert(object)))
         };
-        let mut version = resource
-            .list(api, None, "", &self.fields, fill)
-            .await
-            .map_err(|e| resource.unseen("list", &e))?;
+        let filter = Filter::from(self.index.duty.share_of(&self.kind));
+        let mut version =
+            resource.list(api, &filter, &self.fields, fill).await.map_err(|e| resource.unseen("list", &e))?;
         // A list that cannot be kept current is not published.
         let mut seconds = fastrand::u64(WATCH_SECONDS);
         let mut stream = resource
-            .watch(api, &version, seconds, &self.fields)
+            .watch(api, &filter, &version, seconds, &self.fields)
             .await
             .map_err(|e| resource.unseen("watch", &e))?;
         self.publish(Content { table, fields: self.fields.clone(), version: version.clone(), listed_at });
@@ -106,7 +105,7 @@ impl Task {
                 sleep(backoff.fail()).await;
             }
             seconds = fastrand::u64(WATCH_SECONDS);
-            match resource.watch(api, &version, seconds, &self.fields).await {
+            match resource.watch(api, &filter, &version, seconds, &self.fields).await {
                 Ok(next) => stream = next,
                 Err(_) => return Ok(()),
             }

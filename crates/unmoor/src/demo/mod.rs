@@ -8,7 +8,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail};
 use unmoor_sandbox::{Installation, Options, Sandbox, objects};
 
-use crate::operator::interrupted;
+use crate::daemon::interrupted;
 use crate::terminal::{self, BOLD, DIM, GOOD, PLAIN};
 use narrator::Narrator;
 

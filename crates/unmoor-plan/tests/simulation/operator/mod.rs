@@ -5,7 +5,7 @@ mod task;
 
 use fastrand::Rng;
 use jiff::Timestamp;
-use unmoor_plan::{Action, Fields, Key, Subject};
+use unmoor_plan::{Action, Duty, Fields, Key, Subject};
 
 use crate::cluster::Server;
 use index::{Changes, Index};
@@ -32,7 +32,7 @@ pub struct Operator {
 impl Operator {
     pub fn start() -> Operator {
         let mut index = Index::default();
-        Subject::roots().into_iter().for_each(|kind| index.want(kind, &Fields::default()));
+        Duty::Operator.roots().into_iter().for_each(|kind| index.want(kind, &Fields::default()));
         Operator { index, tasks: Vec::new() }
     }
 
@@ -113,7 +113,7 @@ impl Operator {
         let mut keys = Vec::from_iter(whole_kind.then_some(kind));
         for object in versions.iter().chain(&departed) {
             keys.extend(object.keys());
-            for subject in Subject::arising_from(object, |kind| self.index.table(kind)) {
+            for subject in Duty::Operator.arising_from(object, |kind| self.index.table(kind)) {
                 match self.tasks.iter_mut().find(|task| task.subject == subject) {
                     Some(task) => task.woken = true,
                     None => self.tasks.push(Task::new(subject)),
@@ -131,7 +131,7 @@ impl Operator {
     fn drop_unwanted_watches(&mut self) {
         self.index.watches.retain(|_, watch| {
             self.tasks.iter().any(|task| task.listens_to(watch.kind.key()))
-                || Subject::roots().contains(&&watch.kind)
+                || Duty::Operator.roots().contains(&&watch.kind)
         });
     }
 }

@@ -127,8 +127,12 @@ impl Task {
             }
             self.replaced.extend(self.unseen.pop().map(|(written, _)| written.target));
         }
-        let inputs =
-            Inputs { now: server.now, failures: self.failures.clone(), last_seen: self.last_seen.clone() };
+        let inputs = Inputs {
+            now: server.now,
+            failures: self.failures.clone(),
+            last_seen: self.last_seen.clone(),
+            local: None,
+        };
         let draft = Draft::new(&self.subject, index, inputs);
         let missing = draft.missing();
         missing.iter().for_each(|query| index.want(&query.kind, &query.fields));

@@ -1,5 +1,7 @@
 //! `unmoor rbac`
 
+mod base;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -8,9 +10,7 @@ use kube::core::{ApiResource, GroupVersionKind};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use unmoor_api::TeardownPolicySpec;
-use unmoor_api::names::{
-    AGGREGATE_LABEL, API_VERSION, GROUP, OPERATOR_NAME, OPERATOR_NAMESPACE, POLICY_ROLE_PREFIX,
-};
+use unmoor_api::names::{AGGREGATE_LABEL, API_VERSION, POLICY_ROLE_PREFIX};
 use unmoor_plan::{Access, Kind, Program, Unseen, kinds};
 use unmoor_runtime::{Discovery, Limits};
 
@@ -32,7 +32,7 @@ pub struct Flags {
 
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     if flags.files.is_empty() {
-        return manifests::print(&base());
+        return manifests::print(&base::objects());
     }
     let objects = flags.files.iter().map(|file| manifests::read(file)).collect::<Result<Vec<_>>>()?.concat();
     let policies: Vec<&Value> =
@@ -136,48 +136,4 @@ fn policy_role(policy: &str, access: Vec<(String, String, Access)>) -> Value {
     itself["resourceNames"] = json!([name]);
     let rules = grouped.iter().rev().map(|((verbs, group), resources)| rule(group, resources, verbs));
     aggregated(&name, rules.chain([itself]).collect())
-}
-
-/// What the operator needs with no policy at all.
-fn base() -> Vec<Value> {
-    let api_version = format!("{RBAC}/v1");
-    let named = json!({"name": OPERATOR_NAME});
-    let namespaced = json!({"name": OPERATOR_NAME, "namespace": OPERATOR_NAMESPACE});
-    let binding = |role: &str, metadata: &Value| {
-        json!({
-            "apiVersion": api_version,
-            "kind": format!("{role}Binding"),
-            "metadata": metadata,
-            "roleRef": {"apiGroup": RBAC, "kind": role, "name": OPERATOR_NAME},
-            "subjects": [{"kind": "ServiceAccount", "name": OPERATOR_NAME, "namespace": OPERATOR_NAMESPACE}],
-        })
-    };
-    let own_rules = vec![
-        rule(GROUP, &["teardownpolicies"], &["get", "list", "watch", "patch"]),
-        rule(GROUP, &["teardowns", "teardownslices"], &["get", "list", "watch", "create", "patch", "delete"]),
-        rule(GROUP, &["teardownpolicies/status", "teardowns/status"], &["patch"]),
-        rule("apiextensions.k8s.io", &["customresourcedefinitions"], &READ),
-        rule(RBAC, &["clusterroles"], &READ),
-        rule("", &["namespaces"], &READ),
-        rule("events.k8s.io", &["events"], &["create"]),
-    ];
-    vec![
-        json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": OPERATOR_NAMESPACE}}),
-        json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": namespaced}),
-        json!({
-            "apiVersion": api_version,
-            "kind": "ClusterRole",
-            "metadata": named,
-            "aggregationRule": {"clusterRoleSelectors": [{"matchLabels": {AGGREGATE_LABEL: "true"}}]},
-        }),
-        aggregated(&format!("{OPERATOR_NAME}-base"), own_rules),
-        binding("ClusterRole", &named),
-        json!({
-            "apiVersion": api_version,
-            "kind": "Role",
-            "metadata": namespaced,
-            "rules": [rule("coordination.k8s.io", &["leases"], &["get", "create", "update"])],
-        }),
-        binding("Role", &namespaced),
-    ]
 }

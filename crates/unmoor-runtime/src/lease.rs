@@ -1,34 +1,36 @@
-//! Leader election. Safety does not rest on it, so an operator that cannot have a Lease works without.
+//! A Lease, for electing an operator and for showing that an agent is there. Safety rests on neither.
 
 use std::time::{Duration, Instant};
 
-use axum::http::Method;
+use http::Method;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 use unmoor_api::MicroTime;
-use unmoor_api::names::OPERATOR_NAME;
-use unmoor_runtime::{Api, Error, Lane};
 
-const DURATION: Duration = Duration::from_secs(15);
-const RENEW: Duration = Duration::from_secs(5);
+use crate::{Api, Error, Lane};
+
+const RENEWALS_PER_DURATION: u32 = 3;
 const RETRY: Duration = Duration::from_secs(2);
 
 pub struct Lease {
     api: Api,
     collection: String,
+    name: String,
     identity: String,
+    duration: Duration,
     /// The version last seen, and since when. Timing it here makes other machines' clocks irrelevant.
     seen: (Value, Instant),
 }
 
 impl Lease {
-    pub fn new(api: Api, namespace: &str) -> Lease {
-        let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "unmoor".to_owned());
+    pub fn new(api: Api, namespace: &str, name: &str, identity: String, duration: Duration) -> Lease {
         Lease {
             api,
             collection: format!("/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases"),
-            identity: format!("{host}-{:08x}", fastrand::u32(..)),
+            name: name.to_owned(),
+            identity,
+            duration,
             seen: (Value::Null, Instant::now()),
         }
     }
@@ -47,10 +49,24 @@ impl Lease {
     /// Renews the Lease, and returns once another operator has it.
     pub async fn keep(&mut self) {
         loop {
-            sleep(RENEW).await;
+            sleep(self.duration / RENEWALS_PER_DURATION).await;
             if let Ok(false) = self.claim().await {
                 return;
             }
+        }
+    }
+
+    /// Holds the Lease for as long as it is polled, whatever gets in the way.
+    pub async fn maintain(&mut self) -> std::convert::Infallible {
+        let mut last_error = None;
+        loop {
+            let claimed = self.claim().await.map_err(|error| error.to_string());
+            let error = claimed.clone().err();
+            if let Some(error) = error.as_ref().filter(|_| error != last_error) {
+                tracing::warn!(error, "cannot renew the Lease");
+            }
+            last_error = error;
+            sleep(if claimed == Ok(true) { self.duration / RENEWALS_PER_DURATION } else { RETRY }).await;
         }
     }
 
@@ -66,14 +82,14 @@ impl Lease {
     }
 
     fn path(&self) -> String {
-        format!("{}/{OPERATOR_NAME}", self.collection)
+        format!("{}/{}", self.collection, self.name)
     }
 
     async fn claim(&mut self) -> Result<bool, Error> {
         let (method, path, mut lease) = match self.api.get::<Value>(&self.path(), Lane::Urgent).await {
             Ok(lease) => (Method::PUT, self.path(), lease),
             Err(error) if error.code() == Some(404) => {
-                (Method::POST, self.collection.clone(), json!({"metadata": {"name": OPERATOR_NAME}}))
+                (Method::POST, self.collection.clone(), json!({"metadata": {"name": self.name}}))
             }
             Err(error) => return Err(error),
         };
@@ -81,12 +97,12 @@ impl Lease {
             self.seen = (lease["metadata"]["resourceVersion"].clone(), Instant::now());
         }
         let holder = lease["spec"]["holderIdentity"].as_str().unwrap_or_default();
-        if !holder.is_empty() && holder != self.identity && self.seen.1.elapsed() < DURATION {
+        if !holder.is_empty() && holder != self.identity && self.seen.1.elapsed() < self.duration {
             return Ok(false);
         }
         lease["spec"] = json!({
             "holderIdentity": self.identity,
-            "leaseDurationSeconds": DURATION.as_secs(),
+            "leaseDurationSeconds": self.duration.as_secs(),
             "renewTime": MicroTime(Timestamp::now()),
         });
         match self.api.submit(method, &path, &lease, Lane::Urgent).await {

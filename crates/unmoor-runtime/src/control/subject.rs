@@ -5,15 +5,17 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::{Backoff, Executor, Index, Live, Outcome, Watcher};
 use futures::FutureExt;
 use jiff::Timestamp;
 use tokio::sync::{Mutex, Semaphore, watch};
 use tokio::time::{Interval, sleep, timeout};
+use unmoor_plan::agent::Job;
 use unmoor_plan::{Action, Draft, Inputs, Written};
-use unmoor_runtime::{Backoff, Executor, Index, Live, Outcome, Watcher};
 
-use crate::failures::Failures;
-use crate::guard::{Freshness, Guard};
+use super::Hands;
+use super::failures::Failures;
+use super::guard::{Freshness, Guard};
 
 /// A subject that is costly to plan rests this many times as long, so that it cannot crowd out others.
 pub const REST_FACTOR: u32 = 3;
@@ -30,6 +32,7 @@ pub struct Shared {
     /// Paces statuses that only show progress, of which a mass deletion would write one for each object.
     pub progress: Mutex<Interval>,
     pub stopping: watch::Receiver<bool>,
+    pub hands: Option<Arc<dyn Hands>>,
 }
 
 enum Next {
@@ -62,8 +65,12 @@ pub async fn run(watcher: Arc<Watcher>, shared: Arc<Shared>) {
             Next::Wait(Some(this.disputes.fail()))
         });
         match next {
-            Next::Retire if this.shared.index.retire(&this.watcher) => return,
-            Next::Retire => {}
+            Next::Retire => {
+                this.shared.hands.iter().for_each(|hands| hands.forget(&this.watcher.subject));
+                if this.shared.index.retire(&this.watcher) {
+                    return;
+                }
+            }
             Next::Wait(Some(span)) => drop(timeout(span.min(LONGEST_SLEEP), this.watcher.changed()).await),
             Next::Wait(None) => this.watcher.changed().await,
         }
@@ -83,7 +90,7 @@ impl Loop {
 
         let mut draft = self.draft();
         let has_writes = |draft: &Draft, failures: &Failures| {
-            draft.actions().iter().chain(draft.reports()).any(|a| failures.is_due(a))
+            draft.has_job() || draft.actions().iter().chain(draft.reports()).any(|a| failures.is_due(a))
         };
         if !draft.missing().is_empty() {
             return Next::Wait(None);
@@ -95,7 +102,10 @@ impl Loop {
             self.rest().await;
             return next;
         }
-        if draft.actions().is_empty() && draft.reports().iter().all(Action::shows_only_progress) {
+        if !draft.has_job()
+            && draft.actions().is_empty()
+            && draft.reports().iter().all(Action::shows_only_progress)
+        {
             let wake_at = draft.wake_at();
             drop(draft);
             self.rest().await;
@@ -105,7 +115,7 @@ impl Loop {
                 () = self.watcher.changed() => return self.wait(wake_at, Some(Duration::ZERO)),
             }
         }
-        let _place = match shared.confirmers.try_acquire() {
+        let place = match shared.confirmers.try_acquire() {
             Ok(place) => Ok(place),
             Err(_) => {
                 drop(draft);
@@ -115,15 +125,20 @@ impl Loop {
             }
         };
         // Boxed apart from the rest, because thousands of subjects may be queueing above.
-        Box::pin(self.write(draft)).await
+        let (next, job) = Box::pin(self.write(draft)).await;
+        drop(place);
+        let Some((hands, job)) = shared.hands.as_ref().zip(job) else { return next };
+        hands.perform(*job).await;
+        Next::Wait(Some(Duration::ZERO))
     }
 
-    async fn write(&mut self, draft: Draft) -> Next {
+    /// Also returns the job that the live check has just borne out.
+    async fn write(&mut self, draft: Draft) -> (Next, Option<Box<Job>>) {
         let shared = self.shared.clone();
         let wake_at = draft.wake_at();
         let confirmation =
             draft.confirm(|action| self.failures.is_due(action)).filter(|_| !*shared.stopping.borrow());
-        let Some(confirmation) = confirmation else { return Next::Wait(None) };
+        let Some(confirmation) = confirmation else { return (Next::Wait(None), None) };
 
         let asked = Instant::now();
         let turn = async {
@@ -139,6 +154,7 @@ impl Loop {
             sent = shared.executor.execute(&approved, &allows) => sent,
             never = async { guard.renew(&approved).await; pending().await }, if self.continuing => never,
         };
+        let job = approved.job().filter(|_| guard.allows_job()).cloned().map(Box::new);
         let called_off = guard.called_off();
         self.continuing = called_off;
         self.starved =
@@ -161,7 +177,7 @@ impl Loop {
         } else {
             approved.disputed().then(|| self.disputes.fail())
         };
-        self.wait(wake_at, again)
+        (self.wait(wake_at, again), job)
     }
 
     /// Even a cheap plan must let other tasks run.
@@ -174,14 +190,15 @@ impl Loop {
     }
 
     fn inputs(&self) -> Inputs {
-        Inputs { now: Timestamp::now(), failures: self.failures.to_report(), last_seen: None }
+        let local = self.shared.hands.as_ref().map(|hands| hands.local(&self.watcher.subject));
+        Inputs { now: Timestamp::now(), failures: self.failures.to_report(), last_seen: None, local }
     }
 
     fn draft(&mut self) -> Draft {
         let started = Instant::now();
-        let mut draft = self.shared.index.draft(&self.watcher, self.inputs());
+        let mut draft = self.shared.index.draft(&self.watcher, || self.inputs());
         if draft.missing().is_empty() && self.failures.keep_only(&draft) {
-            draft = self.shared.index.draft(&self.watcher, self.inputs());
+            draft = self.shared.index.draft(&self.watcher, || self.inputs());
         }
         self.planning_took = started.elapsed();
         draft

@@ -5,12 +5,12 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use crate::{Watcher, lock};
 use jiff::Timestamp;
 use tokio::time::sleep;
 use unmoor_plan::{Action, Approved, Inputs, Target};
-use unmoor_runtime::{Watcher, lock};
 
-use crate::subject::{REST_FACTOR, Shared};
+use super::subject::{REST_FACTOR, Shared};
 
 const BATCH: Duration = Duration::from_secs(1);
 /// A long batch ends after this many, so that its status shows progress.
@@ -69,6 +69,12 @@ impl<'a> Guard<'a> {
         let allowed = !*self.shared.stopping.borrow()
             && (action.is_status()
                 || (lock(&self.freshness).covers(now, among_first) && self.is_still_wanted(action, now)));
+        self.called_off.fetch_or(!allowed, Relaxed);
+        allowed
+    }
+
+    pub fn allows_job(&self) -> bool {
+        let allowed = !*self.shared.stopping.borrow() && lock(&self.freshness).covers(Instant::now(), true);
         self.called_off.fetch_or(!allowed, Relaxed);
         allowed
     }

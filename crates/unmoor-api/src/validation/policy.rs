@@ -1,6 +1,6 @@
-//! The rules that the API server checks when a policy is applied.
-
 use serde_json::{Value, json};
+
+use super::{field, rule};
 
 /// Adds the rules to a TeardownPolicy's OpenAPI schema.
 pub(crate) fn constrain_policy(root: &mut Value) {
@@ -83,21 +83,9 @@ fn filled(name: &str) -> String {
     format!("(has(self.{name}) && size(self.{name}) > 0)")
 }
 
-fn field<'a>(schema: &'a mut Value, name: &str) -> &'a mut Value {
-    &mut schema["properties"][name]
-}
-
 /// Makes the API server refuse two items of one name.
 fn named_items(list: &mut Value) -> &mut Value {
     list["x-kubernetes-list-type"] = json!("map");
     list["x-kubernetes-list-map-keys"] = json!(["name"]);
     &mut list["items"]
-}
-
-fn rule(schema: &mut Value, rule: &str, message: &str) {
-    let rule = json!({"rule": rule, "message": message});
-    match &mut schema["x-kubernetes-validations"] {
-        Value::Array(rules) => rules.push(rule),
-        unset => *unset = json!([rule]),
-    }
 }

@@ -1,55 +1,22 @@
-//! `unmoor abandon`
+//! Ends a teardown that cannot finish.
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use unmoor_api::names::{OWNER_UID_LABEL, TEARDOWN_FINALIZER};
 use unmoor_api::{LabelOperator, Phase};
-use unmoor_plan::{Approved, Inputs, Kind, KindInfo, Look, Object, Objects, Query, Scope, Subject, kinds};
-use unmoor_runtime::{Backoff, Discovery, Executor, Limits, Live, Outcome};
+use unmoor_plan::{Approved, Kind, Look, Object, Query, Scope, Subject, kinds};
+use unmoor_runtime::Backoff;
 
-use crate::cluster::ClusterFlags;
+use super::Cluster;
 use crate::terminal::{self, BOLD, GOOD, PLAIN};
 
 /// Enough to outlast the operator's own writes to the same objects.
 const ATTEMPTS: usize = 8;
 
-#[derive(clap::Args)]
-pub struct Flags {
-    /// The owner, or one of its Teardowns
-    #[arg(value_name = "KIND/NAME")]
-    object: String,
-    /// The name, if it is given apart from the kind
-    #[arg(hide = true)]
-    name: Option<String>,
-    /// Do not ask
-    #[arg(short, long)]
-    yes: bool,
-}
-
-struct Cluster {
-    discovery: Discovery,
-    live: Live,
-    executor: Executor,
-}
-
-pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
-    let (kind, name) = match (flags.object.split_once('/'), &flags.name) {
-        (Some(both), None) => both,
-        (None, Some(name)) => (flags.object.as_str(), name.as_str()),
-        _ => bail!("expected KIND/NAME, such as postgresql/db or teardown/NAME"),
-    };
-    let connection = cluster.connect(Limits::default()).await?;
-    let discovery = Discovery::new(connection.api);
-    let cluster = Cluster {
-        live: Live::new(discovery.clone(), None),
-        executor: Executor::new(discovery.clone()),
-        discovery,
-    };
-    let (kind, info) = cluster.resolve(kind).await?;
-    let records =
-        cluster.records(&kind, if info.namespaced { &connection.namespace } else { "" }, name).await?;
+pub async fn run(cluster: &Cluster, kind: &Kind, namespace: &str, name: &str, confirmed: bool) -> Result<()> {
+    let records = cluster.records(kind, namespace, name).await?;
 
     for record in &records {
         terminal::line(BOLD, &record.to_string());
@@ -57,7 +24,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
             terminal::line(PLAIN, &format!("  waits for {blocker}"));
         }
     }
-    if !flags.yes {
+    if !confirmed {
         terminal::confirm("Let the owner go without waiting, and keep all that is left?")?;
     }
     for record in &records {
@@ -72,32 +39,6 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
 }
 
 impl Cluster {
-    async fn resolve(&self, word: &str) -> Result<(Kind, KindInfo)> {
-        let mut named = self.discovery.named(word).await?;
-        if named.kinds.len() > 1 {
-            let choices: Vec<String> =
-                named.kinds.iter().map(|(kind, info)| format!("{}.{}", info.plural, kind.group())).collect();
-            bail!("`{word}` is ambiguous; write one of: {}", choices.join(", "));
-        }
-        named.kinds.pop().with_context(|| match &named.unreachable[..] {
-            [] => format!("the cluster has no kind `{word}`"),
-            groups => {
-                format!("found no kind `{word}`, but these groups did not answer: {}", groups.join(", "))
-            }
-        })
-    }
-
-    async fn read(&self, query: Query) -> Result<Objects> {
-        self.live.read(&query).await.map_err(|cause| match cause {
-            unmoor_plan::Unseen::Forbidden { verb, resource } => anyhow!("you may not {verb} {resource}"),
-            cause => anyhow!(cause.explain(&query.kind)),
-        })
-    }
-
-    async fn get(&self, kind: &Kind, namespace: &str, name: &str) -> Result<Option<Arc<Object>>> {
-        Ok(self.read(Query::named(kind, namespace, name, Look::Live)).await?.first().cloned())
-    }
-
     /// The unfinished Teardowns that a name stands for, all of one owner that is going or gone.
     async fn records(&self, kind: &Kind, namespace: &str, name: &str) -> Result<Vec<Arc<Object>>> {
         let all = Query::new(&kinds::TEARDOWN, Scope::All, Look::Live);
@@ -166,7 +107,6 @@ impl Cluster {
         bail!("{record} keeps changing; try again")
     }
 
-    /// Does the operator's part too, since it may be down, or lack the rights that the user has.
     async fn finish(&self, record: &Object) -> Result<unmoor_api::TeardownStatus> {
         let subject = Subject::of_record(record).with_context(|| format!("{record} cannot be read"))?;
         let mut backoff = Backoff::default();
@@ -176,33 +116,15 @@ impl Cluster {
                 return Ok(status.clone());
             }
             let owner = current.record().map(|spec| spec.owner.uid.as_str());
-            let draft =
-                self.live.draft(&subject, &Inputs { now: Timestamp::now(), ..Inputs::default() }).await;
             let ours = |action: &unmoor_plan::Action| {
                 let uid = action.target().uid.as_str();
                 !action.is_delete() && (*uid == *record.uid || Some(uid) == owner)
             };
-            if let Some(confirmation) = draft.confirm(ours) {
-                self.send(&self.live.confirm(confirmation, async {}).await.0).await?;
-            }
+            self.plan_once(&subject, ours).await?;
             tokio::time::sleep(backoff.fail()).await;
         }
         bail!(
             "{record} is abandoned and deletes nothing more, but {TEARDOWN_FINALIZER} could not be removed; see its status"
         )
-    }
-
-    /// Returns whether every write went through.
-    async fn send(&self, approved: &Approved) -> Result<bool> {
-        let mut all_written = true;
-        for sent in self.executor.execute(approved, &|_, _| true).await {
-            let target = sent.action.target();
-            match sent.outcome {
-                Outcome::Written(_) => {}
-                Outcome::Outdated => all_written = false,
-                Outcome::Failed(error) => bail!("{} {}: {error}", target.kind.name(), target.name),
-            }
-        }
-        Ok(all_written)
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
+use crate::{Backoff, Outcome, Sent};
 use unmoor_plan::{Action, Draft, Failure, Target};
-use unmoor_runtime::{Backoff, Outcome, Sent};
 
 #[derive(Default)]
 pub struct Failures(BTreeMap<Write, Attempt>);

@@ -1,0 +1,52 @@
+//! What a cluster needs before the operator can run.
+
+mod agent;
+mod orphaning;
+
+use kube::CustomResourceExt;
+use serde_json::{Value, json};
+
+use crate::{LocalVolume, StorageNode, Teardown, TeardownPolicy, TeardownSlice, validation};
+
+/// The CustomResourceDefinitions, TeardownPolicy's first.
+pub fn definitions() -> Vec<Value> {
+    vec![
+        definition::<TeardownPolicy>(validation::constrain_policy),
+        definition::<Teardown>(|_| {}),
+        definition::<TeardownSlice>(|_| {}),
+        definition::<LocalVolume>(validation::constrain_volume),
+        definition::<StorageNode>(|_| {}),
+    ]
+}
+
+fn definition<Kind: CustomResourceExt>(constrain: fn(&mut Value)) -> Value {
+    let mut crd = json!(Kind::crd());
+    let schema = &mut crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
+    open_up(schema);
+    constrain(schema);
+    crd
+}
+
+/// Kubernetes forbids `additionalProperties: false`. It finds unknown fields by itself.
+fn open_up(schema: &mut Value) {
+    if let Value::Object(fields) = schema {
+        fields.retain(|key, value| key != "additionalProperties" || *value != false);
+        fields.values_mut().for_each(open_up);
+    }
+}
+
+/// The ValidatingAdmissionPolicies, each with its binding.
+pub fn admission_policies() -> Vec<Value> {
+    let policies =
+        [("unmoor-orphaning-delete", orphaning::rules()), ("unmoor-agent-own-node", agent::rules())];
+    let object = |kind: &str, name: &str, spec: Value| json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": name}, "spec": spec});
+    let with_binding = |(name, mut spec): (&str, Value)| {
+        spec["failurePolicy"] = json!("Fail");
+        let binding = json!({"policyName": name, "validationActions": ["Deny"]});
+        [
+            object("ValidatingAdmissionPolicy", name, spec),
+            object("ValidatingAdmissionPolicyBinding", name, binding),
+        ]
+    };
+    policies.into_iter().flat_map(with_binding).collect()
+}

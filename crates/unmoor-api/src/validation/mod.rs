@@ -1,0 +1,34 @@
+//! The rules that the API server checks when an object is applied.
+
+mod policy;
+mod volume;
+
+use serde_json::{Value, json};
+
+pub(crate) use policy::constrain_policy;
+pub(crate) use volume::constrain_volume;
+
+/// The name of a node, a class or most other objects.
+pub(crate) const NAME_PATTERN: &str = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
+
+fn field<'a>(schema: &'a mut Value, name: &str) -> &'a mut Value {
+    &mut schema["properties"][name]
+}
+
+fn rule(schema: &mut Value, rule: &str, message: &str) {
+    let rule = json!({"rule": rule, "message": message});
+    match &mut schema["x-kubernetes-validations"] {
+        Value::Array(rules) => rules.push(rule),
+        unset => *unset = json!([rule]),
+    }
+}
+
+/// Refuses an edit of these fields, and adding or removing one.
+fn immutable(schema: &mut Value, names: &[&str]) {
+    for name in names {
+        let same = format!(
+            "has(self.{name}) == has(oldSelf.{name}) && (!has(self.{name}) || self.{name} == oldSelf.{name})"
+        );
+        rule(schema, &same, &format!("{name} cannot be changed"));
+    }
+}

@@ -1,0 +1,200 @@
+use kube::CustomResource;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::validation::NAME_PATTERN;
+use crate::{Condition, Finding, Size, is_default};
+
+/// LVM's own rule, which keeps a name from passing for an option.
+const GROUP_PATTERN: &str = "^[A-Za-z0-9+_.][-A-Za-z0-9+_.]*$";
+
+#[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[kube(
+    group = "unmoor.dev",
+    version = "v1alpha1",
+    kind = "LocalVolume",
+    category = "unmoor",
+    status = "VolumeStatus",
+    selectable = ".spec.nodeName",
+    doc = "Storage on one node. Its agent prepares the device, and the operator publishes a PersistentVolume.",
+    printcolumn(name = "Node", type_ = "string", json_path = ".spec.nodeName"),
+    printcolumn(name = "Class", type_ = "string", json_path = ".spec.storageClassName"),
+    printcolumn(name = "Phase", type_ = "string", json_path = ".status.phase"),
+    printcolumn(name = "Device", type_ = "string", json_path = ".status.deviceName"),
+    printcolumn(name = "Capacity", type_ = "string", json_path = ".status.capacity"),
+    printcolumn(name = "Reclaim", type_ = "string", json_path = ".status.reclaimPolicy"),
+    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp"),
+    printcolumn(
+        name = "Message",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].message"
+    )
+)]
+#[serde(rename_all = "camelCase")]
+pub struct LocalVolumeSpec {
+    #[schemars(length(max = 253), regex(pattern = NAME_PATTERN))]
+    pub node_name: String,
+    /// Gives the parameters `fsType` and `mkfsOptions`, and `mountOptions`.
+    #[schemars(length(max = 253), regex(pattern = NAME_PATTERN))]
+    pub storage_class_name: String,
+    #[serde(default)]
+    pub mode: VolumeMode,
+    /// A sparse file in the agent's state folder, on a loop device.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sparse_loop_device: Option<SparseLoopDevice>,
+    /// A blank disk or partition.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub raw_block_device: Option<RawBlockDevice>,
+    /// A new logical volume, with the name of this object.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lvm_logical_volume: Option<LvmLogicalVolume>,
+    /// What the PersistentVolume starts from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub template: Option<VolumeTemplate>,
+    /// What deleting this object does to the data. The default is Delete for a sparse file, else Retain.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reclaim_policy: Option<ReclaimPolicy>,
+    /// Takes over existing data, and never formats.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adopt: Option<Adopt>,
+    /// The claim that this volume was provisioned for. The operator sets it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub claim_ref: Option<ClaimRef>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum VolumeMode {
+    #[default]
+    Filesystem,
+    Block,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum ReclaimPolicy {
+    Retain,
+    Delete,
+    Wipe,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SparseLoopDevice {
+    pub size: Size,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RawBlockDevice {
+    /// Read once. From then on the device is found by its identity.
+    #[schemars(length(max = 1024), regex(pattern = "^/"))]
+    pub device_path: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct LvmLogicalVolume {
+    #[schemars(length(max = 127), regex(pattern = GROUP_PATTERN))]
+    pub vg_name: String,
+    pub size: Size,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct VolumeTemplate {
+    /// Its labels and annotations are used.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(schema_with = "any_object")]
+    pub metadata: Map<String, Value>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(schema_with = "any_object")]
+    pub spec: Map<String, Value>,
+}
+
+fn any_object(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"type": "object", "x-kubernetes-preserve-unknown-fields": true})
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Adopt {
+    /// As the StorageNode lists it, or the UUID of a file system that unmoor did not make.
+    #[schemars(length(max = 64), regex(pattern = "^[0-9A-Za-z][-0-9A-Za-z]*$"))]
+    pub uuid: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ClaimRef {
+    #[schemars(length(max = 63))]
+    pub namespace: String,
+    #[schemars(length(max = 253))]
+    pub name: String,
+    #[schemars(length(max = 64))]
+    pub uid: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct VolumeStatus {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub observed_generation: Option<i64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub phase: Option<VolumePhase>,
+    /// The kernel's name for the device, which a reboot may change.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub device_name: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub capacity: String,
+    /// What deleting this object does to the data, with the default filled in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reclaim_policy: Option<ReclaimPolicy>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub conditions: Vec<Condition>,
+    /// What the volume waits for, or why it has failed: the first 20.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub blockers: Vec<Finding>,
+    #[serde(default)]
+    pub blocker_count: i64,
+    /// The agent writes this, and the operator the rest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<AgentReport>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum VolumePhase {
+    Pending,
+    Available,
+    Terminating,
+    Failed,
+}
+
+/// Has either a device or a reason.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct AgentReport {
+    /// The UID of the object that the agent acted on. A restored status has another.
+    pub uid: String,
+    /// The generation that the agent acted on.
+    pub observed_generation: i64,
+    /// It has seen the order to release the device.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub releasing: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub device: Option<ReadyDevice>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wiped_percent: Option<i32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ReadyDevice {
+    /// Names the data for as long as it exists, whichever object holds it.
+    pub uuid: String,
+    /// The link that leads to the device.
+    pub path: String,
+    pub name: String,
+    pub bytes: i64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fs_type: String,
+}

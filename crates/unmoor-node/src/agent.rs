@@ -1,0 +1,144 @@
+//! Connects the node's disks to the cluster.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::PathBuf;
+use std::pin::pin;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use jiff::Timestamp;
+use tokio::sync::{Notify, watch};
+use tokio::task::spawn_blocking;
+use tokio::time::{sleep, timeout};
+use unmoor_api::Reason;
+use unmoor_api::names::{OPERATOR_NAMESPACE, agent_lease};
+use unmoor_plan::agent::{Attempt, Ending, Job, Local, Trouble};
+use unmoor_plan::{Duty, Subject};
+use unmoor_runtime::{Api, Backoff, Control, Hands, Index, Lease, lock};
+
+use crate::disks::Disks;
+
+const LEASE_DURATION: Duration = Duration::from_secs(30);
+/// The kernel announces neither free room nor a device's last close, so both are asked for again.
+const SURVEY: Duration = Duration::from_secs(20);
+const WHILE_BUSY: Duration = Duration::from_secs(1);
+const BETWEEN_SURVEYS: Duration = Duration::from_secs(1);
+
+pub struct Options {
+    pub node: String,
+    pub state_dir: PathBuf,
+    pub run_dir: PathBuf,
+}
+
+struct Agent {
+    disks: Arc<Disks>,
+    index: Arc<Index>,
+    /// By the LocalVolume's name.
+    attempts: Mutex<HashMap<String, (Arc<Attempt>, Backoff)>>,
+    worked: Notify,
+}
+
+/// Runs until `shutdown` resolves. Devices stay as they are, so pods do not notice.
+pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>) -> io::Result<()> {
+    let (node, mut shutdown) = (options.node.clone(), pin!(shutdown));
+    // This needs no API server, whose own storage may be among the volumes.
+    let opening = spawn_blocking(move || {
+        let disks = Disks::open(&options.node, &options.state_dir, &options.run_dir)?;
+        disks.reattach()?;
+        io::Result::Ok(disks)
+    });
+    let disks = tokio::select! {
+        disks = opening => Arc::new(disks??),
+        () = &mut shutdown => return Ok(()),
+    };
+    let mut lease =
+        Lease::new(api.clone(), OPERATOR_NAMESPACE, &agent_lease(&node), node.clone(), LEASE_DURATION);
+    let control = Control::start(api, Duty::Agent(node.into()));
+    let agent =
+        Arc::new(Agent { disks, index: control.index(), attempts: Mutex::default(), worked: Notify::new() });
+    let (stop, stopping) = watch::channel(false);
+    let until = async {
+        tokio::select! {
+            () = shutdown => {}
+            never = lease.maintain() => match never {},
+            () = agent.survey() => {}
+        }
+        stop.send_replace(true);
+    };
+    let mut last = None;
+    let readiness = |state: Result<(), String>| match last.replace(state.clone()) {
+        Some(last) if last == state => {}
+        _ => state.map_or_else(|trouble| tracing::error!("{trouble}"), |()| tracing::info!("running")),
+    };
+    tokio::join!(until, control.run(Some(agent.clone()), readiness, stopping));
+    lease.release().await;
+    tracing::info!("stopped");
+    Ok(())
+}
+
+impl Agent {
+    /// Keeps the free room current, and has a volume looked at again if its device has changed.
+    async fn survey(&self) {
+        loop {
+            let disks = self.disks.clone();
+            for name in spawn_blocking(move || disks.survey()).await.unwrap_or_default() {
+                lock(&self.attempts).remove(&name);
+                self.index.wake(Subject::Device(name.into()));
+            }
+            self.index.wake(Subject::Inventory);
+            sleep(BETWEEN_SURVEYS).await;
+            let _ = timeout(SURVEY, self.worked.notified()).await;
+        }
+    }
+
+    fn remember(&self, job: Job, ending: Ending) {
+        let mut attempts = lock(&self.attempts);
+        let earlier = attempts.remove(&job.name).filter(|(earlier, _)| earlier.job == job);
+        let is_news = earlier.as_ref().is_none_or(|(earlier, _)| earlier.ending != ending);
+        let mut backoff = earlier.map(|(_, backoff)| backoff).unwrap_or_default();
+        let pause = match &ending {
+            Ending::Stopped(Trouble { reason: Reason::DeviceBusy, .. }) => backoff.fail().min(WHILE_BUSY),
+            Ending::Stopped(_) => backoff.fail(),
+            _ => Duration::ZERO,
+        };
+        match &ending {
+            Ending::Stopped(trouble) if is_news => tracing::warn!(volume = job.name, "{:?}", trouble.message),
+            Ending::Stopped(_) => {}
+            _ => self.worked.notify_one(),
+        }
+        let attempt = Attempt { job, ending, retry_at: Timestamp::now() + pause };
+        attempts.insert(attempt.job.name.clone(), (Arc::new(attempt), backoff));
+    }
+}
+
+impl Hands for Agent {
+    fn local(&self, subject: &Subject) -> Local {
+        let attempt = match subject {
+            Subject::Device(name) => lock(&self.attempts).get(&**name).map(|(attempt, _)| attempt.clone()),
+            _ => None,
+        };
+        Local { inventory: self.disks.inventory(), attempt }
+    }
+
+    fn perform(&self, job: Job) -> BoxFuture<'_, ()> {
+        Box::pin(async move {
+            let (disks, task) = (self.disks.clone(), job.clone());
+            let ending = spawn_blocking(move || disks.perform(&task)).await.unwrap_or_else(|_| {
+                Ending::Stopped(Trouble::new(
+                    Reason::DeviceError,
+                    "the agent panicked; this is a bug in unmoor",
+                ))
+            });
+            self.remember(job, ending);
+            self.index.wake(Subject::Inventory);
+        })
+    }
+
+    fn forget(&self, subject: &Subject) {
+        if let Subject::Device(name) = subject {
+            lock(&self.attempts).remove(&**name);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Volume groups and logical volumes.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::process::Command;
+
+use rustix::fs::makedev;
+use serde_json::Value;
+
+use super::block::Block;
+use super::tools::Tools;
+
+/// The agent may run where there is no udev, or where it cannot be heard.
+const WITHOUT_UDEV: &str =
+    "activation{udev_sync=0 udev_rules=0 monitoring=0} devices{obtain_device_list_from_udev=0}";
+
+pub struct Logical {
+    pub group: String,
+    pub name: String,
+    pub identity: String,
+    pub bytes: u64,
+    /// `None` while it is inactive.
+    pub block: Option<Block>,
+    pub is_open: bool,
+    tags: String,
+}
+
+impl Logical {
+    pub fn was_made_for(&self, uuid: &str) -> bool {
+        self.tags.split(',').any(|found| found == tag(uuid))
+    }
+
+    fn path(&self) -> String {
+        format!("{}/{}", self.group, self.name)
+    }
+}
+
+/// Given in the same commit that creates the volume, so a crash cannot leave one without it.
+fn tag(uuid: &str) -> String {
+    format!("unmoor.dev/data={uuid}")
+}
+
+fn lvm(verb: &str) -> Command {
+    let mut command = Command::new("lvm");
+    command.args([verb, "--config", WITHOUT_UDEV]);
+    command
+}
+
+impl Tools {
+    /// The free bytes of each group.
+    pub fn volume_groups(&self) -> io::Result<BTreeMap<String, u64>> {
+        let rows = self.report("vgs", "vg", "vg_name,vg_free")?;
+        Ok(rows
+            .iter()
+            .map(|row| (text(row, "vg_name"), number(row, "vg_free").unwrap_or_default()))
+            .collect())
+    }
+
+    pub fn logical_volumes(&self) -> io::Result<Vec<Logical>> {
+        let columns =
+            "vg_name,lv_name,lv_uuid,lv_size,lv_tags,lv_kernel_major,lv_kernel_minor,lv_device_open";
+        let read = |row: &Value| {
+            let kernel = number(row, "lv_kernel_major").zip(number(row, "lv_kernel_minor"));
+            Logical {
+                group: text(row, "vg_name"),
+                name: text(row, "lv_name"),
+                identity: format!("lvm:{}", text(row, "lv_uuid").replace('-', "")),
+                bytes: number(row, "lv_size").unwrap_or_default(),
+                block: kernel.and_then(|(major, minor)| Block::numbered(makedev(major, minor))),
+                is_open: row["lv_device_open"] == "open",
+                tags: text(row, "lv_tags"),
+            }
+        };
+        Ok(self.report("lvs", "lv", columns)?.iter().map(read).collect())
+    }
+
+    pub fn create_logical(&self, group: &str, name: &str, bytes: u64, uuid: &str) -> io::Result<()> {
+        let options =
+            [format!("--name={name}"), format!("--size={bytes}b"), format!("--addtag={}", tag(uuid))];
+        self.run(lvm("lvcreate").args(options).args(["--yes", "--zero=y", "--wipesignatures=y", "--", group]))
+            .map(drop)
+    }
+
+    pub fn activate(&self, volume: &Logical) -> io::Result<()> {
+        self.run(lvm("lvchange").args(["--activate=y", "--", &volume.path()])).map(drop)
+    }
+
+    /// Selected by its UUID, in case the name has passed to another. LVM refuses one that is open.
+    pub fn remove_logical(&self, volume: &Logical) -> io::Result<()> {
+        let selection = format!("lv_uuid={}", dashed(volume.identity.trim_start_matches("lvm:")));
+        self.run(lvm("lvremove").args(["--yes", "--select", &selection, "--", &volume.path()])).map(drop)
+    }
+
+    fn report(&self, verb: &str, section: &str, columns: &str) -> io::Result<Vec<Value>> {
+        let printed = self.run(lvm(verb).args([
+            "--reportformat=json",
+            "--units=b",
+            "--nosuffix",
+            "--options",
+            columns,
+        ]))?;
+        let report: Value = serde_json::from_str(&printed)?;
+        let rows = report["report"][0][section].as_array().cloned();
+        rows.ok_or_else(|| io::Error::other(format!("lvm {verb} printed no report")))
+    }
+}
+
+fn text(row: &Value, column: &str) -> String {
+    row[column].as_str().unwrap_or_default().to_owned()
+}
+
+fn number<T: std::str::FromStr>(row: &Value, column: &str) -> Option<T> {
+    row[column].as_str()?.parse().ok()
+}
+
+/// As LVM prints a UUID: six characters, five groups of four, and six more.
+fn dashed(uuid: &str) -> String {
+    let with_dash = |(index, character): (usize, char)| {
+        ((6..=26).contains(&index) && index % 4 == 2).then_some('-').into_iter().chain([character])
+    };
+    uuid.chars().enumerate().flat_map(with_dash).collect()
+}

@@ -1,0 +1,159 @@
+//! The node's disks: observe, let the planner choose a step, take it, and observe again.
+
+mod block;
+mod gate;
+mod ioctl;
+mod links;
+mod lvm;
+mod observe;
+mod step;
+mod store;
+mod survey;
+mod tools;
+mod users;
+mod wipe;
+
+use std::collections::HashSet;
+use std::io;
+use std::path::Path;
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+
+use unmoor_api::Reason;
+use unmoor_plan::agent::{DiskStep, Ending, Inventory, Job, Next, Provide, Source, Task, Trouble, next_step};
+use unmoor_runtime::lock;
+
+use links::Links;
+use store::Store;
+use tools::Tools;
+
+/// No job needs half as many. Something else is undoing the steps.
+const MOST_STEPS: usize = 32;
+
+pub struct Disks {
+    store: Store,
+    links: Links,
+    tools: Tools,
+    taken: Mutex<HashSet<String>>,
+    given_back: Condvar,
+}
+
+/// The sole right to work on whatever a key names.
+struct Turn<'a>(&'a Disks, String);
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        lock(&self.0.taken).remove(&self.1);
+        self.0.given_back.notify_all();
+    }
+}
+
+impl Disks {
+    /// Waits for any earlier agent on this state folder, and for the tools that it started.
+    pub fn open(node: &str, state_dir: &Path, run_dir: &Path) -> io::Result<Disks> {
+        let tools = Tools::after_any_other_agent(state_dir)?;
+        let (store, links) = (Store::open(node, state_dir)?, Links::open(run_dir)?);
+        Ok(Disks { store, links, tools, taken: Mutex::default(), given_back: Condvar::new() })
+    }
+
+    pub fn inventory(&self) -> Arc<Inventory> {
+        self.store.inventory()
+    }
+
+    /// Returns when the job has ended, or has done a slice of a wipe.
+    pub fn perform(&self, job: &Job) -> Ending {
+        let _turn = self.turn(&job.uuid);
+        self.take_steps(job).unwrap_or_else(|error| {
+            let reason = match error.kind() {
+                io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Reason::NoRoom,
+                io::ErrorKind::ResourceBusy => Reason::DeviceBusy,
+                _ => Reason::DeviceError,
+            };
+            let is_release =
+                matches!(job.task, Task::Release(policy) if policy != unmoor_api::ReclaimPolicy::Retain);
+            let way_out = if is_release && reason == Reason::DeviceError {
+                "; to leave the data, set reclaimPolicy: Retain"
+            } else {
+                ""
+            };
+            Ending::Stopped(Trouble::new(reason, format!("{error}{way_out}")))
+        })
+    }
+
+    fn take_steps(&self, job: &Job) -> io::Result<Ending> {
+        let mut last = None;
+        for _ in 0..MOST_STEPS {
+            // Two volumes must not both see one device, or the same room, as free.
+            let _claiming = match &job.task {
+                Task::Provide(Provide { source, .. }) if self.store.get(&job.uuid).is_none() => {
+                    Some(self.turn(match source {
+                        Source::Sparse { .. } => "/sparse",
+                        Source::Raw { .. } => "/raw",
+                        Source::Logical { .. } => "/logical",
+                    }))
+                }
+                _ => None,
+            };
+            let seen = self.observe(job, matches!(last, Some(DiskStep::Format(_))))?;
+            let step = match next_step(job, &seen) {
+                Next::End(ending) => return Ok(ending),
+                Next::Take(step) => step,
+            };
+            match &step {
+                // The kernel detaches a loop device at its last close, which may be anyone's.
+                DiskStep::Detach if last.as_ref() == Some(&step) => {
+                    let name = seen.device().map(|device| device.name.as_str()).unwrap_or_default();
+                    return Err(io::Error::new(
+                        io::ErrorKind::ResourceBusy,
+                        format!("{name} is still open somewhere"),
+                    ));
+                }
+                _ if last.as_ref() == Some(&step) => break,
+                _ => gate::pass(step.name(), &job.name),
+            }
+            if !matches!(step, DiskStep::Wipe { from: 1.., .. }) {
+                tracing::info!(
+                    volume = job.name,
+                    uuid = job.uuid,
+                    device = seen.device().map(|d| &d.name),
+                    "{}",
+                    step.name()
+                );
+            }
+            self.take(&step, job, &seen)?;
+            if let (DiskStep::Wipe { total, .. }, Some(record)) = (&step, self.store.get(&job.uuid))
+                && let Some(done) = record.wiped.filter(|done| done < total)
+            {
+                return Ok(Ending::Wiping { done, total: *total });
+            }
+            last = Some(step);
+        }
+        Err(io::Error::other(format!("the step {} has no effect", last.as_ref().map_or("", DiskStep::name))))
+    }
+
+    fn turn(&self, key: &str) -> Turn<'_> {
+        let waiting = self.given_back.wait_while(lock(&self.taken), |taken| taken.contains(key));
+        waiting.unwrap_or_else(PoisonError::into_inner).insert(key.to_owned());
+        Turn(self, key.to_owned())
+    }
+
+    fn try_turn(&self, key: &str) -> Option<Turn<'_>> {
+        let is_free = lock(&self.taken).insert(key.to_owned());
+        is_free.then(|| Turn(self, key.to_owned()))
+    }
+}
+
+/// Says what was being done to which path, and keeps the error's kind.
+fn failed<'a, E: Into<io::Error>>(action: &'a str, path: &'a Path) -> impl FnOnce(E) -> io::Error + 'a {
+    move |error| {
+        let error = error.into();
+        io::Error::new(error.kind(), format!("cannot {action} {}: {error}", path.display()))
+    }
+}
+
+/// `None` for a file that does not exist.
+fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}

@@ -1,0 +1,223 @@
+//! Finds out what is on the node for one job. Nothing here writes.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+
+use unmoor_api::ReclaimPolicy;
+use unmoor_plan::agent::{Device, Job, Observed, Place, Record, Source, Storage, Task};
+
+use super::block::{self, Block, Missing, file_identity};
+use super::lvm::Logical;
+use super::{Disks, failed, if_present, users};
+
+/// What to look up besides where the storage is.
+#[derive(Clone, Copy)]
+struct Details {
+    signature: bool,
+    /// An exclusive open would get in the way of a pod's mount, so a volume in service is left alone.
+    user: bool,
+}
+
+impl Disks {
+    pub(super) fn observe(&self, job: &Job, formatted: bool) -> io::Result<Observed> {
+        let is_release = matches!(job.task, Task::Release(_));
+        let record = self.store.get(&job.uuid).filter(|record| !is_release || record.holder == job.uid);
+        let storage = match (&record, &job.task) {
+            (None, Task::Release(_)) => Storage::Absent { available: 0, unpromised: 0 },
+            (None, Task::Provide(wish)) => {
+                let details = Details { signature: true, user: true };
+                match &wish.source {
+                    Source::Sparse { .. } => self.sparse(job, details)?,
+                    Source::Raw { path } => self.raw_at(Path::new(path), job, details)?,
+                    Source::Logical { group, .. } => self.logical(group, None, job, details)?,
+                }
+            }
+            (Some(record), task) => {
+                let details = match task {
+                    // A disk that cannot be read must not hold up a release that leaves it alone.
+                    Task::Release(policy) => Details {
+                        signature: record.is_raw() && (*policy != ReclaimPolicy::Retain || !record.prepared),
+                        user: true,
+                    },
+                    Task::Provide(_) => Details {
+                        signature: record.is_raw() || record.prepared || formatted,
+                        user: !record.prepared && !formatted,
+                    },
+                };
+                match &record.place {
+                    Place::File => self.sparse(job, details)?,
+                    Place::Raw { identity } => self.raw(identity, job, details)?,
+                    Place::Logical { group, .. } => self.logical(group, Some(record), job, details)?,
+                }
+            }
+        };
+        let link_path = self.links.path(&job.uuid).display().to_string();
+        Ok(Observed {
+            record,
+            storage,
+            link_path,
+            link: self.links.target(&job.uuid).map(|block| block.name),
+            formatted,
+        })
+    }
+
+    fn sparse(&self, job: &Job, details: Details) -> io::Result<Storage> {
+        let path = self.store.file(&job.uuid);
+        let identity = file_identity(&path);
+        if let Some(block) = self.likeliest(Block::find(&identity)?, job) {
+            return Ok(Storage::Attached(Device {
+                made_here: true,
+                ..self.device(&block, identity, details)?
+            }));
+        }
+        Ok(match if_present(fs::symlink_metadata(&path)).map_err(failed("look at", &path))? {
+            Some(file) if file.is_file() => Storage::Detached { bytes: file.len() },
+            Some(_) => Storage::Unusable(format!("{} is not a plain file", path.display())),
+            None => {
+                self.store.room().map(|(available, unpromised)| Storage::Absent { available, unpromised })?
+            }
+        })
+    }
+
+    fn raw_at(&self, path: &Path, job: &Job, details: Details) -> io::Result<Storage> {
+        let shown = path.display();
+        let block = match block::at(path)? {
+            Ok(block) => block,
+            Err(Missing::Nothing) => {
+                return Ok(Storage::Unreachable(format!("there is no device at {shown}")));
+            }
+            Err(Missing::NotADevice) => {
+                return Ok(Storage::Unusable(format!("{shown} is not a block device")));
+            }
+        };
+        let part_of = self.record_around(&block, job);
+        let identity = block.identity().filter(|_| !block.lost_its_file());
+        if identity.is_none() && part_of.is_none() {
+            return Ok(Storage::Unusable(format!(
+                "{shown} has no WWID, serial number or backing file of its own, so it could be taken for another after a reboot"
+            )));
+        }
+        let identity = identity.unwrap_or_default();
+        if let Some(twins) =
+            Some(Block::find(&identity)?).filter(|found| found.len() > 1 && part_of.is_none())
+        {
+            return Ok(ambiguous(&identity, &twins));
+        }
+        let details = Details { user: part_of.is_none(), ..details };
+        Ok(Storage::Attached(Device { part_of, ..self.device(&block, identity, details)? }))
+    }
+
+    fn raw(&self, identity: &str, job: &Job, details: Details) -> io::Result<Storage> {
+        let found = Block::find(identity)?;
+        // Loop devices on one file are one device. Disks with one serial number need not be.
+        if found.len() > 1 && !identity.starts_with("file:") {
+            return Ok(ambiguous(identity, &found));
+        }
+        Ok(match self.likeliest(found, job).filter(|block| block.bytes() > 0) {
+            Some(block) => Storage::Attached(Device {
+                lost_its_file: false,
+                ..self.device(&block, identity.to_owned(), details)?
+            }),
+            None => Storage::Unreachable(format!("the device {identity} is not on this node")),
+        })
+    }
+
+    fn logical(
+        &self,
+        group: &str,
+        record: Option<&Record>,
+        job: &Job,
+        details: Details,
+    ) -> io::Result<Storage> {
+        let Some(volume) = self.find_logical(group, record, job)? else {
+            return Ok(match self.tools.volume_groups()?.get(group) {
+                Some(free) => Storage::Absent { available: *free, unpromised: *free },
+                None => Storage::Unreachable(format!("there is no volume group {group} on this node")),
+            });
+        };
+        let made_here = volume.was_made_for(&job.uuid);
+        let Some(block) = &volume.block else {
+            let message = format!(
+                "the logical volume {group}/{} exists, is inactive, and is not this volume's",
+                volume.name
+            );
+            return Ok(if made_here || record.is_some() {
+                Storage::Detached { bytes: volume.bytes }
+            } else {
+                Storage::Unusable(message)
+            });
+        };
+        let part_of = record.is_none().then(|| self.record_around(block, job)).flatten();
+        let details = Details { user: details.user && part_of.is_none(), ..details };
+        let device = self.device(block, volume.identity.clone(), details)?;
+        let user =
+            device.user.clone().or((details.user && volume.is_open).then(|| "open somewhere".to_owned()));
+        Ok(Storage::Attached(Device { made_here, part_of, user, ..device }))
+    }
+
+    /// With a record, only its own logical volume. Without, whichever has the data's tag or the volume's name.
+    pub(super) fn find_logical(
+        &self,
+        group: &str,
+        record: Option<&Record>,
+        job: &Job,
+    ) -> io::Result<Option<Logical>> {
+        let mut all = self.tools.logical_volumes()?;
+        let tagged = |volume: &Logical| volume.group == group && volume.was_made_for(&job.uuid);
+        let position = match record.map(|record| &record.place) {
+            Some(Place::Logical { identity: Some(identity), .. }) => {
+                all.iter().position(|volume| volume.identity == *identity)
+            }
+            Some(_) => all.iter().position(tagged),
+            None => all
+                .iter()
+                .position(tagged)
+                .or_else(|| all.iter().position(|v| v.group == group && v.name == job.name)),
+        };
+        Ok(position.map(|position| all.swap_remove(position)))
+    }
+
+    fn device(&self, block: &Block, identity: String, details: Details) -> io::Result<Device> {
+        Ok(Device {
+            name: block.name.clone(),
+            identity,
+            bytes: block.bytes(),
+            signature: if details.signature { self.tools.signature(block)? } else { None },
+            user: if details.user { users::of(block)? } else { None },
+            lost_its_file: block.lost_its_file(),
+            ..Device::default()
+        })
+    }
+
+    /// Of several loop devices on one file, the one that is in service.
+    fn likeliest(&self, found: Vec<Block>, job: &Job) -> Option<Block> {
+        self.links.target(&job.uuid).filter(|linked| found.contains(linked)).or(found.into_iter().next())
+    }
+
+    /// Another record whose storage a device is or lies within, or has lying within it.
+    fn record_around(&self, block: &Block, job: &Job) -> Option<Record> {
+        let (lineage, inventory) = (block.lineage(), self.store.inventory());
+        let within = block.identity().map(|identity| format!("@{identity}"));
+        let overlaps = |record: &&Record| {
+            self.identity_of(record).is_some_and(|identity| {
+                lineage.iter().any(|block| block.is(&identity))
+                    || within.as_ref().is_some_and(|end| identity.ends_with(end))
+            })
+        };
+        inventory.records.values().filter(|record| record.uuid != job.uuid).find(overlaps).cloned()
+    }
+
+    pub(super) fn identity_of(&self, record: &Record) -> Option<String> {
+        match &record.place {
+            Place::File => Some(file_identity(&self.store.file(&record.uuid))),
+            Place::Raw { identity } => Some(identity.clone()),
+            Place::Logical { identity, .. } => identity.clone(),
+        }
+    }
+}
+
+fn ambiguous(identity: &str, twins: &[Block]) -> Storage {
+    let names: Vec<&str> = twins.iter().map(|block| block.name.as_str()).collect();
+    Storage::Unusable(format!("{} are all {identity}, and cannot be told apart", names.join(" and ")))
+}

@@ -1,0 +1,137 @@
+//! The state folder: one record for each piece of storage, and the sparse files.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use unmoor_plan::agent::{Inventory, Place, Record, Room};
+use unmoor_runtime::lock;
+
+use super::{failed, if_present};
+
+pub struct Store {
+    records: PathBuf,
+    files: PathBuf,
+    inventory: Mutex<Arc<Inventory>>,
+}
+
+pub fn make_private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(failed("create", path))
+}
+
+/// Makes the creation or removal of a file survive a power cut.
+pub fn sync_folder_of(path: &Path) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    File::open(folder).and_then(|folder| folder.sync_all()).map_err(failed("sync", folder))
+}
+
+impl Store {
+    pub fn open(node: &str, state_dir: &Path) -> io::Result<Store> {
+        let state_dir = fs::canonicalize(state_dir).map_err(failed("find", state_dir))?;
+        let (records, files) = (state_dir.join("records"), state_dir.join("volumes"));
+        [&records, &files].into_iter().try_for_each(|folder| make_private_folder(folder))?;
+        sync_folder_of(&records).and_then(|()| sync_folder_of(&state_dir))?;
+        let mut inventory =
+            Inventory { node: node.to_owned(), files: files.display().to_string(), ..Inventory::default() };
+        for entry in fs::read_dir(&records).map_err(failed("list", &records))? {
+            let path = entry?.path();
+            match path.extension().and_then(|extension| extension.to_str()) {
+                // Working on without a record could hand its device to another volume.
+                Some("json") => {
+                    let record = read(&path).map_err(failed("read the record", &path))?;
+                    inventory.records.insert(record.uuid.clone(), record);
+                }
+                Some("new") => fs::remove_file(&path).map_err(failed("remove", &path))?,
+                _ => {}
+            }
+        }
+        let store = Store { records, files, inventory: Mutex::new(Arc::new(inventory)) };
+        store.set_room(Room { sparse: store.room()?.1, ..Room::default() });
+        Ok(store)
+    }
+
+    pub fn inventory(&self) -> Arc<Inventory> {
+        lock(&self.inventory).clone()
+    }
+
+    pub fn get(&self, uuid: &str) -> Option<Record> {
+        lock(&self.inventory).records.get(uuid).cloned()
+    }
+
+    pub fn file(&self, uuid: &str) -> PathBuf {
+        self.files.join(format!("{uuid}.img"))
+    }
+
+    /// Returns once the record would survive a power cut.
+    pub fn put(&self, record: &Record) -> io::Result<()> {
+        let path = self.record_path(&record.uuid);
+        let new = path.with_extension("new");
+        let write = || {
+            let mut file = File::create(&new)?;
+            file.write_all(&serde_json::to_vec_pretty(record)?)?;
+            file.sync_all()?;
+            fs::rename(&new, &path)
+        };
+        write().inspect_err(|_| drop(fs::remove_file(&new))).map_err(failed("write", &path))?;
+        sync_folder_of(&path)?;
+        self.remember(record);
+        Ok(())
+    }
+
+    /// For what is safe to lose, so that a full disk cannot stop the deletion that would free it.
+    pub fn put_if_possible(&self, record: &Record) {
+        if let Err(error) = self.put(record) {
+            tracing::warn!("{error}");
+            self.remember(record);
+        }
+    }
+
+    pub fn forget(&self, uuid: &str) -> io::Result<()> {
+        let path = self.record_path(uuid);
+        if_present(fs::remove_file(&path)).map_err(failed("remove", &path))?;
+        sync_folder_of(&path)?;
+        self.change(|inventory| drop(inventory.records.remove(uuid)));
+        Ok(())
+    }
+
+    /// The bytes that are free now, and those that will be when every sparse file has grown to its size.
+    pub fn room(&self) -> io::Result<(u64, u64)> {
+        let found = rustix::fs::statvfs(&self.files).map_err(failed("measure", &self.files))?;
+        let inventory = self.inventory();
+        let growing =
+            inventory.records.values().filter(|record| record.place == Place::File && record.kept.is_none());
+        let to_grow = |record: &Record| {
+            record
+                .bytes
+                .saturating_sub(fs::metadata(self.file(&record.uuid)).map_or(0, |file| file.blocks() * 512))
+        };
+        let available = found.f_bavail * found.f_frsize;
+        Ok((available, growing.map(to_grow).fold(available, u64::saturating_sub)))
+    }
+
+    pub fn set_room(&self, room: Room) {
+        self.change(|inventory| inventory.room = room);
+    }
+
+    fn remember(&self, record: &Record) {
+        self.change(|inventory| drop(inventory.records.insert(record.uuid.clone(), record.clone())));
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Inventory)) {
+        change(Arc::make_mut(&mut lock(&self.inventory)));
+    }
+
+    fn record_path(&self, uuid: &str) -> PathBuf {
+        self.records.join(format!("{uuid}.json"))
+    }
+}
+
+fn read(path: &Path) -> io::Result<Record> {
+    let record: Record = serde_json::from_slice(&fs::read(path)?)?;
+    if path.file_stem().is_none_or(|stem| *stem != *record.uuid) {
+        return Err(io::Error::other("its name is not its uuid"));
+    }
+    Ok(record)
+}

@@ -1,0 +1,78 @@
+//! What the agent does by itself: at its start, and then now and again. None of it touches data.
+
+use std::io;
+
+use unmoor_plan::agent::{Ending, Job, Origin, Place, Provide, Record, Room, Source, Task};
+
+use super::Disks;
+
+impl Disks {
+    /// Brings back the device and the link of every volume that was in service, if its data is still its own.
+    pub fn reattach(&self) -> io::Result<()> {
+        for uuid in self.links.uuids()?.iter().filter(|uuid| !self.is_linked_rightly(uuid)) {
+            self.links.remove(uuid)?;
+        }
+        let inventory = self.store.inventory();
+        for record in inventory.records.values().filter(|record| record.prepared && record.kept.is_none()) {
+            if let Ending::Stopped(trouble) = self.perform(&serving(record)) {
+                tracing::warn!(volume = record.name, "{:?}", trouble.message);
+            }
+        }
+        Ok(())
+    }
+
+    /// Measures the free room, and returns the volumes whose link is missing or was found to be stale.
+    pub fn survey(&self) -> Vec<String> {
+        let inventory = self.store.inventory();
+        let mut unlinked = Vec::new();
+        for uuid in inventory.records.keys() {
+            let Some((_turn, record)) =
+                self.try_turn(uuid).and_then(|turn| Some((turn, self.store.get(uuid)?)))
+            else {
+                continue;
+            };
+            let result = if record.kept.is_some() {
+                self.forget_if_removed(&record)
+            } else if record.prepared && !self.is_linked_rightly(uuid) {
+                unlinked.push(record.name);
+                self.links.remove(uuid)
+            } else {
+                Ok(())
+            };
+            result.unwrap_or_else(|error| tracing::warn!("{error}"));
+        }
+        // A node without LVM has no groups.
+        let groups = self.tools.volume_groups().unwrap_or_default();
+        self.store
+            .set_room(Room { sparse: self.store.room().map_or(0, |(_, unpromised)| unpromised), groups });
+        unlinked
+    }
+
+    fn is_linked_rightly(&self, uuid: &str) -> bool {
+        let identity = self.store.get(uuid).and_then(|record| self.identity_of(&record));
+        identity.zip(self.links.target(uuid)).is_some_and(|(identity, block)| block.is(&identity))
+    }
+
+    /// Someone may remove a kept file or logical volume by hand.
+    fn forget_if_removed(&self, record: &Record) -> io::Result<()> {
+        let is_removed = match &record.place {
+            Place::File => !self.store.file(&record.uuid).try_exists()?,
+            Place::Raw { .. } => false,
+            Place::Logical { group, name, .. } => {
+                // Asking LVM is slow, and an active volume has a path.
+                !std::path::Path::new("/dev").join(group).join(name).exists()
+                    && self.find_logical(group, Some(record), &serving(record))?.is_none()
+                    && self.tools.volume_groups()?.contains_key(group)
+            }
+        };
+        if is_removed { self.store.forget(&record.uuid) } else { Ok(()) }
+    }
+}
+
+/// With a record that is its holder's own, the source plays no part.
+fn serving(record: &Record) -> Job {
+    let source = Source::Sparse { bytes: record.bytes };
+    let task =
+        Task::Provide(Provide { source, mode: record.mode, origin: Origin::Existing, take_from: None });
+    Job { name: record.name.clone(), uid: record.holder.clone(), uuid: record.uuid.clone(), task }
+}

@@ -1,0 +1,160 @@
+//! From a LocalVolume to the job that it asks of its node, and from that job's ending to a report.
+
+use unmoor_api::names::DEVICE_FINALIZER;
+use unmoor_api::{AgentReport, Reason, VolumeMode, VolumeStatus, readable_size};
+
+use super::{Attempt, Ending, Format, Inventory, Job, Local, Origin, Provide, Record, Task, Trouble};
+use crate::action::{Action, Plan};
+use crate::finding;
+use crate::index::{Look, kinds};
+use crate::snapshot::{Seen, View};
+use crate::volume::Volume;
+
+pub fn plan(name: &str, view: &View) -> Plan {
+    let Some(Local { inventory, attempt }) = &view.inputs.local else { return Plan::default() };
+    let Ok(found) = view.get(&kinds::LOCAL_VOLUME, "", name, Look::Live) else { return Plan::default() };
+    let volume =
+        found.as_deref().and_then(Volume::of).filter(|volume| volume.spec.node_name == inventory.node);
+    let Some(volume) = volume.filter(|volume| !volume.is_abandoned()) else { return Plan::finished() };
+    let object = volume.object;
+    if !object.has_finalizer(DEVICE_FINALIZER) {
+        return Plan::doing(Action::set_finalizer(object, DEVICE_FINALIZER, true));
+    }
+    let held = inventory.held_by(&object.uid);
+    let releasing = object.terminating && volume.order().is_some();
+    // Until the order comes, a deleted volume's pods still need its device.
+    if object.terminating && !releasing && !held.is_some_and(|record| record.prepared) {
+        return Plan::default();
+    }
+    let is_same_work = |attempt: &&Attempt| {
+        *attempt.job.uid == *object.uid && matches!(attempt.job.task, Task::Release(_)) == releasing
+    };
+    let attempt = attempt.as_deref().filter(is_same_work);
+    let reporting = |ending: &Ending| Plan { reports: report(&volume, ending, releasing), ..Plan::default() };
+    let mut plan = match attempt.map(|attempt| &attempt.ending) {
+        Some(ready @ Ending::Ready(_)) => return reporting(ready),
+        Some(Ending::Released) => return let_go(&volume, held, view),
+        Some(ending) => reporting(ending),
+        None => Plan::default(),
+    };
+    let uuid = held.map_or(volume.uuid(), |record| &record.uuid);
+    let task = if releasing {
+        Task::Release(volume.reclaim_policy())
+    } else {
+        match wish(&volume, uuid, inventory, view) {
+            Ok(wish) => Task::Provide(wish),
+            Err(trouble) => return reporting(&Ending::Stopped(trouble)),
+        }
+    };
+    let job = Job { name: name.to_owned(), uid: object.uid.to_string(), uuid: uuid.to_owned(), task };
+    match attempt.filter(|attempt| attempt.job == job && attempt.retry_at > view.inputs.now) {
+        Some(attempt) => plan.wake_by(attempt.retry_at),
+        None => plan.job = Some(job),
+    }
+    plan
+}
+
+fn wish(volume: &Volume, uuid: &str, inventory: &Inventory, view: &View) -> Result<Provide, Trouble> {
+    let (spec, object) = (volume.spec, volume.object);
+    let refuse = |message: String| Err(Trouble::new(Reason::DeviceRefused, message));
+    let invalid = |message: &str| Trouble::new(Reason::InvalidSpec, message);
+    let source =
+        volume.source().ok_or_else(|| invalid("the spec needs exactly one source, with a positive size"))?;
+    if !Record::is_uuid(uuid) {
+        return Err(invalid("the annotation unmoor.dev/data is no UUID"));
+    }
+    let record = inventory.records.get(uuid);
+    let earlier = record.filter(|record| *record.holder != *object.uid);
+    if let Some(earlier) = earlier {
+        let holder = looked(view.get(&kinds::LOCAL_VOLUME, "", &earlier.name, Look::Live))?;
+        if holder.is_some_and(|holder| *holder.uid == *earlier.holder) {
+            return refuse(format!(
+                "the data {uuid} belongs to LocalVolume {}, which still exists",
+                earlier.name
+            ));
+        }
+        if spec.adopt.is_none() && earlier.name != object.name() {
+            return refuse(format!(
+                "the data {uuid} was LocalVolume {}'s; to have it, use spec.adopt",
+                earlier.name
+            ));
+        }
+    }
+    let origin = if volume.facts.data.is_some() || record.is_some_and(|record| record.prepared) {
+        Origin::Existing
+    } else if spec.adopt.is_some() {
+        Origin::Adopted
+    } else {
+        // A restore that dropped the annotations must not pass an empty volume off as the old one.
+        let is_namesake =
+            |other: &&Record| other.name == object.name() && other.prepared && other.kept.is_none();
+        if let Some(namesake) = inventory.records.values().find(is_namesake) {
+            return refuse(format!(
+                "an earlier LocalVolume of this name left its data here; delete this one, and create it with spec.adopt.uuid: {}",
+                namesake.uuid
+            ));
+        }
+        Origin::New { format: format(volume, view)?, reserved: spec.claim_ref.is_some() }
+    };
+    Ok(Provide { source, mode: spec.mode, origin, take_from: earlier.map(|earlier| earlier.holder.clone()) })
+}
+
+fn format(volume: &Volume, view: &View) -> Result<Option<Format>, Trouble> {
+    let name = &volume.spec.storage_class_name;
+    let invalid = |why: String| Trouble::new(Reason::InvalidClass, format!("StorageClass {name}: {why}"));
+    let class = looked(view.get(&kinds::CLASS, "", name, Look::Cached))?;
+    let class = class
+        .as_ref()
+        .and_then(|class| class.class())
+        .ok_or_else(|| invalid("does not exist; create it".into()))?;
+    match volume.spec.mode {
+        VolumeMode::Block => Ok(None),
+        VolumeMode::Filesystem => Format::of_class(&class.parameters).map(Some).map_err(invalid),
+    }
+}
+
+fn looked<T>(seen: Seen<T>) -> Result<T, Trouble> {
+    seen.map_err(|unknown| Trouble::new(Reason::CouldNotLook, unknown.to_string()))
+}
+
+/// What was kept is named on the StorageNode before the object that named it goes.
+fn let_go(volume: &Volume, kept: Option<&Record>, view: &View) -> Plan {
+    let is_unlisted = |kept: &Record| {
+        let node = view.get(&kinds::STORAGE_NODE, "", &volume.spec.node_name, Look::Cached).ok().flatten();
+        node.as_ref().and_then(|node| node.storage_node()).is_some_and(|node| {
+            let listed = &node.status.kept;
+            node.status.kept_count == listed.len() as i64
+                && listed.iter().all(|listed| listed.uuid != kept.uuid)
+        })
+    };
+    Plan::doing(
+        Action::set_finalizer(volume.object, DEVICE_FINALIZER, false)
+            .filter(|_| !kept.is_some_and(is_unlisted)),
+    )
+}
+
+fn report(volume: &Volume, ending: &Ending, releasing: bool) -> Vec<Action> {
+    let object = volume.object;
+    let mut report = AgentReport {
+        uid: object.uid.to_string(),
+        observed_generation: object.generation,
+        releasing,
+        ..AgentReport::default()
+    };
+    match ending {
+        Ending::Ready(device) => report.device = Some(device.clone()),
+        Ending::Released => return Vec::new(),
+        Ending::Wiping { done, total } => {
+            let percent = (u128::from(*done) * 100 / u128::from(*total).max(1)) as i32;
+            report.reason = Reason::Wiping.as_str().to_owned();
+            report.message = format!("{percent}% of {} is wiped", readable_size(*total));
+            report.wiped_percent = Some(percent);
+        }
+        Ending::Stopped(Trouble { reason, message }) => {
+            report.reason = reason.as_str().to_owned();
+            report.message = finding::shortened(message.clone());
+        }
+    }
+    let status = VolumeStatus { agent: Some(report), ..volume.status.clone() };
+    (status != *volume.status).then(|| Action::set_status(object, &status, Vec::new())).into_iter().collect()
+}

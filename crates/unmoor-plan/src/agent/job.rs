@@ -1,0 +1,82 @@
+//! What the cluster asks of a node's disks, and how that went.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use unmoor_api::{ReadyDevice, Reason, ReclaimPolicy, VolumeMode};
+
+use super::{Format, Inventory, Source};
+
+/// What an agent knows without asking the API server. It is older than any live read of the same plan.
+#[derive(Clone, Debug)]
+pub struct Local {
+    pub inventory: Arc<Inventory>,
+    /// The subject's last job.
+    pub attempt: Option<Arc<Attempt>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Job {
+    /// The LocalVolume's.
+    pub name: String,
+    pub uid: String,
+    /// Names the data.
+    pub uuid: String,
+    pub task: Task,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Task {
+    Provide(Provide),
+    Release(ReclaimPolicy),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Provide {
+    pub source: Source,
+    pub mode: VolumeMode,
+    pub origin: Origin,
+    /// The UID of the data's last holder, which has been seen to be gone.
+    pub take_from: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    /// The only origin that allows formatting. Block mode has no format.
+    New {
+        format: Option<Format>,
+        /// It must fit beside what the other sparse files may still grow to.
+        reserved: bool,
+    },
+    /// This volume has had its data before.
+    Existing,
+    Adopted,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attempt {
+    pub job: Job,
+    pub ending: Ending,
+    /// When to do the same job again, if it has not succeeded.
+    pub retry_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ending {
+    Ready(ReadyDevice),
+    Released,
+    Wiping { done: u64, total: u64 },
+    Stopped(Trouble),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trouble {
+    pub reason: Reason,
+    pub message: String,
+}
+
+impl Trouble {
+    pub fn new(reason: Reason, message: impl Into<String>) -> Trouble {
+        Trouble { reason, message: message.into() }
+    }
+}

@@ -1,0 +1,79 @@
+//! What each of unmoor's programs watches, and what it plans for.
+
+use std::sync::Arc;
+
+use unmoor_api::names::{DATA_LABEL, OPERATOR_NAMESPACE};
+
+use crate::index::{Facts, Kind, Object, Table, kinds};
+use crate::subject::Subject;
+
+#[derive(Clone, Debug, Default)]
+pub enum Duty {
+    #[default]
+    Operator,
+    /// The agent of the node with this name.
+    Agent(Arc<str>),
+}
+
+/// The part of a kind that a program lists and watches. It never sees the rest.
+#[derive(Debug, Default)]
+pub struct Share {
+    pub namespace: Option<&'static str>,
+    /// A label that the objects must have.
+    pub label: Option<&'static str>,
+    /// A field, and the value that it must have.
+    pub field: Option<(&'static str, Arc<str>)>,
+}
+
+impl Duty {
+    /// The kinds to watch at all times, because their objects give rise to subjects.
+    pub fn roots(&self) -> Vec<&'static Kind> {
+        use kinds::*;
+        match self {
+            Duty::Operator => {
+                vec![&POLICY, &TEARDOWN, &SLICE, &DEFINITION, &ROLE, &LOCAL_VOLUME, &STORAGE_NODE, &PUBLISHED]
+            }
+            Duty::Agent(_) => vec![&LOCAL_VOLUME, &STORAGE_NODE],
+        }
+    }
+
+    pub fn share_of(&self, kind: &Kind) -> Share {
+        let only = |field: &'static str, value: &Arc<str>| Share {
+            field: Some((field, value.clone())),
+            ..Share::default()
+        };
+        match self {
+            Duty::Agent(node) if *kind == *kinds::LOCAL_VOLUME => only("spec.nodeName", node),
+            Duty::Agent(node) if *kind == *kinds::STORAGE_NODE => only("metadata.name", node),
+            _ if *kind == *kinds::AGENT_LEASE => {
+                Share { namespace: Some(OPERATOR_NAMESPACE), ..Share::default() }
+            }
+            _ if *kind == *kinds::PUBLISHED => Share { label: Some(DATA_LABEL), ..Share::default() },
+            _ => Share::default(),
+        }
+    }
+
+    /// The subjects that a change to `object` may have brought about.
+    pub fn arising_from<'a>(
+        &self,
+        object: &Object,
+        table: impl Fn(&Kind) -> Option<&'a Table>,
+    ) -> Vec<Subject> {
+        let name = || Arc::from(object.name());
+        match (self, &object.facts) {
+            (Duty::Agent(_), Facts::LocalVolume(_)) => vec![Subject::Device(name())],
+            (Duty::Agent(_), _) => Vec::new(),
+            _ if object.kind == *kinds::PUBLISHED => vec![Subject::Volume(name())],
+            _ if object.kind.is_alias() => Vec::new(),
+            (Duty::Operator, facts) => {
+                let storage = match facts {
+                    Facts::LocalVolume(_) => Some(Subject::Volume(name())),
+                    Facts::Claim(claim) if claim.request.is_some() => Some(Subject::Claim(object.id.clone())),
+                    Facts::StorageNode(_) => Some(Subject::Node(name())),
+                    _ => None,
+                };
+                Subject::of_teardowns(object, table).into_iter().chain(storage).collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The facts that the planners of local volumes need.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Value;
+use unmoor_api::names::{
+    ABANDONED_ANNOTATION, DATA_ANNOTATION, PROVISIONER, PUBLISHED_ANNOTATION, RELEASE_ANNOTATION,
+    WAITING_ANNOTATION,
+};
+use unmoor_api::{LocalVolumeSpec, Size, StorageNodeSpec, StorageNodeStatus, VolumeMode, VolumeStatus};
+
+use super::facts::{own, status};
+use super::object::{items, text};
+use super::{Facts, Object};
+
+/// The scheduler's choice for a claim. Removing it makes the scheduler choose again.
+pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
+
+#[derive(Debug)]
+pub struct LocalVolume {
+    pub spec: LocalVolumeSpec,
+    pub status: VolumeStatus,
+    pub data: Option<String>,
+    pub published: bool,
+    pub release: String,
+    pub abandoned: String,
+}
+
+#[derive(Debug)]
+pub struct StorageNode {
+    pub spec: StorageNodeSpec,
+    pub status: StorageNodeStatus,
+}
+
+#[derive(Debug)]
+pub struct Class {
+    pub provisioner: String,
+    pub parameters: Value,
+    pub mount_options: Value,
+    pub retains: bool,
+    pub waits_for_consumer: bool,
+}
+
+/// What a claim asks of unmoor's provisioner.
+#[derive(Debug)]
+pub struct Request {
+    pub class: String,
+    pub node: Option<String>,
+    pub mode: VolumeMode,
+    pub bytes: Option<u64>,
+    pub access_modes: Vec<String>,
+    /// A field that a local volume cannot honour.
+    pub unsupported: Option<&'static str>,
+    pub waiting_for: Option<String>,
+}
+
+impl Object {
+    pub(crate) fn local_volume(&self) -> Option<&LocalVolume> {
+        if let Facts::LocalVolume(volume) = &self.facts { Some(volume) } else { None }
+    }
+
+    pub(crate) fn storage_node(&self) -> Option<&StorageNode> {
+        if let Facts::StorageNode(node) = &self.facts { Some(node) } else { None }
+    }
+
+    pub(crate) fn class(&self) -> Option<&Class> {
+        if let Facts::Class(class) = &self.facts { Some(class) } else { None }
+    }
+}
+
+pub(super) fn annotation(json: &Value, key: &str) -> Option<String> {
+    json["metadata"]["annotations"][key].as_str().map(String::from)
+}
+
+pub(super) fn local_volume(json: &Value) -> Facts {
+    own(json, |spec| {
+        Facts::LocalVolume(Box::new(LocalVolume {
+            spec,
+            status: status(json).unwrap_or_default(),
+            data: annotation(json, DATA_ANNOTATION),
+            published: annotation(json, PUBLISHED_ANNOTATION).is_some(),
+            release: annotation(json, RELEASE_ANNOTATION).unwrap_or_default(),
+            abandoned: annotation(json, ABANDONED_ANNOTATION).unwrap_or_default(),
+        }))
+    })
+}
+
+pub(super) fn storage_node(json: &Value) -> Facts {
+    own(json, |spec| {
+        Facts::StorageNode(Box::new(StorageNode { spec, status: status(json).unwrap_or_default() }))
+    })
+}
+
+pub(super) fn class(json: &Value) -> Facts {
+    Facts::Class(Box::new(Class {
+        provisioner: text(&json["provisioner"]).into(),
+        parameters: json["parameters"].clone(),
+        mount_options: json["mountOptions"].clone(),
+        retains: json["reclaimPolicy"] == "Retain",
+        waits_for_consumer: json["volumeBindingMode"] == "WaitForFirstConsumer",
+    }))
+}
+
+pub(super) fn lease(json: &Value) -> Facts {
+    let spec = &json["spec"];
+    let renewed = text(&spec["renewTime"]).parse::<Timestamp>().ok();
+    let lasts = jiff::SignedDuration::from_secs(spec["leaseDurationSeconds"].as_i64().unwrap_or_default());
+    let is_held = !text(&spec["holderIdentity"]).is_empty();
+    Facts::Lease { expires: renewed.filter(|_| is_held).and_then(|renewed| renewed.checked_add(lasts).ok()) }
+}
+
+/// Kubernetes names the provisioner on a claim once no existing volume fits it.
+pub(super) fn request(json: &Value) -> Option<Box<Request>> {
+    (json["metadata"]["annotations"]["volume.kubernetes.io/storage-provisioner"] == PROVISIONER)
+        .then_some(())?;
+    let spec = &json["spec"];
+    Some(Box::new(Request {
+        class: annotation(json, "volume.beta.kubernetes.io/storage-class")
+            .unwrap_or_else(|| text(&spec["storageClassName"]).into()),
+        node: annotation(json, SELECTED_NODE),
+        mode: VolumeMode::deserialize(&spec["volumeMode"]).unwrap_or_default(),
+        bytes: Size::deserialize(&spec["resources"]["requests"]["storage"])
+            .ok()
+            .and_then(|size| size.bytes()),
+        access_modes: items(&spec["accessModes"]).map(|mode| text(mode).to_owned()).collect(),
+        unsupported: ["selector", "dataSource", "dataSourceRef"]
+            .into_iter()
+            .find(|field| spec[*field].is_object()),
+        waiting_for: annotation(json, WAITING_ANNOTATION),
+    }))
+}

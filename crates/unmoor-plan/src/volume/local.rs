@@ -1,0 +1,132 @@
+//! A LocalVolume, as the operator and the agent both read it.
+
+use unmoor_api::names::{ABANDONED_ANNOTATION, DATA_LABEL, OWNER_UID_LABEL, RELEASE_ANNOTATION};
+use unmoor_api::{AgentReport, Leftover, LocalVolumeSpec, ReadyDevice, ReclaimPolicy, Size, VolumeStatus};
+
+use crate::action::Action;
+use crate::index::{LocalVolume, Object};
+
+/// Devices end on a whole block, and a claim must get no less than it asked for.
+const BLOCK_BYTES: u64 = 4096;
+
+#[derive(Clone, Copy)]
+pub struct Volume<'a> {
+    pub object: &'a Object,
+    pub spec: &'a LocalVolumeSpec,
+    pub status: &'a VolumeStatus,
+    pub(crate) facts: &'a LocalVolume,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    Sparse { bytes: u64 },
+    Raw { path: String },
+    Logical { group: String, bytes: u64 },
+}
+
+/// What the operator tells the agent, once nothing in the cluster leads to the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// The deletion was no consent to erase.
+    Keep,
+    Reclaim,
+}
+
+impl<'a> Volume<'a> {
+    pub fn of(object: &'a Object) -> Option<Volume<'a>> {
+        object.local_volume().map(|facts| Volume { object, spec: &facts.spec, status: &facts.status, facts })
+    }
+
+    pub(crate) fn source(&self) -> Option<Source> {
+        let bytes =
+            |size: &Size| size.bytes().filter(|bytes| *bytes > 0)?.checked_next_multiple_of(BLOCK_BYTES);
+        match (&self.spec.sparse_loop_device, &self.spec.raw_block_device, &self.spec.lvm_logical_volume) {
+            (Some(file), None, None) => Some(Source::Sparse { bytes: bytes(&file.size)? }),
+            (None, Some(raw), None) => Some(Source::Raw { path: raw.device_path.clone() }),
+            (None, None, Some(lvm)) => {
+                Some(Source::Logical { group: lvm.vg_name.clone(), bytes: bytes(&lvm.size)? })
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn report(&self) -> Option<&'a AgentReport> {
+        self.status.agent.as_ref().filter(|report| *report.uid == *self.object.uid)
+    }
+
+    pub(crate) fn device(&self) -> Option<&'a ReadyDevice> {
+        self.report()?.device.as_ref()
+    }
+
+    /// The UUID of the data that this object stands for, by what a backup keeps of it.
+    pub(crate) fn uuid(&self) -> &'a str {
+        let adopted = self.spec.adopt.as_ref().map(|adopt| adopt.uuid.as_str());
+        adopted.or(self.facts.data.as_deref()).unwrap_or(&self.object.uid)
+    }
+
+    /// Whether `published` is this volume's PersistentVolume.
+    pub(crate) fn is_behind(&self, published: &Object) -> bool {
+        published.label(DATA_LABEL) == Some(self.uuid())
+            || published.label(OWNER_UID_LABEL) == Some(&self.object.uid)
+    }
+
+    pub fn reclaim_policy(&self) -> ReclaimPolicy {
+        // Someone who deletes an adoption that never worked means to try again.
+        let is_trial = self.spec.adopt.is_some() && self.facts.data.is_none();
+        match self.spec.reclaim_policy {
+            _ if self.object.keeps_all() || self.order() == Some(Order::Keep) || self.is_abandoned() => {
+                ReclaimPolicy::Retain
+            }
+            Some(policy) => policy,
+            None if self.spec.sparse_loop_device.is_some() && !is_trial => ReclaimPolicy::Delete,
+            None => ReclaimPolicy::Retain,
+        }
+    }
+
+    /// Like the mark of abandonment, an order names its object's UID, so a restored copy has none.
+    pub(crate) fn order(&self) -> Option<Order> {
+        [Order::Keep, Order::Reclaim].into_iter().find(|order| self.facts.release == self.wording(*order))
+    }
+
+    pub(crate) fn give(&self, order: Order) -> Action {
+        Action::annotate(self.object, RELEASE_ANNOTATION, self.wording(order).as_str())
+    }
+
+    fn wording(&self, order: Order) -> String {
+        format!("{}:{}", if order == Order::Keep { "keep" } else { "reclaim" }, self.object.uid)
+    }
+
+    pub(crate) fn is_abandoned(&self) -> bool {
+        *self.facts.abandoned == *self.object.uid
+    }
+
+    /// The mark comes first, so that an agent that returns just now erases nothing.
+    pub(crate) fn abandon(&self) -> Option<Action> {
+        if self.is_abandoned() {
+            Action::delete(self.object)
+        } else {
+            Some(Action::annotate(self.object, ABANDONED_ANNOTATION, &*self.object.uid))
+        }
+    }
+
+    /// What abandoning it leaves on its node.
+    pub fn leftover(&self) -> Leftover {
+        let (name, uuid) = (self.object.name(), self.uuid());
+        let (location, bytes) = match self.source() {
+            Some(Source::Sparse { bytes }) => {
+                (format!("file volumes/{uuid}.img in the agent's state folder"), bytes)
+            }
+            Some(Source::Logical { group, bytes }) => (format!("logical volume {group}/{name}"), bytes),
+            Some(Source::Raw { path }) => (format!("the device that was {path}"), 0),
+            None => (String::new(), 0),
+        };
+        Leftover {
+            uuid: uuid.to_owned(),
+            name: name.to_owned(),
+            reason: "Abandoned".to_owned(),
+            location,
+            mode: self.spec.mode,
+            bytes: self.device().map_or(bytes as i64, |device| device.bytes),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! The operator's side of local volumes.
+//!
+//! ```text
+//! claim ─▶ LocalVolume ─▶ agent prepares ─▶ finalizer and data annotation ─▶ PersistentVolume
+//! delete ─▶ claim gone ─▶ PersistentVolume gone ─▶ order ─▶ agent releases ─▶ finalizer off
+//! ```
+
+mod local;
+mod node;
+mod provision;
+mod publish;
+mod reclaim;
+mod release;
+mod report;
+
+pub use local::{Order, Source, Volume};
+pub(crate) use node::plan as plan_node;
+pub(crate) use provision::plan as plan_claim;
+
+use unmoor_api::names::DATA_LABEL;
+
+use crate::action::Plan;
+use crate::index::{Look, kinds};
+use crate::sequence::Work;
+use crate::snapshot::View;
+
+pub(crate) fn plan(name: &str, view: &View) -> Plan {
+    let Ok(found) = view.get(&kinds::LOCAL_VOLUME, "", name, Look::Live) else { return Plan::default() };
+    let published = view.get(&kinds::VOLUME, "", name, Look::Live);
+    let Some(object) = found else {
+        let Ok(published) = published else { return Plan::default() };
+        // The watch that woke this subject may be ahead of the one that it reads.
+        let is_behind = published.is_none()
+            && view.get(&kinds::PUBLISHED, "", name, Look::Cached).is_ok_and(|found| found.is_some());
+        let stray = published.filter(|published| published.label(DATA_LABEL).is_some());
+        return Plan {
+            forget: stray.is_none() && !is_behind,
+            ..Plan::doing(stray.and_then(|stray| reclaim::stray(&stray)))
+        };
+    };
+    let Some(volume) = Volume::of(&object) else { return Plan::default() };
+    let mut work = match &published {
+        _ if object.terminating => release::work(&volume, view),
+        Ok(published) => publish::work(&volume, published.as_deref(), view),
+        Err(unknown) => Work::waiting(unknown.clone()),
+    };
+    work.waiting_for.splice(..0, view.refusals().map(|(_, refusal)| refusal));
+    let is_published = matches!(&published, Ok(Some(published)) if volume.is_behind(published));
+    let status = report::status(&volume, is_published, work.waiting_for, view);
+    Plan { reports: status.into_iter().collect(), ..Plan::doing(work.actions) }
+}

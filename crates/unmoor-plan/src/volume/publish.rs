@@ -1,0 +1,127 @@
+//! Gives a prepared device its PersistentVolume.
+
+use serde_json::{Value, json};
+use unmoor_api::names::{
+    DATA_ANNOTATION, DATA_LABEL, OWNER_UID_LABEL, PROVISIONER, PUBLISHED_ANNOTATION, VOLUME_FINALIZER,
+    WAITING_ANNOTATION,
+};
+use unmoor_api::{ReadyDevice, Reason, Size, VolumeMode};
+
+use super::{Volume, node, reclaim};
+use crate::action::Action;
+use crate::finding;
+use crate::index::{Look, Object, kinds};
+use crate::sequence::Work;
+use crate::snapshot::{Seen, View};
+
+const HOSTNAME: &str = "kubernetes.io/hostname";
+
+/// What is to be done for a volume that is not being deleted. `published` has its name.
+pub fn work(volume: &Volume, published: Option<&Object>, view: &View) -> Work {
+    let ours = published.filter(|published| volume.is_behind(published));
+    let mut work = match reclaim::end_of_provisioned(volume, ours, view) {
+        Ok(Some(delete)) => return Work::doing([delete]),
+        Ok(None) => Work::default(),
+        Err(unknown) => Work::waiting(unknown),
+    };
+    work.waiting_for.extend(node::wait_for_agent(volume, view));
+    work.actions.extend(ours.and_then(|ours| upkeep(volume, ours)));
+    let Some(device) = volume.device() else { return work };
+    let marks = hold(volume, device, ours.is_some());
+    match published {
+        Some(other) if ours.is_none() => {
+            let message = "exists and is not this volume's; delete it, or use another name";
+            work.waiting_for.insert(0, finding::about(Reason::NameTaken, other, message));
+            work.actions.extend(reclaim::stray(other));
+        }
+        None if marks.is_none() => match manifest(volume, device, view) {
+            Ok(manifest) => work.actions.push(Action::create_from(&kinds::VOLUME, manifest)),
+            Err(trouble) => work.waiting_for.insert(0, *trouble),
+        },
+        _ => work.actions.extend(marks),
+    }
+    work
+}
+
+/// What must have stuck on the LocalVolume before a PersistentVolume may lead to its data.
+fn hold(volume: &Volume, device: &ReadyDevice, is_published: bool) -> Option<Action> {
+    let (object, uuid) = (volume.object, device.uuid.as_str());
+    if let Some(finalizer) = Action::set_finalizer(object, VOLUME_FINALIZER, true) {
+        Some(finalizer.and_annotate(DATA_ANNOTATION, uuid))
+    } else if volume.facts.data.as_deref() != Some(uuid) {
+        Some(Action::annotate(object, DATA_ANNOTATION, uuid))
+    } else {
+        let is_news = is_published && volume.spec.claim_ref.is_some() && !volume.facts.published;
+        is_news.then(|| Action::annotate(object, PUBLISHED_ANNOTATION, "true"))
+    }
+}
+
+fn upkeep(volume: &Volume, published: &Object) -> Option<Action> {
+    let facts = published.volume()?;
+    let uid = &*volume.object.uid;
+    let waiting = format!("this goes when its data does: kubectl delete localvolume/{}", published.name());
+    if published.terminating {
+        let is_silent =
+            published.has_finalizer(VOLUME_FINALIZER) && facts.waiting_for.as_ref() != Some(&waiting);
+        is_silent.then(|| Action::annotate(published, WAITING_ANNOTATION, waiting.as_str()))
+    } else if facts.phase == "Bound" && published.label(OWNER_UID_LABEL) != Some(uid) {
+        // After a restore, a release counts as consent only once the volume has been bound again.
+        Some(Action::label(published, OWNER_UID_LABEL, uid))
+    } else {
+        Action::set_finalizer(published, VOLUME_FINALIZER, true)
+    }
+}
+
+fn manifest(volume: &Volume, device: &ReadyDevice, view: &View) -> Seen<Value> {
+    let (spec, name) = (volume.spec, volume.object.name());
+    let class = view.get(&kinds::CLASS, "", &spec.storage_class_name, Look::Cached)?;
+    let class = class.as_ref().and_then(|class| class.class()).ok_or_else(|| {
+        let message = "does not exist; create it".to_owned();
+        finding::named(Reason::InvalidClass, &kinds::CLASS, "", &spec.storage_class_name, message)
+    })?;
+    // The scheduler matches a volume against a node's labels only, and this one need not be its name.
+    let node = view.get(&kinds::NODE, "", &spec.node_name, Look::Cached)?;
+    let host = node.as_ref().and_then(|node| node.label(HOSTNAME)).unwrap_or(&spec.node_name);
+
+    let template = spec.template.clone().unwrap_or_default();
+    let [mut labels, mut annotations] = ["labels", "annotations"].map(|field| {
+        template.metadata.get(field).filter(|map| map.is_object()).cloned().unwrap_or(json!({}))
+    });
+    (labels[DATA_LABEL], labels[OWNER_UID_LABEL]) = (json!(device.uuid), json!(volume.object.uid));
+    let mut body = Value::Object(template.spec);
+    body["capacity"] = json!({"storage": Size::of(device.bytes.unsigned_abs())});
+    body["accessModes"] = json!(["ReadWriteOnce"]);
+    body["volumeMode"] = json!(spec.mode);
+    body["storageClassName"] = json!(spec.storage_class_name);
+    body["persistentVolumeReclaimPolicy"] = json!("Retain");
+    body["local"] = json!({"path": device.path});
+    let on_host = json!({"key": HOSTNAME, "operator": "In", "values": [host]});
+    body["nodeAffinity"] = json!({"required": {"nodeSelectorTerms": [{"matchExpressions": [on_host]}]}});
+    if spec.mode == VolumeMode::Filesystem {
+        body["local"]["fsType"] = json!(device.fs_type);
+        if class.mount_options.is_array() {
+            body["mountOptions"] = class.mount_options.clone();
+        }
+    }
+    if let Some(wanted) = &spec.claim_ref {
+        let claim = view.get(&kinds::CLAIM, &wanted.namespace, &wanted.name, Look::Live)?;
+        let restored = claim.as_ref().filter(|claim| claim.bound_volume() == Some(name));
+        let uid = restored.map_or(wanted.uid.as_str(), |claim| &claim.uid);
+        body["claimRef"] = json!({
+            "apiVersion": "v1", "kind": "PersistentVolumeClaim", "namespace": wanted.namespace, "name": wanted.name, "uid": uid,
+        });
+        annotations["pv.kubernetes.io/provisioned-by"] = json!(PROVISIONER);
+        if let Some(claim) = &claim {
+            let asked =
+                claim.claim().and_then(|claim| claim.request.as_ref()).map(|request| &request.access_modes);
+            body["accessModes"] = asked.map_or(body["accessModes"].clone(), |modes| json!(modes));
+        }
+        // An earlier PersistentVolume may have been set to Retain, which nothing remembers.
+        if !class.retains && !reclaim::was_ever_published(volume) && restored.is_none() {
+            body["persistentVolumeReclaimPolicy"] = json!("Delete");
+        }
+    }
+    let metadata =
+        json!({"name": name, "labels": labels, "annotations": annotations, "finalizers": [VOLUME_FINALIZER]});
+    Ok(json!({"metadata": metadata, "spec": body}))
+}

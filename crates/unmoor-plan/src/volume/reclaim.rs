@@ -1,0 +1,55 @@
+//! The deletes that nobody asks for by name: of provisioned volumes, and of PersistentVolumes that lead nowhere.
+
+use unmoor_api::names::{DATA_LABEL, OWNER_UID_LABEL, VOLUME_FINALIZER};
+
+use super::Volume;
+use crate::action::Action;
+use crate::index::{Look, Object, kinds};
+use crate::snapshot::{Seen, View};
+
+/// Whether a claim may have had this data, as far as the LocalVolume alone can tell.
+pub fn was_ever_published(volume: &Volume) -> bool {
+    volume.facts.published || *volume.uuid() != *volume.object.uid
+}
+
+/// The next delete for a provisioned volume that its claim no longer wants.
+pub fn end_of_provisioned(volume: &Volume, published: Option<&Object>, view: &View) -> Seen<Option<Action>> {
+    let Some(wanted) = &volume.spec.claim_ref else { return Ok(None) };
+    let Some(published) = published else {
+        if was_ever_published(volume) {
+            return Ok(None);
+        }
+        let claim = view.get(&kinds::CLAIM, &wanted.namespace, &wanted.name, Look::Live)?;
+        let still_waits = claim.is_some_and(|claim| {
+            let selected = claim.claim().and_then(|claim| claim.request.as_ref()?.node.as_ref());
+            // Once the data is marked, a PersistentVolume may be on its way, whatever the scheduler chose since.
+            let fits = selected == Some(&volume.spec.node_name) || volume.facts.data.is_some();
+            claim.bound_volume().map_or(*claim.uid == wanted.uid && fits, |name| name == volume.object.name())
+        });
+        return Ok(Action::delete(volume.object).filter(|_| !still_waits));
+    };
+    if !is_spent(published) || published.label(OWNER_UID_LABEL) != Some(&volume.object.uid) {
+        return Ok(None);
+    }
+    if super::release::claim_of(published, view)?.is_some() {
+        return Ok(None);
+    }
+    // The PersistentVolume goes first, since that delete fails if its reclaim policy has just changed.
+    Ok(Action::delete(published).or_else(|| Action::delete(volume.object)))
+}
+
+/// Its claim is gone, and its reclaim policy is not Retain.
+fn is_spent(published: &Object) -> bool {
+    published.volume().is_some_and(|volume| volume.phase == "Released" && !volume.retained)
+}
+
+/// For a PersistentVolume whose LocalVolume is gone. One that is bound or reserved stays, since its
+/// LocalVolume may be on its way back from a backup.
+pub fn stray(published: &Object) -> Option<Action> {
+    published.label(DATA_LABEL)?;
+    if published.terminating {
+        return Action::set_finalizer(published, VOLUME_FINALIZER, false);
+    }
+    Action::delete(published)
+        .filter(|_| is_spent(published) || published.volume().is_some_and(|v| v.claim == "/"))
+}

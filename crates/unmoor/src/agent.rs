@@ -1,0 +1,42 @@
+//! `unmoor agent`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::cluster::ClusterFlags;
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// The node whose devices to manage
+    #[arg(long, value_name = "NAME", env = "NODE_NAME", value_parser = node_name)]
+    node_name: String,
+    /// Holds the agent's records and the sparse files, and must survive a reboot
+    #[arg(long, value_name = "DIR", default_value = "/var/lib/unmoor")]
+    state_dir: PathBuf,
+    /// Holds the links that PersistentVolumes name, and must be cleared by a reboot
+    #[arg(long, value_name = "DIR", default_value = "/run/unmoor")]
+    run_dir: PathBuf,
+}
+
+#[cfg(target_os = "linux")]
+pub async fn run(Flags { node_name, state_dir, run_dir }: Flags, cluster: &ClusterFlags) -> Result<()> {
+    let shutdown = crate::daemon::start()?;
+    let api = cluster.connect(unmoor_runtime::Limits::default()).await?.api;
+    Ok(unmoor_node::run(api, unmoor_node::Options { node: node_name, state_dir, run_dir }, shutdown).await?)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub async fn run(_: Flags, _: &ClusterFlags) -> Result<()> {
+    anyhow::bail!("the agent runs only on Linux")
+}
+
+/// It goes into paths and selectors.
+pub fn node_name(text: &str) -> Result<String, &'static str> {
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    let is_valid = text.len() <= 253
+        && text.starts_with(is_plain)
+        && text.ends_with(is_plain)
+        && text.chars().all(|c| is_plain(c) || "-.".contains(c));
+    is_valid.then(|| text.to_owned()).ok_or("a node's name has only lower-case letters, digits, - and .")
+}
