@@ -1,9 +1,15 @@
 //! `cargo xtask`: the project's own commands.
 
 mod safeguards;
+// Depending on the sandbox crate would mean compiling a Kubernetes client first.
+#[allow(dead_code)]
+#[path = "../../crates/unmoor-sandbox/src/tier.rs"]
+mod tier;
 
 use std::path::Path;
 use std::process::{Command, ExitCode};
+
+use tier::Tier;
 
 const USAGE: &str = "\
 cargo xtask test [--full]        run every test; --full runs every fault point, not a sample
@@ -15,8 +21,8 @@ fn main() -> ExitCode {
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let test = ["test", "--workspace", "--locked", "--no-fail-fast"];
     let result = match arguments[..] {
-        ["test"] => run(cargo(root()).args(test)),
-        ["test", "--full"] => run(cargo(root()).args(test).env("UNMOOR_FAULTS", "full")),
+        ["test"] => run_tests(cargo(root()).args(test)),
+        ["test", "--full"] => run_tests(cargo(root()).args(test).env("UNMOOR_FAULTS", "full")),
         ["bench", ref names @ ..] => {
             run(cargo(root()).args(["bench", "--locked", "--bench", "targets", "--"]).args(names))
         }
@@ -30,6 +36,20 @@ fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+/// Ends with the tiers, since a skipped test counts as passed.
+fn run_tests(command: &mut Command) -> Result<(), String> {
+    let result = run(command);
+    let outcome = if Tier::required() { "FAILED" } else { "SKIPPED" };
+    eprintln!();
+    for tier in Tier::ALL {
+        match tier.missing() {
+            None => eprintln!("The {tier:?} tier was not skipped."),
+            Some(reason) => eprintln!("*** {outcome} EVERY TEST OF THE {tier:?} TIER: {reason} ***"),
+        }
+    }
+    result
 }
 
 fn root() -> &'static Path {

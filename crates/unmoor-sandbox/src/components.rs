@@ -1,4 +1,4 @@
-//! How etcd, the API server and the controller manager are started.
+//! How etcd, the API server, the controller manager and the scheduler are started.
 
 use std::fs;
 use std::net::{Ipv4Addr, TcpListener};
@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::binaries::Binaries;
-use crate::credentials::{CERTIFICATE, KEY, SIGNING_KEY, TOKENS, VERIFYING_KEY};
+use crate::credentials::{
+    CA_CERTIFICATE, CERTIFICATE, CONTROLLERS_KUBECONFIG, KEY, SCHEDULER_KUBECONFIG, SIGNING_KEY, TOKENS,
+    VERIFYING_KEY,
+};
 use crate::{Error, Process, audit};
 
-pub(crate) const CONTROLLERS_KUBECONFIG: &str = "controllers.kubeconfig";
 /// A file name. etcd 3.4 wants even that to look like a host and a port.
 pub(crate) const ETCD_SOCKET: &str = "etcd.sock:0";
 
@@ -85,8 +87,8 @@ impl Components {
             "--authorization-mode=RBAC",
             "--anonymous-auth=false",
             "--allow-privileged",
-            // It would refuse pods until a new namespace has its default ServiceAccount.
-            "--disable-admission-plugins=ServiceAccount",
+            // No node has such an address, so `kubectl logs` and `exec` fail without dialling anything.
+            "--kubelet-preferred-address-types=ExternalDNS",
             "--enable-priority-and-fairness=false",
             "--profiling=false",
             // It needs a newer etcd than conda-forge's. With it, every watch from version "0" fails.
@@ -101,6 +103,12 @@ impl Components {
             format!("--service-account-key-file={VERIFYING_KEY}"),
             format!("--etcd-servers=unix://{ETCD_SOCKET}"),
         ]);
+        // No controller runs that would take the first taint off a new node.
+        command.arg("--disable-admission-plugins=TaintNodesByCondition");
+        if !self.runs_pods() {
+            // It would refuse pods until a new namespace has its default ServiceAccount.
+            command.arg("--disable-admission-plugins=ServiceAccount");
+        }
         if self.audit {
             let policy = self.dir.join("audit-policy.yaml");
             fs::write(&policy, audit::POLICY).map_err(Error::file("write", &policy))?;
@@ -115,11 +123,26 @@ impl Components {
     pub(crate) fn start_controller_manager(&self) -> Result<Process, Error> {
         let mut command = self.command(&self.binaries.controller_manager);
         command.args(["--kubeconfig", CONTROLLERS_KUBECONFIG, "--controllers", &CONTROLLERS.join(",")]);
+        if self.runs_pods() {
+            command.args(["--controllers=root-ca-cert-publisher", "--root-ca-file", CA_CERTIFICATE]);
+        }
         command.args(["--leader-elect=false", "--secure-port=0", "--flex-volume-plugin-dir=flex"]);
         if !self.throttled {
             command.args(["--kube-api-qps=5000", "--kube-api-burst=5000"]);
         }
         Process::spawn(command, &self.dir.join("kube-controller-manager.log"))
+    }
+
+    /// Starts nothing unless the options asked for a scheduler.
+    pub(crate) fn start_scheduler(&self) -> Result<Option<Process>, Error> {
+        let Some(scheduler) = &self.binaries.scheduler else { return Ok(None) };
+        let mut command = self.command(scheduler);
+        command.args(["--kubeconfig", SCHEDULER_KUBECONFIG, "--leader-elect=false", "--secure-port=0"]);
+        Process::spawn(command, &self.dir.join("kube-scheduler.log")).map(Some)
+    }
+
+    fn runs_pods(&self) -> bool {
+        self.binaries.kubelet.is_some()
     }
 
     /// Inherits no `KUBECONFIG`, `ETCD_*` or proxy variable.

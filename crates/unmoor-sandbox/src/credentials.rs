@@ -1,6 +1,7 @@
 //! The keys, tokens and kubeconfig files of one sandbox.
 
 use std::fs;
+use std::net::Ipv4Addr;
 use std::path::Path;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
@@ -9,32 +10,47 @@ use serde_json::json;
 
 use crate::Error;
 
-const CA_CERTIFICATE: &str = "ca.crt";
+pub(crate) const CA_CERTIFICATE: &str = "ca.crt";
 pub(crate) const CERTIFICATE: &str = "kube-apiserver.crt";
 pub(crate) const KEY: &str = "kube-apiserver.key";
 pub(crate) const SIGNING_KEY: &str = "service-accounts.key";
 pub(crate) const VERIFYING_KEY: &str = "service-accounts.pub";
 pub(crate) const TOKENS: &str = "tokens.csv";
+pub(crate) const CONTROLLERS_KUBECONFIG: &str = "controllers.kubeconfig";
+pub(crate) const SCHEDULER_KUBECONFIG: &str = "scheduler.kubeconfig";
+pub(crate) const KUBELET_KUBECONFIG: &str = "kubelet.kubeconfig";
+/// Where pods look for the API server: the first address of the range for Services.
+pub(crate) const IN_CLUSTER_ADDRESS: Ipv4Addr = Ipv4Addr::new(10, 96, 0, 1);
+
+/// Each may do anything. Their names tell them apart in the audit log.
+const COMPONENT_USERS: [(&str, &str); 3] = [
+    (CONTROLLERS_KUBECONFIG, "system:kube-controller-manager"),
+    (SCHEDULER_KUBECONFIG, "system:kube-scheduler"),
+    (KUBELET_KUBECONFIG, "system:node:node-1"),
+];
 
 pub(crate) struct Credentials {
     ca_der: Vec<u8>,
     pub(crate) admin_token: String,
-    pub(crate) controllers_token: String,
+    /// By the name of the kubeconfig that is to hold each.
+    pub(crate) component_tokens: Vec<(&'static str, String)>,
 }
 
 impl Credentials {
     /// Generates everything afresh, and writes the files named above into `dir`.
     pub(crate) fn create(dir: &Path) -> Result<Credentials, Error> {
         let (ca_der, keys) = generate_keys().map_err(|error| Error::Certificates(error.to_string()))?;
-        let (admin_token, controllers_token) = (random_secret(), random_secret());
-        let tokens = format!(
-            "{admin_token},admin,admin,system:masters\n\
-             {controllers_token},system:kube-controller-manager,controllers,system:masters\n"
-        );
+        let (admin_token, mut component_tokens) = (random_secret(), Vec::new());
+        let mut tokens = format!("{admin_token},admin,admin,system:masters\n");
+        for (kubeconfig, user) in COMPONENT_USERS {
+            let token = random_secret();
+            tokens += &format!("{token},{user},{user},system:masters\n");
+            component_tokens.push((kubeconfig, token));
+        }
         for (name, content) in keys.into_iter().chain([(TOKENS, tokens)]) {
             write(&dir.join(name), &content)?;
         }
-        Ok(Credentials { ca_der, admin_token, controllers_token })
+        Ok(Credentials { ca_der, admin_token, component_tokens })
     }
 
     /// Built by hand, because loading a kubeconfig would pick up the user's proxy variables.
@@ -55,7 +71,8 @@ fn generate_keys() -> Result<(Vec<u8>, PemFiles), rcgen::Error> {
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
 
     let key = KeyPair::generate()?;
-    let mut leaf = CertificateParams::new(["127.0.0.1".to_owned(), "localhost".to_owned()])?;
+    let names = ["127.0.0.1", "localhost", &IN_CLUSTER_ADDRESS.to_string(), "kubernetes.default.svc"];
+    let mut leaf = CertificateParams::new(names.map(str::to_owned))?;
     leaf.distinguished_name.push(DnType::CommonName, "unmoor sandbox");
     let certificate = leaf.signed_by(&key, &authority)?;
 

@@ -1,27 +1,37 @@
 //! A real Kubernetes control plane on loopback, for the demo and the tests.
 //!
 //! A [`Sandbox`] runs etcd, kube-apiserver and kube-controller-manager as the current user. It never
-//! reads the user's kubeconfig, and leaves nothing behind even if this process is killed. There is no
-//! scheduler or kubelet: pods are plain API objects. Streaming lists (`sendInitialEvents`) are off.
+//! reads the user's kubeconfig, and leaves nothing behind even if this process is killed. By default there
+//! is no scheduler or kubelet: pods are plain API objects. Streaming lists (`sendInitialEvents`) are off.
 //!
 //! Each program is looked up in `KUBEBUILDER_ASSETS`, then on `PATH`, then in the user's cache. What is
 //! missing is installed there from conda-forge (with micromamba, mamba, conda or pixi) or, failing that,
 //! from the official releases. `UNMOOR_KUBERNETES_VERSION` picks the version.
 //!
 //! The [`proxy`] injects faults between a [`Process`] and the API server.
+//!
+//! On Linux, each [`Tier`] adds something real: `Scratch` loop devices, `Node` a kubelet and pods, and
+//! `Guest` a kernel of its own.
 
 mod admin;
 mod audit;
 mod binaries;
+mod cache;
 mod components;
 mod crds;
 mod credentials;
 mod error;
+mod identity;
 pub mod objects;
 mod process;
 mod product;
 pub mod proxy;
 mod sandbox;
+#[cfg(target_os = "linux")]
+mod scratch;
+mod tier;
+#[cfg(target_os = "linux")]
+mod tool;
 mod watchdog;
 
 pub use admin::{Admin, eventually};
@@ -30,3 +40,6 @@ pub use error::Error;
 pub use process::{Process, Signal};
 pub use product::{Installation, OPERATOR_USER};
 pub use sandbox::{Options, Sandbox};
+#[cfg(target_os = "linux")]
+pub use scratch::Scratch;
+pub use tier::Tier;

@@ -9,20 +9,19 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use k8s_openapi::api::core::v1::ServiceAccount;
 use kube::{Api, Client};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tempfile::TempDir;
 use tokio::sync::RwLock;
 
 use crate::audit::AuditLog;
-use crate::binaries::{Binaries, Locator};
-use crate::components::{CONTROLLERS_KUBECONFIG, Components, ETCD_SOCKET, free_port};
+use crate::binaries::{Binaries, KUBELET, Locator, SCHEDULER};
+use crate::components::{Components, ETCD_SOCKET, free_port};
 use crate::credentials::{Credentials, current_user, random_secret, write_kubeconfig};
 use crate::process::wait_until;
 use crate::watchdog::Watchdog;
 use crate::{Admin, AuditCursor, AuditEvent, Error, Process, Signal, crds};
 
 const PORT_RACE_RETRIES: usize = 4;
-const TOKEN_SECONDS: u64 = 365 * 24 * 60 * 60;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -35,11 +34,23 @@ pub struct Options {
     /// Served before the controller manager starts. The garbage collector takes up to 30 s to notice a
     /// CRD that is created later.
     pub crds: Vec<Value>,
+    /// Run kube-scheduler too. Off by default.
+    pub scheduler: bool,
+    /// Prepare for a `Node`: run the scheduler, and give pods their ServiceAccount's token. A pod is then
+    /// refused if its ServiceAccount does not exist. Off by default.
+    pub node: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { throttled: false, audit: true, progress: None, crds: Vec::new() }
+        Options {
+            throttled: false,
+            audit: true,
+            progress: None,
+            crds: Vec::new(),
+            scheduler: false,
+            node: false,
+        }
     }
 }
 
@@ -48,6 +59,7 @@ impl Default for Options {
 /// It belongs to no async runtime, so tests with a runtime each can share one.
 pub struct Sandbox {
     // Fields drop in this order: the processes, their folder, and last the folder's watchdog.
+    _scheduler: Option<Process>,
     controller_manager: Process,
     api_server: RwLock<ApiServer>,
     api_server_pid: AtomicU32,
@@ -68,7 +80,14 @@ struct ApiServer {
 impl Sandbox {
     /// Returns once the API server is ready and the controller manager is at work.
     pub async fn start(options: Options) -> Result<Sandbox, Error> {
-        let binaries = Locator::from_env(options.progress)?.find_or_install().await?;
+        let locator = Locator::from_env(options.progress)?;
+        let mut binaries = locator.find_or_install().await?;
+        if options.scheduler || options.node {
+            binaries.scheduler = Some(locator.find_or_install_extra(SCHEDULER).await?);
+        }
+        if options.node {
+            binaries.kubelet = Some(locator.find_or_install_extra(KUBELET).await?);
+        }
         for _ in 0..PORT_RACE_RETRIES {
             match Sandbox::start_on(free_port()?, &binaries, &options).await {
                 Err(error) if lost_port_race(&error) => {}
@@ -98,7 +117,9 @@ impl Sandbox {
         let server = components.api_server_url();
         let kubeconfig = dir.join("kubeconfig");
         write_kubeconfig(&kubeconfig, dir, &server, &credentials.admin_token)?;
-        write_kubeconfig(&dir.join(CONTROLLERS_KUBECONFIG), dir, &server, &credentials.controllers_token)?;
+        for (file, token) in &credentials.component_tokens {
+            write_kubeconfig(&dir.join(file), dir, &server, token)?;
+        }
         let admin = credentials.admin_config(&server);
         let client = connect(admin.clone())?;
 
@@ -112,12 +133,15 @@ impl Sandbox {
         crds::install(&client, &options.crds, &api_server).await?;
 
         let controller_manager = components.start_controller_manager()?;
+        let scheduler = components.start_scheduler()?;
         let accounts = Api::<ServiceAccount>::default_namespaced(client);
         let at_work = || async { accounts.get_metadata("default").await.is_ok() };
-        wait_until("the default ServiceAccount", &controller_manager, &[&etcd, &api_server], at_work).await?;
+        let needs: Vec<_> = [&etcd, &api_server].into_iter().chain(&scheduler).collect();
+        wait_until("the default ServiceAccount", &controller_manager, &needs, at_work).await?;
 
         let audit = options.audit.then(|| AuditLog::new(dir));
         Ok(Sandbox {
+            _scheduler: scheduler,
             controller_manager,
             api_server_pid: AtomicU32::new(api_server.pid()),
             api_server: RwLock::new(ApiServer { process: api_server, audit }),
@@ -186,20 +210,6 @@ impl Sandbox {
         command
     }
 
-    /// A kubeconfig for a ServiceAccount that exists. Its token is good for a year.
-    pub async fn kubeconfig_for(&self, namespace: &str, service_account: &str) -> Result<PathBuf, Error> {
-        let accounts = Api::<ServiceAccount>::namespaced(self.client(), namespace);
-        let request = json!({"spec": {"expirationSeconds": TOKEN_SECONDS}});
-        let response: Value = accounts
-            .create_subresource("token", service_account, &Default::default(), &request)
-            .await
-            .map_err(Error::api(format!("get a token for {namespace}/{service_account}")))?;
-        let token = response["status"]["token"].as_str().unwrap_or_default();
-        let path = self.new_kubeconfig_path();
-        write_kubeconfig(&path, self.dir(), &self.components.api_server_url(), token)?;
-        Ok(path)
-    }
-
     /// Every write that reached the API server before this call, in order of arrival, so a write that
     /// was made in reaction to another comes after it. Waits for those still in flight.
     pub async fn audit(&self) -> Result<Vec<AuditEvent>, Error> {
@@ -246,6 +256,10 @@ impl Sandbox {
 
     pub fn resume_controllers(&self) {
         self.controller_manager.signal(Signal::Cont);
+    }
+
+    pub(crate) fn components(&self) -> &Components {
+        &self.components
     }
 
     pub(crate) fn admin_config(&self) -> kube::Config {

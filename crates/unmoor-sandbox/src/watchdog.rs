@@ -32,7 +32,8 @@ impl Watchdog {
         Pid::from_child(&self.0)
     }
 
-    fn start(job: &str, argument: &OsStr) -> Result<Watchdog, Error> {
+    /// Runs the shell script `job`, with `argument` as `$1`.
+    pub(crate) fn start(job: &str, argument: &OsStr) -> Result<Watchdog, Error> {
         let start = || -> io::Result<Watchdog> {
             // When we die, the kernel sends SIGHUP to a group that has a stopped member.
             let script = format!("trap '' HUP INT TERM; echo; read -r _; {job}");

@@ -9,7 +9,7 @@ use std::process::Command;
 
 use ring::digest::{Context, SHA256};
 
-use super::{API_SERVER, CONTROLLER_MANAGER, ETCD, KUBECTL};
+use super::ETCD;
 use crate::{Error, Process};
 
 const ETCD_VERSION: &str = "3.6.5";
@@ -35,7 +35,12 @@ impl Releases {
     }
 
     /// Returns a prefix inside `staging`, with the programs in its `bin`.
-    pub(super) async fn download(&self, version: &str, staging: &Path) -> Result<PathBuf, Error> {
+    pub(super) async fn download(
+        &self,
+        version: &str,
+        programs: &[&str],
+        staging: &Path,
+    ) -> Result<PathBuf, Error> {
         let architecture = self.architecture.ok_or_else(|| Error::Download {
             url: self.kubernetes.clone(),
             reason: format!("Kubernetes publishes no server for {OS} on {ARCH}"),
@@ -44,12 +49,15 @@ impl Releases {
         let bin = prefix.join("bin");
         fs::create_dir_all(&bin).map_err(Error::file("create", &bin))?;
 
-        for program in [API_SERVER, CONTROLLER_MANAGER, KUBECTL] {
+        for program in programs.iter().filter(|&&program| program != ETCD) {
             let url = format!("{}/v{version}/bin/linux/{architecture}/{program}", self.kubernetes);
             let file = fetch_verified(&url, &format!("{url}.sha256"), staging).await?;
             fs::set_permissions(&file, Permissions::from_mode(0o755))
                 .and_then(|()| fs::rename(&file, bin.join(program)))
                 .map_err(Error::file("install", &file))?;
+        }
+        if !programs.contains(&ETCD) {
+            return Ok(prefix);
         }
 
         let release = format!("{}/v{ETCD_VERSION}", self.etcd);

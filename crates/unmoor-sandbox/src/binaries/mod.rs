@@ -1,4 +1,4 @@
-//! Finds the four programs, and installs them into the user's cache if need be.
+//! Finds the programs of Kubernetes, and installs them into the user's cache if need be.
 
 mod conda;
 mod download;
@@ -6,19 +6,21 @@ mod download;
 mod tests;
 
 use std::env;
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use self::download::Releases;
-use crate::Error;
+use crate::{Error, cache};
 
 const DEFAULT_VERSION: &str = "1.34.3";
 const ETCD: &str = "etcd";
 const API_SERVER: &str = "kube-apiserver";
 const CONTROLLER_MANAGER: &str = "kube-controller-manager";
 const KUBECTL: &str = "kubectl";
+pub(crate) const SCHEDULER: &str = "kube-scheduler";
+pub(crate) const KUBELET: &str = "kubelet";
+/// Those that every sandbox needs.
 const PROGRAMS: [&str; 4] = [ETCD, API_SERVER, CONTROLLER_MANAGER, KUBECTL];
 
 #[derive(Clone, Debug)]
@@ -27,6 +29,9 @@ pub(crate) struct Binaries {
     pub(crate) api_server: PathBuf,
     pub(crate) controller_manager: PathBuf,
     pub(crate) kubectl: PathBuf,
+    /// These two are looked up only for a sandbox that runs them.
+    pub(crate) scheduler: Option<PathBuf>,
+    pub(crate) kubelet: Option<PathBuf>,
 }
 
 pub(crate) struct Locator {
@@ -42,13 +47,11 @@ pub(crate) struct Locator {
 impl Locator {
     pub(crate) fn from_env(progress: Option<fn(&str)>) -> Result<Locator, Error> {
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
-        let cache_home = variable("XDG_CACHE_HOME").map(PathBuf::from).filter(|dir| dir.is_absolute());
-        let cache_home = cache_home.or_else(|| Some(env::home_dir()?.join(".cache")));
         let version = variable("UNMOOR_KUBERNETES_VERSION");
         Ok(Locator {
             assets: variable("KUBEBUILDER_ASSETS").map(PathBuf::from),
             path: variable("PATH").iter().flat_map(env::split_paths).collect(),
-            cache: cache_home.map(|dir| dir.join("unmoor")),
+            cache: cache::dir(),
             requested_version: version.map(|text| parse_version(&text.to_string_lossy())).transpose()?,
             releases: Releases::official(),
             progress: progress.unwrap_or(|_| {}),
@@ -56,23 +59,38 @@ impl Locator {
     }
 
     pub(crate) async fn find_or_install(&self) -> Result<Binaries, Error> {
-        if let Ok(binaries) = self.find().await {
-            return Ok(binaries);
+        self.install_unless(|| self.find(), &PROGRAMS, |cache| self.prefix_in(cache)).await
+    }
+
+    /// For [`SCHEDULER`] and [`KUBELET`].
+    pub(crate) async fn find_or_install_extra(&self, program: &str) -> Result<PathBuf, Error> {
+        let find = || async { self.find_one(program).await.ok_or_else(|| program.to_owned()) };
+        self.install_unless(find, &[program], |cache| self.extra_prefix_in(cache, program)).await
+    }
+
+    async fn install_unless<T, Found: Future<Output = Result<T, String>>>(
+        &self,
+        find: impl Fn() -> Found,
+        programs: &[&str],
+        target: impl Fn(&Path) -> PathBuf,
+    ) -> Result<T, Error> {
+        if let Ok(found) = find().await {
+            return Ok(found);
         }
         let cache = self.cache.as_deref().ok_or(Error::NoCache)?;
-        fs::create_dir_all(cache).map_err(Error::file("create", cache))?;
-        let _lock = self.lock(&cache.join("install.lock")).await?;
+        let waiting = || (self.progress)("Waiting for another process to install Kubernetes");
+        let _lock = cache::lock(cache, "install.lock", waiting).await?;
         // Whoever held the lock before us may have done the work.
-        let missing = match self.find().await {
-            Ok(binaries) => return Ok(binaries),
+        let missing = match find().await {
+            Ok(found) => return Ok(found),
             Err(missing) => missing,
         };
         let staging = cache.join("staging");
-        let installed = self.install(cache, &staging).await;
+        let installed = self.install(programs, &staging, &target(cache)).await;
         let _ = fs::remove_dir_all(&staging);
         installed.map_err(|attempts| Error::Install { missing, attempts })?;
         let attempts = format!("They were installed in {}, but cannot be run.", cache.display());
-        self.find().await.map_err(|missing| Error::Install { missing, attempts })
+        find().await.map_err(|missing| Error::Install { missing, attempts })
     }
 
     fn version(&self) -> &str {
@@ -81,6 +99,11 @@ impl Locator {
 
     fn prefix_in(&self, cache: &Path) -> PathBuf {
         cache.join(format!("kubernetes-{}", self.version()))
+    }
+
+    /// Apart from the other programs, which may be running.
+    fn extra_prefix_in(&self, cache: &Path, program: &str) -> PathBuf {
+        cache.join(format!("{program}-{}", self.version()))
     }
 
     /// Fails with the names of those that are missing.
@@ -94,7 +117,7 @@ impl Locator {
         }
         let [etcd, api_server, controller_manager, kubectl] =
             found.try_into().map_err(|_| missing.join(", "))?;
-        Ok(Binaries { etcd, api_server, controller_manager, kubectl })
+        Ok(Binaries { etcd, api_server, controller_manager, kubectl, scheduler: None, kubelet: None })
     }
 
     /// Each is looked up by itself, because envtest's asset folders have no controller manager.
@@ -106,37 +129,24 @@ impl Locator {
                 return Some(path);
             }
         }
-        executable(&self.prefix_in(self.cache.as_ref()?).join("bin"), program)
+        let cache = self.cache.as_ref()?;
+        let prefixes = [self.prefix_in(cache), self.extra_prefix_in(cache, program)];
+        prefixes.iter().find_map(|prefix| executable(&prefix.join("bin"), program))
     }
 
     async fn has_requested_version(&self, program: &str, path: &Path) -> bool {
-        let (Some(version), API_SERVER | CONTROLLER_MANAGER) = (&self.requested_version, program) else {
+        let (Some(version), API_SERVER | CONTROLLER_MANAGER | SCHEDULER | KUBELET) =
+            (&self.requested_version, program)
+        else {
             return true;
         };
         let output = tokio::process::Command::new(path).arg("--version").output().await;
         output.is_ok_and(|output| output.stdout.trim_ascii().ends_with(format!(" v{version}").as_bytes()))
     }
 
-    async fn lock(&self, path: &Path) -> Result<File, Error> {
-        let file = File::create(path).map_err(Error::file("create", path))?;
-        let mut announced = false;
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(file),
-                Err(TryLockError::Error(error)) => return Err(Error::file("lock", path)(error)),
-                Err(TryLockError::WouldBlock) if announced => {}
-                Err(TryLockError::WouldBlock) => {
-                    (self.progress)("Waiting for another process to install Kubernetes");
-                    announced = true;
-                }
-            }
-            tokio::time::sleep(Duration::from_millis(100)).await;
-        }
-    }
-
     /// Tries each source in turn, and fails with what went wrong with each.
-    async fn install(&self, cache: &Path, staging: &Path) -> Result<(), String> {
-        let (version, target) = (self.version(), self.prefix_in(cache));
+    async fn install(&self, programs: &[&str], staging: &Path, target: &Path) -> Result<(), String> {
+        let version = self.version();
         let mut attempts = Vec::new();
         for tool in conda::TOOLS {
             let Some(path) = self.path.iter().find_map(|dir| executable(dir, tool)) else { continue };
@@ -144,7 +154,7 @@ impl Locator {
                 "Installing Kubernetes {version} into {} with {tool}",
                 target.display()
             ));
-            match stage(staging, conda::install(&path, version, staging), &target).await {
+            match stage(staging, conda::install(&path, version, staging), programs, target).await {
                 Ok(()) => return Ok(()),
                 Err(error) => attempts.push(format!("With {tool}: {error}")),
             }
@@ -153,10 +163,12 @@ impl Locator {
             attempts.push(format!("None of {} is on PATH.", conda::TOOLS.join(", ")));
         }
         (self.progress)(&format!("Downloading Kubernetes {version} into {}", target.display()));
-        stage(staging, self.releases.download(version, staging), &target).await.map_err(|error| {
-            attempts.push(format!("From the official releases: {error}"));
-            attempts.join("\n")
-        })
+        stage(staging, self.releases.download(version, programs, staging), programs, target).await.map_err(
+            |error| {
+                attempts.push(format!("From the official releases: {error}"));
+                attempts.join("\n")
+            },
+        )
     }
 }
 
@@ -165,12 +177,13 @@ impl Locator {
 async fn stage(
     staging: &Path,
     build: impl Future<Output = Result<PathBuf, Error>>,
+    programs: &[&str],
     target: &Path,
 ) -> Result<(), Error> {
     let _ = fs::remove_dir_all(staging);
     fs::create_dir(staging).map_err(Error::file("create", staging))?;
     let prefix = build.await?;
-    for program in PROGRAMS {
+    for program in programs {
         let path = prefix.join("bin").join(program);
         fs::metadata(&path).map_err(Error::file("find", &path))?;
     }

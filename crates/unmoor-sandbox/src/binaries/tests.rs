@@ -49,7 +49,7 @@ impl Machine {
     }
 
     fn publish_releases(&self) {
-        for program in [API_SERVER, CONTROLLER_MANAGER, KUBECTL] {
+        for program in [API_SERVER, CONTROLLER_MANAGER, KUBECTL, KUBELET] {
             let file = self.write(&format!("{KUBERNETES_DIR}/{program}"), program);
             self.write(&format!("{KUBERNETES_DIR}/{program}.sha256"), download::sha256(&file).unwrap());
         }
@@ -141,6 +141,9 @@ async fn without_a_package_manager_the_releases_are_downloaded() {
     let found = machine.locator.find_or_install().await.unwrap();
     let paths = [found.etcd, found.api_server, found.controller_manager, found.kubectl];
     assert_eq!(paths.map(|path| fs::read_to_string(path).unwrap()), PROGRAMS);
+    assert_eq!(machine.locator.find_one(KUBELET).await, None);
+    let kubelet = machine.locator.find_or_install_extra(KUBELET).await.unwrap();
+    assert_eq!(fs::read_to_string(kubelet).unwrap(), KUBELET);
 }
 
 #[tokio::test]

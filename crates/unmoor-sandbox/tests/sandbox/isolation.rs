@@ -22,7 +22,7 @@ async fn be_the_parent(report: &Path) {
 }
 
 /// The pid and the parent's pid of every process that is not a zombie.
-fn living_processes() -> Vec<(u32, u32)> {
+pub fn living_processes() -> Vec<(u32, u32)> {
     let output =
         Command::new("ps").args(["-A", "-o", "pid=", "-o", "ppid=", "-o", "stat="]).output().unwrap();
     let parse = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
@@ -32,7 +32,7 @@ fn living_processes() -> Vec<(u32, u32)> {
     String::from_utf8_lossy(&output.stdout).lines().filter_map(parse).collect()
 }
 
-fn descendants(ancestor: u32, processes: &[(u32, u32)]) -> Vec<u32> {
+pub fn descendants(ancestor: u32, processes: &[(u32, u32)]) -> Vec<u32> {
     let children = processes.iter().filter(|(_, parent)| *parent == ancestor);
     children.flat_map(|&(pid, _)| descendants(pid, processes).into_iter().chain([pid])).collect()
 }

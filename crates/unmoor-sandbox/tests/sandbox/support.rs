@@ -1,3 +1,6 @@
+use std::fs;
+use std::path::Path;
+use std::process::Command;
 use std::time::Duration;
 
 use k8s_openapi::api::core::v1::{ConfigMap, Namespace};
@@ -100,4 +103,20 @@ pub async fn eventually(what: &str, condition: impl AsyncFn() -> bool) {
         }
     })
     .await;
+}
+
+/// What a command that must succeed prints.
+pub fn output(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// How many mounts and loop devices mention the folder's name.
+pub fn attached_under(dir: &Path) -> usize {
+    let devices = fs::read_dir("/sys/block").unwrap().flatten();
+    let files = devices.map(|device| device.path().join("loop/backing_file"));
+    let text: String =
+        files.chain(["/proc/self/mounts".into()]).filter_map(|file| fs::read_to_string(file).ok()).collect();
+    text.matches(dir.file_name().unwrap().to_str().unwrap()).count()
 }
