@@ -21,7 +21,7 @@ pub enum Error {
     Kubeconfig { path: String, reason: String },
     #[error("UNMOOR_KUBERNETES_VERSION must look like 1.34.3, not {0:?}")]
     Version(String),
-    #[error("there is nowhere to install Kubernetes: set XDG_CACHE_HOME or HOME")]
+    #[error("there is no cache folder to install into: set XDG_CACHE_HOME or HOME")]
     NoCache,
     #[error(
         "cannot install {missing}; put them on PATH or in the folder that KUBEBUILDER_ASSETS names.\n{attempts}"

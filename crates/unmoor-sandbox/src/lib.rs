@@ -21,7 +21,11 @@ mod components;
 mod crds;
 mod credentials;
 mod error;
+#[cfg(target_os = "linux")]
+mod guest;
 mod identity;
+#[cfg(target_os = "linux")]
+mod node;
 pub mod objects;
 mod process;
 mod product;
@@ -37,6 +41,10 @@ mod watchdog;
 pub use admin::{Admin, eventually};
 pub use audit::{AuditCursor, AuditEvent};
 pub use error::Error;
+#[cfg(target_os = "linux")]
+pub use guest::Guest;
+#[cfg(target_os = "linux")]
+pub use node::Node;
 pub use process::{Process, Signal};
 pub use product::{Installation, OPERATOR_USER};
 pub use sandbox::{Options, Sandbox};

@@ -91,17 +91,7 @@ impl Process {
 
     /// The last lines of the log, for error messages.
     pub fn log_tail(&self) -> String {
-        let mut bytes = Vec::new();
-        let read = File::open(&self.log).and_then(|mut file| {
-            file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(LOG_TAIL_BYTES)))?;
-            file.read_to_end(&mut bytes)
-        });
-        if let Err(error) = read {
-            return format!("(cannot read {}: {error})", self.log.display());
-        }
-        let text = String::from_utf8_lossy(&bytes);
-        let lines: Vec<_> = text.lines().collect();
-        lines[lines.len().saturating_sub(LOG_TAIL_LINES)..].join("\n")
+        log_tail(&self.log)
     }
 
     pub(crate) async fn succeeded(&self) -> Result<(), Error> {
@@ -130,6 +120,20 @@ impl Drop for Process {
         self.signal(Signal::Kill);
         let _ = self.child().wait();
     }
+}
+
+pub(crate) fn log_tail(log: &Path) -> String {
+    let mut bytes = Vec::new();
+    let read = File::open(log).and_then(|mut file| {
+        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(LOG_TAIL_BYTES)))?;
+        file.read_to_end(&mut bytes)
+    });
+    if let Err(error) = read {
+        return format!("(cannot read {}: {error})", log.display());
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    let lines: Vec<_> = text.lines().collect();
+    lines[lines.len().saturating_sub(LOG_TAIL_LINES)..].join("\n")
 }
 
 /// Polls until `ready`, and fails at once if `server` or a process that it `needs` exits.

@@ -104,6 +104,7 @@ use crate::{Error, Sandbox};
 pub struct Proxy {
     server: Arc<Server>,
     kubeconfig: PathBuf,
+    port: u16,
 }
 
 impl Proxy {
@@ -126,12 +127,17 @@ impl Proxy {
             streams: Streams::default(),
         });
         tokio::spawn(server.clone().serve(listener));
-        Ok(Proxy { server, kubeconfig })
+        Ok(Proxy { server, kubeconfig, port: address.port() })
     }
 
     /// The kubeconfig that leads through this proxy.
     pub fn kubeconfig(&self) -> &Path {
         &self.kubeconfig
+    }
+
+    /// The loopback port that it listens on.
+    pub fn port(&self) -> u16 {
+        self.port
     }
 
     /// Gives later writes of Events no number.
