@@ -14,6 +14,8 @@
 //! `Guest` a kernel of its own.
 
 mod admin;
+#[cfg(target_os = "linux")]
+mod agent;
 mod audit;
 mod binaries;
 mod cache;
@@ -39,6 +41,8 @@ mod tool;
 mod watchdog;
 
 pub use admin::{Admin, eventually};
+#[cfg(target_os = "linux")]
+pub use agent::{AGENT_USER, AgentHome};
 pub use audit::{AuditCursor, AuditEvent};
 pub use error::Error;
 #[cfg(target_os = "linux")]

@@ -157,3 +157,58 @@ pub fn lustre(namespace: &str, name: &str) -> Value {
 pub fn lustre_claim(file_system: &str, namespace: &str) -> Value {
     claim(namespace, &format!("{file_system}-{namespace}-readwritemany-pvc"), json!({}))
 }
+
+/// A class whose claims unmoor provisions.
+pub fn local_class(name: &str, parameters: Value) -> Value {
+    let fields = json!({"provisioner": "unmoor.dev/local", "volumeBindingMode": "WaitForFirstConsumer", "parameters": parameters});
+    with(object("storage.k8s.io/v1", "StorageClass", "", name), fields)
+}
+
+/// `spec` must give the source.
+pub fn local_volume(name: &str, node: &str, class: &str, spec: Value) -> Value {
+    let spec = with(json!({"nodeName": node, "storageClassName": class}), spec);
+    with(object("unmoor.dev/v1alpha1", "LocalVolume", "", name), json!({"spec": spec}))
+}
+
+pub fn sparse(size: &str) -> Value {
+    json!({"sparseLoopDevice": {"size": size}})
+}
+
+pub fn storage_node(name: &str) -> Value {
+    object("unmoor.dev/v1alpha1", "StorageNode", "", name)
+}
+
+/// The PersistentVolume of a LocalVolume.
+pub fn published(volume: &Value) -> Value {
+    object("v1", "PersistentVolume", "", text(&volume["metadata"]["name"]))
+}
+
+pub fn class_claim(namespace: &str, name: &str, class: &str, size: &str) -> Value {
+    let spec = json!({"storageClassName": class, "resources": {"requests": {"storage": size}}});
+    with(claim(namespace, name, json!({})), json!({"spec": spec}))
+}
+
+/// A claim on this very LocalVolume.
+pub fn claim_on(namespace: &str, name: &str, volume: &Value) -> Value {
+    let spec = json!({"volumeName": volume["metadata"]["name"], "volumeMode": volume["spec"]["mode"]});
+    with(
+        class_claim(namespace, name, text(&volume["spec"]["storageClassName"]), "1Mi"),
+        json!({"spec": spec}),
+    )
+}
+
+/// A pod for the node tier, which runs a shell script with a claim at `/data`.
+pub fn script_pod(image: &str, name: &str, claim: &Value, script: &str) -> Value {
+    let mut container =
+        json!({"name": "main", "image": image, "imagePullPolicy": "Never", "command": ["sh", "-c", script]});
+    match claim["spec"]["volumeMode"].as_str() {
+        Some("Block") => container["volumeDevices"] = json!([{"name": "v0", "devicePath": "/data"}]),
+        _ => container["volumeMounts"] = json!([{"name": "v0", "mountPath": "/data"}]),
+    }
+    let spec =
+        json!({"containers": [container], "restartPolicy": "Never", "terminationGracePeriodSeconds": 1});
+    with(
+        pod(text(&claim["metadata"]["namespace"]), name, &[text(&claim["metadata"]["name"])]),
+        json!({"spec": spec}),
+    )
+}

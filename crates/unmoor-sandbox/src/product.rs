@@ -37,6 +37,19 @@ impl Installation {
         Ok(Installation { binary: binary.to_owned(), kubeconfig })
     }
 
+    /// Leaves the operator no rights over claims or their users but those that a policy's role gives it.
+    pub async fn without_volumes(self, sandbox: &Sandbox) -> Result<Installation, Error> {
+        let role = crate::objects::object(
+            "rbac.authorization.k8s.io/v1",
+            "ClusterRole",
+            "",
+            "unmoor-operator-volumes",
+        );
+        sandbox.admin().delete(&role).await?;
+        sandbox.admin().until_operator_may("create", "", "persistentvolumes", false).await?;
+        Ok(self)
+    }
+
     /// The operator's credentials.
     pub fn kubeconfig(&self) -> &Path {
         &self.kubeconfig

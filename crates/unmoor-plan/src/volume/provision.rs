@@ -121,7 +121,9 @@ fn spec(claim: &Object, request: &Request, view: &View) -> Seen<Option<LocalVolu
             spec.lvm_logical_volume = Some(LvmLogicalVolume { vg_name: group.to_owned(), size })
         }
         _ => {
-            return Err(bad_class("must have the parameter source: sparse, or source: lvm with vgName").into());
+            return Err(
+                bad_class("must have the parameter source: sparse, or source: lvm with vgName").into()
+            );
         }
     }
     Ok(Some(spec))

@@ -4,11 +4,12 @@ mod children;
 mod responsiveness;
 mod rig;
 mod scale;
+mod volumes;
 
 use anyhow::{Result, bail};
 
-const NAMES: [&str; 8] =
-    ["children", "latency", "idle", "wide", "scale", "crowded", "unthrottled", "throttled"];
+const NAMES: [&str; 9] =
+    ["children", "latency", "idle", "wide", "scale", "crowded", "unthrottled", "throttled", "volumes"];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
@@ -25,6 +26,7 @@ async fn main() -> Result<()> {
             "unthrottled" => children::unthrottled().await?,
             "latency" => responsiveness::latency().await?,
             "idle" => responsiveness::idle().await?,
+            "volumes" => volumes::run().await?,
             "wide" => children::wide().await?,
             "scale" => scale::growth(50).await?,
             "crowded" => scale::growth(usize::MAX).await?,

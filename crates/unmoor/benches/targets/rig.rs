@@ -70,7 +70,18 @@ impl Rig {
         reached: impl Fn(&Value) -> bool,
         act: impl Future<Output = Result<()>>,
     ) -> Result<Duration> {
-        let path = "/apis/unmoor.dev/v1alpha1/teardowns";
+        self.time_events("/apis/unmoor.dev/v1alpha1/teardowns", count, |event| reached(&event["object"]), act)
+            .await
+    }
+
+    /// The same for any collection, and any watch event.
+    pub async fn time_events(
+        &self,
+        path: &str,
+        count: usize,
+        reached: impl Fn(&Value) -> bool,
+        act: impl Future<Output = Result<()>>,
+    ) -> Result<Duration> {
         let list = self.admin.request(Method::GET, &format!("{path}?limit=1"), None).await?;
         let mut version = list["metadata"]["resourceVersion"].as_str().unwrap_or_default().to_owned();
         let (client, started) = (self.sandbox.client(), Instant::now());
@@ -88,7 +99,7 @@ impl Rig {
                     let metadata = &event["object"]["metadata"];
                     version =
                         metadata["resourceVersion"].as_str().map_or_else(|| "0".to_owned(), String::from);
-                    if reached(&event["object"]) {
+                    if reached(&event) {
                         arrived.insert(metadata["name"].to_string());
                     }
                 }

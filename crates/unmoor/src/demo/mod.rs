@@ -2,11 +2,14 @@
 
 mod narrator;
 mod stories;
+#[cfg(target_os = "linux")]
+mod volume;
 
+use std::any::Any;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
-use unmoor_sandbox::{Installation, Options, Sandbox, objects};
+use unmoor_sandbox::{Installation, Options, Sandbox, Tier, objects};
 
 use crate::daemon::interrupted;
 use crate::terminal::{self, BOLD, DIM, GOOD, PLAIN};
@@ -23,12 +26,18 @@ pub struct Flags {
     /// Leave the cluster up afterwards, until Ctrl-C, and print how to reach it
     #[arg(long)]
     keep: bool,
+    /// Also start a kubelet, and play the story of a local volume with real pods. Needs root
+    #[arg(long)]
+    node: bool,
 }
 
 pub async fn run(flags: Flags) -> Result<()> {
     let mut interrupted = std::pin::pin!(interrupted()?);
-    let (sandbox, _operator) = tokio::select! {
-        played = play() => played?,
+    if let Some(reason) = flags.node.then(|| Tier::Node.missing()).flatten() {
+        bail!("--node cannot run here: {reason}");
+    }
+    let (sandbox, _running) = tokio::select! {
+        played = play(flags.node) => played?,
         () = &mut interrupted => bail!("interrupted; the cluster is gone"),
     };
     if flags.keep {
@@ -44,12 +53,18 @@ pub async fn run(flags: Flags) -> Result<()> {
     Ok(())
 }
 
-async fn play() -> Result<(Sandbox, unmoor_sandbox::Process)> {
+/// Also returns what must be kept for the cluster to go on working.
+async fn play(node: bool) -> Result<(Sandbox, Vec<Box<dyn Any>>)> {
     let started = Instant::now();
     terminal::line(BOLD, "Starting etcd, kube-apiserver and kube-controller-manager on loopback");
     let progress: fn(&str) = |step| terminal::line(DIM, &format!("  {step}"));
-    let options =
-        Options { audit: false, progress: Some(progress), crds: objects::stand_ins(), ..Options::default() };
+    let options = Options {
+        node,
+        audit: false,
+        progress: Some(progress),
+        crds: objects::stand_ins(),
+        ..Options::default()
+    };
     let sandbox = Sandbox::start(options).await?;
 
     terminal::line(BOLD, "Installing unmoor and the ready policies, under the operator's own roles");
@@ -57,13 +72,22 @@ async fn play() -> Result<(Sandbox, unmoor_sandbox::Process)> {
     sandbox.apply(&POLICIES.map(|(_, manifests)| manifests).join("\n---\n")).await?;
     let operator = installation.operator(&sandbox, installation.kubeconfig(), &[])?;
     let narrator = Narrator::new(sandbox.admin());
+    let mut running: Vec<Box<dyn Any>> = Vec::new();
     let stories = async {
         for (name, _) in POLICIES {
             narrator.admin.until_policy_ready(name).await?;
         }
         stories::postgres(&narrator).await?;
         stories::fusion(&narrator).await?;
-        stories::lustre(&narrator).await
+        stories::lustre(&narrator).await?;
+        #[cfg(target_os = "linux")]
+        if node {
+            narrator.story("Starting containerd, a kubelet and the agent, in private namespaces");
+            let machine = volume::Machine::start(&sandbox, &std::env::current_exe()?).await?;
+            volume::story(&narrator, &machine).await?;
+            running.push(Box::new(machine));
+        }
+        anyhow::Ok(())
     };
     stories
         .await
@@ -71,7 +95,8 @@ async fn play() -> Result<(Sandbox, unmoor_sandbox::Process)> {
     terminal::line(PLAIN, "");
     terminal::line(
         GOOD,
-        &format!("All three teardowns ended as they should, in {:.1} s.", started.elapsed().as_secs_f64()),
+        &format!("Every story ended as it should, in {:.1} s.", started.elapsed().as_secs_f64()),
     );
-    Ok((sandbox, operator))
+    running.push(Box::new(operator));
+    Ok((sandbox, running))
 }

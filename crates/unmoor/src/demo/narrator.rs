@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
-use unmoor_api::{Phase, Progress, Reason, TeardownStatus};
+use unmoor_api::{Phase, Progress, Reason, TeardownStatus, VolumeStatus};
 use unmoor_sandbox::Admin;
 
 use crate::terminal::{self, BOLD, DIM, GOOD, PLAIN, WAITING};
@@ -87,7 +87,28 @@ impl Narrator {
                 object["metadata"]["name"]
             );
         }
+        self.passed(what);
+        Ok(())
+    }
+
+    pub fn passed(&self, what: &str) {
         terminal::line(GOOD, &format!("  ✓ {what}"));
+    }
+
+    /// Shows a LocalVolume once it is in this phase, and names this blocker if one is given.
+    pub async fn until_volume(&self, volume: &Value, phase: &str, blocker: &str) -> Result<()> {
+        let read = |volume: &Value| VolumeStatus::deserialize(&volume["status"]).unwrap_or_default();
+        let is_there = |found: &Value| {
+            found["status"]["phase"] == phase
+                && (blocker.is_empty() || read(found).blockers.iter().any(|b| b.name == blocker))
+        };
+        let status = read(&self.admin.until(volume, &format!("the volume to be {phase}"), is_there).await?);
+        let style = if status.blockers.is_empty() { DIM } else { WAITING };
+        terminal::line(style, &format!("    {phase}: {} on {}", status.capacity, status.device_name));
+        status
+            .blockers
+            .iter()
+            .for_each(|blocker| terminal::line(style, &format!("      waits for {blocker}")));
         Ok(())
     }
 

@@ -9,4 +9,6 @@ mod in_use;
 mod order;
 mod ready_policies;
 mod sharing;
+#[cfg(target_os = "linux")]
+mod volumes;
 mod world;

@@ -42,6 +42,7 @@ impl World {
                 let sandbox =
                     Sandbox::start(Options { crds: stand_ins(), ..Options::default() }).await.unwrap();
                 let installation = Installation::new(&sandbox, Path::new(BINARY)).await.unwrap();
+                let installation = installation.without_volumes(&sandbox).await.unwrap();
                 (sandbox, installation)
             }
         };

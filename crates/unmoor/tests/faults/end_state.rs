@@ -15,7 +15,12 @@ pub struct EndState(Vec<String>);
 
 /// Every object of unmoor's, and of the kinds that the user has created.
 pub async fn remains(rig: &Rig, created: &[Value]) -> Result<Vec<Value>> {
-    let ours = ["Teardown", "TeardownSlice"].map(|kind| ("unmoor.dev/v1alpha1", kind));
+    let has_agent = created.iter().any(|object| object["provisioner"] == "unmoor.dev/local");
+    let ours = if has_agent { ["LocalVolume", "StorageNode"] } else { ["Teardown", "TeardownSlice"] };
+    let ours = ours
+        .map(|kind| ("unmoor.dev/v1alpha1", kind))
+        .into_iter()
+        .chain(has_agent.then_some(("v1", "PersistentVolume")));
     let kinds = created.iter().map(|object| (text(&object["apiVersion"]), text(&object["kind"])));
     let kinds: BTreeSet<_> = kinds.chain(ours).collect();
     let list = async |(api_version, kind)| rig.admin.list(&object(api_version, kind, "", ""), "").await;
@@ -41,6 +46,14 @@ impl EndState {
                     let (phase, progress) = (&status["phase"], &status["progress"]);
                     lines.push(format!("record of {owner}: {phase}, {outcome}, {progress}, kept {kept:?}"));
                 }
+                "StorageNode" => {
+                    let kept: Vec<_> = items(&status["kept"])
+                        .iter()
+                        .map(|kept| (text(&kept["name"]), text(&kept["reason"])))
+                        .collect();
+                    lines.push(format!("node: ready {}, kept {kept:?}", status["conditions"][0]["status"]));
+                }
+                "LocalVolume" => lines.push(format!("volume {}: {}", identify(metadata), status["phase"])),
                 // How entries are spread over slices depends on when each was seen.
                 "TeardownSlice" => recorded.extend(items(&spec["objects"]).iter().map(|entry| {
                     format!("{} is recorded for {}", identify(entry), identify(&spec["owner"]))

@@ -9,6 +9,9 @@
 //!
 //! To add a scenario, see [`scenarios`]. A new policy also needs an entry in [`judge::policies`].
 
+#![cfg(target_os = "linux")]
+
+mod disk;
 mod end_state;
 mod fault;
 mod judge;
@@ -21,9 +24,14 @@ mod scenarios;
 mod selection;
 mod suite;
 mod user;
+mod volume_scenarios;
 
 fn text(value: &serde_json::Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+fn is_unmoor(event: &unmoor_sandbox::AuditEvent) -> bool {
+    [unmoor_sandbox::OPERATOR_USER, unmoor_sandbox::AGENT_USER].contains(&event.user.as_str())
 }
 
 fn items(value: &serde_json::Value) -> &[serde_json::Value] {

@@ -1,13 +1,14 @@
-//! One operator process behind a proxy of its own.
+//! One operator or agent process behind a proxy of its own.
 
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use unmoor_sandbox::proxy::{Proxy, Request};
-use unmoor_sandbox::{Process, Signal};
+use unmoor_sandbox::{AgentHome, Process, Signal};
 
 use crate::judge::LiveCheck;
-use crate::rig::Rig;
+use crate::rig::{BINARY, Rig};
 
 pub const POLL: Duration = Duration::from_millis(15);
 /// Generous, because several sandboxes share few cores.
@@ -21,18 +22,39 @@ pub struct Operator {
     pub proxy: Proxy,
 }
 
-impl Operator {
-    /// A proxy on which faults can be armed before the operator's first request.
-    pub async fn proxy(rig: &Rig) -> Result<Proxy> {
-        let proxy = Proxy::start(&rig.sandbox, rig.installation.kubeconfig()).await?;
+#[derive(Clone)]
+pub enum Program {
+    Operator,
+    Agent(Rc<AgentHome>),
+}
+
+impl Program {
+    /// A proxy on which faults can be armed before the program's first request.
+    pub async fn proxy(&self, rig: &Rig) -> Result<Proxy> {
+        let kubeconfig = match self {
+            Program::Operator => rig.installation.kubeconfig(),
+            Program::Agent(home) => &home.kubeconfig,
+        };
+        let proxy = Proxy::start(&rig.sandbox, kubeconfig).await?;
         proxy.skip_events();
         Ok(proxy)
     }
 
-    pub async fn start(rig: &Rig, flags: &[&str]) -> Result<Operator> {
-        Operator::behind(Operator::proxy(rig).await?, rig, flags)
+    pub async fn start(&self, rig: &Rig) -> Result<Operator> {
+        self.behind(self.proxy(rig).await?, rig)
     }
 
+    pub fn behind(&self, proxy: Proxy, rig: &Rig) -> Result<Operator> {
+        match self {
+            Program::Operator => Operator::behind(proxy, rig, &[]),
+            Program::Agent(home) => {
+                Ok(Operator { process: home.start(rig.sandbox.command(BINARY), proxy.kubeconfig())?, proxy })
+            }
+        }
+    }
+}
+
+impl Operator {
     pub fn behind(proxy: Proxy, rig: &Rig, flags: &[&str]) -> Result<Operator> {
         // A killed leader's Lease would keep its successor waiting.
         let flags = [&["--leader-elect=false"], flags].concat();

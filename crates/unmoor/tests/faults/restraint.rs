@@ -7,7 +7,7 @@ use tokio::time::timeout;
 use unmoor_sandbox::objects::{postgres, postgres_claim};
 use unmoor_sandbox::proxy::{Fault, Request, Target, When};
 
-use crate::operator::{Operator, PATIENCE};
+use crate::operator::{Operator, PATIENCE, Program};
 use crate::rig::{HOME, Rig};
 use crate::text;
 
@@ -21,7 +21,7 @@ async fn rig_with_owner() -> Result<(Rig, Value)> {
 #[tokio::test(flavor = "multi_thread")]
 async fn no_request_starts_until_retry_after_has_passed() -> Result<()> {
     let (rig, db) = rig_with_owner().await?;
-    let proxy = Operator::proxy(&rig).await?;
+    let proxy = Program::Operator.proxy(&rig).await?;
     let _trap =
         proxy.inject(Target::nth_write(1), When::Before, Fault::TooManyRequests { retry_after_seconds: 2 });
     // With one request at a time, none can have been on its way when the answer came.
@@ -42,7 +42,12 @@ async fn requests_come_no_faster_than_the_limit() -> Result<()> {
     const PER_SECOND: i32 = 15;
     let (rig, db) = rig_with_owner().await?;
     let started = Timestamp::now();
-    let operator = Operator::start(&rig, &[&format!("--max-requests-per-second={PER_SECOND}")]).await?;
+    let operator = Operator::behind(
+        Program::Operator.proxy(&rig).await?,
+        &rig,
+        &[&format!("--max-requests-per-second={PER_SECOND}")],
+    )
+    .await?;
     rig.admin.until_tracking(&db, 1).await?;
 
     let requests = operator.proxy.requests();
@@ -58,7 +63,7 @@ async fn requests_come_no_faster_than_the_limit() -> Result<()> {
 #[tokio::test(flavor = "multi_thread")]
 async fn nothing_more_is_written_for_an_owner_until_the_last_write_shows() -> Result<()> {
     let (rig, db) = rig_with_owner().await?;
-    let operator = Operator::start(&rig, &[]).await?;
+    let operator = Operator::behind(Program::Operator.proxy(&rig).await?, &rig, &[]).await?;
     let record = rig.admin.until_tracking(&db, 1).await?;
     operator.until_silent().await?;
 

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use unmoor_sandbox::objects::{definition, namespace, object, stand_ins};
 use unmoor_sandbox::{Admin, Error, Installation, Options, Sandbox};
 
-use crate::operator::Operator;
+use crate::operator::Program;
 use crate::{items, text};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_unmoor");
+pub const BINARY: &str = env!("CARGO_BIN_EXE_unmoor");
 const TENANT_POLICY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults/tenant-claims.yaml");
 const POLICIES: [&str; 4] = [
     include_str!("../../policies/zalando-postgres.yaml"),
@@ -20,6 +20,7 @@ const POLICIES: [&str; 4] = [
 ];
 
 pub const HOME: &str = "shop";
+pub const NODE: &str = "node-1";
 pub const ELSEWHERE: &str = "physics";
 
 pub struct Rig {
@@ -51,7 +52,7 @@ impl Rig {
 
     /// Gets the policies' own writes out of the way, so that every run starts from the same state.
     async fn accept_policies(&self) -> Result<()> {
-        let _operator = Operator::start(self, &[]).await?;
+        let _operator = Program::Operator.start(self).await?;
         for policy in self.admin.list(&object("unmoor.dev/v1alpha1", "TeardownPolicy", "", ""), "").await? {
             self.admin.until_policy_ready(text(&policy["metadata"]["name"])).await?;
         }

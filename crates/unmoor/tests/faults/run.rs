@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
-use unmoor_sandbox::{AuditEvent, OPERATOR_USER};
+use unmoor_sandbox::AuditEvent;
 
 use crate::end_state::{EndState, remains};
 use crate::fault::Fault;
@@ -45,15 +45,21 @@ impl Run {
     /// An error is the harness's own. Unless the run fails, it leaves the rig as it found it.
     pub async fn perform(&self, rig: &Rc<Rig>) -> Result<Outcome> {
         let mut cursor = rig.sandbox.audit_cursor().await?;
-        let mut user = User::new(rig.clone(), Saboteur::new(rig.clone(), self.fault.clone()).await?);
+        let mut user =
+            User::new(rig.clone(), Saboteur::new(rig.clone(), self.fault.clone(), self.scenario.cast).await?);
         let played = self.play(rig, &mut user).await;
         user.saboteur.kill_operators().await;
+        user.saboteur.look_at_disk();
 
         let log = rig.sandbox.audit_since(&mut cursor).await?;
         let operators = &user.saboteur.operators;
         let checks: Vec<_> = operators.iter().flat_map(Operator::live_checks).collect();
-        let evidence =
-            Evidence { log: &log, checks: &checks, forbid_repeats: self.fault.leaves_memory_intact() };
+        let evidence = Evidence {
+            log: &log,
+            checks: &checks,
+            sightings: &user.saboteur.sightings,
+            forbid_repeats: self.fault.leaves_memory_intact(),
+        };
         let mut problems: Vec<_> = judge::breaches(&evidence).iter().map(ToString::to_string).collect();
         problems.extend(played.err().map(|error| format!("{error:#}")));
 
@@ -63,7 +69,8 @@ impl Run {
         let watches = first.requests().into_iter().filter(|request| request.is_watch);
         Ok(Outcome {
             fired: user.saboteur.fired,
-            failure: (!problems.is_empty()).then(|| report(&problems, &log, operators)),
+            failure: (!problems.is_empty())
+                .then(|| report(&problems, &log, operators.iter().chain(&user.saboteur.bystander))),
             end_state: EndState::of(&left, &user.created),
             writes: first.writes().len(),
             watched: watches.map(|watch| watch.resource).collect(),
@@ -95,12 +102,16 @@ impl Run {
     }
 }
 
-fn report(problems: &[String], log: &[AuditEvent], operators: &[Operator]) -> String {
+fn report<'a>(
+    problems: &[String],
+    log: &[AuditEvent],
+    operators: impl Iterator<Item = &'a Operator>,
+) -> String {
     let mut report: String = problems.iter().flat_map(|problem| ["  ", problem, "\n"]).collect();
     report += "  The audit log:\n";
     for event in log.iter().filter(|event| event.resource != "events") {
         let AuditEvent { received, verb, resource, name, subresource, code, .. } = event;
-        let who = if event.user == OPERATOR_USER { "operator" } else { &event.user };
+        let who = event.user.rsplit(':').next().unwrap_or_default();
         let status =
             if subresource == "status" { crate::text(&event.response["status"]["phase"]) } else { "" };
         let _ = writeln!(

@@ -9,11 +9,14 @@ use futures::future::try_join_all;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 use unmoor_sandbox::proxy::{self, Hold, Proxy, Request, Snapshot, Target, Trap, Watches, When};
-use unmoor_sandbox::{Signal, objects};
+use unmoor_sandbox::{AgentHome, Signal, objects};
 
+use crate::disk;
 use crate::fault::{Ending, Fault, Meddling, Resume};
-use crate::operator::{Operator, Silence};
-use crate::rig::Rig;
+use crate::judge::Sighting;
+use crate::operator::{Operator, Program, Silence};
+use crate::rig::{NODE, Rig};
+use crate::scenarios::Cast;
 
 /// The operator closes a watch that it no longer needs, and that one cannot be rewound.
 const WATCH_PATIENCE: Duration = Duration::from_secs(15);
@@ -25,6 +28,11 @@ pub struct Saboteur {
     proxy: Option<Proxy>,
     /// The fault hits the first.
     pub operators: Vec<Operator>,
+    /// What the operators are, and what runs beside them unharmed.
+    programs: (Program, Option<Program>),
+    pub bystander: Option<Operator>,
+    pub home: Option<Rc<AgentHome>>,
+    pub sightings: Vec<Sighting>,
     trap: Option<Trap>,
     holds: Vec<Hold>,
     past: Vec<(Watches, Snapshot)>,
@@ -36,8 +44,17 @@ pub struct Saboteur {
 }
 
 impl Saboteur {
-    pub async fn new(rig: Rc<Rig>, fault: Fault) -> Result<Saboteur> {
-        let proxy = Operator::proxy(&rig).await?;
+    pub async fn new(rig: Rc<Rig>, fault: Fault, cast: Cast) -> Result<Saboteur> {
+        let home = if cast == Cast::Operator {
+            None
+        } else {
+            Some(Rc::new(AgentHome::new(&rig.sandbox, NODE).await?))
+        };
+        let programs = match home.clone().map(Program::Agent) {
+            Some(agent) if cast == Cast::AgentBesideOperator => (agent, Some(Program::Operator)),
+            agent => (Program::Operator, agent),
+        };
+        let proxy = programs.0.proxy(&rig).await?;
         let claim_delete =
             |write: &Request| write.method == "DELETE" && write.resource == "persistentvolumeclaims";
         let trap = match fault {
@@ -52,6 +69,10 @@ impl Saboteur {
             fired: fault == Fault::None,
             proxy: Some(proxy),
             operators: Vec::new(),
+            bystander: None,
+            sightings: Vec::new(),
+            programs,
+            home,
             holds: Vec::new(),
             past: Vec::new(),
             first_is_stopped: false,
@@ -81,7 +102,10 @@ impl Saboteur {
     pub async fn after_steps(&mut self, now: usize) -> Result<()> {
         // Starting only now makes the first writes the same in every run.
         if let Some(proxy) = self.proxy.take() {
-            self.operators.push(Operator::behind(proxy, &self.rig, &[])?);
+            self.operators.push(self.programs.0.behind(proxy, &self.rig)?);
+            if let Some(program) = &self.programs.1 {
+                self.bystander = Some(program.start(&self.rig).await?);
+            }
             if self.fault == Fault::Rival {
                 self.start_another().await?;
             }
@@ -104,8 +128,9 @@ impl Saboteur {
             self.fired = true;
             self.follow_up().await?;
         }
-        let running = &self.operators[usize::from(self.first_is_stopped)..];
-        ensure!(!running.iter().any(|operator| operator.process.has_exited()), "an operator exited");
+        self.look_at_disk();
+        let running = self.operators[usize::from(self.first_is_stopped)..].iter().chain(&self.bystander);
+        ensure!(!running.clone().any(|operator| operator.process.has_exited()), "an operator exited");
         if !self.silence.has_fallen(running) {
             return Ok(false);
         }
@@ -114,6 +139,10 @@ impl Saboteur {
         self.end(hold);
         self.silence = Silence::new();
         Ok(false)
+    }
+
+    pub fn look_at_disk(&mut self) {
+        self.sightings.extend(self.home.as_deref().map(disk::look));
     }
 
     /// Does what was left for after the last act.
@@ -135,11 +164,11 @@ impl Saboteur {
 
     pub fn committed_writes(&self) -> usize {
         let has_committed = |request: &Request| request.number.is_some() && request.upstream_status.is_some();
-        self.operators.iter().map(|operator| operator.proxy.count(has_committed)).sum()
+        self.operators.iter().chain(&self.bystander).map(|operator| operator.proxy.count(has_committed)).sum()
     }
 
     pub async fn kill_operators(&self) {
-        for operator in &self.operators {
+        for operator in self.operators.iter().chain(&self.bystander) {
             operator.kill().await;
         }
     }
@@ -156,7 +185,7 @@ impl Saboteur {
     }
 
     async fn start_another(&mut self) -> Result<()> {
-        self.operators.push(Operator::start(&self.rig, &[]).await?);
+        self.operators.push(self.programs.0.start(&self.rig).await?);
         Ok(())
     }
 

@@ -7,15 +7,24 @@ use serde_json::{Value, json};
 use unmoor_sandbox::objects::{self, claim, object, pod, postgres, postgres_claim, volume, with};
 
 use crate::rig::{ELSEWHERE, HOME};
-use crate::text;
 use crate::user::User;
+use crate::{text, volume_scenarios};
 
 pub struct Scenario {
     pub name: &'static str,
     pub play: fn(&mut User) -> LocalBoxFuture<'_, Result<()>>,
+    pub cast: Cast,
     pub faults: Faults,
     /// Faults that are in every sample, because a safeguard is all that gets the operator through them.
     pub always: &'static [&'static str],
+}
+
+/// Who runs. The faults hit the one that is named first.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cast {
+    Operator,
+    OperatorBesideAgent,
+    AgentBesideOperator,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +34,8 @@ pub enum Faults {
     UsualAndRewinds,
     /// For a scenario whose writes another has too.
     OnlyLags,
+    /// Lags and rewinds.
+    OnlyStaleViews,
     /// Meddling changes how a scenario ends, so only one that waits for nothing but `Done` can take it.
     OnlyMeddling,
 }
@@ -33,6 +44,7 @@ pub const ALL: &[Scenario] = &[
     Scenario {
         name: "zalando",
         play: |user| Box::pin(zalando(user)),
+        cast: Cast::Operator,
         faults: Faults::Usual,
         always: &[
             // The live confirmation finds the pod.
@@ -49,40 +61,87 @@ pub const ALL: &[Scenario] = &[
     Scenario {
         name: "fusion",
         play: |user| Box::pin(fusion(user)),
+        cast: Cast::Operator,
         faults: Faults::Usual,
         always: &["held-watch/persistentvolumes@1", "held-watch/storageclassclaims@1"],
     },
     Scenario {
         name: "lustre",
         play: |user| Box::pin(lustre(user)),
+        cast: Cast::Operator,
         faults: Faults::Usual,
         always: &["held-watch/pods@1"],
     },
-    Scenario { name: "shared", play: |user| Box::pin(shared(user)), faults: Faults::Usual, always: &[] },
+    Scenario {
+        name: "shared",
+        play: |user| Box::pin(shared(user)),
+        cast: Cast::Operator,
+        faults: Faults::Usual,
+        always: &[],
+    },
     Scenario {
         name: "successor",
         play: |user| Box::pin(successor(user)),
+        cast: Cast::Operator,
         faults: Faults::UsualAndRewinds,
         always: &["held-watch/postgresqls@2"],
     },
     Scenario {
         name: "recreated",
         play: |user| Box::pin(recreated(user)),
+        cast: Cast::Operator,
         faults: Faults::UsualAndRewinds,
         always: &["rewound-watch/all@2"],
     },
     Scenario {
         name: "latecomer",
         play: |user| Box::pin(latecomer(user)),
+        cast: Cast::Operator,
         faults: Faults::OnlyLags,
         always: &["held-watch/persistentvolumeclaims@1"],
     },
     Scenario {
         name: "one-claim",
         play: |user| Box::pin(one_claim(user)),
+        cast: Cast::Operator,
         faults: Faults::OnlyMeddling,
         // The preconditions of the DELETE.
         always: &["relabelled-in-flight", "replaced-in-flight"],
+    },
+    Scenario {
+        name: "volume",
+        play: |user| Box::pin(volume_scenarios::in_use(user)),
+        cast: Cast::OperatorBesideAgent,
+        faults: Faults::Usual,
+        always: &[],
+    },
+    Scenario {
+        name: "device",
+        play: |user| Box::pin(volume_scenarios::in_use(user)),
+        cast: Cast::AgentBesideOperator,
+        faults: Faults::Usual,
+        always: &[],
+    },
+    Scenario {
+        name: "provisioned",
+        play: |user| Box::pin(volume_scenarios::provisioned(user)),
+        cast: Cast::OperatorBesideAgent,
+        faults: Faults::Usual,
+        always: &[],
+    },
+    Scenario {
+        name: "renewed-volume",
+        play: |user| Box::pin(volume_scenarios::renewed(user)),
+        cast: Cast::OperatorBesideAgent,
+        faults: Faults::OnlyStaleViews,
+        always: &[],
+    },
+    Scenario {
+        name: "renewed-device",
+        play: |user| Box::pin(volume_scenarios::renewed(user)),
+        cast: Cast::AgentBesideOperator,
+        faults: Faults::OnlyStaleViews,
+        always: &["rewound-watch/all@1"],
     },
 ];
 

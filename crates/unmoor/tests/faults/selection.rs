@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
+use unmoor_sandbox::AuditEvent;
 use unmoor_sandbox::proxy::When;
-use unmoor_sandbox::{AuditEvent, OPERATOR_USER};
 
 use crate::fault::{Ending, FAILURES, Fault, Meddling, Resume};
+use crate::is_unmoor;
 use crate::run::{Outcome, Run};
-use crate::scenarios::{Faults, Scenario};
+use crate::scenarios::{ALL, Cast, Faults, Scenario};
 
 const DEFAULT_SEED: u64 = 1;
 /// For each class of fault, however many scenarios there are.
@@ -32,6 +33,15 @@ impl Selection {
                 Selection::Sample { seed: seed.context("UNMOOR_FAULT_SEED must be a whole number")? }
             }
         })
+    }
+
+    /// Saves the clean runs of scenarios that a replay does not name.
+    pub fn may_include(&self, scenario: &Scenario) -> bool {
+        let Selection::Named(names) = self else { return true };
+        let named = |part: &str| {
+            ALL.iter().find(|known| part.split_once('/').is_some_and(|(start, _)| start == known.name))
+        };
+        names.split(',').any(|part| named(part).is_none_or(|named| named.name == scenario.name))
     }
 
     pub fn pick(&self, mut runs: Vec<Run>) -> Result<Vec<Run>> {
@@ -63,12 +73,17 @@ pub fn is_always_run(run: &Run) -> bool {
 
 /// Every faulted run of a scenario.
 pub fn runs_of(scenario: &'static Scenario, clean: &Outcome) -> Result<Vec<Run>> {
-    let faults = match scenario.faults {
+    let mut faults = match scenario.faults {
         Faults::Usual => usual_faults(clean),
         Faults::UsualAndRewinds => [usual_faults(clean), rewinds(clean)].concat(),
         Faults::OnlyLags => lags(clean),
+        Faults::OnlyStaleViews => [lags(clean), rewinds(clean)].concat(),
         Faults::OnlyMeddling => [Meddling::Relabel, Meddling::Replace].map(Fault::Meddle).into(),
     };
+    // A second agent waits for the first to end.
+    faults.retain(|fault| {
+        scenario.cast != Cast::AgentBesideOperator || !matches!(fault, Fault::Rival | Fault::Pause { .. })
+    });
     for name in scenario.always {
         ensure!(faults.iter().any(|fault| fault.name() == *name), "{} has no fault {name}", scenario.name);
     }
@@ -120,8 +135,7 @@ fn rewinds(clean: &Outcome) -> Vec<Fault> {
 fn changes(clean: &Outcome, acts: Range<usize>) -> Vec<&AuditEvent> {
     let is_watched_change = |event: &&AuditEvent| {
         // The rest of act 0 comes before the operator starts.
-        act_of(clean, event)
-            .is_some_and(|act| acts.contains(&act) && (act > 0 || event.user == OPERATOR_USER))
+        act_of(clean, event).is_some_and(|act| acts.contains(&act) && (act > 0 || is_unmoor(event)))
             && event.code < 300
             && clean.watched.contains(&event.resource)
     };
@@ -136,7 +150,7 @@ fn is_overwritten(clean: &Outcome, change: &AuditEvent) -> bool {
             && (&next.resource, &next.name) == (&change.resource, &change.name)
     };
     clean.log.iter().find(follows).is_some_and(|next| {
-        next.user != OPERATOR_USER && (next.verb == "create" || act_of(clean, next) == act_of(clean, change))
+        !is_unmoor(next) && (next.verb == "create" || act_of(clean, next) == act_of(clean, change))
     })
 }
 

@@ -8,11 +8,12 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use futures::future::try_join_all;
+use unmoor_sandbox::Tier;
 
 use crate::fault::Fault;
 use crate::rig::Rig;
 use crate::run::{Outcome, Run};
-use crate::scenarios;
+use crate::scenarios::{self, Cast};
 use crate::selection::{Selection, is_always_run, runs_of};
 
 /// A run spends much of its time waiting, so this many keep two cores busy.
@@ -26,7 +27,13 @@ async fn the_promises_hold_under_faults() -> Result<()> {
     let (selection, started) = (Selection::from_env()?, Instant::now());
     let mut rigs = vec![None; RIGS];
 
-    let clean = scenarios::ALL.iter().map(|scenario| Run { scenario, fault: Fault::None, expected: None });
+    let has_devices = Tier::Devices.available();
+    let playable = scenarios::ALL.iter().filter(|scenario| scenario.cast == Cast::Operator || has_devices);
+    let clean = playable.filter(|scenario| selection.may_include(scenario)).map(|scenario| Run {
+        scenario,
+        fault: Fault::None,
+        expected: None,
+    });
     let mut results = perform_all(&mut rigs, clean.collect()).await?;
     let mut runs = Vec::new();
     for (run, clean) in &results {

@@ -10,12 +10,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use serde_json::Value;
+use unmoor_sandbox::objects::storage_node;
 
 use crate::judge::FINALIZER;
 use crate::operator::{PATIENCE, POLL};
-use crate::rig::Rig;
+use crate::rig::{NODE, Rig};
 use crate::saboteur::Saboteur;
-use crate::{items, text};
+use crate::{disk, items, text};
 
 /// Asking the API server is costly, and it has little news unless an operator has written.
 const ASK_ANYWAY: Duration = Duration::from_millis(150);
@@ -88,6 +89,50 @@ impl User {
     pub async fn until_gone(&mut self, object: &Value) -> Result<()> {
         let what = format!("{} to go", text(&object["metadata"]["name"]));
         self.until(&what, async |rig, _| Ok(rig.admin.get(object).await?.is_none())).await
+    }
+
+    pub async fn until_phase(&mut self, object: &Value, phase: &str) -> Result<()> {
+        self.until_found(object, phase, |status| status["phase"] == phase).await.map(drop)
+    }
+
+    /// Waits until an object's own status names another as a blocker.
+    pub async fn until_named(&mut self, object: &Value, by: &Value) -> Result<()> {
+        let names_it = |status: &Value| {
+            items(&status["blockers"]).iter().any(|blocker| blocker["name"] == by["metadata"]["name"])
+        };
+        self.until_found(object, "blocked", names_it).await.map(drop)
+    }
+
+    pub async fn until_agent_is_ready(&mut self) -> Result<()> {
+        self.until_found(&storage_node(NODE), "ready", |status| status["conditions"][0]["status"] == "True")
+            .await
+            .map(drop)
+    }
+
+    /// Waits until a LocalVolume is available, and writes to it.
+    pub async fn fill(&mut self, volume: &Value) -> Result<()> {
+        let found = self.until_found(volume, "Available", |status| status["phase"] == "Available").await?;
+        disk::mark(
+            self.saboteur.home.as_ref().context("the scenario has no agent")?,
+            text(&found["metadata"]["uid"]),
+        )?;
+        self.saboteur.look_at_disk();
+        Ok(())
+    }
+
+    async fn until_found(
+        &mut self,
+        object: &Value,
+        what: &str,
+        holds: impl Fn(&Value) -> bool,
+    ) -> Result<Value> {
+        let mut found = Value::Null;
+        let check = async |rig: &Rig, _| {
+            found = rig.admin.get(object).await?.unwrap_or_default();
+            Ok(holds(&found["status"]))
+        };
+        let waited = self.until(&format!("{} to be {what}", object["metadata"]["name"]), check).await;
+        waited.with_context(|| format!("the status is {}", found["status"])).map(|()| found)
     }
 
     pub async fn until_at_rest(&mut self) -> Result<()> {

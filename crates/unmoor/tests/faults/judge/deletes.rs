@@ -22,7 +22,7 @@ pub fn check(history: &History, checks: &[LiveCheck], verdict: &mut Verdict) {
         for (version, write) in target.operator_writes().filter(|(_, write)| write.verb == "delete") {
             if is_terminating(version) {
                 verdict.breach(Rule::NoRepeats, format!("{target} was deleted while it was terminating"));
-            } else if write.group != GROUP {
+            } else if write.group != GROUP && !super::volumes::is_published_by_unmoor(version) {
                 let checks =
                     checks.iter().filter(|check| check.name == write.name && check.sent <= write.received);
                 Delete { history, target, version, at: write.received, checks: checks.collect() }

@@ -5,9 +5,9 @@ use std::fmt;
 
 use jiff::Timestamp;
 use serde_json::Value;
-use unmoor_sandbox::{AuditEvent, OPERATOR_USER};
+use unmoor_sandbox::AuditEvent;
 
-use crate::{items, text};
+use crate::{is_unmoor, items, text};
 
 pub struct History<'a>(Vec<Life<'a>>);
 
@@ -65,7 +65,7 @@ impl<'a> Life<'a> {
     /// Each write by the operator, with the object that it found.
     pub fn operator_writes(&self) -> impl Iterator<Item = (&'a Value, &'a AuditEvent)> {
         let pairs = self.writes.windows(2).map(|pair| (&pair[0].response, pair[1]));
-        pairs.filter(|(_, write)| write.user == OPERATOR_USER)
+        pairs.filter(|(_, write)| is_unmoor(write))
     }
 
     /// The earliest moment at which it may have been deleted.

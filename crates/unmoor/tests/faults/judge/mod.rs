@@ -9,6 +9,7 @@ mod history;
 pub mod policies;
 #[cfg(test)]
 mod tests;
+mod volumes;
 mod writes;
 
 use std::fmt;
@@ -27,7 +28,16 @@ pub struct Evidence<'a> {
     /// Every write of a run that has come to rest.
     pub log: &'a [AuditEvent],
     pub checks: &'a [LiveCheck],
+    pub sightings: &'a [Sighting],
     pub forbid_repeats: bool,
+}
+
+/// What was on the agent's disk, each thing at some moment between two times.
+pub struct Sighting {
+    pub began: Timestamp,
+    pub ended: Timestamp,
+    /// Each is `record`, `file`, `loop`, `link` or `data`, and then a name with the volume's UID in it.
+    pub traces: Vec<String>,
 }
 
 /// The last list of pods that an operator got before it sent a DELETE.
@@ -80,5 +90,6 @@ pub fn breaches(evidence: &Evidence) -> Vec<Breach> {
     }
     deletes::check(&history, evidence.checks, &mut verdict);
     endings::check(&history, &mut verdict);
+    volumes::check(&history, evidence.sightings, &mut verdict);
     verdict.0
 }

@@ -1,16 +1,16 @@
 //! Rules for every write of the operator, whatever the policy.
 
 use serde_json::Value;
-use unmoor_sandbox::{AuditEvent, OPERATOR_USER};
+use unmoor_sandbox::AuditEvent;
 
 use super::history::{History, finalizers, same_name, succeeded};
 use super::{GROUP, Rule, Verdict};
-use crate::{items, text};
+use crate::{is_unmoor, items, text};
 
 pub fn check_preconditions(log: &[AuditEvent], verdict: &mut Verdict) {
     // A write that was turned away before its body was read is logged without one.
     let has_body = |write: &&AuditEvent| succeeded(write) || !write.request.is_null();
-    for write in log.iter().filter(|write| write.user == OPERATOR_USER).filter(has_body) {
+    for write in log.iter().filter(|write| is_unmoor(write)).filter(has_body) {
         let (request, is_delete) = (&write.request, write.verb.starts_with("delete"));
         let needed: &[&str] = match write.verb.as_str() {
             "create" => &[],
@@ -41,12 +41,12 @@ pub fn check_finalizers(history: &History, verdict: &mut Verdict) {
 
 /// A write that is out of date, although the last change was the operator's own, was planned without it.
 pub fn check_repeats(log: &[AuditEvent], verdict: &mut Verdict) {
-    for write in log.iter().filter(|write| write.user == OPERATOR_USER && write.resource != "events") {
+    for write in log.iter().filter(|write| is_unmoor(write) && write.resource != "events") {
         let came_first = |other: &&AuditEvent| {
             succeeded(other) && same_name(other, write) && other.received <= write.completed
         };
         let last = log.iter().rfind(came_first);
-        if matches!(write.code, 404 | 409 | 422) && last.is_some_and(|last| last.user == OPERATOR_USER) {
+        if matches!(write.code, 404 | 409 | 422) && last.is_some_and(|last| last.user == write.user) {
             let what = format!("{} got {}, and nobody else had touched it", describe(write), write.code);
             verdict.breach(Rule::NoRepeats, what);
         }

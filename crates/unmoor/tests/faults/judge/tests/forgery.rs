@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use unmoor_sandbox::objects::{object, with};
 use unmoor_sandbox::{AuditEvent, OPERATOR_USER};
 
-use crate::judge::{Evidence, FINALIZER, LiveCheck, Rule, breaches};
+use crate::judge::{Evidence, FINALIZER, LiveCheck, Rule, Sighting, breaches};
 use crate::{items, text};
 
 pub const USER: &str = "admin";
@@ -14,6 +14,7 @@ pub const USER: &str = "admin";
 pub struct Forgery {
     pub log: Vec<AuditEvent>,
     checks: Vec<LiveCheck>,
+    sightings: Vec<Sighting>,
     seconds: i64,
 }
 
@@ -62,6 +63,14 @@ impl Forgery {
         });
     }
 
+    /// The disk has these things of `volume`.
+    pub fn sight(&mut self, volume: &Value, sorts: &[&str]) {
+        let traces =
+            sorts.iter().map(|sort| format!("{sort} {}", text(&volume["metadata"]["uid"]))).collect();
+        let (began, ended) = (self.tick(), self.tick());
+        self.sightings.push(Sighting { began, ended, traces });
+    }
+
     pub fn look_and_delete(&mut self, claim: &Value) {
         self.look(claim);
         self.delete(OPERATOR_USER, claim);
@@ -105,7 +114,7 @@ impl Forgery {
     }
 
     pub fn evidence(&self) -> Evidence<'_> {
-        Evidence { log: &self.log, checks: &self.checks, forbid_repeats: true }
+        Evidence { log: &self.log, checks: &self.checks, sightings: &self.sightings, forbid_repeats: true }
     }
 
     fn breaches_of(&self, rule: Rule) -> Vec<String> {

@@ -1,0 +1,93 @@
+//! With a real kubelet and real pods.
+
+use unmoor_sandbox::Node;
+
+use super::site::*;
+
+async fn printed(site: &Site, pod: &Value, text: &str) {
+    let node = site.cluster.node.as_ref().unwrap();
+    let has_printed =
+        || async { Ok(node.logs(&site.name, name(pod)).is_ok_and(|log| log.contains(text)).then_some(())) };
+    eventually(&format!("{} to print {text}", name(pod)), has_printed).await.unwrap();
+}
+
+async fn survives_its_pod_and_waits_for_the_next(site: &Site) {
+    let claim = site.create(class_claim(&site.name, "data", &site.name, "32Mi")).await;
+    let writer = site.create(script_pod(Node::IMAGE, "writer", &claim, "echo precious >/data/file")).await;
+    site.phase(&writer, "Succeeded").await;
+    site.remove(&writer).await;
+    let reader = site.create(script_pod(Node::IMAGE, "reader", &claim, "cat /data/file; sleep 600")).await;
+    printed(site, &reader, "precious").await;
+
+    let volume = object("unmoor.dev/v1alpha1", "LocalVolume", "", &format!("pvc-{}", uid(&claim)));
+    site.delete(&volume).await;
+    let waiting = site.blocked(&volume, "InUse", "reader").await;
+    assert_eq!(entries(&waiting["status"]["blockers"]), ["InUse data", "InUse reader"]);
+    site.delete(&claim).await;
+    site.delete(&reader).await;
+    site.gone(&volume).await;
+}
+
+async fn outlasts_a_force_deleted_pod(site: &Site, mode: &str) {
+    let name = mode.to_lowercase();
+    let class = site.create(local_class(&name, json!({}))).await;
+    let volume = site
+        .available(&name, small(json!({"mode": mode, "storageClassName": class["metadata"]["name"]})))
+        .await;
+    let claim = site.bound(&name, &volume).await;
+    // It ignores SIGTERM, and so keeps the device for the whole of its grace period.
+    let script = "trap '' TERM; exec 3</data; echo holding; while [ ! -e /signals/stop ]; do sleep 0.1; done";
+    let signals = site.home.scratch.path().join(&name);
+    let mut user = script_pod(Node::IMAGE, &name, &claim, script);
+    user["spec"]["terminationGracePeriodSeconds"] = json!(600);
+    user["spec"]["volumes"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({"name": "s", "hostPath": {"path": signals, "type": "DirectoryOrCreate"}}));
+    let mounts = &mut user["spec"]["containers"][0]["volumeMounts"];
+    *mounts = mounts
+        .as_array()
+        .into_iter()
+        .flatten()
+        .cloned()
+        .chain([json!({"name": "s", "mountPath": "/signals"})])
+        .collect();
+    let user = site.create(user).await;
+    printed(site, &user, "holding").await;
+
+    // The kubelet learns of a graceful delete first, and from then on lets the container take its time.
+    site.delete(&user).await;
+    site.delete(&volume).await;
+    site.delete(&claim).await;
+    site.blocked(&volume, "InUse", "finished terminating").await;
+    let force = ["delete", "pod", &name, "-n", &site.name, "--force", "--grace-period=0"];
+    assert!(site.cluster.sandbox.kubectl().args(force).output().await.unwrap().status.success());
+    site.blocked(&volume, "DeviceBusy", "when the kernel says that it is free").await;
+    assert!(site.home.file(uid(&volume)).exists() && site.home.link(uid(&volume)).exists());
+    std::fs::write(signals.join("stop"), "").unwrap();
+    site.gone(&volume).await;
+}
+
+#[tokio::test]
+async fn real_pods_keep_their_data_and_their_device() {
+    if !Tier::Node.available() {
+        return;
+    }
+    let mut site = Site::on(Cluster::start(Options { node: true, ..Options::default() }).await).await;
+    site.start_agent();
+    tokio::join!(
+        survives_its_pod_and_waits_for_the_next(&site),
+        outlasts_a_force_deleted_pod(&site, "Filesystem"),
+        outlasts_a_force_deleted_pod(&site, "Block"),
+    );
+    assert_eq!(site.home.traces(), [""; 0]);
+}
+
+#[tokio::test]
+async fn the_demo_plays_its_volume_story() {
+    if Tier::Node.available() {
+        let output = tokio::process::Command::new(BINARY).args(["demo", "--node"]).output().await.unwrap();
+        assert!(output.status.success(), "{}{}", stdout(&output), stderr(&output));
+        assert_says(stdout(&output), "no file, loop device or link is left");
+    }
+}

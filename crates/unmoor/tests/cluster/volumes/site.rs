@@ -1,0 +1,280 @@
+//! One test's node, with its agent. Most tests share a cluster and its operator.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::net::{UnixListener, UnixStream};
+use tokio::sync::OnceCell;
+use unmoor_sandbox::{Admin, AgentHome, Installation, Node, Process, Sandbox, Signal};
+pub use unmoor_sandbox::{Options, Tier, eventually};
+
+pub use crate::world::*;
+
+/// Beyond the superblock, where neither ext4 nor xfs notices it.
+const MARK_AT: u64 = 12 << 20;
+const MARK: &[u8] = b"the user's data";
+
+pub struct Cluster {
+    pub operator: Process,
+    pub node: Option<Node>,
+    pub installation: Installation,
+    pub sandbox: Sandbox,
+}
+
+pub struct Site {
+    pub admin: Admin,
+    /// Names the test's namespace and class, and starts the names of its volumes.
+    pub name: String,
+    pub agent: Option<Process>,
+    pub home: AgentHome,
+    pub cluster: Arc<Cluster>,
+}
+
+impl Cluster {
+    pub async fn start(options: Options) -> Arc<Cluster> {
+        let has_node = options.node;
+        let sandbox = Sandbox::start(options).await.unwrap();
+        let installation = Installation::new(&sandbox, Path::new(BINARY)).await.unwrap();
+        let operator = installation.operator(&sandbox, installation.kubeconfig(), &[]).unwrap();
+        let node = if has_node { Some(Node::start(&sandbox).await.unwrap()) } else { None };
+        Arc::new(Cluster { operator, node, installation, sandbox })
+    }
+
+    pub async fn shared() -> Arc<Cluster> {
+        static SHARED: OnceCell<Arc<Cluster>> = OnceCell::const_new();
+        SHARED.get_or_init(|| Cluster::start(Options { scheduler: true, ..Options::default() })).await.clone()
+    }
+}
+
+impl Site {
+    /// With the agent running. `None` if this machine has no devices to give.
+    pub async fn new() -> Option<Site> {
+        let mut site = Site::without_agent().await?;
+        site.start_agent();
+        Some(site)
+    }
+
+    pub async fn without_agent() -> Option<Site> {
+        Tier::Devices.available().then_some(())?;
+        Some(Site::on(Cluster::shared().await).await)
+    }
+
+    pub async fn on(cluster: Arc<Cluster>) -> Site {
+        static SITES: AtomicU32 = AtomicU32::new(0);
+        let name = format!("site{}", SITES.fetch_add(1, Ordering::Relaxed));
+        let node = if cluster.node.is_some() { Node::NAME } else { &name };
+        let (admin, home) = (cluster.sandbox.admin(), AgentHome::new(&cluster.sandbox, node).await.unwrap());
+        admin.create(&namespace(&name)).await.unwrap();
+        admin.create(&local_class(&name, json!({}))).await.unwrap();
+        Site { admin, name, agent: None, home, cluster }
+    }
+
+    pub fn start_agent(&mut self) {
+        self.start_agent_as(&self.home.kubeconfig.clone());
+    }
+
+    pub fn start_agent_as(&mut self, kubeconfig: &Path) {
+        let mut unmoor = self.command(BINARY);
+        unmoor.env("UNMOOR_GATE", self.gate_path());
+        self.agent = Some(self.home.start(unmoor, kubeconfig).unwrap());
+    }
+
+    pub async fn stop_agent(&mut self, signal: Signal) -> i32 {
+        let agent = self.agent.take().unwrap();
+        agent.signal(signal);
+        agent.wait().await
+    }
+
+    pub async fn restart_agent(&mut self) {
+        self.stop_agent(Signal::Kill).await;
+        self.start_agent();
+    }
+
+    /// Runs where the agent does.
+    pub fn command(&self, program: &str) -> Command {
+        let Cluster { sandbox, node, .. } = &*self.cluster;
+        node.as_ref().map_or_else(|| sandbox.command(program), |node| node.command(sandbox, program))
+    }
+
+    pub async fn unmoor(&self, arguments: &[&str]) -> Output {
+        tokio::process::Command::from(self.cluster.sandbox.command(BINARY))
+            .args(arguments)
+            .output()
+            .await
+            .unwrap()
+    }
+
+    /// From now until the gate is dropped, the agent waits before each step.
+    pub fn gate(&self) -> Gate {
+        let _ = std::fs::remove_file(self.gate_path());
+        Gate(UnixListener::bind(self.gate_path()).unwrap())
+    }
+
+    fn gate_path(&self) -> PathBuf {
+        self.home.scratch.path().join("gate")
+    }
+
+    pub fn volume(&self, name: &str, spec: Value) -> Value {
+        local_volume(&format!("{}-{name}", self.name), &self.home.node, &self.name, spec)
+    }
+
+    pub fn disk(&self, name: &str) -> PathBuf {
+        self.home.scratch.disk(name, 32 << 20).unwrap()
+    }
+
+    pub async fn create(&self, object: Value) -> Value {
+        self.admin.create(&object).await.unwrap()
+    }
+
+    pub async fn patch(&self, object: &Value, patch: Value) -> Value {
+        self.admin.patch(object, patch).await.unwrap()
+    }
+
+    pub async fn until(&self, object: &Value, holds: impl Fn(&Value) -> bool) -> Value {
+        self.admin.until(object, &format!("a state of {}", name(object)), holds).await.unwrap()
+    }
+
+    pub async fn phase(&self, object: &Value, phase: &str) -> Value {
+        self.until(object, |found| found["status"]["phase"] == phase).await
+    }
+
+    pub async fn available(&self, name: &str, spec: Value) -> Value {
+        self.phase(&self.create(self.volume(name, spec)).await, "Available").await
+    }
+
+    /// Waits for a blocker with this reason that says this.
+    pub async fn blocked(&self, volume: &Value, reason: &str, says: &str) -> Value {
+        let is_it = |blocker: &Value| {
+            blocker["reason"] == reason && blocker["since"].is_string() && blocker.to_string().contains(says)
+        };
+        self.until(volume, |found| {
+            found["status"]["blockers"].as_array().is_some_and(|all| all.iter().any(is_it))
+        })
+        .await
+    }
+
+    pub async fn failed(&self, volume: &Value, reason: &str, says: &str) -> Value {
+        let found = self.blocked(volume, reason, says).await;
+        assert_eq!(found["status"]["phase"], "Failed");
+        found
+    }
+
+    pub async fn bound(&self, claim: &str, volume: &Value) -> Value {
+        self.phase(&self.create(claim_on(&self.name, claim, volume)).await, "Bound").await
+    }
+
+    pub async fn delete(&self, object: &Value) {
+        self.admin.delete(object).await.unwrap();
+    }
+
+    pub async fn gone(&self, object: &Value) {
+        self.admin.until_gone(object).await.unwrap();
+    }
+
+    pub async fn remove(&self, object: &Value) {
+        self.delete(object).await;
+        self.gone(object).await;
+    }
+
+    /// Takes an object away without anyone's cleanup, as the loss of a cluster does.
+    pub async fn lose(&self, object: &Value) {
+        let _ = self.admin.delete(object).await;
+        let _ = self.admin.patch(object, json!({"metadata": {"finalizers": null}})).await;
+        self.gone(object).await;
+    }
+
+    /// Checked at the first moment at which the volume is seen to be gone.
+    pub async fn assert_nothing_is_left_of(&self, volume: &Value) {
+        self.gone(volume).await;
+        assert_eq!(self.home.traces(), [""; 0]);
+        assert_eq!(self.admin.get(&published(volume)).await.unwrap(), None);
+    }
+
+    /// The StorageNode's entry for some data.
+    pub async fn kept(&self, uuid: &str, reason: &str) -> Value {
+        let find = |node: &Value| {
+            node["status"]["kept"]
+                .as_array()?
+                .iter()
+                .find(|kept| kept["uuid"] == uuid && kept["reason"] == reason)
+                .cloned()
+        };
+        find(&self.until(&storage_node(&self.home.node), |node| find(node).is_some()).await).unwrap()
+    }
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!(
+                "the agent's log ends:\n{}",
+                self.agent.as_ref().map(Process::log_tail).unwrap_or_default()
+            );
+            eprintln!("the operator's log ends:\n{}", self.cluster.operator.log_tail());
+        }
+    }
+}
+
+pub struct Gate(UnixListener);
+
+impl Gate {
+    /// Lets steps pass until this one, which waits for as long as the result is kept.
+    pub async fn hold(&self, step: &str) -> UnixStream {
+        let reached = async {
+            loop {
+                let (mut caller, mut line) =
+                    (BufReader::new(self.0.accept().await.unwrap().0), String::new());
+                if caller.read_line(&mut line).await.is_ok() && line.split(' ').next() == Some(step) {
+                    return caller.into_inner();
+                }
+            }
+        };
+        tokio::time::timeout(std::time::Duration::from_secs(60), reached)
+            .await
+            .unwrap_or_else(|_| panic!("no step {step}"))
+    }
+}
+
+pub fn uid(object: &Value) -> &str {
+    object["metadata"]["uid"].as_str().unwrap()
+}
+
+pub fn small(more: Value) -> Value {
+    with(sparse("32Mi"), more)
+}
+
+pub fn raw(path: &Path, more: Value) -> Value {
+    with(json!({"rawBlockDevice": {"devicePath": path}}), more)
+}
+
+pub fn write_at(device: &Path, at: u64, bytes: &[u8]) {
+    let device = File::options().write(true).open(device).unwrap();
+    device.write_all_at(bytes, at).and_then(|()| device.sync_all()).unwrap();
+}
+
+pub fn mark(device: &Path) {
+    write_at(device, MARK_AT, MARK);
+}
+
+pub fn is_marked(device: &Path) -> bool {
+    let mut found = [0; MARK.len()];
+    File::open(device).unwrap().read_exact_at(&mut found, MARK_AT).unwrap();
+    found == MARK
+}
+
+pub fn run(program: &str, arguments: &[&str], device: &Path) -> String {
+    let output = Command::new(program).args(arguments).arg(device).output().unwrap();
+    assert!(output.status.success(), "{program}: {}", stderr(&output));
+    stdout(&output).trim().to_owned()
+}
+
+pub fn probe(tag: &str, device: &Path) -> String {
+    stdout(&Command::new("blkid").args(["-p", "-o", "value", "-s", tag]).arg(device).output().unwrap())
+        .trim()
+        .to_owned()
+}
