@@ -190,7 +190,7 @@ async fn the_demo_passes_and_keep_leaves_its_cluster_up_until_it_is_stopped() {
     command.args(["demo", "--keep"]).env("KUBECONFIG", folder.path().join("the-users-own"));
     let demo = Process::spawn(command, &folder.path().join("log")).unwrap();
     let line = logged(&demo, "export KUBECONFIG=").await;
-    assert_says(demo.log_tail(), "All three teardowns ended as they should");
+    assert_says(demo.log_tail(), "Every story ended as it should");
     let kubeconfig = std::path::Path::new(line.split_once('=').unwrap().1);
     let advice = logged(&demo, "get teardowns").await;
     let mut words = advice.split_whitespace();
