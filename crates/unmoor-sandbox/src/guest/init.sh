@@ -3,10 +3,11 @@
 # The guest's process 1. If it exits, the kernel panics and QEMU ends.
 set -e
 . /settings
-/busybox mkdir -p /bin /proc /root
+/busybox mkdir -p /bin /dev /proc /root
 /busybox --install -s /bin
 export PATH=/bin
 mount -t proc proc /proc
+mount -t devtmpfs devtmpfs /dev
 # A module for an instruction that the processor lacks refuses to load, and another takes its place.
 for module in /module-*; do insmod "$module" || :; done
 
@@ -34,7 +35,7 @@ mount -t tmpfs -o mode=755 tmpfs etc/lvm
 # Not cached, so that each side sees the other's writes at once.
 mount -t 9p -o "$share" jobs $own/jobs
 for disk in sys/block/vd*; do
-  [ "$(cat "$disk/serial")" != state ] || mount -t ext4 -o noinit_itable "dev/${disk##*/}" ".$STATE"
+  [ "$(cat "$disk/serial")" != state ] || mount -t ext4 -o noinit_itable "/dev/${disk##*/}" ".$STATE"
 done
 
 # The modules are not where modprobe looks, and the kernel runs it with no environment.
@@ -52,6 +53,8 @@ cp /busybox $own/busybox
 
 exec 3<>dev/ttyS1
 stty raw -echo clocal <&3
+# Without this, lvcreate counts on udev to make the new device's link, and fails.
+export DM_DISABLE_UDEV=1
 export HOME=/run TMPDIR=/var/tmp API_ADDRESS API_PORT
 # From here on the shell is the host's, since busybox's would run its own mount, losetup and blkid.
 # shellcheck disable=SC2016

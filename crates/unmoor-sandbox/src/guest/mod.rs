@@ -90,7 +90,8 @@ impl Guest {
     }
 
     /// Runs a program as root, and returns its output. No shell reads the arguments. `KUBECONFIG` is the
-    /// admin's: to act as someone else, start with `env KUBECONFIG=…`.
+    /// admin's: to act as someone else, start with `env KUBECONFIG=…`. `DM_DISABLE_UDEV` is set for
+    /// LVM: to show that a program needs no such help, start with `env -u DM_DISABLE_UDEV`.
     pub async fn run(&self, command: &[impl AsRef<str>]) -> Result<String, Error> {
         let job = self.order(command, |job| format!(">{job}.out 2>{job}.err"))?;
         let name = format!("{:?}", command.iter().map(AsRef::as_ref).collect::<Vec<_>>());

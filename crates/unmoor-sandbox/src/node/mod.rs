@@ -56,13 +56,13 @@ impl Node {
         let supervisor = supervise(&dir, kubelet, &sandbox.dir().join(KUBELET_KUBECONFIG))?;
         let node = Node { supervisor: Mutex::new(supervisor), relay, dir };
 
-        node.wait_for("the node's network", async || node.dir.join("network-is-up").exists()).await?;
+        node.wait_for("the node's network", || async { node.dir.join("network-is-up").exists() }).await?;
         let port = sandbox.components().port;
         node.relay.add(node.pid(), (Ipv4Addr::LOCALHOST, port), port)?;
         node.relay.add(node.pid(), (IN_CLUSTER_ADDRESS, 443), port)?;
 
         let (admin, named) = (sandbox.admin(), object("v1", "Node", "", Node::NAME));
-        let ready = async || matches!(admin.get(&named).await, Ok(Some(found)) if is_ready(&found));
+        let ready = || async { matches!(admin.get(&named).await, Ok(Some(found)) if is_ready(&found)) };
         node.wait_for("the node to be ready", ready).await?;
         Ok(node)
     }
@@ -102,7 +102,11 @@ impl Node {
         nsenter.arg(format!("--target={}", self.pid())).args(["--mount", "--net", "--uts", "--"])
     }
 
-    async fn wait_for(&self, what: &str, holds: impl AsyncFn() -> bool) -> Result<(), Error> {
+    async fn wait_for<Holds: Future<Output = bool>>(
+        &self,
+        what: &str,
+        holds: impl Fn() -> Holds,
+    ) -> Result<(), Error> {
         let check = || async {
             if let Ok(Some(status)) = self.supervisor().try_wait() {
                 let (code, log) = (status.code().unwrap_or(-1), log_tail(&self.dir.join(LOG)));
