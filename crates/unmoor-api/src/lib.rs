@@ -6,7 +6,10 @@
 #![allow(clippy::duplicated_attributes)]
 
 mod duration;
+mod file_system;
 mod install;
+mod movement;
+mod mover;
 pub mod names;
 mod owner_fields;
 mod policy;
@@ -19,7 +22,16 @@ mod validation;
 mod volume;
 
 pub use duration::parse_duration;
+pub use file_system::{
+    AccessMode, ClaimState, Csi, FileSystemStatus, Grant, HostPath, Lustre, Nfs, SecretRef, SharedClaim,
+    SharedFileSystem, SharedFileSystemSpec,
+};
 pub use install::{admission_policies, definitions};
+pub use movement::{
+    CopyProgress, DataMovement, DataMovementSpec, Endpoint, Mount, MovementResult, MovementState,
+    MovementStatus, Route, WorkerRef,
+};
+pub use mover::{DataMover, DataMoverSpec, MoverStatus};
 pub use owner_fields::OwnerFields;
 pub use policy::{
     BlockerRule, Mode, OnBlocked, PolicyStatus, Rules, Stage, TeardownPolicy, TeardownPolicySpec, VolumesOf,

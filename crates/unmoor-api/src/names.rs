@@ -12,6 +12,10 @@ pub const POLICY_FINALIZER: &str = "unmoor.dev/policy";
 pub const DEVICE_FINALIZER: &str = "unmoor.dev/device";
 /// Holds a LocalVolume until its PersistentVolume is gone, and that until the LocalVolume is deleted.
 pub const VOLUME_FINALIZER: &str = "unmoor.dev/volume";
+/// Holds a SharedFileSystem until its claims and volumes are gone. It also marks one as accepted.
+pub const FILE_SYSTEM_FINALIZER: &str = "unmoor.dev/file-system";
+/// Holds a DataMovement until its copy has stopped.
+pub const MOVEMENT_FINALIZER: &str = "unmoor.dev/movement";
 
 /// `"true"` keeps an object. On an owner it keeps everything that the owner has.
 pub const KEEP_ANNOTATION: &str = "unmoor.dev/keep";
@@ -25,7 +29,19 @@ pub const PUBLISHED_ANNOTATION: &str = "unmoor.dev/published";
 pub const RELEASE_ANNOTATION: &str = "unmoor.dev/release";
 /// On a LocalVolume: its UID, once it has been abandoned.
 pub const ABANDONED_ANNOTATION: &str = "unmoor.dev/abandoned";
+/// On a DataMovement: its UID, from before its first try. A restored copy has another, and does not run.
+pub const ACCEPTED_ANNOTATION: &str = "unmoor.dev/accepted";
 
+/// On a claim and its volume: the name of their SharedFileSystem, a digest of its source, and their mode.
+/// The volume also has [`NAMESPACE_LABEL`].
+pub const FILE_SYSTEM_LABEL: &str = "unmoor.dev/file-system";
+pub const SOURCE_LABEL: &str = "unmoor.dev/source";
+pub const MODE_LABEL: &str = "unmoor.dev/mode";
+/// On a worker and its DaemonSet: the name of their DataMover.
+pub const MOVER_LABEL: &str = "unmoor.dev/mover";
+/// On a worker: a digest of its template, and `"true"` if it may copy as root.
+pub const TEMPLATE_LABEL: &str = "unmoor.dev/template";
+pub const ROOT_LABEL: &str = "unmoor.dev/allow-root";
 /// On a PersistentVolume: the UUID of the data behind it.
 pub const DATA_LABEL: &str = "unmoor.dev/data";
 pub const OWNER_UID_LABEL: &str = "unmoor.dev/owner-uid";
@@ -45,6 +61,8 @@ pub const POLICY_ROLE_PREFIX: &str = "unmoor-policy-";
 
 /// The agents' service account and role.
 pub const AGENT_NAME: &str = "unmoor-agent";
+/// The workers' service account and role, and the start of their DaemonSets' names.
+pub const MOVER_NAME: &str = "unmoor-mover";
 /// A StorageClass with this provisioner gives each claim a LocalVolume.
 pub const PROVISIONER: &str = "unmoor.dev/local";
 

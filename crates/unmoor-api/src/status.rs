@@ -108,6 +108,18 @@ reasons! {
     Wiping,
     /// An object that unmoor would create exists, and is not unmoor's.
     NameTaken,
+    /// Another file system's `mountRoot` is the same, or lies above or below.
+    Overlaps,
+    NamespaceMissing,
+    /// Kubernetes has yet to bind a claim to its volume.
+    Binding,
+    /// A DataMovement has begun, and is left to end.
+    Copying,
+    /// A worker has yet to be replaced or to become ready.
+    Rollout,
+    NoWorker,
+    /// A worker has yet to start or to stop a copy.
+    WorkerPending,
 }
 
 impl Finding {

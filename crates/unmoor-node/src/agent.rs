@@ -14,9 +14,9 @@ use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
 use unmoor_api::Reason;
 use unmoor_api::names::{OPERATOR_NAMESPACE, agent_lease};
-use unmoor_plan::agent::{Attempt, Ending, Job, Local, Trouble};
-use unmoor_plan::{Duty, Subject};
-use unmoor_runtime::{Api, Backoff, Control, Hands, Index, Lease, lock};
+use unmoor_plan::agent::{self, Attempt, Ending, Job, Trouble};
+use unmoor_plan::{Duty, Errand, Local, Subject};
+use unmoor_runtime::{Api, Backoff, Control, Hands, Index, Lease, lock, log_readiness};
 
 use crate::disks::Disks;
 
@@ -67,12 +67,7 @@ pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>)
         }
         stop.send_replace(true);
     };
-    let mut last = None;
-    let readiness = |state: Result<(), String>| match last.replace(state.clone()) {
-        Some(last) if last == state => {}
-        _ => state.map_or_else(|trouble| tracing::error!("{trouble}"), |()| tracing::info!("running")),
-    };
-    tokio::join!(until, control.run(Some(agent.clone()), readiness, stopping));
+    tokio::join!(until, control.run(Some(agent.clone()), log_readiness(), stopping));
     lease.release().await;
     tracing::info!("stopped");
     Ok(())
@@ -119,11 +114,12 @@ impl Hands for Agent {
             Subject::Device(name) => lock(&self.attempts).get(&**name).map(|(attempt, _)| attempt.clone()),
             _ => None,
         };
-        Local { inventory: self.disks.inventory(), attempt }
+        Local::Agent(agent::Local { inventory: self.disks.inventory(), attempt })
     }
 
-    fn perform(&self, job: Job) -> BoxFuture<'_, ()> {
+    fn perform(&self, errand: Errand) -> BoxFuture<'_, ()> {
         Box::pin(async move {
+            let Errand::Disk(job) = errand else { return };
             let (disks, task) = (self.disks.clone(), job.clone());
             let ending = spawn_blocking(move || disks.perform(&task)).await.unwrap_or_else(|_| {
                 Ending::Stopped(Trouble::new(

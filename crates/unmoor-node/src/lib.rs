@@ -1,11 +1,10 @@
-//! The node agent: it prepares and releases one node's devices.
+//! What runs on a node: the agent, which prepares and releases devices, and the worker, which copies.
 //!
-//! It decides nothing. [`unmoor_plan::agent`] chooses each job and each step, and this crate observes
-//! the disks and takes the step. The crate is internal to unmoor and has no stable Rust interface.
+//! Neither decides anything. [`unmoor_plan::agent`] and [`unmoor_plan::worker`] choose each step, and
+//! this crate observes and takes it. The crate is internal to unmoor and has no stable Rust interface.
 
 #![cfg(target_os = "linux")]
 
-mod agent;
+pub mod agent;
 mod disks;
-
-pub use agent::{Options, run};
+pub mod worker;

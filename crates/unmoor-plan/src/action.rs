@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::agent::Job;
+use crate::errand::Errand;
 use crate::index::{Kind, Object};
 
 /// What a planner returns.
@@ -14,8 +14,8 @@ pub(crate) struct Plan {
     pub actions: Vec<Action>,
     /// Status writes that only describe, and so need no confirmation.
     pub reports: Vec<Action>,
-    /// Work on this node's disks. Like an action, it is done only if the second plan has it too.
-    pub job: Option<Job>,
+    /// Work on this node. Like an action, it is done only if the second plan has it too.
+    pub errand: Option<Errand>,
     /// A deadline at which to plan again.
     pub wake_at: Option<Timestamp>,
     /// The subject needs no more attention.
@@ -71,7 +71,8 @@ pub struct Action {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Change {
     Create(Value),
-    Metadata(Value),
+    /// A merge patch.
+    Merge(Value),
     Spec(Value),
     Status(Value),
     Delete,
@@ -144,19 +145,23 @@ impl Action {
 
     /// `None` removes the annotation.
     pub(crate) fn annotate<'a>(object: &Object, key: &str, value: impl Into<Option<&'a str>>) -> Action {
-        Action::on(object, Change::Metadata(json!({}))).and_annotate(key, value)
+        Action::patch(object, json!({})).and_annotate(key, value)
     }
 
-    /// Makes a change of metadata set an annotation as well.
+    /// Makes a patch set an annotation as well.
     pub(crate) fn and_annotate<'a>(mut self, key: &str, value: impl Into<Option<&'a str>>) -> Action {
-        if let Change::Metadata(fields) = &mut self.change {
-            fields["annotations"][key] = json!(value.into());
+        if let Change::Merge(patch) = &mut self.change {
+            patch["metadata"]["annotations"][key] = json!(value.into());
         }
         self
     }
 
     pub(crate) fn label(object: &Object, key: &str, value: &str) -> Action {
-        Action::on(object, Change::Metadata(json!({"labels": {key: value}})))
+        Action::patch(object, json!({"metadata": {"labels": {key: value}}}))
+    }
+
+    pub(crate) fn patch(object: &Object, patch: Value) -> Action {
+        Action::on(object, Change::Merge(patch))
     }
 
     pub(crate) fn announcing(mut self, event: Value) -> Action {
@@ -171,7 +176,7 @@ impl Action {
         }
         let others = object.finalizers.iter().map(|other| &**other).filter(|other| *other != name);
         let finalizers: Vec<&str> = others.chain(wanted.then_some(name)).collect();
-        Some(Action::on(object, Change::Metadata(json!({"finalizers": finalizers}))))
+        Some(Action::patch(object, json!({"metadata": {"finalizers": finalizers}})))
     }
 
     pub(crate) fn showing_only_progress(self, only_progress: bool) -> Action {
@@ -223,10 +228,10 @@ impl Action {
             Change::Create(object) => (Method::Create, Body::Json(object.clone())),
             Change::Spec(spec) => (Method::Patch, replace("/spec", spec)),
             Change::Status(status) => (Method::Patch, replace("/status", status)),
-            Change::Metadata(fields) => {
-                let mut metadata = fields.clone();
-                conditions.clone().for_each(|(field, value)| metadata[field] = value.clone());
-                (Method::Patch, Body::MergePatch(json!({"metadata": metadata})))
+            Change::Merge(patch) => {
+                let mut patch = patch.clone();
+                conditions.clone().for_each(|(field, value)| patch["metadata"][field] = value.clone());
+                (Method::Patch, Body::MergePatch(patch))
             }
             // Said outright, because some kinds orphan their dependents by default.
             Change::Delete => (

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use jiff::Timestamp;
 
 use crate::action::{Action, Plan};
-use crate::agent::Job;
+use crate::errand::Errand;
 use crate::index::{Kind, Look, Object, Query, Scope};
 use crate::snapshot::{Inputs, KindInfo, Lookup, Objects, Reads, Snapshot, Unseen, View};
 use crate::subject::Subject;
@@ -55,8 +55,8 @@ impl Draft {
         &self.plan.reports
     }
 
-    pub fn has_job(&self) -> bool {
-        self.plan.job.is_some()
+    pub fn has_errand(&self) -> bool {
+        self.plan.errand.is_some()
     }
 
     pub fn wake_at(&self) -> Option<Timestamp> {
@@ -98,7 +98,7 @@ pub enum Step {
 /// Writes that may be sent. The executor takes nothing else.
 #[derive(Debug, Default)]
 pub struct Approved {
-    job: Option<Job>,
+    errand: Option<Errand>,
     actions: Vec<Action>,
     reports: Vec<Action>,
     disputed: bool,
@@ -117,8 +117,8 @@ impl Approved {
         Some(Approved { actions: vec![volume.abandon()?], ..Approved::default() })
     }
 
-    pub fn job(&self) -> Option<&Job> {
-        self.job.as_ref()
+    pub fn errand(&self) -> Option<&Errand> {
+        self.errand.as_ref()
     }
 
     pub fn actions(&self) -> &[Action] {
@@ -145,7 +145,7 @@ impl Approved {
 impl Confirmation {
     pub fn step(&mut self) -> Step {
         let Draft { subject, inputs, plan, reads } = &mut self.draft;
-        if plan.actions.is_empty() && plan.job.is_none() {
+        if plan.actions.is_empty() && plan.errand.is_none() {
             return Step::Ready(Approved {
                 reports: std::mem::take(&mut plan.reports),
                 ..Approved::default()
@@ -164,11 +164,11 @@ impl Confirmation {
         let drafted = actions.len();
         actions.retain(|action| justified.contains(action));
         let grounds = live.reads.queries.into_iter().filter(|(query, _)| query.look == Look::Live).collect();
-        let job = plan.job.take_if(|job| live.plan.job.as_ref() == Some(job));
+        let errand = plan.errand.take_if(|errand| live.plan.errand.as_ref() == Some(errand));
         Step::Ready(Approved {
             grounds,
-            disputed: actions.len() < drafted || plan.job.is_some(),
-            job,
+            disputed: actions.len() < drafted || plan.errand.is_some(),
+            errand,
             actions,
             reports: live.plan.reports,
         })

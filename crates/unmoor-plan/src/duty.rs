@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use unmoor_api::names::{DATA_LABEL, OPERATOR_NAMESPACE};
+use unmoor_api::names::{DATA_LABEL, FILE_SYSTEM_LABEL, OPERATOR_NAMESPACE};
 
 use crate::index::{Facts, Kind, Object, Table, kinds};
 use crate::subject::Subject;
@@ -13,6 +13,8 @@ pub enum Duty {
     Operator,
     /// The agent of the node with this name.
     Agent(Arc<str>),
+    /// A DataMover's worker on the node with this name.
+    Worker(Arc<str>),
 }
 
 /// The part of a kind that a program lists and watches. It never sees the rest.
@@ -31,8 +33,23 @@ impl Duty {
         use kinds::*;
         match self {
             Duty::Operator => {
-                vec![&POLICY, &TEARDOWN, &SLICE, &DEFINITION, &ROLE, &LOCAL_VOLUME, &STORAGE_NODE, &PUBLISHED]
+                vec![
+                    &POLICY,
+                    &TEARDOWN,
+                    &SLICE,
+                    &DEFINITION,
+                    &ROLE,
+                    &LOCAL_VOLUME,
+                    &STORAGE_NODE,
+                    &PUBLISHED,
+                    &FILE_SYSTEM,
+                    &MOVER,
+                    &MOVEMENT,
+                    &SHARED_CLAIM,
+                    &SHARED_VOLUME,
+                ]
             }
+            Duty::Worker(_) => vec![&MOVEMENT],
             Duty::Agent(_) => vec![&LOCAL_VOLUME, &STORAGE_NODE],
         }
     }
@@ -45,6 +62,10 @@ impl Duty {
         match self {
             Duty::Agent(node) if *kind == *kinds::LOCAL_VOLUME => only("spec.nodeName", node),
             Duty::Agent(node) if *kind == *kinds::STORAGE_NODE => only("metadata.name", node),
+            Duty::Worker(node) if *kind == *kinds::MOVEMENT => only("status.worker.nodeName", node),
+            _ if *kind == *kinds::SHARED_CLAIM || *kind == *kinds::SHARED_VOLUME => {
+                Share { label: Some(FILE_SYSTEM_LABEL), ..Share::default() }
+            }
             _ if *kind == *kinds::AGENT_LEASE => {
                 Share { namespace: Some(OPERATOR_NAMESPACE), ..Share::default() }
             }
@@ -62,14 +83,22 @@ impl Duty {
         let name = || Arc::from(object.name());
         match (self, &object.facts) {
             (Duty::Agent(_), Facts::LocalVolume(_)) => vec![Subject::Device(name())],
-            (Duty::Agent(_), _) => Vec::new(),
+            (Duty::Worker(_), Facts::Movement(_)) => vec![Subject::Copy(object.id.clone())],
+            (Duty::Agent(_) | Duty::Worker(_), _) => Vec::new(),
             _ if object.kind == *kinds::PUBLISHED => vec![Subject::Volume(name())],
-            _ if object.kind.is_alias() => Vec::new(),
+            _ if object.kind.is_alias() => object
+                .label(FILE_SYSTEM_LABEL)
+                .map(|name| Subject::FileSystem(name.into()))
+                .into_iter()
+                .collect(),
             (Duty::Operator, facts) => {
                 let storage = match facts {
                     Facts::LocalVolume(_) => Some(Subject::Volume(name())),
                     Facts::Claim(claim) if claim.request.is_some() => Some(Subject::Claim(object.id.clone())),
                     Facts::StorageNode(_) => Some(Subject::Node(name())),
+                    Facts::FileSystem(_) => Some(Subject::FileSystem(name())),
+                    Facts::Mover(_) => Some(Subject::Mover(name())),
+                    Facts::Movement(_) => Some(Subject::Movement(object.id.clone())),
                     _ => None,
                 };
                 Subject::of_teardowns(object, table).into_iter().chain(storage).collect()

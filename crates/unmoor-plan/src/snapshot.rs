@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use unmoor_api::{Finding, Reason};
 
 use crate::action::Target;
-use crate::agent::Local;
+use crate::errand::Local;
 use crate::finding;
 use crate::index::{Kind, Look, Object, Query, Scope, kinds};
 
@@ -71,7 +71,7 @@ pub struct Inputs {
     pub failures: Vec<Failure>,
     /// The subject as it was when it went, if a watch saw that.
     pub last_seen: Option<Arc<Object>>,
-    /// For an agent: what it knows of its node.
+    /// For an agent or a worker: what it knows of its node.
     pub local: Option<Local>,
 }
 

@@ -10,7 +10,7 @@ use unmoor_api::names::{POLICY_FINALIZER, POLICY_ROLE_PREFIX, TEARDOWN_FINALIZER
 use crate::action::Plan;
 use crate::index::{Facts, Kind, Object, Table, kinds};
 use crate::snapshot::View;
-use crate::{agent, policy, teardown, volume};
+use crate::{agent, policy, shared, teardown, volume, worker};
 
 /// One unit of planning. Each field that unmoor writes belongs to one subject.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -25,6 +25,14 @@ pub enum Subject {
     Claim(Arc<str>),
     /// A StorageNode and its Lease.
     Node(Arc<str>),
+    /// A SharedFileSystem, with its claims and volumes.
+    FileSystem(Arc<str>),
+    /// A DataMover and its DaemonSet.
+    Mover(Arc<str>),
+    /// A DataMovement, as `namespace/name`.
+    Movement(Arc<str>),
+    /// For a worker: a DataMovement and its copy.
+    Copy(Arc<str>),
     /// For an agent: a LocalVolume and its device.
     Device(Arc<str>),
     /// For an agent: what its StorageNode lists.
@@ -89,6 +97,10 @@ impl Subject {
             Subject::Volume(name) => volume::plan(name, view),
             Subject::Claim(id) => volume::plan_claim(id, view),
             Subject::Node(name) => volume::plan_node(name, view),
+            Subject::FileSystem(name) => shared::plan_file_system(name, view),
+            Subject::Mover(name) => shared::plan_mover(name, view),
+            Subject::Movement(id) => shared::plan_movement(id, view),
+            Subject::Copy(id) => worker::plan(id, view),
             Subject::Device(name) => agent::plan_device(name, view),
             Subject::Inventory => agent::plan_inventory(view),
         }
@@ -138,6 +150,9 @@ impl fmt::Display for Subject {
             Subject::Volume(name) | Subject::Device(name) => write!(formatter, "LocalVolume {name}"),
             Subject::Claim(id) => write!(formatter, "PersistentVolumeClaim {id}"),
             Subject::Node(name) => write!(formatter, "StorageNode {name}"),
+            Subject::FileSystem(name) => write!(formatter, "SharedFileSystem {name}"),
+            Subject::Mover(name) => write!(formatter, "DataMover {name}"),
+            Subject::Movement(id) | Subject::Copy(id) => write!(formatter, "DataMovement {id}"),
             Subject::Inventory => write!(formatter, "this StorageNode"),
         }
     }

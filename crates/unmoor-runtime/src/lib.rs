@@ -21,7 +21,7 @@ mod resource;
 
 pub use api::{Api, Error};
 pub use backoff::Backoff;
-pub use control::{Control, Hands};
+pub use control::{Control, Hands, log_readiness};
 pub use discovery::{Discovery, Named};
 pub use executor::{Executor, Outcome, Sent};
 pub use index::{Index, Watcher};

@@ -28,7 +28,16 @@ impl Installation {
             sandbox.apply(&run(unmoor.arg(command), "").await?).await?;
         }
         let admin = sandbox.admin();
-        for kind in ["TeardownPolicy", "Teardown", "TeardownSlice", "LocalVolume", "StorageNode"] {
+        for kind in [
+            "TeardownPolicy",
+            "Teardown",
+            "TeardownSlice",
+            "LocalVolume",
+            "StorageNode",
+            "SharedFileSystem",
+            "DataMover",
+            "DataMovement",
+        ] {
             admin.collection(&json!({"apiVersion": "unmoor.dev/v1alpha1", "kind": kind})).await?;
         }
         admin.until_operator_may("create", "", "persistentvolumes", true).await?;

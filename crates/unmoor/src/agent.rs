@@ -23,7 +23,12 @@ pub struct Flags {
 pub async fn run(Flags { node_name, state_dir, run_dir }: Flags, cluster: &ClusterFlags) -> Result<()> {
     let shutdown = crate::daemon::start()?;
     let api = cluster.connect(unmoor_runtime::Limits::default()).await?.api;
-    Ok(unmoor_node::run(api, unmoor_node::Options { node: node_name, state_dir, run_dir }, shutdown).await?)
+    Ok(unmoor_node::agent::run(
+        api,
+        unmoor_node::agent::Options { node: node_name, state_dir, run_dir },
+        shutdown,
+    )
+    .await?)
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -6,6 +6,7 @@ mod cluster;
 mod daemon;
 mod demo;
 mod manifests;
+mod mover;
 mod operator;
 mod rbac;
 mod terminal;
@@ -42,6 +43,8 @@ enum Command {
     Operator(operator::Flags),
     /// Prepare and release one node's devices
     Agent(agent::Flags),
+    /// Run one node's copies, in a DataMover's pod
+    Mover(mover::Flags),
     /// End a teardown or give up a LocalVolume, keeping what is left, on the record
     Abandon(abandon::Flags),
 }
@@ -74,6 +77,7 @@ async fn run(Cli { command, cluster }: Cli) -> Result<()> {
         Command::Rbac(flags) => rbac::run(flags, &cluster).await,
         Command::Operator(flags) => operator::run(flags, &cluster).await,
         Command::Agent(flags) => agent::run(flags, &cluster).await,
+        Command::Mover(flags) => mover::run(flags, &cluster).await,
         Command::Abandon(flags) => abandon::run(flags, &cluster).await,
     }
 }

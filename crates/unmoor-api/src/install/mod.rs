@@ -6,7 +6,10 @@ mod orphaning;
 use kube::CustomResourceExt;
 use serde_json::{Value, json};
 
-use crate::{LocalVolume, StorageNode, Teardown, TeardownPolicy, TeardownSlice, validation};
+use crate::{
+    DataMovement, DataMover, LocalVolume, SharedFileSystem, StorageNode, Teardown, TeardownPolicy,
+    TeardownSlice, validation,
+};
 
 /// The CustomResourceDefinitions, TeardownPolicy's first.
 pub fn definitions() -> Vec<Value> {
@@ -16,6 +19,9 @@ pub fn definitions() -> Vec<Value> {
         definition::<TeardownSlice>(|_| {}),
         definition::<LocalVolume>(validation::constrain_volume),
         definition::<StorageNode>(|_| {}),
+        definition::<SharedFileSystem>(validation::constrain_file_system),
+        definition::<DataMover>(validation::constrain_mover),
+        definition::<DataMovement>(validation::constrain_movement),
     ]
 }
 

@@ -1,11 +1,13 @@
 //! The rules that the API server checks when an object is applied.
 
 mod policy;
+mod shared;
 mod volume;
 
 use serde_json::{Value, json};
 
 pub(crate) use policy::constrain_policy;
+pub(crate) use shared::{constrain_file_system, constrain_movement, constrain_mover};
 pub(crate) use volume::constrain_volume;
 
 /// The name of a node, a class or most other objects.
@@ -31,4 +33,14 @@ fn immutable(schema: &mut Value, names: &[&str]) {
         );
         rule(schema, &same, &format!("{name} cannot be changed"));
     }
+}
+
+/// For an object that must have a spec, and whose name goes into labels.
+fn short_name(root: &mut Value, most: usize) {
+    rule(
+        root,
+        &format!("size(self.metadata.name) <= {most}"),
+        &format!("metadata.name must have at most {most} characters"),
+    );
+    root["required"] = json!(["spec"]);
 }

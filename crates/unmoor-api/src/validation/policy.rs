@@ -1,11 +1,10 @@
 use serde_json::{Value, json};
 
-use super::{field, rule};
+use super::{field, rule, short_name};
 
 /// Adds the rules to a TeardownPolicy's OpenAPI schema.
 pub(crate) fn constrain_policy(root: &mut Value) {
-    rule(root, "size(self.metadata.name) <= 63", "metadata.name must have at most 63 characters");
-    root["required"] = json!(["spec"]);
+    short_name(root, 63);
     let spec = field(root, "spec");
     rule(
         spec,

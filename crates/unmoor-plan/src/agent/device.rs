@@ -5,13 +5,16 @@ use unmoor_api::{AgentReport, Reason, VolumeMode, VolumeStatus, readable_size};
 
 use super::{Attempt, Ending, Format, Inventory, Job, Local, Origin, Provide, Record, Task, Trouble};
 use crate::action::{Action, Plan};
+use crate::errand::{self, Errand};
 use crate::finding;
 use crate::index::{Look, kinds};
 use crate::snapshot::{Seen, View};
 use crate::volume::Volume;
 
 pub fn plan(name: &str, view: &View) -> Plan {
-    let Some(Local { inventory, attempt }) = &view.inputs.local else { return Plan::default() };
+    let Some(errand::Local::Agent(Local { inventory, attempt })) = &view.inputs.local else {
+        return Plan::default();
+    };
     let Ok(found) = view.get(&kinds::LOCAL_VOLUME, "", name, Look::Live) else { return Plan::default() };
     let volume =
         found.as_deref().and_then(Volume::of).filter(|volume| volume.spec.node_name == inventory.node);
@@ -49,7 +52,7 @@ pub fn plan(name: &str, view: &View) -> Plan {
     let job = Job { name: name.to_owned(), uid: object.uid.to_string(), uuid: uuid.to_owned(), task };
     match attempt.filter(|attempt| attempt.job == job && attempt.retry_at > view.inputs.now) {
         Some(attempt) => plan.wake_by(attempt.retry_at),
-        None => plan.job = Some(job),
+        None => plan.errand = Some(Errand::Disk(job)),
     }
     plan
 }

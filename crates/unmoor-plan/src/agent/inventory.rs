@@ -8,6 +8,7 @@ use unmoor_api::{Leftover, Size, StorageNodeSpec, StorageNodeStatus, VolumeGroup
 
 use super::{Place, Record};
 use crate::action::{Action, Plan};
+use crate::errand::Local;
 use crate::index::{Look, Query, Scope, kinds};
 use crate::snapshot::View;
 
@@ -52,7 +53,7 @@ impl Inventory {
 }
 
 pub fn plan(view: &View) -> Plan {
-    let Some(inventory) = view.inputs.local.as_ref().map(|local| &local.inventory) else {
+    let Some(Local::Agent(super::Local { inventory, .. })) = &view.inputs.local else {
         return Plan::default();
     };
     let found = view.get(&kinds::STORAGE_NODE, "", &inventory.node, Look::Cached);

@@ -7,7 +7,6 @@ use unmoor_api::{ReadyDevice, Reason, ReclaimPolicy, VolumeMode};
 
 use super::{Format, Inventory, Source};
 
-/// What an agent knows without asking the API server. It is older than any live read of the same plan.
 #[derive(Clone, Debug)]
 pub struct Local {
     pub inventory: Arc<Inventory>,

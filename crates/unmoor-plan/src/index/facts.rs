@@ -5,6 +5,7 @@ use serde_json::Value;
 use unmoor_api::names::{GROUP, WAITING_ANNOTATION};
 use unmoor_api::{PolicyStatus, TeardownSliceSpec, TeardownSpec, TeardownStatus};
 
+use super::movers::{self, Crew, FileSystem, Movement, Mover};
 use super::object::{items, text};
 use super::storage::{self, Class, LocalVolume, Request, StorageNode, annotation};
 use super::{Key, Kind, Object, kinds};
@@ -18,6 +19,9 @@ pub enum Facts {
     Class(Box<Class>),
     LocalVolume(Box<LocalVolume>),
     StorageNode(Box<StorageNode>),
+    FileSystem(Box<FileSystem>),
+    Mover(Box<Mover>),
+    Movement(Box<Movement>),
     /// `None` if nobody holds it.
     Lease {
         expires: Option<jiff::Timestamp>,
@@ -65,6 +69,7 @@ pub struct Mounts {
     /// A StatefulSet's `<template>-<name>`, which stands for that with any ordinal.
     pub stems: Vec<String>,
     pub finished: bool,
+    pub crew: Option<Box<Crew>>,
 }
 
 /// A relation that objects can be looked up by.
@@ -72,9 +77,15 @@ pub enum Link<'a> {
     UsesClaim(&'a str),
     UsesClaimStem(&'a str),
     Attaches(&'a str),
-    BoundTo { claim_uid: &'a str },
-    Records { uid: &'a str },
+    BoundTo {
+        claim_uid: &'a str,
+    },
+    Records {
+        uid: &'a str,
+    },
     OnNode(&'a str),
+    /// A movement that holds this file system.
+    Moves(&'a str),
 }
 
 impl Link<'_> {
@@ -85,6 +96,7 @@ impl Link<'_> {
             Link::Attaches(volume) => Key::of("attaches").and(volume),
             Link::BoundTo { claim_uid } => Key::of("bound").and(claim_uid),
             Link::Records { uid } => Key::of("records").and(uid),
+            Link::Moves(file_system) => Key::of("moves").and(file_system),
             Link::OnNode(node) => Key::of("node").and(node),
         }
     }
@@ -108,6 +120,11 @@ impl Facts {
         match self {
             Facts::Claim(Claim { cloning: Some(source), .. }) => [Link::UsesClaim(source).key()].into(),
             Facts::Volume(volume) => [Link::BoundTo { claim_uid: &volume.claim_uid }.key()].into(),
+            Facts::Movement(movement) => {
+                let mounts =
+                    movement.holds().into_iter().flat_map(|route| [&route.source, &route.destination]);
+                mounts.map(|mount| Link::Moves(&mount.file_system).key()).collect()
+            }
             Facts::LocalVolume(volume) => [Link::OnNode(&volume.spec.node_name).key()].into(),
             Facts::Attachment { volume, .. } => [Link::Attaches(volume).key()].into(),
             Facts::Mounts(mounts) => {
@@ -166,6 +183,9 @@ fn reader(kind: &Kind) -> Option<Reader> {
         ("storage.k8s.io", "StorageClass") => storage::class,
         ("coordination.k8s.io", "Lease") => storage::lease,
         (GROUP, "LocalVolume") => storage::local_volume,
+        (GROUP, "SharedFileSystem") => movers::file_system,
+        (GROUP, "DataMover") => movers::mover,
+        (GROUP, "DataMovement") => movers::movement,
         (GROUP, "StorageNode") => storage::storage_node,
         ("storage.k8s.io", "VolumeAttachment") => |json| Facts::Attachment {
             volume: text(&json["spec"]["source"]["persistentVolumeName"]).into(),
@@ -229,7 +249,7 @@ fn named_claims(pod_spec: &Value) -> impl Iterator<Item = String> {
 }
 
 fn mounts(mounts: Mounts) -> Facts {
-    if mounts.claims.is_empty() && mounts.stems.is_empty() {
+    if mounts.claims.is_empty() && mounts.stems.is_empty() && mounts.crew.is_none() {
         Facts::None
     } else {
         Facts::Mounts(Box::new(mounts))
@@ -243,6 +263,7 @@ fn pod(json: &Value) -> Facts {
     mounts(Mounts {
         claims: named_claims(&json["spec"]).chain(ephemeral).collect(),
         finished: matches!(text(&json["status"]["phase"]), "Succeeded" | "Failed"),
+        crew: movers::worker(json),
         ..Mounts::default()
     })
 }
@@ -252,7 +273,12 @@ fn workload(json: &Value) -> Facts {
         format!("{}-{}", text(&template["metadata"]["name"]), text(&json["metadata"]["name"]))
     });
     let claims = named_claims(&json["spec"]["template"]["spec"]);
-    mounts(Mounts { claims: claims.collect(), stems: stems.collect(), finished: false })
+    mounts(Mounts {
+        claims: claims.collect(),
+        stems: stems.collect(),
+        finished: false,
+        crew: movers::daemon_set(json),
+    })
 }
 
 /// A Deployment's past revisions start no pods; the Deployment itself speaks for the present one.

@@ -103,6 +103,9 @@ pub mod kinds {
         SLICE = API_VERSION, "TeardownSlice", "teardownslices";
         LOCAL_VOLUME = API_VERSION, "LocalVolume", "localvolumes";
         STORAGE_NODE = API_VERSION, "StorageNode", "storagenodes";
+        FILE_SYSTEM = API_VERSION, "SharedFileSystem", "sharedfilesystems";
+        MOVER = API_VERSION, "DataMover", "datamovers";
+        MOVEMENT = API_VERSION, "DataMovement", "datamovements";
         DEFINITION = "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions";
         ROLE = "rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles";
         NAMESPACE = "v1", "Namespace", "namespaces";
@@ -131,10 +134,15 @@ pub mod kinds {
     pub static PUBLISHED: LazyLock<Kind> =
         LazyLock::new(|| Kind::aliased("v1", "PersistentVolume", "published"));
 
+    /// The claims and volumes of shared file systems.
+    pub static SHARED_CLAIM: LazyLock<Kind> =
+        LazyLock::new(|| Kind::aliased("v1", "PersistentVolumeClaim", "shared"));
+    pub static SHARED_VOLUME: LazyLock<Kind> =
+        LazyLock::new(|| Kind::aliased("v1", "PersistentVolume", "shared"));
+
     /// The name of the CustomResourceDefinition behind a kind that is listed here, if one is.
     pub(crate) fn definition(kind: &Kind) -> Option<String> {
-        let custom =
-            [&*POLICY, &*TEARDOWN, &*SLICE, &*LOCAL_VOLUME, &*STORAGE_NODE, &*SNAPSHOT].contains(&kind);
+        let custom = kind.api_version() == API_VERSION || *kind == *SNAPSHOT;
         plural(kind).filter(|_| custom).map(|plural| format!("{plural}.{}", kind.group()))
     }
 }

@@ -73,7 +73,7 @@ impl<'a> Guard<'a> {
         allowed
     }
 
-    pub fn allows_job(&self) -> bool {
+    pub fn allows_errand(&self) -> bool {
         let allowed = !*self.shared.stopping.borrow() && lock(&self.freshness).covers(Instant::now(), true);
         self.called_off.fetch_or(!allowed, Relaxed);
         allowed

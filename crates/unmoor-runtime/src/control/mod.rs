@@ -11,8 +11,7 @@ use futures::future::BoxFuture;
 use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval, timeout};
-use unmoor_plan::agent::{Job, Local};
-use unmoor_plan::{Duty, Subject, Unseen};
+use unmoor_plan::{Duty, Errand, Local, Subject, Unseen};
 
 use crate::{Api, Discovery, Executor, Index, Live, Watcher};
 use subject::Shared;
@@ -30,7 +29,7 @@ pub trait Hands: Send + Sync {
     fn local(&self, subject: &Subject) -> Local;
 
     /// Its ending shows in [`Hands::local`] afterwards.
-    fn perform(&self, job: Job) -> BoxFuture<'_, ()>;
+    fn perform(&self, errand: Errand) -> BoxFuture<'_, ()>;
 
     /// The subject is gone.
     fn forget(&self, subject: &Subject);
@@ -91,6 +90,15 @@ impl Control {
         let _ = timeout(DRAIN, shared.writers.acquire_many(WRITERS)).await;
         tasks.shutdown().await;
         shared.index.stop();
+    }
+}
+
+/// For a program that has no other use for its readiness.
+pub fn log_readiness() -> impl FnMut(Result<(), String>) {
+    let mut last = None;
+    move |state| match last.replace(state.clone()) {
+        Some(last) if last == state => {}
+        _ => state.map_or_else(|trouble| tracing::error!("{trouble}"), |()| tracing::info!("running")),
     }
 }
 

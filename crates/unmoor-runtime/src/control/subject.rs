@@ -10,7 +10,7 @@ use futures::FutureExt;
 use jiff::Timestamp;
 use tokio::sync::{Mutex, Semaphore, watch};
 use tokio::time::{Interval, sleep, timeout};
-use unmoor_plan::agent::Job;
+use unmoor_plan::Errand;
 use unmoor_plan::{Action, Draft, Inputs, Written};
 
 use super::Hands;
@@ -90,7 +90,7 @@ impl Loop {
 
         let mut draft = self.draft();
         let has_writes = |draft: &Draft, failures: &Failures| {
-            draft.has_job() || draft.actions().iter().chain(draft.reports()).any(|a| failures.is_due(a))
+            draft.has_errand() || draft.actions().iter().chain(draft.reports()).any(|a| failures.is_due(a))
         };
         if !draft.missing().is_empty() {
             return Next::Wait(None);
@@ -102,7 +102,7 @@ impl Loop {
             self.rest().await;
             return next;
         }
-        if !draft.has_job()
+        if !draft.has_errand()
             && draft.actions().is_empty()
             && draft.reports().iter().all(Action::shows_only_progress)
         {
@@ -125,15 +125,15 @@ impl Loop {
             }
         };
         // Boxed apart from the rest, because thousands of subjects may be queueing above.
-        let (next, job) = Box::pin(self.write(draft)).await;
+        let (next, errand) = Box::pin(self.write(draft)).await;
         drop(place);
-        let Some((hands, job)) = shared.hands.as_ref().zip(job) else { return next };
-        hands.perform(*job).await;
+        let Some((hands, errand)) = shared.hands.as_ref().zip(errand) else { return next };
+        hands.perform(*errand).await;
         Next::Wait(Some(Duration::ZERO))
     }
 
-    /// Also returns the job that the live check has just borne out.
-    async fn write(&mut self, draft: Draft) -> (Next, Option<Box<Job>>) {
+    /// Also returns the errand that the live check has just borne out.
+    async fn write(&mut self, draft: Draft) -> (Next, Option<Box<Errand>>) {
         let shared = self.shared.clone();
         let wake_at = draft.wake_at();
         let confirmation =
@@ -154,7 +154,7 @@ impl Loop {
             sent = shared.executor.execute(&approved, &allows) => sent,
             never = async { guard.renew(&approved).await; pending().await }, if self.continuing => never,
         };
-        let job = approved.job().filter(|_| guard.allows_job()).cloned().map(Box::new);
+        let errand = approved.errand().filter(|_| guard.allows_errand()).cloned().map(Box::new);
         let called_off = guard.called_off();
         self.continuing = called_off;
         self.starved =
@@ -177,7 +177,7 @@ impl Loop {
         } else {
             approved.disputed().then(|| self.disputes.fail())
         };
-        (self.wait(wake_at, again), job)
+        (self.wait(wake_at, again), errand)
     }
 
     /// Even a cheap plan must let other tasks run.

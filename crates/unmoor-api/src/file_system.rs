@@ -1,0 +1,145 @@
+use std::collections::BTreeMap;
+
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Condition, Finding, is_default};
+
+#[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[kube(
+    group = "unmoor.dev",
+    version = "v1alpha1",
+    kind = "SharedFileSystem",
+    category = "unmoor",
+    status = "FileSystemStatus",
+    doc = "A file system that exists already, and the namespaces that get a claim on it. Its data is never erased.",
+    printcolumn(name = "Mount Root", type_ = "string", json_path = ".spec.mountRoot"),
+    printcolumn(
+        name = "Ready",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].status"
+    ),
+    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp"),
+    printcolumn(
+        name = "Message",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].message"
+    )
+)]
+#[serde(rename_all = "camelCase")]
+pub struct SharedFileSystemSpec {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lustre: Option<Lustre>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nfs: Option<Nfs>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub csi: Option<Csi>,
+    /// A folder that every node has mounted already.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host_path: Option<HostPath>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(length(max = 32), inner(length(max = 256)))]
+    pub mount_options: Vec<String>,
+    /// Where workers mount it, and so how a DataMovement names its files.
+    #[schemars(length(max = 255))]
+    pub mount_root: String,
+    /// Each namespace gets a claim for each of its modes.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub namespaces: BTreeMap<String, Grant>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Lustre {
+    #[schemars(length(min = 1, max = 8), regex(pattern = "^[-A-Za-z0-9_]+$"))]
+    pub name: String,
+    /// Each is `host@net`. A comma joins those of one server, and a colon joins servers.
+    #[schemars(length(max = 1024))]
+    pub mgs_nids: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Nfs {
+    #[schemars(length(max = 253), regex(pattern = r"^[A-Za-z0-9\[:][-A-Za-z0-9._:\]]*$"))]
+    pub server: String,
+    #[schemars(length(max = 1024), regex(pattern = "^/"))]
+    pub path: String,
+}
+
+/// As in a PersistentVolume.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Csi {
+    #[schemars(length(min = 1, max = 63))]
+    pub driver: String,
+    #[schemars(length(min = 1, max = 4096))]
+    pub volume_handle: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fs_type: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub volume_attributes: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub controller_publish_secret_ref: Option<SecretRef>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node_stage_secret_ref: Option<SecretRef>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node_publish_secret_ref: Option<SecretRef>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SecretRef {
+    pub namespace: String,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct HostPath {
+    #[schemars(length(max = 1024), regex(pattern = "^/"))]
+    pub path: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Grant {
+    #[schemars(length(min = 1, max = 3))]
+    pub modes: Vec<AccessMode>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub enum AccessMode {
+    ReadWriteMany,
+    ReadWriteOnce,
+    ReadOnlyMany,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct FileSystemStatus {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub observed_generation: Option<i64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub conditions: Vec<Condition>,
+    /// What a claim's creation or removal waits for: the first 20.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub blockers: Vec<Finding>,
+    #[serde(default)]
+    pub blocker_count: i64,
+    /// The workers' own claim is among them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub claims: Vec<SharedClaim>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SharedClaim {
+    pub namespace: String,
+    pub mode: AccessMode,
+    pub name: String,
+    pub state: ClaimState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum ClaimState {
+    Pending,
+    Ready,
+    Terminating,
+}

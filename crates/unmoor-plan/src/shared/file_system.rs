@@ -1,0 +1,282 @@
+//! Keeps a file system's claims and volumes as its spec asks.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use unmoor_api::names::{FILE_SYSTEM_FINALIZER, FILE_SYSTEM_LABEL, SOURCE_LABEL};
+use unmoor_api::{
+    ClaimState, FileSystemStatus, Finding, LabelOperator, Reason, SharedClaim, SharedFileSystemSpec,
+};
+
+use super::pair::{self, Pair};
+use super::removal::{self, Removal};
+use super::route::within;
+use crate::action::{Action, Plan};
+use crate::event::News;
+use crate::finding::{self, Conditions, SHOWN};
+use crate::index::{Kind, Look, Object, Query, Scope, kinds};
+use crate::sequence::Work;
+use crate::snapshot::{Seen, View};
+
+/// What exists of one pair.
+#[derive(Default)]
+struct Found {
+    claim: Option<Arc<Object>>,
+    volume: Option<Arc<Object>>,
+}
+
+#[derive(Default)]
+struct Outcome {
+    work: Work,
+    claims: Vec<SharedClaim>,
+}
+
+pub fn plan(name: &str, view: &View) -> Plan {
+    let Ok(object) = view.get(&kinds::FILE_SYSTEM, "", name, Look::Live) else { return Plan::default() };
+    let outcome =
+        survey(name, view).and_then(|found| match object.as_deref().filter(|object| !object.terminating) {
+            Some(object) => maintain(object, found, view),
+            None => Ok(dismantle(name, object.as_deref(), found, view)),
+        });
+    let Outcome { mut work, claims } =
+        outcome.unwrap_or_else(|unknown| Outcome { work: Work::waiting(unknown), claims: Vec::new() });
+    work.waiting_for.splice(..0, view.refusals().map(|(_, refusal)| refusal));
+    let forget = object.is_none() && claims.is_empty() && work.waiting_for.is_empty();
+    let reports =
+        object.and_then(|object| status(&object, claims, work.waiting_for, view)).into_iter().collect();
+    Plan { forget, reports, ..Plan::doing(work.actions) }
+}
+
+fn survey(name: &str, view: &View) -> Seen<BTreeMap<Pair, Found>> {
+    let labelled = |kind: &Kind| {
+        view.list(&Query::new(kind, Scope::All, Look::Live).labelled(
+            FILE_SYSTEM_LABEL,
+            LabelOperator::In,
+            name,
+        ))
+    };
+    let mut found: BTreeMap<Pair, Found> = BTreeMap::new();
+    for object in labelled(&kinds::SHARED_CLAIM)?.iter().chain(labelled(&kinds::SHARED_VOLUME)?.iter()) {
+        let Some(found) = Pair::of(object).map(|pair| found.entry(pair).or_default()) else { continue };
+        *(if object.claim().is_some() { &mut found.claim } else { &mut found.volume }) = Some(object.clone());
+    }
+    Ok(found)
+}
+
+/// Also clears up after a file system that has gone without its finalizer.
+fn dismantle(name: &str, object: Option<&Object>, found: BTreeMap<Pair, Found>, view: &View) -> Outcome {
+    let mut outcome = Outcome::default();
+    if outcome.remove(name, None, found.iter(), view) {
+        outcome
+            .work
+            .actions
+            .extend(object.and_then(|object| Action::set_finalizer(object, FILE_SYSTEM_FINALIZER, false)));
+    }
+    outcome
+}
+
+fn maintain(object: &Object, mut found: BTreeMap<Pair, Found>, view: &View) -> Seen<Outcome> {
+    let (name, mut outcome) = (object.name(), Outcome::default());
+    let Some(spec) = object.file_system().map(|facts| &facts.spec) else { return Ok(outcome) };
+    if let Some(hold) = Action::set_finalizer(object, FILE_SYSTEM_FINALIZER, true) {
+        outcome.work = overlap(object, view, Look::Live)?.map_or_else(|| Work::doing([hold]), Work::waiting);
+        return Ok(outcome);
+    }
+    outcome.work.waiting_for.extend(overlap(object, view, Look::Cached)?);
+    let granted = spec.namespaces.iter().flat_map(|(namespace, grant)| {
+        grant.modes.iter().map(|mode| Pair {
+            file_system: name.to_owned(),
+            namespace: namespace.clone(),
+            mode: *mode,
+        })
+    });
+    let for_workers = (!super::live_movers(view, Look::Live)?.is_empty()).then(|| Pair::of_workers(name));
+    let wanted: BTreeSet<Pair> = granted.chain(for_workers).collect();
+    let namespaces = Scope::names(wanted.iter().map(|pair| pair.namespace.as_str()));
+    let namespaces = view.list(&Query::new(&kinds::NAMESPACE, namespaces, Look::Cached))?;
+    let digest = pair::digest(spec);
+    for pair in &wanted {
+        let is_current = |object: &Arc<Object>| object.label(SOURCE_LABEL) == Some(&digest);
+        let is_open =
+            namespaces.iter().any(|namespace| namespace.name() == pair.namespace && !namespace.terminating);
+        if !is_open {
+            let message =
+                "does not exist, or is being deleted; it gets its claim when it is there".to_owned();
+            outcome.work.waiting_for.push(finding::named(
+                Reason::NamespaceMissing,
+                &kinds::NAMESPACE,
+                "",
+                &pair.namespace,
+                message,
+            ));
+            if !found.contains_key(pair) {
+                outcome.note(pair, ClaimState::Pending);
+            }
+        } else if found.get(pair).is_none_or(|found| found.claim.iter().chain(&found.volume).all(is_current))
+        {
+            outcome.provide(pair, spec, found.remove(pair).unwrap_or_default(), view)?;
+        }
+    }
+    for namespace in found.keys().map(|pair| pair.namespace.as_str()).collect::<BTreeSet<_>>() {
+        outcome.remove(
+            name,
+            Some(namespace),
+            found.iter().filter(|(pair, _)| pair.namespace == namespace),
+            view,
+        );
+    }
+    outcome.work.waiting_for = finding::distinct(outcome.work.waiting_for);
+    Ok(outcome)
+}
+
+/// The file system that has the better right to this one's `mountRoot`, if there is one.
+pub fn overlap(object: &Object, view: &View, look: Look) -> Seen<Option<Finding>> {
+    let rank = |object: &Object| {
+        (!object.has_finalizer(FILE_SYSTEM_FINALIZER), object.created, object.name().to_owned())
+    };
+    let Some(root) = object.file_system().map(|facts| &facts.spec.mount_root) else { return Ok(None) };
+    let all = view.list(&Query::new(&kinds::FILE_SYSTEM, Scope::All, look))?;
+    Ok(all.iter().filter(|other| other.uid != object.uid && rank(other) < rank(object)).find_map(|other| {
+        let theirs = &other.file_system()?.spec.mount_root;
+        within(root, theirs).or(within(theirs, root))?;
+        Some(finding::about(
+            Reason::Overlaps,
+            other,
+            format!("has the mountRoot {theirs}, which overlaps {root}; delete one of them"),
+        ))
+    }))
+}
+
+impl Outcome {
+    fn note(&mut self, pair: &Pair, state: ClaimState) {
+        self.claims.push(SharedClaim {
+            namespace: pair.namespace.clone(),
+            mode: pair.mode,
+            name: pair.claim(),
+            state,
+        });
+    }
+
+    /// Returns whether nothing is left.
+    fn remove<'a>(
+        &mut self,
+        file_system: &str,
+        namespace: Option<&str>,
+        pairs: impl Iterator<Item = (&'a Pair, &'a Found)>,
+        view: &View,
+    ) -> bool {
+        let mut removal = Removal { file_system, namespace, claims: Vec::new(), volumes: Vec::new(), view };
+        for (pair, found) in pairs {
+            self.note(pair, ClaimState::Terminating);
+            removal.claims.extend(found.claim.clone());
+            removal.volumes.extend(found.volume.clone());
+        }
+        let Some(work) = removal.work() else { return true };
+        self.work.actions.extend(work.actions);
+        self.work.waiting_for.extend(work.waiting_for);
+        false
+    }
+
+    fn provide(&mut self, pair: &Pair, spec: &SharedFileSystemSpec, found: Found, view: &View) -> Seen<()> {
+        // Creating through the alias makes the next plan wait for the watch that it reads.
+        let create = |kind: &Kind, namespace: &str, name: &str, manifest| {
+            Ok::<_, Box<Finding>>(
+                match view
+                    .get(&Kind::new(kind.api_version(), kind.name()), namespace, name, Look::Cached)?
+                    .filter(|other| Pair::of(other).as_ref() != Some(pair))
+                {
+                    Some(other) => Work::waiting(finding::about(
+                        Reason::NameTaken,
+                        &other,
+                        "exists, and is not this file system's",
+                    )),
+                    None => Work::doing([Action::create_from(kind, manifest)]),
+                },
+            )
+        };
+        let facts = found.volume.as_ref().and_then(|volume| volume.volume());
+        let bound_to = facts.map(|facts| facts.claim_uid.as_str()).filter(|uid| !uid.is_empty());
+        let leaving = found.claim.iter().chain(&found.volume).find(|object| object.terminating);
+        let mut state = ClaimState::Pending;
+        let work = match (&found.volume, &found.claim, leaving) {
+            (Some(volume), ..) if facts.is_some_and(|facts| !facts.retained) => {
+                Work::doing(removal::retain(volume))
+            }
+            (_, _, Some(leaving)) => Work::waiting(finding::terminating(leaving)),
+            (None, ..) => create(&kinds::SHARED_VOLUME, "", &pair.volume(), pair.volume_manifest(spec))?,
+            // A volume whose claim has gone never binds again. The claim is read by name, in case it only lost its labels.
+            (Some(volume), claim, _)
+                if bound_to.is_some_and(|uid| claim.as_ref().is_none_or(|claim| *claim.uid != *uid)) =>
+            {
+                match view
+                    .get(&kinds::CLAIM, &pair.namespace, &pair.claim(), Look::Live)?
+                    .filter(|claim| Some(&*claim.uid) == bound_to)
+                {
+                    Some(_) if claim.is_none() => create(
+                        &kinds::SHARED_CLAIM,
+                        &pair.namespace,
+                        &pair.claim(),
+                        pair.claim_manifest(spec),
+                    )?,
+                    Some(_) => Work::default(),
+                    None => Work::doing(Action::delete(volume)),
+                }
+            }
+            (Some(_), None, _) => {
+                create(&kinds::SHARED_CLAIM, &pair.namespace, &pair.claim(), pair.claim_manifest(spec))?
+            }
+            (Some(_), Some(_), _) if facts.is_some_and(|facts| facts.phase == "Bound") => {
+                state = ClaimState::Ready;
+                Work::default()
+            }
+            (Some(_), Some(claim), _) => {
+                Work::waiting(finding::about(Reason::Binding, claim, "is not bound yet"))
+            }
+        };
+        self.note(pair, state);
+        self.work.actions.extend(work.actions);
+        self.work.waiting_for.extend(work.waiting_for);
+        Ok(())
+    }
+}
+
+fn status(
+    object: &Object,
+    mut claims: Vec<SharedClaim>,
+    blockers: Vec<Finding>,
+    view: &View,
+) -> Option<Action> {
+    let (earlier, now) = (&object.file_system()?.status, view.inputs.now);
+    claims.sort_by(|a, b| (&a.namespace, a.mode).cmp(&(&b.namespace, b.mode)));
+    let is_ready = !object.terminating
+        && object.has_finalizer(FILE_SYSTEM_FINALIZER)
+        && blockers.is_empty()
+        && claims.iter().all(|claim| claim.state == ClaimState::Ready);
+    let state = if is_ready {
+        "Ready"
+    } else if object.terminating {
+        "Terminating"
+    } else {
+        "Pending"
+    };
+    let conditions = Conditions { earlier: &earlier.conditions, generation: object.generation, now };
+    let is_news = |first: &&Finding| {
+        !first.is(Reason::Binding)
+            && !first.is(Reason::Terminating)
+            && earlier.blockers.iter().all(|old| old.reason != first.reason)
+    };
+    let events =
+        blockers.first().filter(is_news).map(|first| News::warning(first).event(object, "Share", view));
+    let status = FileSystemStatus {
+        observed_generation: Some(object.generation),
+        conditions: vec![conditions.make(
+            "Ready",
+            is_ready,
+            finding::summary(&blockers).unwrap_or((state, String::new())),
+        )],
+        blocker_count: blockers.len() as i64,
+        blockers: finding::dated(blockers, SHOWN, &earlier.blockers, now),
+        claims,
+    };
+    (status != *earlier).then(|| Action::set_status(object, &status, events.into_iter().collect()))
+}

@@ -1,0 +1,157 @@
+//! Keeps a DataMover's DaemonSet, and says what its rollout waits for.
+
+use serde_json::json;
+use unmoor_api::names::{
+    API_VERSION, FILE_SYSTEM_FINALIZER, MOVER_LABEL, MOVER_NAME, OPERATOR_NAMESPACE, SOURCE_LABEL,
+    TEMPLATE_LABEL,
+};
+use unmoor_api::{DataMoverSpec, Finding, MoverStatus, Reason};
+
+use super::file_system::overlap;
+use super::pair::{self, Pair};
+use super::template::{self, Mounted};
+use crate::action::{Action, Plan};
+use crate::finding::{self, Conditions, SHOWN};
+use crate::index::{Crew, Look, Object, Query, Scope, kinds};
+use crate::sequence::Work;
+use crate::snapshot::{Seen, View};
+
+#[derive(Default)]
+struct Rollout {
+    work: Work,
+    wanted: i64,
+    ready: i64,
+}
+
+pub fn daemon_set_name(mover: &str) -> String {
+    format!("{MOVER_NAME}-{mover}")
+}
+
+pub fn plan(name: &str, view: &View) -> Plan {
+    let Ok(found) = view.get(&kinds::MOVER, "", name, Look::Live) else { return Plan::default() };
+    let daemon_set = view.get(&kinds::DAEMON_SET, OPERATOR_NAMESPACE, &daemon_set_name(name), Look::Live);
+    // The garbage collector does this too, but learns of a new kind only after half a minute.
+    let owner = |daemon_set: &Object| {
+        daemon_set.parents.iter().find(|parent| parent.kind == *kinds::MOVER).map(|parent| parent.uid.clone())
+    };
+    let stray = daemon_set
+        .iter()
+        .flatten()
+        .find(|ours| owner(ours).is_some_and(|uid| found.as_ref().is_none_or(|found| *found.uid != uid)));
+    let stray = Plan::doing(stray.and_then(|stray| Action::delete(stray)));
+    let Some((object, mover)) =
+        found.as_deref().filter(|found| !found.terminating).and_then(|found| Some((found, found.mover()?)))
+    else {
+        return Plan { forget: true, ..stray };
+    };
+    if !stray.actions.is_empty() {
+        return stray;
+    }
+    let rollout =
+        daemon_set.and_then(|daemon_set| roll_out(object, &mover.spec, daemon_set.as_deref(), view));
+    let Rollout { work, wanted, ready } =
+        rollout.unwrap_or_else(|unknown| Rollout { work: Work::waiting(unknown), ..Rollout::default() });
+    let blockers: Vec<Finding> =
+        view.refusals().map(|(_, refusal)| refusal).chain(work.waiting_for).collect();
+
+    let (earlier, now) = (&mover.status, view.inputs.now);
+    let conditions = Conditions { earlier: &earlier.conditions, generation: object.generation, now };
+    let is_ready = blockers.is_empty() && work.actions.is_empty();
+    let summary =
+        finding::summary(&blockers).unwrap_or((if is_ready { "Ready" } else { "Pending" }, String::new()));
+    let status = MoverStatus {
+        observed_generation: Some(object.generation),
+        conditions: vec![conditions.make("Ready", is_ready, summary)],
+        blocker_count: blockers.len() as i64,
+        blockers: finding::dated(blockers, SHOWN, &earlier.blockers, now),
+        workers: wanted,
+        ready_workers: ready,
+    };
+    let report = (status != *earlier).then(|| Action::set_status(object, &status, Vec::new()));
+    Plan { reports: report.into_iter().collect(), ..Plan::doing(work.actions) }
+}
+
+fn roll_out(
+    object: &Object,
+    spec: &DataMoverSpec,
+    daemon_set: Option<&Object>,
+    view: &View,
+) -> Seen<Rollout> {
+    let (name, mounts) = (object.name(), mounts(view)?);
+    let (body, digest) = template::daemon_set(name, spec, &mounts);
+    let mut rollout = Rollout::default();
+    let Some(daemon_set) = daemon_set else {
+        let owner = json!({"apiVersion": API_VERSION, "kind": object.kind.name(), "name": name, "uid": object.uid, "controller": true});
+        let metadata = json!({
+            "namespace": OPERATOR_NAMESPACE, "name": daemon_set_name(name), "labels": {MOVER_LABEL: name}, "ownerReferences": [owner],
+        });
+        rollout
+            .work
+            .actions
+            .push(Action::create_from(&kinds::DAEMON_SET, json!({"metadata": metadata, "spec": body})));
+        return Ok(rollout);
+    };
+    let about = |reason: Reason, message: &str| finding::about(reason, daemon_set, message);
+    let Some((named, Crew::DaemonSet { template, wanted })) = daemon_set.crew() else {
+        return Err(about(Reason::NameTaken, "exists, and is not this DataMover's").into());
+    };
+    if daemon_set.terminating {
+        return Err(finding::terminating(daemon_set).into());
+    }
+    if *template != digest || !named.claims.iter().eq(mounts.iter().map(|mount| &mount.claim)) {
+        rollout.work.actions.push(Action::set_spec(daemon_set, &body));
+        return Ok(rollout);
+    }
+    let workers = super::workers(Some(name), view)?;
+    rollout.work.waiting_for = workers.iter().filter_map(|worker| delay(worker, &digest)).collect();
+    rollout.wanted = wanted.unwrap_or(workers.len() as i64);
+    rollout.ready = (workers.len() - rollout.work.waiting_for.len()) as i64;
+    rollout.work.waiting_for.extend(match wanted {
+        None => Some(about(
+            Reason::Rollout,
+            "has a new template, which kube-controller-manager has yet to act on",
+        )),
+        Some(0) => Some(about(Reason::NoWorker, "has no node to run on; check nodeSelector and tolerations")),
+        Some(wanted) if *wanted > workers.len() as i64 => {
+            Some(about(Reason::Rollout, "has yet to create a pod; if that lasts, see its Events"))
+        }
+        Some(_) => None,
+    });
+    Ok(rollout)
+}
+
+/// Why a pod does not count as a ready worker.
+fn delay(worker: &Object, digest: &str) -> Option<Finding> {
+    let (_, Crew::Worker { node, idle }) = worker.crew()? else { return None };
+    let message = match idle {
+        _ if worker.terminating && !worker.finalizers.is_empty() => finding::terminating(worker).message,
+        _ if worker.terminating => format!(
+            "is terminating, until the kubelet of node {node} has stopped it, or that Node is deleted"
+        ),
+        _ if worker.label(TEMPLATE_LABEL) != Some(digest) => {
+            "runs an old template, until its DaemonSet replaces it".to_owned()
+        }
+        Some(cause) => format!("is not ready: {cause}"),
+        None => return None,
+    };
+    Some(finding::about(Reason::Rollout, worker, message))
+}
+
+/// Each file system that has a claim for workers. One that is being deleted stays while it has copies.
+fn mounts(view: &View) -> Seen<Vec<Mounted>> {
+    let mut mounts = Vec::new();
+    for object in view.list(&Query::new(&kinds::FILE_SYSTEM, Scope::All, Look::Live))?.iter() {
+        let Some(spec) = object.file_system().map(|facts| &facts.spec) else { continue };
+        let name = Pair::of_workers(object.name()).claim();
+        let claim = view.get(&kinds::SHARED_CLAIM, OPERATOR_NAMESPACE, &name, Look::Live)?;
+        if claim
+            .is_some_and(|claim| !claim.terminating && claim.label(SOURCE_LABEL) == Some(&pair::digest(spec)))
+            && object.has_finalizer(FILE_SYSTEM_FINALIZER)
+            && overlap(object, view, Look::Live)?.is_none()
+            && (!object.terminating || !super::movements_on(object.name(), view)?.is_empty())
+        {
+            mounts.push(Mounted { claim: name, root: spec.mount_root.clone() });
+        }
+    }
+    Ok(mounts)
+}

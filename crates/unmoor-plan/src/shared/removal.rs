@@ -1,0 +1,106 @@
+//! Takes claims and volumes away: all of a file system's, or one namespace's.
+
+use std::sync::Arc;
+
+use serde_json::json;
+use unmoor_api::names::MOVER_LABEL;
+use unmoor_api::{Finding, Reason};
+
+use crate::action::Action;
+use crate::finding;
+use crate::index::{Look, Object, kinds};
+use crate::sequence::{self, Step, Work};
+use crate::snapshot::{Seen, View};
+use crate::users::{Users, in_use};
+
+pub struct Removal<'a> {
+    pub file_system: &'a str,
+    /// `None` for the whole file system.
+    pub namespace: Option<&'a str>,
+    pub claims: Vec<Arc<Object>>,
+    pub volumes: Vec<Arc<Object>>,
+    pub view: &'a View<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    LetCopiesEnd,
+    Claims,
+    Volumes,
+}
+
+impl Removal<'_> {
+    /// `None` once all is gone.
+    pub fn work(&self) -> Option<Work> {
+        let steps = [Stage::LetCopiesEnd, Stage::Claims, Stage::Volumes].map(|stage| (stage, self));
+        sequence::advance(&steps).map(|position| position.work)
+    }
+
+    fn copies(&self) -> Seen<Vec<Finding>> {
+        let all = super::movements_on(self.file_system, self.view)?;
+        let here = all
+            .iter()
+            .filter(|movement| self.namespace.is_none_or(|namespace| namespace == movement.namespace()));
+        let message = "is copying, until it ends, or is cancelled or deleted";
+        Ok(here.map(|movement| finding::about(Reason::Copying, movement, message)).collect())
+    }
+
+    /// Pods come first, and after the users whatever holds up their DataMover's rollout.
+    fn users(&self, used: &[Arc<Object>]) -> Vec<Finding> {
+        let users = Users::find(used, self.view, Look::Live);
+        let mut found: Vec<_> =
+            used.iter().flat_map(|used| users.of(used).iter().map(move |user| (user, used))).collect();
+        found.sort_by_key(|(user, _)| user.kind != *kinds::POD);
+        let movers = found.iter().filter_map(|(user, _)| user.label(MOVER_LABEL));
+        let movers =
+            movers.filter_map(|name| self.view.get(&kinds::MOVER, "", name, Look::Cached).ok().flatten());
+        let rollouts: Vec<Finding> = movers
+            .flat_map(|mover| mover.mover().map(|m| m.status.blockers.clone()).unwrap_or_default())
+            .collect();
+        let using = found.iter().map(|(user, used)| in_use(user, used));
+        finding::distinct(users.unknown.iter().cloned().chain(using).chain(rollouts).collect())
+    }
+}
+
+impl Step for (Stage, &Removal<'_>) {
+    fn gate(&self) -> Vec<Finding> {
+        match *self {
+            (Stage::LetCopiesEnd, _) => Vec::new(),
+            (Stage::Claims, removal) => removal.users(&removal.claims),
+            (Stage::Volumes, removal) => removal.users(&removal.volumes),
+        }
+    }
+
+    fn work(&self, _: Look) -> Work {
+        let (stage, removal) = *self;
+        let doomed = match stage {
+            Stage::LetCopiesEnd => {
+                return Work {
+                    actions: Vec::new(),
+                    waiting_for: removal.copies().unwrap_or_else(|unknown| vec![*unknown]),
+                };
+            }
+            Stage::Claims => &removal.claims,
+            Stage::Volumes => &removal.volumes,
+        };
+        let unsafe_volumes = Work::doing(removal.volumes.iter().filter_map(|volume| retain(volume)));
+        if !unsafe_volumes.actions.is_empty() {
+            return unsafe_volumes;
+        }
+        Work {
+            actions: doomed.iter().filter_map(|object| Action::delete(object)).collect(),
+            waiting_for: doomed
+                .iter()
+                .filter(|object| object.terminating)
+                .map(|object| finding::terminating(object))
+                .collect(),
+        }
+    }
+}
+
+/// Under any other policy, deleting the claim would have the file system erased.
+pub fn retain(volume: &Object) -> Option<Action> {
+    let is_retained = volume.volume().is_none_or(|facts| facts.retained);
+    (!is_retained)
+        .then(|| Action::patch(volume, json!({"spec": {"persistentVolumeReclaimPolicy": "Retain"}})))
+}

@@ -1,0 +1,64 @@
+//! The DaemonSet of a DataMover.
+
+use serde_json::{Value, json};
+use unmoor_api::DataMoverSpec;
+use unmoor_api::names::{MOVER_LABEL, MOVER_NAME, ROOT_LABEL, TEMPLATE_LABEL};
+
+use crate::index::Key;
+
+/// To start a copy as another user, and to stop it.
+const CAPABILITIES: [&str; 3] = ["SETUID", "SETGID", "KILL"];
+/// For a copy as root to read everything, and to keep owners and devices.
+const ROOT_CAPABILITIES: [&str; 6] = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "MKNOD", "SETFCAP"];
+
+pub struct Mounted {
+    pub claim: String,
+    pub root: String,
+}
+
+/// The DaemonSet's spec, and the digest that its pods are labelled with.
+pub fn daemon_set(name: &str, spec: &DataMoverSpec, mounts: &[Mounted]) -> (Value, String) {
+    let from_pod =
+        |name: &str, field: &str| json!({"name": name, "valueFrom": {"fieldRef": {"fieldPath": field}}});
+    let volume = |(index, mount): (usize, &Mounted)| {
+        let name = format!("file-system-{index}");
+        (
+            json!({"name": name, "persistentVolumeClaim": {"claimName": mount.claim}}),
+            json!({"name": name, "mountPath": mount.root}),
+        )
+    };
+    let (volumes, volume_mounts): (Vec<Value>, Vec<Value>) = mounts.iter().enumerate().map(volume).unzip();
+    let (arguments, more): (&[&str], &[&str]) =
+        if spec.allow_root { (&["mover", "--allow-root"], &ROOT_CAPABILITIES) } else { (&["mover"], &[]) };
+    let pod = json!({
+        "serviceAccountName": MOVER_NAME,
+        "nodeSelector": spec.node_selector,
+        "tolerations": spec.tolerations,
+        "enableServiceLinks": false,
+        "volumes": volumes,
+        "containers": [{
+            "name": "mover",
+            "image": spec.image,
+            "imagePullPolicy": spec.image_pull_policy,
+            "args": arguments,
+            "env": [from_pod("NODE_NAME", "spec.nodeName"), from_pod("POD_UID", "metadata.uid")],
+            "volumeMounts": volume_mounts,
+            "terminationMessagePolicy": "FallbackToLogsOnError",
+            "securityContext": {
+                "runAsUser": 0,
+                "readOnlyRootFilesystem": true,
+                "allowPrivilegeEscalation": false,
+                "capabilities": {"drop": ["ALL"], "add": ([&CAPABILITIES, more].concat())},
+            },
+        }],
+    });
+    let digest = Key::of(&pod.to_string()).to_string();
+    let labels = json!({MOVER_LABEL: name, TEMPLATE_LABEL: digest, ROOT_LABEL: spec.allow_root.to_string()});
+    let daemon_set = json!({
+        "selector": {"matchLabels": {MOVER_LABEL: name}},
+        // With any less, one worker that is not ready would keep the others on their old mounts.
+        "updateStrategy": {"type": "RollingUpdate", "rollingUpdate": {"maxUnavailable": "100%"}},
+        "template": {"metadata": {"labels": labels}, "spec": pod},
+    });
+    (daemon_set, digest)
+}
