@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod belonging;
+#[cfg(target_os = "linux")]
+mod cluster;
 mod commands;
 mod consent;
 mod edits;

@@ -9,46 +9,21 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::{UnixListener, UnixStream};
-use tokio::sync::OnceCell;
-use unmoor_sandbox::{Admin, AgentHome, Installation, Node, Process, Sandbox, Signal};
-pub use unmoor_sandbox::{Options, Tier, eventually};
+use unmoor_sandbox::{AgentHome, Node, Process, Signal};
 
-pub use crate::world::*;
+pub use crate::cluster::*;
 
 /// Beyond the superblock, where neither ext4 nor xfs notices it.
 const MARK_AT: u64 = 12 << 20;
 const MARK: &[u8] = b"the user's data";
 
-pub struct Cluster {
-    pub operator: Process,
-    pub node: Option<Node>,
-    pub installation: Installation,
-    pub sandbox: Sandbox,
-}
-
 pub struct Site {
-    pub admin: Admin,
+    person: Person,
     /// Names the test's namespace and class, and starts the names of its volumes.
     pub name: String,
     pub agent: Option<Process>,
     pub home: AgentHome,
     pub cluster: Arc<Cluster>,
-}
-
-impl Cluster {
-    pub async fn start(options: Options) -> Arc<Cluster> {
-        let has_node = options.node;
-        let sandbox = Sandbox::start(options).await.unwrap();
-        let installation = Installation::new(&sandbox, Path::new(BINARY)).await.unwrap();
-        let operator = installation.operator(&sandbox, installation.kubeconfig(), &[]).unwrap();
-        let node = if has_node { Some(Node::start(&sandbox).await.unwrap()) } else { None };
-        Arc::new(Cluster { operator, node, installation, sandbox })
-    }
-
-    pub async fn shared() -> Arc<Cluster> {
-        static SHARED: OnceCell<Arc<Cluster>> = OnceCell::const_new();
-        SHARED.get_or_init(|| Cluster::start(Options { scheduler: true, ..Options::default() })).await.clone()
-    }
 }
 
 impl Site {
@@ -71,7 +46,7 @@ impl Site {
         let (admin, home) = (cluster.sandbox.admin(), AgentHome::new(&cluster.sandbox, node).await.unwrap());
         admin.create(&namespace(&name)).await.unwrap();
         admin.create(&local_class(&name, json!({}))).await.unwrap();
-        Site { admin, name, agent: None, home, cluster }
+        Site { person: Person { admin }, name, agent: None, home, cluster }
     }
 
     pub fn start_agent(&mut self) {
@@ -127,35 +102,8 @@ impl Site {
         self.home.scratch.disk(name, 32 << 20).unwrap()
     }
 
-    pub async fn create(&self, object: Value) -> Value {
-        self.admin.create(&object).await.unwrap()
-    }
-
-    pub async fn patch(&self, object: &Value, patch: Value) -> Value {
-        self.admin.patch(object, patch).await.unwrap()
-    }
-
-    pub async fn until(&self, object: &Value, holds: impl Fn(&Value) -> bool) -> Value {
-        self.admin.until(object, &format!("a state of {}", name(object)), holds).await.unwrap()
-    }
-
-    pub async fn phase(&self, object: &Value, phase: &str) -> Value {
-        self.until(object, |found| found["status"]["phase"] == phase).await
-    }
-
     pub async fn available(&self, name: &str, spec: Value) -> Value {
         self.phase(&self.create(self.volume(name, spec)).await, "Available").await
-    }
-
-    /// Waits for a blocker with this reason that says this.
-    pub async fn blocked(&self, volume: &Value, reason: &str, says: &str) -> Value {
-        let is_it = |blocker: &Value| {
-            blocker["reason"] == reason && blocker["since"].is_string() && blocker.to_string().contains(says)
-        };
-        self.until(volume, |found| {
-            found["status"]["blockers"].as_array().is_some_and(|all| all.iter().any(is_it))
-        })
-        .await
     }
 
     pub async fn failed(&self, volume: &Value, reason: &str, says: &str) -> Value {
@@ -166,26 +114,6 @@ impl Site {
 
     pub async fn bound(&self, claim: &str, volume: &Value) -> Value {
         self.phase(&self.create(claim_on(&self.name, claim, volume)).await, "Bound").await
-    }
-
-    pub async fn delete(&self, object: &Value) {
-        self.admin.delete(object).await.unwrap();
-    }
-
-    pub async fn gone(&self, object: &Value) {
-        self.admin.until_gone(object).await.unwrap();
-    }
-
-    pub async fn remove(&self, object: &Value) {
-        self.delete(object).await;
-        self.gone(object).await;
-    }
-
-    /// Takes an object away without anyone's cleanup, as the loss of a cluster does.
-    pub async fn lose(&self, object: &Value) {
-        let _ = self.admin.delete(object).await;
-        let _ = self.admin.patch(object, json!({"metadata": {"finalizers": null}})).await;
-        self.gone(object).await;
     }
 
     /// Checked at the first moment at which the volume is seen to be gone.
@@ -205,6 +133,14 @@ impl Site {
                 .cloned()
         };
         find(&self.until(&storage_node(&self.home.node), |node| find(node).is_some()).await).unwrap()
+    }
+}
+
+impl std::ops::Deref for Site {
+    type Target = Person;
+
+    fn deref(&self) -> &Person {
+        &self.person
     }
 }
 
@@ -240,10 +176,6 @@ impl Gate {
     }
 }
 
-pub fn uid(object: &Value) -> &str {
-    object["metadata"]["uid"].as_str().unwrap()
-}
-
 pub fn small(more: Value) -> Value {
     with(sparse("32Mi"), more)
 }
@@ -265,12 +197,6 @@ pub fn is_marked(device: &Path) -> bool {
     let mut found = [0; MARK.len()];
     File::open(device).unwrap().read_exact_at(&mut found, MARK_AT).unwrap();
     found == MARK
-}
-
-pub fn run(program: &str, arguments: &[&str], device: &Path) -> String {
-    let output = Command::new(program).args(arguments).arg(device).output().unwrap();
-    assert!(output.status.success(), "{program}: {}", stderr(&output));
-    stdout(&output).trim().to_owned()
 }
 
 pub fn probe(tag: &str, device: &Path) -> String {

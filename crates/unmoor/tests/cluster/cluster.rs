@@ -1,0 +1,101 @@
+//! A cluster with all of unmoor's roles and a running operator, and a person who works on it.
+
+use std::path::Path;
+use std::process::Command;
+use std::sync::Arc;
+
+use tokio::sync::OnceCell;
+use unmoor_sandbox::{Admin, Installation, Node, Process, Sandbox};
+pub use unmoor_sandbox::{Options, Tier, eventually};
+
+pub use crate::world::*;
+
+pub struct Cluster {
+    pub operator: Process,
+    pub node: Option<Node>,
+    pub installation: Installation,
+    pub sandbox: Sandbox,
+}
+
+pub struct Person {
+    pub admin: Admin,
+}
+
+impl Cluster {
+    pub async fn start(options: Options) -> Arc<Cluster> {
+        let has_node = options.node;
+        let sandbox = Sandbox::start(options).await.unwrap();
+        let installation = Installation::new(&sandbox, Path::new(BINARY)).await.unwrap();
+        let operator = installation.operator(&sandbox, installation.kubeconfig(), &[]).unwrap();
+        let node = if has_node { Some(Node::start(&sandbox).await.unwrap()) } else { None };
+        Arc::new(Cluster { operator, node, installation, sandbox })
+    }
+
+    pub fn person(&self) -> Person {
+        Person { admin: self.sandbox.admin() }
+    }
+
+    pub async fn shared() -> Arc<Cluster> {
+        static SHARED: OnceCell<Arc<Cluster>> = OnceCell::const_new();
+        SHARED.get_or_init(|| Cluster::start(Options { scheduler: true, ..Options::default() })).await.clone()
+    }
+}
+
+impl Person {
+    pub async fn create(&self, object: Value) -> Value {
+        self.admin.create(&object).await.unwrap()
+    }
+
+    pub async fn patch(&self, object: &Value, patch: Value) -> Value {
+        self.admin.patch(object, patch).await.unwrap()
+    }
+
+    pub async fn until(&self, object: &Value, holds: impl Fn(&Value) -> bool) -> Value {
+        self.admin.until(object, &format!("a state of {}", name(object)), holds).await.unwrap()
+    }
+
+    pub async fn phase(&self, object: &Value, phase: &str) -> Value {
+        self.until(object, |found| found["status"]["phase"] == phase).await
+    }
+
+    /// Waits for a blocker with this reason that says this.
+    pub async fn blocked(&self, volume: &Value, reason: &str, says: &str) -> Value {
+        let is_it = |blocker: &Value| {
+            blocker["reason"] == reason && blocker["since"].is_string() && blocker.to_string().contains(says)
+        };
+        self.until(volume, |found| {
+            found["status"]["blockers"].as_array().is_some_and(|all| all.iter().any(is_it))
+        })
+        .await
+    }
+
+    pub async fn delete(&self, object: &Value) {
+        self.admin.delete(object).await.unwrap();
+    }
+
+    pub async fn gone(&self, object: &Value) {
+        self.admin.until_gone(object).await.unwrap();
+    }
+
+    pub async fn remove(&self, object: &Value) {
+        self.delete(object).await;
+        self.gone(object).await;
+    }
+
+    /// Takes an object away without anyone's cleanup, as the loss of a cluster does.
+    pub async fn lose(&self, object: &Value) {
+        let _ = self.admin.delete(object).await;
+        let _ = self.admin.patch(object, json!({"metadata": {"finalizers": null}})).await;
+        self.gone(object).await;
+    }
+}
+
+pub fn uid(object: &Value) -> &str {
+    object["metadata"]["uid"].as_str().unwrap()
+}
+
+pub fn run(program: &str, arguments: &[&str], device: &Path) -> String {
+    let output = Command::new(program).args(arguments).arg(device).output().unwrap();
+    assert!(output.status.success(), "{program}: {}", stderr(&output));
+    stdout(&output).trim().to_owned()
+}
