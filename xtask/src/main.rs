@@ -14,6 +14,7 @@ use tier::Tier;
 const USAGE: &str = "\
 cargo xtask test [--full]        run every test; --full runs every fault point, not a sample
 cargo xtask bench [NAME...]      measure the speed and memory targets
+cargo xtask image [NAME:TAG]     build the OCI image, as target/release/unmoor-image.tar
 cargo xtask safeguards [NAME...] take out each safeguard in a copy, and show which check catches that";
 
 fn main() -> ExitCode {
@@ -26,6 +27,8 @@ fn main() -> ExitCode {
         ["bench", ref names @ ..] => {
             run(cargo(root()).args(["bench", "--locked", "--bench", "targets", "--"]).args(names))
         }
+        ["image"] => image(None),
+        ["image", name] => image(Some(name)),
         ["safeguards", ref names @ ..] => safeguards::check(names),
         _ => Err(format!("usage:\n{USAGE}")),
     };
@@ -36,6 +39,13 @@ fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+fn image(name: Option<&str>) -> Result<(), String> {
+    run(cargo(root()).args(["build", "--locked", "--release", "--bin", "unmoor", "--example", "image"]))?;
+    run(cargo(root())
+        .args(["run", "--quiet", "--locked", "--release", "--example", "image", "--"])
+        .args(name))
 }
 
 /// Ends with the tiers, since a skipped test counts as passed.

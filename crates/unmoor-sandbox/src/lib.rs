@@ -27,6 +27,8 @@ mod error;
 mod guest;
 mod identity;
 #[cfg(target_os = "linux")]
+mod image;
+#[cfg(target_os = "linux")]
 mod node;
 pub mod objects;
 mod process;
@@ -47,6 +49,8 @@ pub use audit::{AuditCursor, AuditEvent};
 pub use error::Error;
 #[cfg(target_os = "linux")]
 pub use guest::Guest;
+#[cfg(target_os = "linux")]
+pub use image::write_image;
 #[cfg(target_os = "linux")]
 pub use node::Node;
 pub use process::{Process, Signal};

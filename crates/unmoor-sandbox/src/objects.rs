@@ -212,3 +212,21 @@ pub fn script_pod(image: &str, name: &str, claim: &Value, script: &str) -> Value
         json!({"spec": spec}),
     )
 }
+
+/// `spec` must give the source. Its `mountRoot` is `/shared/<name>`.
+pub fn file_system(name: &str, spec: Value) -> Value {
+    let spec = with(json!({"mountRoot": format!("/shared/{name}")}), spec);
+    with(object("unmoor.dev/v1alpha1", "SharedFileSystem", "", name), json!({"spec": spec}))
+}
+
+pub fn data_mover(image: &str) -> Value {
+    let spec = json!({"image": image, "imagePullPolicy": "Never", "tolerations": [{"operator": "Exists"}]});
+    with(object("unmoor.dev/v1alpha1", "DataMover", "", "default"), json!({"spec": spec}))
+}
+
+/// Runs as user and group 1000.
+pub fn movement(namespace: &str, name: &str, from: &str, to: &str) -> Value {
+    let spec =
+        json!({"source": {"path": from}, "destination": {"path": to}, "userID": 1000, "groupID": 1000});
+    with(object("unmoor.dev/v1alpha1", "DataMovement", namespace, name), json!({"spec": spec}))
+}

@@ -39,6 +39,7 @@ const GUEST_TOOLS: Needs = &[
     ("qemu-system-x86_64", "qemu-system-x86"),
     ("modprobe", "kmod"),
     ("lvm", "lvm2"),
+    ("exportfs", "nfs-kernel-server"),
     ("busybox", "busybox-static"),
 ];
 

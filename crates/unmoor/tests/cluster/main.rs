@@ -10,6 +10,8 @@ mod edits;
 mod in_use;
 mod order;
 mod ready_policies;
+#[cfg(target_os = "linux")]
+mod shared;
 mod sharing;
 #[cfg(target_os = "linux")]
 mod volumes;

@@ -22,7 +22,9 @@ pub async fn remains(rig: &Rig, created: &[Value]) -> Result<Vec<Value>> {
         .into_iter()
         .chain(has_agent.then_some(("v1", "PersistentVolume")));
     let kinds = created.iter().map(|object| (text(&object["apiVersion"]), text(&object["kind"])));
-    let kinds: BTreeSet<_> = kinds.chain(ours).collect();
+    let shares = created.iter().any(|object| object["kind"] == "SharedFileSystem");
+    let of_sharing = [("v1", "PersistentVolume"), ("v1", "PersistentVolumeClaim"), ("apps/v1", "DaemonSet")];
+    let kinds: BTreeSet<_> = kinds.chain(ours).chain(of_sharing.into_iter().filter(|_| shares)).collect();
     let list = async |(api_version, kind)| rig.admin.list(&object(api_version, kind, "", ""), "").await;
     Ok(try_join_all(kinds.into_iter().map(list)).await?.concat())
 }

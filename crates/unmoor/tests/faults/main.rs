@@ -22,6 +22,7 @@ mod run;
 mod saboteur;
 mod scenarios;
 mod selection;
+mod shared_scenarios;
 mod suite;
 mod user;
 mod volume_scenarios;

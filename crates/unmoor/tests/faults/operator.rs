@@ -86,7 +86,8 @@ impl Operator {
         };
         let check = |delete: &Request| {
             let answered = |look: &&Request| look.completed.is_some_and(|at| at <= delete.received);
-            let look = requests.iter().filter(is_look).rfind(answered)?;
+            let is_there = |look: &&Request| look.namespace.is_empty() || look.namespace == delete.namespace;
+            let look = requests.iter().filter(is_look).filter(is_there).rfind(answered)?;
             let (name, sent) = (delete.name.clone(), delete.received);
             Some(LiveCheck { name, began: look.received, ended: look.completed?, sent })
         };

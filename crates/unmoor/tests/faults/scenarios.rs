@@ -8,7 +8,7 @@ use unmoor_sandbox::objects::{self, claim, object, pod, postgres, postgres_claim
 
 use crate::rig::{ELSEWHERE, HOME};
 use crate::user::User;
-use crate::{text, volume_scenarios};
+use crate::{shared_scenarios, text, volume_scenarios};
 
 pub struct Scenario {
     pub name: &'static str,
@@ -142,6 +142,13 @@ pub const ALL: &[Scenario] = &[
         cast: Cast::AgentBesideOperator,
         faults: Faults::OnlyStaleViews,
         always: &["rewound-watch/all@1"],
+    },
+    Scenario {
+        name: "file-system",
+        play: |user| Box::pin(shared_scenarios::file_system(user)),
+        cast: Cast::Operator,
+        faults: Faults::Usual,
+        always: &["held-watch/pods@1"],
     },
 ];
 

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use serde_json::Value;
+use unmoor_sandbox::AuditEvent;
 
 use super::history::{History, Life, is_terminating};
 use super::policies::{Owner, is_marked_to_keep, owners, uses};
@@ -22,17 +23,41 @@ pub fn check(history: &History, checks: &[LiveCheck], verdict: &mut Verdict) {
         for (version, write) in target.operator_writes().filter(|(_, write)| write.verb == "delete") {
             if is_terminating(version) {
                 verdict.breach(Rule::NoRepeats, format!("{target} was deleted while it was terminating"));
-            } else if write.group != GROUP && !super::volumes::is_published_by_unmoor(version) {
-                let checks =
-                    checks.iter().filter(|check| check.name == write.name && check.sent <= write.received);
-                Delete { history, target, version, at: write.received, checks: checks.collect() }
-                    .judge(verdict);
+            } else if write.group != GROUP
+                && !super::volumes::is_published_by_unmoor(version)
+                && !super::shared::is_judged_here(version)
+            {
+                Delete::new(history, target, version, write, checks).judge(verdict);
             }
         }
     }
 }
 
-impl Delete<'_> {
+/// For a claim that no policy governs.
+pub fn check_users(
+    history: &History,
+    claim: &Life,
+    version: &Value,
+    write: &AuditEvent,
+    checks: &[LiveCheck],
+    since: Timestamp,
+    verdict: &mut Verdict,
+) {
+    Delete::new(history, claim, version, write, checks).check_users(since, verdict);
+}
+
+impl<'a> Delete<'a> {
+    fn new(
+        history: &'a History,
+        target: &'a Life,
+        version: &'a Value,
+        write: &AuditEvent,
+        checks: &'a [LiveCheck],
+    ) -> Delete<'a> {
+        let checks = checks.iter().filter(|check| check.name == write.name && check.sent <= write.received);
+        Delete { history, target, version, at: write.received, checks: checks.collect() }
+    }
+
     fn judge(&self, verdict: &mut Verdict) {
         let target = self.target;
         let claimants: Vec<_> = owners(self.history)

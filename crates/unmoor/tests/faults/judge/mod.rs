@@ -7,6 +7,7 @@ mod deletes;
 mod endings;
 mod history;
 pub mod policies;
+mod shared;
 #[cfg(test)]
 mod tests;
 mod volumes;
@@ -90,6 +91,7 @@ pub fn breaches(evidence: &Evidence) -> Vec<Breach> {
     }
     deletes::check(&history, evidence.checks, &mut verdict);
     endings::check(&history, &mut verdict);
+    shared::check(&history, evidence.checks, &mut verdict);
     volumes::check(&history, evidence.sightings, &mut verdict);
     verdict.0
 }
