@@ -117,6 +117,7 @@ pub struct Route {
 #[serde(rename_all = "camelCase")]
 pub struct Mount {
     pub file_system: String,
+    pub uid: String,
     pub root: String,
 }
 

@@ -37,6 +37,8 @@ pub const ACCEPTED_ANNOTATION: &str = "unmoor.dev/accepted";
 pub const FILE_SYSTEM_LABEL: &str = "unmoor.dev/file-system";
 pub const SOURCE_LABEL: &str = "unmoor.dev/source";
 pub const MODE_LABEL: &str = "unmoor.dev/mode";
+/// On a shared claim: the UID of the volume that was last given to it. Setting it has Kubernetes bind at once.
+pub const VOLUME_UID_LABEL: &str = "unmoor.dev/volume-uid";
 /// On a worker and its DaemonSet: the name of their DataMover.
 pub const MOVER_LABEL: &str = "unmoor.dev/mover";
 /// On a worker: a digest of its template, and `"true"` if it may copy as root.

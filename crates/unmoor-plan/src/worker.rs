@@ -62,8 +62,9 @@ pub(crate) fn plan(id: &str, view: &View) -> Plan {
     let Some(errand::Local::Worker(local)) = &view.inputs.local else { return Plan::default() };
     let (namespace, name) = id.split_once('/').unwrap_or_default();
     let Ok(found) = view.get(&kinds::MOVEMENT, namespace, name, Look::Live) else { return Plan::default() };
-    let is_ours = |(_, movement): &(&Object, &Movement)| {
+    let is_ours = |(object, movement): &(&Object, &Movement)| {
         movement.holds().is_some()
+            && movement.accepted.as_deref() == Some(&object.uid)
             && movement.status.worker.as_ref().is_some_and(|worker| *worker.uid == *local.pod_uid)
     };
     let ours = found.as_deref().and_then(|object| Some((object, object.movement()?))).filter(is_ours);
@@ -126,10 +127,19 @@ fn task(object: &Object, movement: &Movement, restarts: Option<i32>) -> Option<T
     Some(Task {
         id: object.id().to_owned(),
         uid: object.uid.to_string(),
-        source: place(&route.source, &spec.source.path)?,
+        source: with_own_name(place(&route.source, &spec.source.path)?),
         destination: (root, movement.status.target.clone().unwrap_or(path)),
         user: spec.user_id.try_into().ok()?,
         group: spec.group_id.try_into().ok()?,
         restarts,
     })
+}
+
+/// A whole file system is copied under the name of its mount point, like any other directory. The walk
+/// follows no symlink, so the wider root lets it reach nothing more.
+fn with_own_name((root, path): (String, String)) -> (String, String) {
+    match root.rsplit_once('/').filter(|_| path.bytes().all(|byte| byte == b'/')) {
+        Some((parent, name)) => (format!("{parent}/"), name.to_owned()),
+        None => (root, path),
+    }
 }

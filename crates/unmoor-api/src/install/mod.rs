@@ -1,6 +1,7 @@
 //! What a cluster needs before the operator can run.
 
 mod agent;
+mod movement;
 mod orphaning;
 
 use kube::CustomResourceExt;
@@ -43,8 +44,11 @@ fn open_up(schema: &mut Value) {
 
 /// The ValidatingAdmissionPolicies, each with its binding.
 pub fn admission_policies() -> Vec<Value> {
-    let policies =
-        [("unmoor-orphaning-delete", orphaning::rules()), ("unmoor-agent-own-node", agent::rules())];
+    let policies = [
+        ("unmoor-orphaning-delete", orphaning::rules()),
+        ("unmoor-agent-own-node", agent::rules()),
+        ("unmoor-movement-status", movement::rules()),
+    ];
     let object = |kind: &str, name: &str, spec: Value| json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": name}, "spec": spec});
     let with_binding = |(name, mut spec): (&str, Value)| {
         spec["failurePolicy"] = json!("Fail");

@@ -13,6 +13,11 @@ pub(crate) fn constrain_file_system(root: &mut Value) {
         "[has(self.lustre), has(self.nfs), has(self.csi), has(self.hostPath)].exists_one(given, given)",
         "give exactly one of lustre, nfs, csi and hostPath",
     );
+    rule(
+        spec,
+        "!has(self.hostPath) || !has(self.mountOptions)",
+        "the kubelet takes no mountOptions for a hostPath",
+    );
     immutable(spec, &["lustre", "nfs", "csi", "hostPath", "mountOptions", "mountRoot"]);
     let mount_root = field(spec, "mountRoot");
     rule(

@@ -47,6 +47,8 @@ pub struct Claim {
     /// The claim that this one is still being cloned from.
     pub cloning: Option<Box<str>>,
     pub request: Option<Box<Request>>,
+    pub is_bound: bool,
+    pub is_lost: bool,
 }
 
 #[derive(Debug)]
@@ -220,6 +222,8 @@ fn claim(json: &Value) -> Facts {
             .filter(|_| json["status"]["phase"] != "Bound")
             .map(|source| text(&source["name"]).into()),
         request: storage::request(json),
+        is_bound: json["status"]["phase"] == "Bound",
+        is_lost: json["status"]["phase"] == "Lost",
     })
 }
 

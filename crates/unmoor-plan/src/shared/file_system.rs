@@ -9,7 +9,7 @@ use unmoor_api::{
 };
 
 use super::pair::{self, Pair};
-use super::removal::{self, Removal};
+use super::removal::{self, Extent, Removal};
 use super::route::within;
 use crate::action::{Action, Plan};
 use crate::event::News;
@@ -66,7 +66,7 @@ fn survey(name: &str, view: &View) -> Seen<BTreeMap<Pair, Found>> {
 /// Also clears up after a file system that has gone without its finalizer.
 fn dismantle(name: &str, object: Option<&Object>, found: BTreeMap<Pair, Found>, view: &View) -> Outcome {
     let mut outcome = Outcome::default();
-    if outcome.remove(name, None, found.iter(), view) {
+    if outcome.remove(name, Extent::FileSystem, found.iter(), view) {
         outcome
             .work
             .actions
@@ -118,12 +118,12 @@ fn maintain(object: &Object, mut found: BTreeMap<Pair, Found>, view: &View) -> S
         }
     }
     for namespace in found.keys().map(|pair| pair.namespace.as_str()).collect::<BTreeSet<_>>() {
-        outcome.remove(
-            name,
-            Some(namespace),
-            found.iter().filter(|(pair, _)| pair.namespace == namespace),
-            view,
-        );
+        let extent = if spec.namespaces.contains_key(namespace) {
+            Extent::Modes
+        } else {
+            Extent::Namespace(namespace)
+        };
+        outcome.remove(name, extent, found.iter().filter(|(pair, _)| pair.namespace == namespace), view);
     }
     outcome.work.waiting_for = finding::distinct(outcome.work.waiting_for);
     Ok(outcome)
@@ -161,11 +161,11 @@ impl Outcome {
     fn remove<'a>(
         &mut self,
         file_system: &str,
-        namespace: Option<&str>,
+        extent: Extent,
         pairs: impl Iterator<Item = (&'a Pair, &'a Found)>,
         view: &View,
     ) -> bool {
-        let mut removal = Removal { file_system, namespace, claims: Vec::new(), volumes: Vec::new(), view };
+        let mut removal = Removal { file_system, extent, claims: Vec::new(), volumes: Vec::new(), view };
         for (pair, found) in pairs {
             self.note(pair, ClaimState::Terminating);
             removal.claims.extend(found.claim.clone());
@@ -195,7 +195,6 @@ impl Outcome {
             )
         };
         let facts = found.volume.as_ref().and_then(|volume| volume.volume());
-        let bound_to = facts.map(|facts| facts.claim_uid.as_str()).filter(|uid| !uid.is_empty());
         let leaving = found.claim.iter().chain(&found.volume).find(|object| object.terminating);
         let mut state = ClaimState::Pending;
         let work = match (&found.volume, &found.claim, leaving) {
@@ -204,34 +203,17 @@ impl Outcome {
             }
             (_, _, Some(leaving)) => Work::waiting(finding::terminating(leaving)),
             (None, ..) => create(&kinds::SHARED_VOLUME, "", &pair.volume(), pair.volume_manifest(spec))?,
-            // A volume whose claim has gone never binds again. The claim is read by name, in case it only lost its labels.
-            (Some(volume), claim, _)
-                if bound_to.is_some_and(|uid| claim.as_ref().is_none_or(|claim| *claim.uid != *uid)) =>
-            {
-                match view
-                    .get(&kinds::CLAIM, &pair.namespace, &pair.claim(), Look::Live)?
-                    .filter(|claim| Some(&*claim.uid) == bound_to)
-                {
-                    Some(_) if claim.is_none() => create(
-                        &kinds::SHARED_CLAIM,
-                        &pair.namespace,
-                        &pair.claim(),
-                        pair.claim_manifest(spec),
-                    )?,
-                    Some(_) => Work::default(),
-                    None => Work::doing(Action::delete(volume)),
-                }
-            }
             (Some(_), None, _) => {
                 create(&kinds::SHARED_CLAIM, &pair.namespace, &pair.claim(), pair.claim_manifest(spec))?
             }
-            (Some(_), Some(_), _) if facts.is_some_and(|facts| facts.phase == "Bound") => {
+            (Some(_), Some(claim), _) if claim.claim().is_some_and(|facts| facts.is_bound) => {
                 state = ClaimState::Ready;
                 Work::default()
             }
-            (Some(_), Some(claim), _) => {
-                Work::waiting(finding::about(Reason::Binding, claim, "is not bound yet"))
-            }
+            (Some(volume), Some(claim), _) => Work {
+                actions: pair::rebind(volume, claim).into_iter().collect(),
+                waiting_for: vec![finding::about(Reason::Binding, claim, "is not bound yet")],
+            },
         };
         self.note(pair, state);
         self.work.actions.extend(work.actions);

@@ -92,6 +92,12 @@ fn next(object: &Object, movement: &Movement, view: &View) -> Seen<Next> {
             ));
         }
     }
+    // Before any ending, so that no backup has a movement that has ended and lacks the mark.
+    if !object.terminating && (accepted.is_none() || !object.has_finalizer(MOVEMENT_FINALIZER)) {
+        let hold = Action::set_finalizer(object, MOVEMENT_FINALIZER, true);
+        let hold = hold.unwrap_or_else(|| Action::annotate(object, ACCEPTED_ANNOTATION, &*object.uid));
+        return Ok(Next::Write(hold.and_annotate(ACCEPTED_ANNOTATION, &*object.uid)));
+    }
     if must_stop {
         return Ok(Next::End(MovementResult::Cancelled, "cancelled while no worker had it".to_owned()));
     }
@@ -100,17 +106,23 @@ fn next(object: &Object, movement: &Movement, view: &View) -> Seen<Next> {
         (Some(route), _) | (None, Ok(route)) => route,
         (None, Err(why)) => return Ok(Next::End(MovementResult::Invalid, why.clone())),
     };
+    for mount in [&route.source, &route.destination] {
+        if view
+            .get(&kinds::FILE_SYSTEM, "", &mount.file_system, Look::Live)?
+            .is_none_or(|found| *found.uid != mount.uid)
+        {
+            return Ok(Next::End(
+                MovementResult::Failed,
+                format!("SharedFileSystem {} has gone", mount.file_system),
+            ));
+        }
+    }
     let as_root = spec.user_id == 0 || spec.group_id == 0;
     let mut movers = super::live_movers(view, Look::Live)?;
     movers.retain(|mover| !as_root || mover.mover().is_some_and(|mover| mover.spec.allow_root));
     if as_root && movers.is_empty() {
         let result = if status.route.is_some() { MovementResult::Failed } else { MovementResult::Invalid };
         return Ok(Next::End(result, "user or group ID 0 needs a DataMover with allowRoot: true".to_owned()));
-    }
-    if accepted.is_none() || !object.has_finalizer(MOVEMENT_FINALIZER) {
-        let hold = Action::set_finalizer(object, MOVEMENT_FINALIZER, true);
-        let hold = hold.unwrap_or_else(|| Action::annotate(object, ACCEPTED_ANNOTATION, &*object.uid));
-        return Ok(Next::Write(hold.and_annotate(ACCEPTED_ANNOTATION, &*object.uid)));
     }
     let claims =
         [&route.source, &route.destination].map(|mount| Pair::of_workers(&mount.file_system).claim());

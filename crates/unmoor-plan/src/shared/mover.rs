@@ -144,9 +144,11 @@ fn mounts(view: &View) -> Seen<Vec<Mounted>> {
         let Some(spec) = object.file_system().map(|facts| &facts.spec) else { continue };
         let name = Pair::of_workers(object.name()).claim();
         let claim = view.get(&kinds::SHARED_CLAIM, OPERATOR_NAMESPACE, &name, Look::Live)?;
-        if claim
-            .is_some_and(|claim| !claim.terminating && claim.label(SOURCE_LABEL) == Some(&pair::digest(spec)))
-            && object.has_finalizer(FILE_SYSTEM_FINALIZER)
+        if claim.is_some_and(|claim| {
+            !claim.terminating
+                && claim.claim().is_some_and(|facts| facts.is_bound)
+                && claim.label(SOURCE_LABEL) == Some(&pair::digest(spec))
+        }) && object.has_finalizer(FILE_SYSTEM_FINALIZER)
             && overlap(object, view, Look::Live)?.is_none()
             && (!object.terminating || !super::movements_on(object.name(), view)?.is_empty())
         {

@@ -2,9 +2,12 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use unmoor_api::names::{FILE_SYSTEM_LABEL, MODE_LABEL, NAMESPACE_LABEL, OPERATOR_NAMESPACE, SOURCE_LABEL};
+use unmoor_api::names::{
+    FILE_SYSTEM_LABEL, MODE_LABEL, NAMESPACE_LABEL, OPERATOR_NAMESPACE, SOURCE_LABEL, VOLUME_UID_LABEL,
+};
 use unmoor_api::{AccessMode, SharedFileSystemSpec};
 
+use crate::action::Action;
 use crate::index::{Key, Object};
 
 /// Kubernetes wants a size, and nothing enforces it.
@@ -81,6 +84,19 @@ impl Pair {
         }
         body[field] = source;
         json!({"metadata": {"name": self.volume(), "labels": self.labels(spec)}, "spec": body})
+    }
+}
+
+/// Kubernetes does not bind a pair again by itself, once one of the two has been replaced.
+pub fn rebind(volume: &Object, claim: &Object) -> Option<Action> {
+    let bound_to = &volume.volume()?.claim_uid;
+    if *bound_to == *claim.uid {
+        (claim.label(VOLUME_UID_LABEL) != Some(&volume.uid))
+            .then(|| Action::label(claim, VOLUME_UID_LABEL, &volume.uid))
+    } else {
+        let reference = json!({"namespace": claim.namespace(), "name": claim.name(), "uid": claim.uid, "resourceVersion": null});
+        (!bound_to.is_empty() || claim.claim()?.is_lost)
+            .then(|| Action::patch(volume, json!({"spec": {"claimRef": reference}})))
     }
 }
 

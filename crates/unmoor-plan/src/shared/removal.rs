@@ -6,20 +6,28 @@ use serde_json::json;
 use unmoor_api::names::MOVER_LABEL;
 use unmoor_api::{Finding, Reason};
 
+use super::pair::Pair;
 use crate::action::Action;
 use crate::finding;
-use crate::index::{Look, Object, kinds};
+use crate::index::{Link, Look, Object, Query, Scope, kinds};
 use crate::sequence::{self, Step, Work};
 use crate::snapshot::{Seen, View};
 use crate::users::{Users, in_use};
 
 pub struct Removal<'a> {
     pub file_system: &'a str,
-    /// `None` for the whole file system.
-    pub namespace: Option<&'a str>,
+    pub extent: Extent<'a>,
     pub claims: Vec<Arc<Object>>,
     pub volumes: Vec<Arc<Object>>,
     pub view: &'a View<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Extent<'a> {
+    FileSystem,
+    Namespace(&'a str),
+    /// The namespace keeps another mode. Its copies go on, and use none of its claims.
+    Modes,
 }
 
 #[derive(Clone, Copy)]
@@ -37,12 +45,45 @@ impl Removal<'_> {
     }
 
     fn copies(&self) -> Seen<Vec<Finding>> {
+        let namespace = match self.extent {
+            Extent::FileSystem => None,
+            Extent::Namespace(namespace) => Some(namespace),
+            Extent::Modes => return Ok(Vec::new()),
+        };
+        let copying = |object: &Arc<Object>| {
+            let wait = object.movement().and_then(|movement| movement.status.blockers.first());
+            let doing = wait.map_or("is copying".to_owned(), |wait| format!("has begun, and waits ({wait})"));
+            finding::about(
+                Reason::Copying,
+                object,
+                format!("{doing}, until it ends, or is cancelled or deleted"),
+            )
+        };
         let all = super::movements_on(self.file_system, self.view)?;
-        let here = all
+        Ok(all
             .iter()
-            .filter(|movement| self.namespace.is_none_or(|namespace| namespace == movement.namespace()));
-        let message = "is copying, until it ends, or is cancelled or deleted";
-        Ok(here.map(|movement| finding::about(Reason::Copying, movement, message)).collect())
+            .filter(|movement| namespace.is_none_or(|name| name == movement.namespace()))
+            .map(copying)
+            .collect())
+    }
+
+    /// Whoever may still have a volume whose claim has been forced away, or has lost its labels.
+    fn stragglers(&self, volume: &Object) -> Seen<Vec<Finding>> {
+        let Some(pair) = Pair::of(volume) else { return Ok(Vec::new()) };
+        let (name, view) = (pair.claim(), self.view);
+        let naming = Query::new(&kinds::POD, Scope::linked([Link::UsesClaim(&name)]), Look::Live)
+            .within(&pair.namespace);
+        Ok(match view.get(&kinds::CLAIM, &pair.namespace, &name, Look::Live)? {
+            Some(claim) if claim.bound_volume() == Some(volume.name()) => {
+                vec![finding::about(
+                    Reason::InUse,
+                    &claim,
+                    format!("has volume {}, until it is deleted", volume.name()),
+                )]
+            }
+            Some(_) => Vec::new(),
+            None => view.list(&naming)?.iter().map(|pod| in_use(pod, volume)).collect(),
+        })
     }
 
     /// Pods come first, and after the users whatever holds up their DataMover's rollout.
@@ -67,7 +108,13 @@ impl Step for (Stage, &Removal<'_>) {
         match *self {
             (Stage::LetCopiesEnd, _) => Vec::new(),
             (Stage::Claims, removal) => removal.users(&removal.claims),
-            (Stage::Volumes, removal) => removal.users(&removal.volumes),
+            (Stage::Volumes, removal) => {
+                let stragglers = removal
+                    .volumes
+                    .iter()
+                    .flat_map(|volume| removal.stragglers(volume).unwrap_or_else(|unknown| vec![*unknown]));
+                stragglers.chain(removal.users(&removal.volumes)).collect()
+            }
         }
     }
 

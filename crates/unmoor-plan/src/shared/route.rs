@@ -45,7 +45,11 @@ fn mount(side: &str, path: &str, namespace: &str, view: &View) -> Seen<Result<Mo
         } else if object.terminating {
             refuse("is being deleted")
         } else {
-            Ok(Mount { file_system: object.name().to_owned(), root: spec.mount_root.clone() })
+            Ok(Mount {
+                file_system: object.name().to_owned(),
+                uid: object.uid.to_string(),
+                root: spec.mount_root.clone(),
+            })
         });
     }
     Ok(Err(format!("the {side} {path:?} is under the mountRoot of no SharedFileSystem")))

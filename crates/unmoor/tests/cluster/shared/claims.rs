@@ -105,6 +105,26 @@ async fn a_claim_stays_while_a_pod_names_it_whether_its_namespace_or_its_file_sy
 }
 
 #[tokio::test]
+async fn a_pair_that_is_broken_by_force_is_mended_and_still_waits_for_its_pod() {
+    let person = person_with(&["forced"]).await;
+    let shared = person.until(&person.create(nfs("forced", writable("forced"))).await, is_ready).await;
+    let [claim, volume] = pair(&shared, "forced", "readwritemany");
+    let user = person.create(idle_pod(&claim)).await;
+    let bound = person.phase(&claim, "Bound").await;
+    person.lose(&person.phase(&volume, "Bound").await).await;
+    person.until(&volume, |found| found["spec"]["claimRef"]["uid"] == uid(&bound)).await;
+    person.phase(&claim, "Bound").await;
+
+    person.delete(&shared).await;
+    person.blocked(&shared, "InUse", "mounts claim").await;
+    person.lose(&bound).await;
+    person.blocked(&shared, "InUse", "mounts volume").await;
+    person.assert_are(&[volume], true).await;
+    person.delete(&user).await;
+    person.gone(&shared).await;
+}
+
+#[tokio::test]
 async fn a_reclaim_policy_that_would_erase_the_data_is_set_back() {
     let person = person_with(&["erase"]).await;
     let shared = person.until(&person.create(nfs("erase", writable("erase"))).await, is_ready).await;
@@ -144,6 +164,7 @@ async fn the_schema_rejects_what_it_can() {
     let mut mistakes = vec![
         (json!({"nfs": null}), "exactly one of"),
         (json!({"hostPath": {"path": "/srv"}}), "exactly one of"),
+        (json!({"nfs": null, "hostPath": {"path": "/srv"}, "mountOptions": ["ro"]}), "no mountOptions"),
         (lustre("ninechars", "10.0.0.1@tcp"), "spec.lustre.name"),
         (json!({"nfs": {"server": "-oexec"}}), "spec.nfs.server"),
         (json!({"namespaces": {"Not A Name": {"modes": ["ReadWriteMany"]}}}), "name of a namespace"),

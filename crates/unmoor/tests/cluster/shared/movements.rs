@@ -41,6 +41,27 @@ async fn a_movement_may_touch_only_what_its_namespace_was_granted() {
         person.admin.patch(&waiting, json!({"spec": {"userID": 1}})).await.unwrap_err(),
         "cannot be changed",
     );
+    person.create(object("v1", "ServiceAccount", "moves", "tenant")).await;
+    let sandbox = &Cluster::shared().await.sandbox;
+    for command in [
+        "role all --verb=* --resource=datamovements,datamovements/status",
+        "rolebinding all --role=all --serviceaccount=moves:tenant",
+    ] {
+        assert!(
+            sandbox
+                .kubectl()
+                .args(["create", "-n", "moves"])
+                .args(command.split(' '))
+                .output()
+                .await
+                .unwrap()
+                .status
+                .success()
+        );
+    }
+    let tenant = sandbox.acting_as(&sandbox.kubeconfig_for("moves", "tenant").await.unwrap()).unwrap();
+    eventually("the role to work", || async { Ok(tenant.get(&waiting).await.ok()) }).await.unwrap();
+    assert_says(tenant.set_status(&waiting, json!({"target": "/"})).await.unwrap_err(), "in every namespace");
     person.patch(&waiting, json!({"spec": {"cancel": true}})).await;
     person.ended(&waiting, "Cancelled", "").await;
     person.remove(&waiting).await;
