@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::{FileTypeExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{major, makedev, minor};
@@ -73,6 +73,23 @@ impl Block {
     pub fn bytes(&self) -> u64 {
         self.attribute("size").and_then(|sectors| sectors.parse::<u64>().ok()).unwrap_or_default()
             * SECTOR_BYTES
+    }
+
+    /// A disk that has died keeps its entry in sysfs.
+    pub fn is_online(&self) -> bool {
+        let error = File::open(self.path()).err().and_then(|error| error.raw_os_error());
+        self.bytes() > 0 && !matches!(error, Some(libc::ENXIO | libc::ENODEV | libc::ENOMEDIUM))
+    }
+
+    /// Whether an ext4 or xfs superblock with this UUID is where it belongs. Cheap enough to ask often.
+    pub fn has_superblock(&self, uuid: &str) -> bool {
+        const MAGIC_AND_UUID: [(usize, &[u8], usize); 2] = [(1080, &[0x53, 0xef], 1128), (0, b"XFSB", 32)];
+        let mut start = [0; 2048];
+        let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
+        File::open(self.path()).and_then(|device| device.read_exact_at(&mut start, 0)).is_ok()
+            && MAGIC_AND_UUID.into_iter().any(|(magic_at, magic, uuid_at)| {
+                start[magic_at..].starts_with(magic) && hex(&start[uuid_at..][..16]) == uuid.replace('-', "")
+            })
     }
 
     /// What tells this device from every other, after a reboot too.

@@ -22,6 +22,8 @@ pub struct Logical {
     /// `None` while it is inactive.
     pub block: Option<Block>,
     pub is_open: bool,
+    /// The name of a volume whose origin this is.
+    pub snapshot: Option<String>,
     tags: String,
 }
 
@@ -58,10 +60,14 @@ impl Tools {
 
     pub fn logical_volumes(&self) -> io::Result<Vec<Logical>> {
         let columns =
-            "vg_name,lv_name,lv_uuid,lv_size,lv_tags,lv_kernel_major,lv_kernel_minor,lv_device_open";
+            "vg_name,lv_name,lv_uuid,lv_size,lv_tags,lv_kernel_major,lv_kernel_minor,lv_device_open,origin";
+        let rows = self.report("lvs", "lv", columns)?;
         let read = |row: &Value| {
             let kernel = number(row, "lv_kernel_major").zip(number(row, "lv_kernel_minor"));
+            let is_snapshot =
+                |other: &&Value| other["vg_name"] == row["vg_name"] && other["origin"] == row["lv_name"];
             Logical {
+                snapshot: rows.iter().find(is_snapshot).map(|other| text(other, "lv_name")),
                 group: text(row, "vg_name"),
                 name: text(row, "lv_name"),
                 identity: format!("lvm:{}", text(row, "lv_uuid").replace('-', "")),
@@ -71,7 +77,7 @@ impl Tools {
                 tags: text(row, "lv_tags"),
             }
         };
-        Ok(self.report("lvs", "lv", columns)?.iter().map(read).collect())
+        Ok(rows.iter().map(read).collect())
     }
 
     pub fn create_logical(&self, group: &str, name: &str, bytes: u64, uuid: &str) -> io::Result<()> {

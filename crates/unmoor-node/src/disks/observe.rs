@@ -114,7 +114,7 @@ impl Disks {
         if found.len() > 1 && !identity.starts_with("file:") {
             return Ok(ambiguous(identity, &found));
         }
-        Ok(match self.likeliest(found, job).filter(|block| block.bytes() > 0) {
+        Ok(match self.likeliest(found, job).filter(|block| block.is_online()) {
             Some(block) => Storage::Attached(Device {
                 lost_its_file: false,
                 ..self.device(&block, identity.to_owned(), details)?
@@ -136,6 +136,13 @@ impl Disks {
                 None => Storage::Unreachable(format!("there is no volume group {group} on this node")),
             });
         };
+        // LVM would remove a snapshot with its origin, and a wipe would overflow it.
+        let destroys = matches!(job.task, Task::Release(policy) if policy != ReclaimPolicy::Retain);
+        if let Some(snapshot) = volume.snapshot.as_ref().filter(|_| destroys) {
+            let message =
+                format!("{group}/{snapshot} is a snapshot of it; remove that, or set reclaimPolicy: Retain");
+            return Err(io::Error::new(io::ErrorKind::ResourceBusy, message));
+        }
         let made_here = volume.was_made_for(&job.uuid);
         let Some(block) = &volume.block else {
             let message = format!(
@@ -212,7 +219,10 @@ impl Disks {
         match &record.place {
             Place::File => Some(file_identity(&self.store.file(&record.uuid))),
             Place::Raw { identity } => Some(identity.clone()),
-            Place::Logical { identity, .. } => identity.clone(),
+            Place::Logical { identity: Some(identity), .. } => Some(identity.clone()),
+            Place::Logical { group, name, .. } => {
+                block::at(&Path::new("/dev").join(group).join(name)).ok()?.ok()?.identity()
+            }
         }
     }
 }

@@ -14,7 +14,9 @@ impl Disks {
     pub(super) fn take(&self, step: &DiskStep, job: &Job, seen: &Observed) -> io::Result<()> {
         let changed = || io::Error::new(io::ErrorKind::ResourceBusy, "the device has just changed");
         let record = match (step, &seen.record) {
-            (DiskStep::Claim(record) | DiskStep::Seal(record), _) => return self.store.put(record),
+            (DiskStep::Claim(record) | DiskStep::Identify(record) | DiskStep::Seal(record), _) => {
+                return self.store.put(record);
+            }
             (_, record) => record.as_ref().ok_or_else(changed)?,
         };
         let file = self.store.file(&record.uuid);
@@ -78,7 +80,7 @@ impl Disks {
                 Ok(())
             }
             (DiskStep::Forget, _) => self.store.forget(&record.uuid),
-            (DiskStep::Claim(_) | DiskStep::Seal(_), _) => Ok(()),
+            (DiskStep::Claim(_) | DiskStep::Identify(_) | DiskStep::Seal(_), _) => Ok(()),
         }
     }
 

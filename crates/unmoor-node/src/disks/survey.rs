@@ -2,9 +2,11 @@
 
 use std::io;
 
+use unmoor_api::VolumeMode;
 use unmoor_plan::agent::{Ending, Job, Origin, Place, Provide, Record, Room, Source, Task};
 
 use super::Disks;
+use super::block::Block;
 
 impl Disks {
     /// Brings back the device and the link of every volume that was in service, if its data is still its own.
@@ -21,10 +23,10 @@ impl Disks {
         Ok(())
     }
 
-    /// Measures the free room, and returns the volumes whose link is missing or was found to be stale.
+    /// Measures the free room, and returns the volumes that need another look.
     pub fn survey(&self) -> Vec<String> {
         let inventory = self.store.inventory();
-        let mut unlinked = Vec::new();
+        let mut doubtful = Vec::new();
         for uuid in inventory.records.keys() {
             let Some((_turn, record)) =
                 self.try_turn(uuid).and_then(|turn| Some((turn, self.store.get(uuid)?)))
@@ -34,9 +36,13 @@ impl Disks {
             let result = if record.kept.is_some() {
                 self.forget_if_removed(&record)
             } else if record.prepared && !self.is_linked_rightly(uuid) {
-                unlinked.push(record.name);
+                doubtful.push(record.name);
                 self.links.remove(uuid)
             } else {
+                // The kubelet formats a device that looks blank, so a damaged one must lose its link.
+                let is_damaged =
+                    |block: Block| record.mode == VolumeMode::Filesystem && !block.has_superblock(uuid);
+                doubtful.extend(self.links.target(uuid).is_some_and(is_damaged).then(|| record.name.clone()));
                 Ok(())
             };
             result.unwrap_or_else(|error| tracing::warn!("{error}"));
@@ -45,7 +51,7 @@ impl Disks {
         let groups = self.tools.volume_groups().unwrap_or_default();
         self.store
             .set_room(Room { sparse: self.store.room().map_or(0, |(_, unpromised)| unpromised), groups });
-        unlinked
+        doubtful
     }
 
     fn is_linked_rightly(&self, uuid: &str) -> bool {

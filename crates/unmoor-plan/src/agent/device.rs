@@ -24,9 +24,15 @@ pub fn plan(name: &str, view: &View) -> Plan {
         return Plan::doing(Action::set_finalizer(object, DEVICE_FINALIZER, true));
     }
     let held = inventory.held_by(&object.uid);
-    let releasing = object.terminating && volume.order().is_some();
+    // With its record lost, a volume that was in service looks for its data once, or its release would miss it.
+    let seeking = volume.device().is_some()
+        && volume.facts.data.is_some()
+        && held.is_none()
+        && !inventory.records.contains_key(volume.uuid())
+        && attempt.as_ref().is_none_or(|attempt| *attempt.job.uid != *object.uid);
+    let releasing = object.terminating && volume.order().is_some() && !seeking;
     // Until the order comes, a deleted volume's pods still need its device.
-    if object.terminating && !releasing && !held.is_some_and(|record| record.prepared) {
+    if object.terminating && !releasing && !seeking && !held.is_some_and(|record| record.prepared) {
         return Plan::default();
     }
     let is_same_work = |attempt: &&Attempt| {

@@ -70,6 +70,8 @@ pub enum DiskStep {
     Claim(Record),
     Create,
     Attach,
+    /// Stores the record with its logical volume's identity.
+    Identify(Record),
     Format(Option<Format>),
     /// Stores the record as prepared.
     Seal(Record),
@@ -93,6 +95,7 @@ impl DiskStep {
             DiskStep::Claim(_) => "claim",
             DiskStep::Create => "create",
             DiskStep::Attach => "attach",
+            DiskStep::Identify(_) => "identify",
             DiskStep::Format(_) => "format",
             DiskStep::Seal(_) => "seal",
             DiskStep::Link => "link",

@@ -12,6 +12,9 @@ pub fn next(job: &Job, wish: &Provide, seen: &Observed) -> Next {
     let next = match (&seen.record, &wish.origin) {
         (None, _) => claim(job, wish, seen),
         (Some(record), _) if record.holder != job.uid => take_over(job, wish, record),
+        (Some(record), _) if let Some(known) = identified(record, seen) => {
+            Next::Take(DiskStep::Identify(known))
+        }
         (Some(record), _) if record.prepared => serve(record, seen),
         (Some(record), Origin::New { format, .. }) => prepare(record, format, seen),
         (Some(_), _) => {
@@ -24,6 +27,15 @@ pub fn next(job: &Job, wish: &Provide, seen: &Observed) -> Next {
         Next::End(Ending::Stopped(_)) if is_ours && seen.link.is_some() => Next::Take(DiskStep::Unlink),
         next => next,
     }
+}
+
+/// A logical volume's UUID is stored as soon as it is seen, so that no other volume can take it under an alias.
+fn identified(record: &Record, seen: &Observed) -> Option<Record> {
+    let Place::Logical { group, name, identity: None } = record.place.clone() else { return None };
+    Some(Record {
+        place: Place::Logical { group, name, identity: Some(seen.device()?.identity.clone()) },
+        ..record.clone()
+    })
 }
 
 /// Decides whether storage that has no record may become this volume's. Nothing has been touched yet.
@@ -92,7 +104,13 @@ fn objection(job: &Job, wish: &Provide, device: &Device) -> Option<String> {
             "" => format!("a signature ({})", found.kind),
             uuid => format!("a signature ({}, UUID {uuid})", found.kind),
         });
+    let is_usable = wish.mode == VolumeMode::Block
+        || device.made_here
+        || device.signature.as_ref().is_some_and(|found| FileSystem::named(&found.kind).is_some());
     match (&wish.origin, &wish.source) {
+        _ if is_that_data && !is_usable => {
+            Some(format!("{name} has {found}, which is neither ext4 nor xfs; use mode: Block"))
+        }
         (Origin::Existing | Origin::New { .. }, _) if is_that_data => None,
         (Origin::Existing | Origin::Adopted, _) if !is_that_data => {
             Some(format!("{name} has {found}, and not the data {uuid}"))
@@ -160,11 +178,7 @@ fn prepare(record: &Record, format: &Option<Format>, seen: &Observed) -> Next {
         );
         stop(Reason::InvalidClass, message)
     } else if seen.formatted {
-        let mut sealed = Record { prepared: true, bytes: device.bytes, ..record.clone() };
-        if let Place::Logical { identity, .. } = &mut sealed.place {
-            *identity = Some(device.identity.clone());
-        }
-        Next::Take(DiskStep::Seal(sealed))
+        Next::Take(DiskStep::Seal(Record { prepared: true, bytes: device.bytes, ..record.clone() }))
     } else if device.was_taken_over(record) {
         Next::Take(DiskStep::Forget)
     } else if let Some(user) = &device.user {

@@ -49,7 +49,7 @@ fn cases() -> Vec<(Job, Observed, Next)> {
         (Source::Raw { path: "/dev/sda".into() }, Place::Raw { identity: "wwid:1".into() }),
         (
             Source::Logical { group: "vg".into(), bytes: 8192 },
-            Place::Logical { group: "vg".into(), name: "v".into(), identity: None },
+            Place::Logical { group: "vg".into(), name: "v".into(), identity: Some("lvm:1".into()) },
         ),
     ];
     let absent = [0, 1 << 20].map(|room| Storage::Absent { available: room, unpromised: room });

@@ -7,7 +7,7 @@ use unmoor_api::names::{
 };
 use unmoor_api::{ReadyDevice, Reason, Size, VolumeMode};
 
-use super::{Volume, node, reclaim};
+use super::{Volume, node, reclaim, release};
 use crate::action::Action;
 use crate::finding;
 use crate::index::{Look, Object, kinds};
@@ -73,6 +73,9 @@ fn upkeep(volume: &Volume, published: &Object) -> Option<Action> {
 }
 
 fn manifest(volume: &Volume, device: &ReadyDevice, view: &View) -> Seen<Value> {
+    if let Some(claim) = release::earlier_claims(volume, view)?.pop() {
+        return Err(claim.into());
+    }
     let (spec, name) = (volume.spec, volume.object.name());
     let class = view.get(&kinds::CLASS, "", &spec.storage_class_name, Look::Cached)?;
     let class = class.as_ref().and_then(|class| class.class()).ok_or_else(|| {

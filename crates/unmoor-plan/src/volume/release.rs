@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use unmoor_api::names::{DEVICE_FINALIZER, GROUP, VOLUME_FINALIZER};
-use unmoor_api::{Finding, Reason, StorageNodeSpec};
+use unmoor_api::names::{DATA_LABEL, DEVICE_FINALIZER, GROUP, VOLUME_FINALIZER};
+use unmoor_api::{Finding, LabelOperator, Reason, ReclaimPolicy, StorageNodeSpec};
 
 use super::{Order, Volume, node};
 use crate::action::Action;
 use crate::finding;
-use crate::index::{Look, Object, kinds};
+use crate::index::{Look, Object, Query, Scope, kinds};
 use crate::sequence::{self, Step, Work};
 use crate::snapshot::{Seen, View};
 use crate::users::{Users, in_use};
@@ -38,6 +38,12 @@ impl Step for Release<'_> {
         match self.stage {
             Stage::Unpublish if !self.volume.is_abandoned() => {
                 self.users().unwrap_or_else(|unknown| vec![*unknown])
+            }
+            Stage::ReleaseDevice
+                if self.volume.device().is_some()
+                    && self.volume.reclaim_policy() != ReclaimPolicy::Retain =>
+            {
+                earlier_claims(self.volume, self.view).unwrap_or_else(|unknown| vec![*unknown])
             }
             _ => Vec::new(),
         }
@@ -138,4 +144,25 @@ pub fn claim_of(published: &Object, view: &View) -> Seen<Option<Arc<Object>>> {
         None => volume.claim_uid.is_empty() || *volume.claim_uid == *claim.uid,
     };
     Ok(view.get(&kinds::CLAIM, namespace, name, Look::Live)?.filter(has_it))
+}
+
+/// Claims that still lead to adopted data, through the PersistentVolume of an earlier holder.
+pub fn earlier_claims(volume: &Volume, view: &View) -> Seen<Vec<Finding>> {
+    let mut found = Vec::new();
+    if volume.spec.adopt.is_some() {
+        let of_data = Query::new(&kinds::PUBLISHED, Scope::All, Look::Live).labelled(
+            DATA_LABEL,
+            LabelOperator::In,
+            volume.uuid(),
+        );
+        for earlier in view.list(&of_data)?.iter().filter(|other| other.name() != volume.object.name()) {
+            let message = format!(
+                "still has this data through PersistentVolume {}, until it is deleted",
+                earlier.name()
+            );
+            found
+                .extend(claim_of(earlier, view)?.map(|claim| finding::about(Reason::InUse, &claim, message)));
+        }
+    }
+    Ok(found)
 }

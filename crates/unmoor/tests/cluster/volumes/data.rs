@@ -60,6 +60,11 @@ async fn adoption_takes_a_foreign_file_system_by_its_uuid_and_never_formats() {
         site.assert_nothing_is_left_of(&wrong).await;
     }
     assert_eq!(probe("TYPE", &blank), "");
+    run("mkswap", &[], &blank);
+    let no_file_system = site.create(site.volume("swap", raw(&blank, adopt(&probe("UUID", &blank))))).await;
+    site.failed(&no_file_system, "DeviceRefused", "neither ext4 nor xfs").await;
+    site.remove(&no_file_system).await;
+    assert_eq!(probe("TYPE", &blank), "swap");
     let uuid = probe("UUID", &disk);
     site.available("right", raw(&disk, adopt(&uuid))).await;
     assert!(is_marked(&site.home.link(&uuid)));
@@ -103,14 +108,17 @@ async fn a_long_wipe_shows_progress_and_resumes_after_a_crash() {
 async fn a_damaged_superblock_is_a_failure_and_is_never_formatted() {
     let Some(mut site) = Site::new().await else { return };
     let disk = site.disk("disk");
-    for spec in [small(json!({})), raw(&disk, json!({"reclaimPolicy": "Delete"}))] {
+    for (spec, restart) in [(small(json!({})), true), (raw(&disk, json!({"reclaimPolicy": "Delete"})), false)]
+    {
         let volume = site.available("v", spec).await;
         let (link, device) =
             (site.home.link(uid(&volume)), fs::canonicalize(site.home.link(uid(&volume))).unwrap());
         let sound = fs::read(&device).unwrap()[..4096].to_vec();
         mark(&device);
         write_at(&device, 0, &[0; 4096]);
-        site.restart_agent().await;
+        if restart {
+            site.restart_agent().await;
+        }
         let failed = site.failed(&volume, "DataMissing", "will not be formatted again").await;
         assert_eq!(condition(&failed["status"], "Ready")["reason"], "UnavailableError");
         assert!(!link.exists() && is_marked(&device) && probe("TYPE", &device).is_empty());
@@ -164,6 +172,35 @@ async fn a_volume_from_a_backup_finds_its_data_or_fails() {
         assert_eq!((site.home.traces(), probe("TYPE", &disk)), (vec![], String::new()));
         site.remove(&too_late).await;
     }
+}
+
+#[tokio::test]
+async fn a_volume_that_is_deleted_while_its_record_is_lost_still_leaves_nothing() {
+    let Some(mut site) = Site::new().await else { return };
+    let volume = site.available("v", small(json!({}))).await;
+    site.stop_agent(Signal::Term).await;
+    fs::remove_dir_all(site.home.state_dir.join("records")).unwrap();
+    site.delete(&volume).await;
+    site.until(&volume, |found| found["metadata"]["annotations"]["unmoor.dev/release"].is_string()).await;
+    site.start_agent();
+    site.assert_nothing_is_left_of(&volume).await;
+}
+
+#[tokio::test]
+async fn adopted_data_is_neither_published_nor_erased_while_an_earlier_claim_has_it() {
+    let Some(mut site) = Site::new().await else { return };
+    let first = site.available("first", small(json!({}))).await;
+    let claim = site.bound("data", &first).await;
+    site.lose(&first).await;
+    site.restart_agent().await;
+    let second = site.create(site.volume("second", small(json!({"adopt": {"uuid": uid(&first)}})))).await;
+    site.blocked(&second, "InUse", "still has this data").await;
+    site.delete(&second).await;
+    site.phase(&second, "Terminating").await;
+    site.blocked(&second, "InUse", "still has this data").await;
+    assert!(site.home.file(uid(&first)).exists());
+    site.delete(&claim).await;
+    site.assert_nothing_is_left_of(&second).await;
 }
 
 #[tokio::test]

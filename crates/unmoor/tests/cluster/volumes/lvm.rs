@@ -136,7 +136,12 @@ async fn logical_volumes_and_disks_keep_their_identity_across_a_reboot() {
         assert_eq!(machine.read(&link(volume)).await, name(volume));
     }
 
-    machine.remove(&all).await;
+    machine.sh("modprobe dm_snapshot; lvcreate --snapshot -n backup -L 4m vg/wiped").await;
+    machine.admin.delete(&wiped).await.unwrap();
+    machine.says(&wiped, "vg/backup is a snapshot of it").await;
+    machine.sh("lvremove -y vg/backup").await;
+    machine.until(&wiped, |found| found.is_none()).await;
+    machine.remove(&[&kept, &disks[0], &disks[1], &file]).await;
     assert_eq!(machine.read(renamed.to_str().unwrap()).await, "");
     assert_eq!(machine.read(machine.guest.disk(1).to_str().unwrap()).await, "b");
     assert_eq!(
