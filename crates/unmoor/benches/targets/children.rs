@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
-use unmoor_sandbox::objects::{object, owned_by, postgres, postgres_claim};
+use unmoor_sandbox::objects::{namespace, object, owned_by, postgres, postgres_claim, with};
 use unmoor_sandbox::{Admin, Options};
 
 use crate::rig::{
@@ -95,17 +95,23 @@ async fn compare(throttled: bool, count: usize) -> Result<()> {
 /// One owner with 20,000 children, and small teardowns beside it.
 pub async fn wide() -> Result<()> {
     const HUGE: usize = 20_000;
-    const SMALL: usize = 20;
+    const SMALL: usize = 10;
+    const PLACES: [&str; 2] = ["other", "bench"];
     let rig = Rig::unaudited(&[PARTS]).await?;
-    let names: Vec<String> = (0..2 * SMALL).map(|n| format!("small{n}")).collect();
-    rig.create_all(parts("huge", HUGE).chain(names.iter().flat_map(|name| parts(name, 5)))).await?;
+    rig.admin.create(&namespace(PLACES[0])).await?;
+    rig.create_all(parts("huge", HUGE)).await?;
     let operator = rig.operator(ALONE)?;
     let huge = rig.admin.create(&postgres("bench", "huge")).await?;
-    let small = rig.create_all(names.iter().map(|name| postgres("bench", name))).await?;
     rig.admin.until_tracking(&huge, HUGE).await?;
-    for owner in &small {
-        rig.admin.until_tracking(owner, 5).await?;
+    let mut small = Vec::new();
+    for (n, place) in PLACES.into_iter().cycle().take(2 * SMALL * PLACES.len()).enumerate() {
+        let name = format!("small{n}");
+        rig.create_all(parts(&name, 5).map(|part| with(part, json!({"metadata": {"namespace": place}}))))
+            .await?;
+        small.push(rig.admin.create(&postgres(place, &name)).await?);
+        rig.admin.until_tracking(&small[n], 5).await?;
     }
+    let (first, second) = small.split_at(small.len() / 2);
     // Each sample counts only if the huge teardown was still under way when it began.
     let one_by_one = async |owners: &[Value]| {
         let mut times = Vec::new();
@@ -116,8 +122,8 @@ pub async fn wide() -> Result<()> {
         }
         anyhow::Ok(times)
     };
-    let alone = percentile(&one_by_one(&small[..SMALL]).await?, 50);
-    let (took, beside) = tokio::try_join!(rig.time_teardown(&huge), one_by_one(&small[SMALL..]))?;
+    let alone = one_by_one(first).await?;
+    let (took, beside) = tokio::try_join!(rig.time_teardown(&huge), one_by_one(second))?;
     let progress = &rig.admin.until_done(&huge).await?["status"]["progress"];
     ensure!(
         *progress == json!({"total": HUGE, "gone": HUGE, "kept": 0}),
@@ -127,11 +133,16 @@ pub async fn wide() -> Result<()> {
         "one owner with 20,000 ConfigMaps",
         format!("{:.1} s, {:.0} MiB", took.as_secs_f64(), peak_memory(&operator)?),
     );
-    figure("a teardown of 5 in the same namespace, alone", format!("{alone:.2} s"));
-    figure(
-        &format!("beside the huge one, median of {}", beside.len()),
-        format!("{:.2} s", percentile(&beside, 50)),
-    );
-    target("the longest delay", percentile(&beside, 100) - alone, 1.0, " s");
+    for (index, place) in ["another", "the same"].into_iter().enumerate() {
+        let there =
+            |times: &[f64]| times.iter().copied().skip(index).step_by(PLACES.len()).collect::<Vec<_>>();
+        let (alone, beside) = (percentile(&there(&alone), 50), there(&beside));
+        figure(&format!("a teardown of 5 in {place} namespace, alone"), format!("{alone:.2} s"));
+        figure(
+            &format!("beside the huge one, median of {}", beside.len()),
+            format!("{:.2} s", percentile(&beside, 50)),
+        );
+        target("the longest delay", percentile(&beside, 100) - alone, 1.0, " s");
+    }
     Ok(())
 }

@@ -11,6 +11,16 @@ use crate::rig::{Rig, ZALANDO, figure, peak_memory, percentile, processor_time, 
 
 /// A pod goes, and the claim that it used is deleted. That write needs the largest live check.
 pub async fn latency() -> Result<()> {
+    for (setting, keep_receipts) in [("with no other records", false), ("as 300 receipts pile up", true)] {
+        let millis = reaction_times(keep_receipts).await?;
+        let median = format!("{:.1} ms", percentile(&millis, 50));
+        figure(&format!("a pod's DELETE to its claim's, {setting}, median"), median);
+        target("p99", percentile(&millis, 99), 100.0, " ms");
+    }
+    Ok(())
+}
+
+async fn reaction_times(keep_receipts: bool) -> Result<Vec<f64>> {
     const SAMPLES: usize = 300;
     let rig = Rig::start(Options::default(), &[ZALANDO]).await?;
     let _operator = rig.operator(&[])?;
@@ -30,8 +40,11 @@ pub async fn latency() -> Result<()> {
 
         let mut cursor = rig.sandbox.audit_cursor().await?;
         rig.admin.delete(&created[1]).await?;
-        rig.admin.until_done(&created[0]).await?;
+        let receipt = rig.admin.until_done(&created[0]).await?;
         let log = rig.sandbox.audit_since(&mut cursor).await?;
+        if !keep_receipts {
+            rig.admin.delete(&receipt).await?;
+        }
         let delete = |resource: &str| {
             log.iter().find(|write| write.verb == "delete" && write.resource == resource).context("no DELETE")
         };
@@ -40,9 +53,7 @@ pub async fn latency() -> Result<()> {
                 * 1000.0,
         );
     }
-    figure("from a pod's DELETE to its claim's, median of 300", format!("{:.1} ms", percentile(&millis, 50)));
-    target("p99", percentile(&millis, 99), 100.0, " ms");
-    Ok(())
+    Ok(millis)
 }
 
 pub async fn idle() -> Result<()> {
