@@ -46,8 +46,7 @@ async fn requests_come_no_faster_than_the_limit() -> Result<()> {
         Program::Operator.proxy(&rig).await?,
         &rig,
         &[&format!("--max-requests-per-second={PER_SECOND}")],
-    )
-    .await?;
+    )?;
     rig.admin.until_tracking(&db, 1).await?;
 
     let requests = operator.proxy.requests();
@@ -63,7 +62,7 @@ async fn requests_come_no_faster_than_the_limit() -> Result<()> {
 #[tokio::test(flavor = "multi_thread")]
 async fn nothing_more_is_written_for_an_owner_until_the_last_write_shows() -> Result<()> {
     let (rig, db) = rig_with_owner().await?;
-    let operator = Operator::behind(Program::Operator.proxy(&rig).await?, &rig, &[]).await?;
+    let operator = Operator::behind(Program::Operator.proxy(&rig).await?, &rig, &[])?;
     let record = rig.admin.until_tracking(&db, 1).await?;
     operator.until_silent().await?;
 

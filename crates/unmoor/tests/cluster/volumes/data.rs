@@ -213,7 +213,7 @@ async fn deleting_the_definitions_erases_no_device() {
     let disk = site.disk("disk");
     let file = site.available("file", small(json!({}))).await;
     let device = site.available("device", raw(&disk, json!({"reclaimPolicy": "Wipe"}))).await;
-    [&file, &device].map(|volume| mark(&site.home.link(uid(volume))));
+    [&file, &device].iter().for_each(|volume| mark(&site.home.link(uid(volume))));
 
     let definitions = ["storagenodes", "localvolumes"].map(|plural| {
         object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "", &format!("{plural}.unmoor.dev"))
