@@ -1,0 +1,62 @@
+//! The order of a copy's phases.
+
+mod attributes;
+mod commit;
+mod contents;
+mod count;
+mod directory;
+mod file;
+mod inode;
+mod links;
+mod locate;
+mod pair;
+mod resolve;
+mod status;
+mod temporary;
+mod tree;
+mod walk;
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::{Cause, Error, Phase, Progress, Request, Watch};
+use locate::{Ends, Shape};
+use status::Status;
+use temporary::Names;
+
+pub fn target(request: &Request) -> Result<PathBuf, Error> {
+    Ok(Ends::locate(request)?.target)
+}
+
+pub fn copy(request: &Request, watch: Watch) -> Result<Progress, Error> {
+    let ends = Ends::locate(request)?;
+    if request.resume && ends.may_nest {
+        return Err(Cause::AmbiguousTarget.at(request.destination.shown()));
+    }
+    let status = Status::new(watch, request.destination.shown());
+    let job = Job { status: &status, names: Names::new(request), resume: request.resume };
+    let result = status.begin(Phase::Counting).and_then(|()| match &ends.shape {
+        Shape::File { name, new_name, stat } => file::copy_alone(&job, &ends, (name, new_name), stat),
+        Shape::Tree => tree::copy(&job, &ends),
+    });
+    status.note(result);
+    status.finish()
+}
+
+/// What every part of one copy needs.
+struct Job<'a> {
+    status: &'a Status<'a>,
+    names: Names,
+    resume: bool,
+}
+
+trait Attempt<T> {
+    /// Names the step that failed: "cannot `action`".
+    fn to(self, action: &'static str) -> Result<T, Cause>;
+}
+
+impl<T, E: Into<io::Error>> Attempt<T> for Result<T, E> {
+    fn to(self, action: &'static str) -> Result<T, Cause> {
+        self.map_err(|error| Cause::Io { action, error: error.into() })
+    }
+}

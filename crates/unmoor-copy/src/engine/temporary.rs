@@ -1,0 +1,76 @@
+//! The names that unfinished files stand under.
+
+use std::ffi::{OsStr, OsString};
+use std::hash::{BuildHasher, RandomState};
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rustix::fs::{AtFlags, FileType, unlinkat};
+use rustix::io::Errno;
+
+use super::Attempt;
+use super::directory::Directory;
+use crate::{Cause, Error, Request};
+
+const SERIAL_DIGITS: usize = 16;
+
+pub struct Names {
+    prefix: String,
+    /// Starts at random, so that two runs with one ID cannot rename each other's unfinished files.
+    serial: AtomicU64,
+}
+
+impl Names {
+    pub fn new(request: &Request) -> Names {
+        let id = request.id.as_ref().map_or_else(|| request.source.shown().into(), OsString::from);
+        // FNV-1a. The standard hashers may differ in the release that resumes the copy.
+        let mix = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        let hash = id.as_bytes().iter().fold(0xcbf2_9ce4_8422_2325, mix);
+        Names { prefix: format!(".unmoor-{hash:016x}-"), serial: RandomState::new().hash_one(()).into() }
+    }
+
+    pub fn next(&self) -> OsString {
+        format!("{}{:0SERIAL_DIGITS$x}", self.prefix, self.serial.fetch_add(1, Relaxed)).into()
+    }
+
+    /// Removes what earlier runs left. This run must not have written in the directory yet.
+    pub fn remove_stale(&self, directory: &Arc<Directory>) -> Result<(), Error> {
+        for entry in directory.entries()? {
+            let entry = match entry {
+                // Files can be put in a directory that cannot be listed.
+                Err(Error { cause: Cause::Io { error, .. }, .. })
+                    if error.kind() == ErrorKind::PermissionDenied =>
+                {
+                    break;
+                }
+                entry => entry?,
+            };
+            let serial = entry.name.as_bytes().strip_prefix(self.prefix.as_bytes()).unwrap_or_default();
+            if serial.len() == SERIAL_DIGITS && serial.iter().all(u8::is_ascii_hexdigit) {
+                match entry.kind {
+                    FileType::Directory => remove_directory(directory, &entry.name)?,
+                    _ => remove(directory, &entry.name, AtFlags::empty())?,
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Removes a temporary directory, which holds only files.
+pub fn remove_directory(parent: &Arc<Directory>, name: &OsStr) -> Result<(), Error> {
+    let (directory, _) = parent.child(name)?;
+    for entry in directory.entries()? {
+        remove(&directory, &entry?.name, AtFlags::empty())?;
+    }
+    remove(parent, name, AtFlags::REMOVEDIR)
+}
+
+pub fn remove(directory: &Directory, name: &OsStr, flags: AtFlags) -> Result<(), Error> {
+    match unlinkat(directory.fd()?, name, flags) {
+        Err(Errno::NOENT) => Ok(()),
+        removed => removed.to("remove a temporary file").map_err(directory.blame()),
+    }
+}
