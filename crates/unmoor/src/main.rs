@@ -2,6 +2,7 @@
 
 mod abandon;
 mod cluster;
+mod copy;
 mod demo;
 mod manifests;
 mod operator;
@@ -40,6 +41,8 @@ enum Command {
     Operator(operator::Flags),
     /// End a teardown that cannot finish, keeping what is left, on the record
     Abandon(abandon::Flags),
+    /// Copy a file or a tree as `cp -a` does, in parallel, and safely if interrupted
+    Copy(copy::Flags),
 }
 
 fn main() -> ExitCode {
@@ -70,5 +73,6 @@ async fn run(Cli { command, cluster }: Cli) -> Result<()> {
         Command::Rbac(flags) => rbac::run(flags, &cluster).await,
         Command::Operator(flags) => operator::run(flags, &cluster).await,
         Command::Abandon(flags) => abandon::run(flags, &cluster).await,
+        Command::Copy(flags) => copy::run(flags).await,
     }
 }

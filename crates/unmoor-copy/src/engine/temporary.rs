@@ -14,7 +14,8 @@ use super::Attempt;
 use super::directory::Directory;
 use crate::{Cause, Error, Request};
 
-const SERIAL_DIGITS: usize = 16;
+/// Long names would leave directories larger and slower to search.
+const SERIAL_DIGITS: usize = 12;
 
 pub struct Names {
     prefix: String,
@@ -26,13 +27,14 @@ impl Names {
     pub fn new(request: &Request) -> Names {
         let id = request.id.as_ref().map_or_else(|| request.source.shown().into(), OsString::from);
         // FNV-1a. The standard hashers may differ in the release that resumes the copy.
-        let mix = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        let hash = id.as_bytes().iter().fold(0xcbf2_9ce4_8422_2325, mix);
-        Names { prefix: format!(".unmoor-{hash:016x}-"), serial: RandomState::new().hash_one(()).into() }
+        let mix = |hash: u32, &byte: &u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+        let hash = id.as_bytes().iter().fold(0x811c_9dc5, mix);
+        Names { prefix: format!(".unmoor-{hash:08x}-"), serial: RandomState::new().hash_one(()).into() }
     }
 
     pub fn next(&self) -> OsString {
-        format!("{}{:0SERIAL_DIGITS$x}", self.prefix, self.serial.fetch_add(1, Relaxed)).into()
+        let serial = self.serial.fetch_add(1, Relaxed) % (1 << (4 * SERIAL_DIGITS));
+        format!("{}{serial:0SERIAL_DIGITS$x}", self.prefix).into()
     }
 
     /// Removes what earlier runs left. This run must not have written in the directory yet.

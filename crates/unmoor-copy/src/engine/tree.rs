@@ -34,7 +34,8 @@ pub fn copy<'a>(job: &'a Job<'a>, ends: &Ends) -> Result<(), Error> {
             parent.sync()?;
             made
         }
-        None => (ends.existing.clone(), false),
+        // The target must be readable, or it can be neither synced nor given its attributes.
+        None => ends.existing.child(".".as_ref()).map(|_| (ends.existing.clone(), false))?,
     };
     let batch = Batch::new(&target)?;
     let top = Pair::top(job, ends.source.clone(), original, (target.clone(), fresh), batch.is_in_use())?;

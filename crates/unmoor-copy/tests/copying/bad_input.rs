@@ -61,6 +61,7 @@ fn a_denied_permission_names_the_path_and_replaces_nothing() {
         ("source", 0o100, "source"),
         ("source/inner", 0, "source/inner"),
         ("source/inner/file", 0, "source/inner/file"),
+        ("copy", 0o300, "copy"),
         ("copy/inner", 0o500, "copy/inner/file"),
         ("copy/inner/file", 0o400, "copy/inner/file"),
     ] {
@@ -71,6 +72,7 @@ fn a_denied_permission_names_the_path_and_replaces_nothing() {
             culprit,
             "PermissionDenied",
         );
+        scratch.chmod("copy", 0o700);
         assert_eq!(scratch.list("copy"), ["inner", "inner/file"]);
         assert_eq!(scratch.read("copy/inner/file"), "copy/inner/file");
     }

@@ -103,41 +103,54 @@ fn a_reflink_takes_no_room() {
     assert_same(&scratch.at("disk/large"), &scratch.at("disk/copy"));
 }
 
-/// The image behind a loop device holds what a disk would hold if the power failed now.
+/// Mounts at `recovered` what the disk would hold if the power failed now.
+fn after_power_loss(scratch: &Scratch, check: impl FnOnce()) {
+    run(Command::new("cp").args([scratch.at("image"), scratch.at("lost")]));
+    let _mount = Mount::new(scratch, "recovered", &["-o", "loop"], scratch.at("lost")).unwrap();
+    check();
+    fs::remove_file(scratch.at("lost")).unwrap();
+}
+
 #[test]
-fn a_power_loss_leaves_each_file_old_or_whole_and_after_success_whole() {
+fn a_power_loss_leaves_each_file_old_or_whole() {
+    // More than one batch, so that some are replaced and some are not.
+    const FILES: usize = 8300;
     let scratch = Scratch::new();
     let Some(_mount) = Mount::disk(&scratch, "ext4") else { return };
-    let new = "new".repeat(2000);
-    for name in ["replaced", "inner/added"] {
-        scratch.write(&format!("source/{name}"), &new);
-    }
-    scratch.write("disk/copy/replaced", "old");
-    rustix::fs::syncfs(fs::File::open(scratch.at("disk")).unwrap()).unwrap();
-    let after_power_loss = |check: &dyn Fn()| {
-        run(Command::new("cp").args([scratch.at("image"), scratch.at("lost")]));
-        let _mount = Mount::new(&scratch, "recovered", &["-o", "loop"], scratch.at("lost")).unwrap();
-        check();
-        fs::remove_file(scratch.at("lost")).unwrap();
-    };
-    let old_or_whole = || {
-        assert!(["old", &new].contains(&&*scratch.read("recovered/copy/replaced")));
-        assert!(
-            fs::read_to_string(scratch.at("recovered/copy/inner/added")).ok().is_none_or(|text| text == new)
-        );
-    };
-    let watch = |progress: &Progress| {
-        if progress.files > 0 {
-            // Commits the journal, and so every name, but no other file's data.
-            fs::File::create(scratch.at("disk/bystander")).unwrap().sync_all().unwrap();
-            after_power_loss(&old_or_whole);
+    for number in 0..FILES {
+        scratch.write(&format!("source/{number}"), "new");
+        if number % 2 == 0 {
+            scratch.write(&format!("disk/copy/{number}"), "old");
         }
-        Continue(())
+    }
+    rustix::fs::syncfs(fs::File::open(scratch.at("disk")).unwrap()).unwrap();
+    let lose_power = || {
+        // The worst moment: this commits the journal, and so every name, but no other file's data.
+        fs::File::create(scratch.at("disk/bystander")).unwrap().sync_all().unwrap();
+        after_power_loss(&scratch, || {
+            let read = |number| fs::read_to_string(scratch.at(&format!("recovered/copy/{number}"))).ok();
+            let found: Vec<Option<String>> = (0..FILES).map(read).collect();
+            for (number, text) in found.iter().map(Option::as_deref).enumerate() {
+                assert!(
+                    [Some("new"), (number % 2 == 0).then_some("old")].contains(&text),
+                    "{number}: {text:?}"
+                );
+            }
+            assert!(found.contains(&Some("new".into())));
+        });
     };
-    unmoor_copy::copy(&scratch.request("source/.", "disk/copy"), watch).unwrap();
+    let request = scratch.request("source/.", "disk/copy");
+    copy_with_gate(&request, |progress| progress.phase == Phase::Syncing, lose_power).unwrap();
+}
 
-    for (source, path) in [("source", "new/parents/tree"), ("source/replaced", "other/parents/file")] {
+#[test]
+fn a_power_loss_after_success_loses_nothing() {
+    let scratch = Scratch::with(&["source/inner/file"]);
+    let Some(_mount) = Mount::disk(&scratch, "ext4") else { return };
+    for (source, path) in [("source", "new/parents/tree"), ("source/inner/file", "other/parents/file")] {
         scratch.copy(source, &format!("disk/{path}")).unwrap();
-        after_power_loss(&|| assert_same(&scratch.at(source), &scratch.at(&format!("recovered/{path}"))));
+        after_power_loss(&scratch, || {
+            assert_same(&scratch.at(source), &scratch.at(&format!("recovered/{path}")))
+        });
     }
 }

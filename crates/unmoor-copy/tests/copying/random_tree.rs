@@ -27,6 +27,8 @@ pub fn grow(top: &Path, seed: u64) {
             8 => symlink(Path::new("..").join(name(rng, 0)), &path).unwrap(),
             9 => node(if rng.bool() { FileType::Fifo } else { FileType::Socket }, 0),
             10 => sparse(rng, &path),
+            // Numbers that are set aside for experiments. Nothing opens it.
+            11 if is_root() => node(FileType::CharacterDevice, rustix::fs::makedev(60, rng.u32(..9))),
             _ => {
                 let length = rng.choice([0, 1, 511, 4096, 4097, 70_000]).unwrap();
                 fs::write(&path, bytes(rng, length)).unwrap();

@@ -1,14 +1,15 @@
 //! Measures the speed and memory targets on a real control plane. Run by `cargo xtask bench`.
 
 mod children;
+mod copying;
 mod responsiveness;
 mod rig;
 mod scale;
 
 use anyhow::{Result, bail};
 
-const NAMES: [&str; 8] =
-    ["children", "latency", "idle", "wide", "scale", "crowded", "unthrottled", "throttled"];
+const NAMES: [&str; 9] =
+    ["children", "latency", "idle", "wide", "scale", "crowded", "unthrottled", "throttled", "copying"];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
@@ -24,6 +25,7 @@ async fn main() -> Result<()> {
             "children" => children::against_the_floor().await?,
             "unthrottled" => children::unthrottled().await?,
             "latency" => responsiveness::latency().await?,
+            "copying" => copying::beside_cp_and_rsync()?,
             "idle" => responsiveness::idle().await?,
             "wide" => children::wide().await?,
             "scale" => scale::growth(50).await?,

@@ -4,6 +4,8 @@ mod bad_input;
 mod belonging;
 mod commands;
 mod consent;
+#[cfg(target_os = "linux")]
+mod copy_command;
 mod edits;
 mod in_use;
 mod order;
