@@ -3,6 +3,7 @@
 mod abandon;
 mod agent;
 mod cluster;
+mod copy;
 mod daemon;
 mod demo;
 mod manifests;
@@ -47,6 +48,8 @@ enum Command {
     Mover(mover::Flags),
     /// End a teardown or give up a LocalVolume, keeping what is left, on the record
     Abandon(abandon::Flags),
+    /// Copy a file or a tree as `cp -a` does, in parallel, and safely if interrupted
+    Copy(copy::Flags),
 }
 
 fn main() -> ExitCode {
@@ -79,5 +82,6 @@ async fn run(Cli { command, cluster }: Cli) -> Result<()> {
         Command::Agent(flags) => agent::run(flags, &cluster).await,
         Command::Mover(flags) => mover::run(flags, &cluster).await,
         Command::Abandon(flags) => abandon::run(flags, &cluster).await,
+        Command::Copy(flags) => copy::run(flags).await,
     }
 }

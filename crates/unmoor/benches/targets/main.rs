@@ -1,6 +1,7 @@
 //! Measures the speed and memory targets on a real control plane. Run by `cargo xtask bench`.
 
 mod children;
+mod copying;
 mod responsiveness;
 mod rig;
 mod scale;
@@ -9,7 +10,7 @@ mod volumes;
 use anyhow::{Result, bail};
 
 const NAMES: [&str; 9] =
-    ["children", "latency", "idle", "wide", "scale", "crowded", "unthrottled", "throttled", "volumes"];
+    ["children", "latency", "idle", "wide", "scale", "unthrottled", "throttled", "volumes", "copying"];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
@@ -25,11 +26,11 @@ async fn main() -> Result<()> {
             "children" => children::against_the_floor().await?,
             "unthrottled" => children::unthrottled().await?,
             "latency" => responsiveness::latency().await?,
+            "copying" => copying::beside_cp_and_rsync()?,
             "idle" => responsiveness::idle().await?,
             "volumes" => volumes::run().await?,
             "wide" => children::wide().await?,
-            "scale" => scale::growth(50).await?,
-            "crowded" => scale::growth(usize::MAX).await?,
+            "scale" => scale::growth().await?,
             _ => children::throttled().await?,
         }
     }

@@ -9,6 +9,7 @@ use unmoor_sandbox::objects::{namespace, object, postgres, postgres_claim};
 
 use crate::rig::{Rig, ZALANDO, delete_all, figure, peak_memory, processor_time, target};
 
+const OWNERS_PER_NAMESPACE: usize = 50;
 const CLAIMS_EACH: usize = 10;
 
 struct Run {
@@ -17,9 +18,9 @@ struct Run {
     memory: f64,
 }
 
-pub async fn growth(owners_per_namespace: usize) -> Result<()> {
-    let small = run(500, owners_per_namespace).await?;
-    let large = run(5000, owners_per_namespace).await?;
+pub async fn growth() -> Result<()> {
+    let small = run(500).await?;
+    let large = run(5000).await?;
     target(
         "growth of the time to record, for 10 times the count",
         large.recording / small.recording,
@@ -32,10 +33,10 @@ pub async fn growth(owners_per_namespace: usize) -> Result<()> {
     Ok(())
 }
 
-async fn run(count: usize, owners_per_namespace: usize) -> Result<Run> {
+async fn run(count: usize) -> Result<Run> {
     let rig = Rig::unaudited(&[ZALANDO]).await?;
     let places: Vec<(String, String)> =
-        (0..count).map(|n| (format!("team{}", n / owners_per_namespace), format!("db{n}"))).collect();
+        (0..count).map(|n| (format!("team{}", n / OWNERS_PER_NAMESPACE), format!("db{n}"))).collect();
     rig.create_all(
         places
             .iter()
@@ -57,11 +58,8 @@ async fn run(count: usize, owners_per_namespace: usize) -> Result<Run> {
     let recording = rig.time_until(count, tracked, start).await?.as_secs_f64();
     let memory_recording = first.take().map_or(Ok(0.0), |operator| peak_memory(&operator))?;
 
-    let what = format!(
-        "{count} owners, {} claims, {} to a namespace",
-        count * CLAIMS_EACH,
-        owners_per_namespace.min(count)
-    );
+    let what =
+        format!("{count} owners, {} claims, {} to a namespace", count * CLAIMS_EACH, OWNERS_PER_NAMESPACE);
     figure(&what, format!("recorded in {recording:.1} s, {memory_recording:.0} MiB"));
 
     let before = versions(&rig).await?;

@@ -6,6 +6,8 @@ mod belonging;
 mod cluster;
 mod commands;
 mod consent;
+#[cfg(target_os = "linux")]
+mod copy_command;
 mod edits;
 mod in_use;
 mod order;
