@@ -48,7 +48,10 @@ impl Lab {
 
         write_image(Path::new(BINARY), IMAGE, &image).unwrap();
         let cluster = Cluster::start(Options { node: true, ..Options::default() }).await;
-        cluster.node.as_ref().unwrap().import(&image).unwrap();
+        let node = cluster.node.as_ref().unwrap();
+        node.import(&image).unwrap();
+        // A node drops the mounts that tests have made on the host.
+        assert!(node.command(&cluster.sandbox, "mount").args([&disk, &to]).status().unwrap().success());
         Lab { person: cluster.person(), cluster, from, to, _scratch: scratch }
     }
 
@@ -114,7 +117,7 @@ async fn copies_as_its_user_and_says_why_it_fails(lab: &Lab) {
     for (name, from, to, says) in [
         ("missing", "in/nothing", "out/a/b", "/shared/in/nothing"),
         ("denied", "in/private", "out/private", "Permission denied"),
-        ("itself", "out/first", "out/first/sub dir", "itself"),
+        ("itself", "out/first", "out/first/sub dir", "its own source"),
         ("escape", "in/escape/kubernetes.io", "out/secrets", "outside"),
         ("full", "in/large", "out/precious", "No space left"),
     ] {
