@@ -111,6 +111,7 @@ async fn copies_as_its_user_and_says_why_it_fails(lab: &Lab) {
     assert_eq!(fs::metadata(lab.to.join("first/sub dir/0")).unwrap().uid(), 1000);
 
     fs::write(lab.to.join("precious"), "old").unwrap();
+    chown(lab.to.join("precious"), Some(1000), None).unwrap();
     let whole = lab.person.ended(&lab.copy("whole", "in", "out/first").await, "Failed", "").await;
     assert_eq!(whole["target"].as_str().unwrap().trim_start_matches('/'), "first/in");
     let _ = fs::remove_dir_all(lab.to.join("first/in"));
