@@ -51,6 +51,7 @@ pub(crate) struct Components {
     pub(crate) port: u16,
     pub(crate) audit: bool,
     pub(crate) throttled: bool,
+    pub(crate) eager_binder: bool,
 }
 
 impl Components {
@@ -127,6 +128,9 @@ impl Components {
             command.args(["--controllers=root-ca-cert-publisher", "--root-ca-file", CA_CERTIFICATE]);
         }
         command.args(["--leader-elect=false", "--secure-port=0", "--flex-volume-plugin-dir=flex"]);
+        if self.eager_binder {
+            command.arg("--pvclaimbinder-sync-period=300ms");
+        }
         if !self.throttled {
             command.args(["--kube-api-qps=5000", "--kube-api-burst=5000"]);
         }

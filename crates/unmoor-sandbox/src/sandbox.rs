@@ -27,6 +27,9 @@ const PORT_RACE_RETRIES: usize = 4;
 pub struct Options {
     /// Keep the controller manager's default limit of 20 requests a second. Off by default.
     pub throttled: bool,
+    /// Has the volume binder look again several times a second. When it loses a race with itself, it
+    /// otherwise waits 15 s. Too costly with many claims.
+    pub eager_binder: bool,
     /// Record writes for [`Sandbox::audit`]. On by default.
     pub audit: bool,
     /// Told of slow steps, such as installing Kubernetes.
@@ -45,6 +48,7 @@ impl Default for Options {
     fn default() -> Options {
         Options {
             throttled: false,
+            eager_binder: false,
             audit: true,
             progress: None,
             crds: Vec::new(),
@@ -110,6 +114,7 @@ impl Sandbox {
             dir: dir.to_owned(),
             port,
             audit: options.audit,
+            eager_binder: options.eager_binder,
             throttled: options.throttled,
         };
 

@@ -33,7 +33,7 @@ impl Rig {
     pub async fn start() -> Result<Rig> {
         let mut crds = stand_ins();
         crds.push(definition("example.com/v1", "Tenant", "tenants", "Namespaced"));
-        let sandbox = Sandbox::start(Options { crds, ..Options::default() }).await?;
+        let sandbox = Sandbox::start(Options { crds, eager_binder: true, ..Options::default() }).await?;
         let installation = Installation::new(&sandbox, Path::new(BINARY)).await?;
 
         let mut rbac = tokio::process::Command::from(sandbox.command(BINARY));
