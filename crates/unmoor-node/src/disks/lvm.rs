@@ -44,7 +44,7 @@ fn tag(uuid: &str) -> String {
 
 fn lvm(verb: &str) -> Command {
     let mut command = Command::new("lvm");
-    command.args([verb, "--config", WITHOUT_UDEV]);
+    command.args([verb, "--config", WITHOUT_UDEV]).env("DM_DISABLE_UDEV", "1");
     command
 }
 

@@ -14,7 +14,12 @@ struct Machine {
 
 impl Machine {
     fn start_agent(&self) {
-        self.guest.spawn("agent", &["env", &self.kubeconfig, BINARY, "agent", "--node-name", NODE]).unwrap();
+        self.guest
+            .spawn(
+                "agent",
+                &["env", "-u", "DM_DISABLE_UDEV", &self.kubeconfig, BINARY, "agent", "--node-name", NODE],
+            )
+            .unwrap();
     }
 
     async fn sh(&self, script: &str) -> String {
