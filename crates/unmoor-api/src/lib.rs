@@ -12,6 +12,7 @@ mod movement;
 mod mover;
 pub mod names;
 mod owner_fields;
+mod persistent;
 mod policy;
 mod selector;
 mod size;
@@ -20,6 +21,7 @@ mod storage_node;
 mod teardown;
 mod validation;
 mod volume;
+mod workflow;
 
 pub use duration::parse_duration;
 pub use file_system::{
@@ -29,10 +31,12 @@ pub use file_system::{
 pub use install::{admission_policies, definitions};
 pub use movement::{
     CopyProgress, DataMovement, DataMovementSpec, Endpoint, Mount, MovementResult, MovementState,
-    MovementStatus, Route, WorkerRef,
+    MovementStatus, Route, VolumeRef, WorkerRef,
 };
 pub use mover::{DataMover, DataMoverSpec, MoverStatus};
 pub use owner_fields::OwnerFields;
+pub use persistent::{PersistentState, PersistentStatus, PersistentStorage, PersistentStorageSpec, StorageType, WorkflowRef};
+pub use workflow::{Driver, Standing, Workflow, WorkflowSpec, WorkflowState, WorkflowStatus};
 pub use policy::{
     BlockerRule, Mode, OnBlocked, PolicyStatus, Rules, Stage, TeardownPolicy, TeardownPolicySpec, VolumesOf,
 };
@@ -45,7 +49,7 @@ pub use teardown::{
     TeardownSlice, TeardownSliceSpec, TeardownSpec, TeardownStatus,
 };
 pub use volume::{
-    Adopt, AgentReport, ClaimRef, LocalVolume, LocalVolumeSpec, LvmLogicalVolume, RawBlockDevice,
+    Adopt, AgentReport, ClaimRef, Holder, HolderKind, MountReport, MountRequest, LocalVolume, LocalVolumeSpec, LvmLogicalVolume, RawBlockDevice,
     ReadyDevice, ReclaimPolicy, SparseLoopDevice, VolumeMode, VolumePhase, VolumeStatus, VolumeTemplate,
 };
 

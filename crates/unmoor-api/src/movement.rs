@@ -38,8 +38,12 @@ pub struct DataMovementSpec {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Endpoint {
-    /// Under the `mountRoot` of a SharedFileSystem.
+    /// Job storage of the same namespace, while it is mounted for the same user.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub volume_ref: Option<VolumeRef>,
+    /// Within that, or else under the `mountRoot` of a SharedFileSystem.
     #[schemars(length(max = 4095), regex(pattern = r"^/[^\x00]*$"))]
     pub path: String,
 }
@@ -116,8 +120,14 @@ pub struct Route {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Mount {
+    /// Empty for job storage.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub file_system: String,
+    /// The file system's, or the LocalVolume's.
     pub uid: String,
+    /// For job storage: where it lies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node_name: Option<String>,
     pub root: String,
 }
 
@@ -128,4 +138,11 @@ pub struct WorkerRef {
     pub name: String,
     pub uid: String,
     pub node_name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct VolumeRef {
+    /// A LocalVolume.
+    #[schemars(length(max = 253))]
+    pub name: String,
 }

@@ -36,6 +36,10 @@ pub struct DataMoverSpec {
     pub node_selector: BTreeMap<String, String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub tolerations: Vec<Toleration>,
+    /// The agents' `--run-dir`, under which workers find job storage. The default is `/run/unmoor`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 1024), regex(pattern = "^/"))]
+    pub run_dir: Option<String>,
     /// Lets a DataMovement of any namespace run with user or group ID 0.
     #[serde(default, skip_serializing_if = "is_default")]
     pub allow_root: bool,

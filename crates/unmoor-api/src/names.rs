@@ -16,6 +16,9 @@ pub const VOLUME_FINALIZER: &str = "unmoor.dev/volume";
 pub const FILE_SYSTEM_FINALIZER: &str = "unmoor.dev/file-system";
 /// Holds a DataMovement until its copy has stopped.
 pub const MOVEMENT_FINALIZER: &str = "unmoor.dev/movement";
+/// Holds a Workflow from Setup on, and a PersistentStorage until its LocalVolume is gone.
+pub const WORKFLOW_FINALIZER: &str = "unmoor.dev/workflow";
+pub const PERSISTENT_FINALIZER: &str = "unmoor.dev/persistent-storage";
 
 /// `"true"` keeps an object. On an owner it keeps everything that the owner has.
 pub const KEEP_ANNOTATION: &str = "unmoor.dev/keep";
@@ -31,6 +34,8 @@ pub const RELEASE_ANNOTATION: &str = "unmoor.dev/release";
 pub const ABANDONED_ANNOTATION: &str = "unmoor.dev/abandoned";
 /// On a DataMovement: its UID, from before its first try. A restored copy has another, and does not run.
 pub const ACCEPTED_ANNOTATION: &str = "unmoor.dev/accepted";
+/// On a Workflow in Teardown: its UID, a colon, and the UID of the PersistentStorage that it may destroy.
+pub const DESTROYS_ANNOTATION: &str = "unmoor.dev/destroys";
 
 /// On a claim and its volume: the name of their SharedFileSystem, a digest of its source, and their mode.
 /// The volume also has [`NAMESPACE_LABEL`].
@@ -72,3 +77,6 @@ pub const PROVISIONER: &str = "unmoor.dev/local";
 pub fn agent_lease(node: &str) -> String {
     format!("{AGENT_NAME}-{node}")
 }
+
+/// Where a worker sees the agent's mounts.
+pub const WORKER_MOUNTS: &str = "/run/unmoor/mounts";

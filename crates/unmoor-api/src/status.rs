@@ -120,6 +120,12 @@ reasons! {
     NoWorker,
     /// A worker has yet to start or to stop a copy.
     WorkerPending,
+    /// Job storage has yet to be made, mounted or unmounted.
+    StoragePending,
+    /// The workflow or PersistentStorage that something was made for is gone.
+    HolderGone,
+    /// A workflow cannot do what a directive says.
+    DirectiveFailed,
 }
 
 impl Finding {

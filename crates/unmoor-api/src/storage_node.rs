@@ -58,6 +58,9 @@ pub struct StorageNodeStatus {
     /// Room for new sparse files, once the present ones have grown to their full size.
     #[serde(default, skip_serializing_if = "is_default")]
     pub sparse_free: String,
+    /// The size of the file system that holds them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sparse_size: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub volume_groups: Vec<VolumeGroup>,
     /// What the agent has on its node that no LocalVolume holds: the first 2,000.
@@ -71,4 +74,6 @@ pub struct StorageNodeStatus {
 pub struct VolumeGroup {
     pub name: String,
     pub free: String,
+    #[serde(default)]
+    pub size: String,
 }

@@ -35,7 +35,8 @@ const GROUP_PATTERN: &str = "^[A-Za-z0-9+_.][-A-Za-z0-9+_.]*$";
 pub struct LocalVolumeSpec {
     #[schemars(length(max = 253), regex(pattern = NAME_PATTERN))]
     pub node_name: String,
-    /// Gives the parameters `fsType` and `mkfsOptions`, and `mountOptions`.
+    /// Gives the parameters `fsType` and `mkfsOptions`, and `mountOptions`. Optional with `publish: false`.
+    #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = 253), regex(pattern = NAME_PATTERN))]
     pub storage_class_name: String,
     #[serde(default)]
@@ -61,6 +62,64 @@ pub struct LocalVolumeSpec {
     /// The claim that this volume was provisioned for. The operator sets it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub claim_ref: Option<ClaimRef>,
+    /// `false` makes no PersistentVolume. The storage is then reached through `mounts`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub publish: Option<bool>,
+    /// Overrides the class's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 4), regex(pattern = "^(ext4|xfs)$"))]
+    pub fs_type: Option<String>,
+    /// The agent makes these on the node, and removes any other.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mounts: Vec<MountRequest>,
+    /// The object that this is job storage of. The operator sets it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub holder: Option<Holder>,
+}
+
+const PART_PATTERN: &str = "^[a-z0-9][-a-z0-9]*$";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct MountRequest {
+    /// Tells this mount from the volume's others.
+    #[schemars(length(max = 63), regex(pattern = PART_PATTERN))]
+    pub id: String,
+    /// The last part of its path.
+    #[schemars(length(max = 63), regex(pattern = PART_PATTERN))]
+    pub name: String,
+    /// Gets the top folder, or in Block mode the device.
+    #[serde(rename = "userID")]
+    #[schemars(range(min = 0, max = 4294967294_i64))]
+    pub user_id: i64,
+    #[serde(rename = "groupID")]
+    #[schemars(range(min = 0, max = 4294967294_i64))]
+    pub group_id: i64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct MountReport {
+    pub id: String,
+    pub path: String,
+    /// Why it could not be made, or removed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub problem: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Holder {
+    pub kind: HolderKind,
+    #[schemars(length(max = 63))]
+    pub namespace: String,
+    #[schemars(length(max = 253))]
+    pub name: String,
+    #[schemars(length(max = 64))]
+    pub uid: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum HolderKind {
+    Workflow,
+    PersistentStorage,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -184,6 +243,9 @@ pub struct AgentReport {
     pub message: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wiped_percent: Option<i32>,
+    /// Each that exists, or was asked for and has failed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mounts: Vec<MountReport>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -8,7 +8,7 @@ use kube::CustomResourceExt;
 use serde_json::{Value, json};
 
 use crate::{
-    DataMovement, DataMover, LocalVolume, SharedFileSystem, StorageNode, Teardown, TeardownPolicy,
+    DataMovement, DataMover, LocalVolume, PersistentStorage, Workflow, SharedFileSystem, StorageNode, Teardown, TeardownPolicy,
     TeardownSlice, validation,
 };
 
@@ -23,6 +23,8 @@ pub fn definitions() -> Vec<Value> {
         definition::<SharedFileSystem>(validation::constrain_file_system),
         definition::<DataMover>(validation::constrain_mover),
         definition::<DataMovement>(validation::constrain_movement),
+        definition::<Workflow>(validation::constrain_workflow),
+        definition::<PersistentStorage>(validation::constrain_persistent),
     ]
 }
 

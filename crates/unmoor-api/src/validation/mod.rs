@@ -3,12 +3,14 @@
 mod policy;
 mod shared;
 mod volume;
+mod workflow;
 
 use serde_json::{Value, json};
 
 pub(crate) use policy::constrain_policy;
 pub(crate) use shared::{constrain_file_system, constrain_movement, constrain_mover};
 pub(crate) use volume::constrain_volume;
+pub(crate) use workflow::{constrain_persistent, constrain_workflow};
 
 /// The name of a node, a class or most other objects.
 pub(crate) const NAME_PATTERN: &str = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";

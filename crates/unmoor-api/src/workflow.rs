@@ -1,0 +1,117 @@
+use std::collections::BTreeMap;
+
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::validation::NAME_PATTERN;
+use crate::{Condition, Finding, is_default};
+
+#[derive(CustomResource, Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[kube(
+    group = "unmoor.dev",
+    version = "v1alpha1",
+    kind = "Workflow",
+    namespaced,
+    category = "unmoor",
+    status = "WorkflowStatus",
+    doc = "One batch job's storage, which its scheduler walks through seven states.",
+    printcolumn(name = "Desired", type_ = "string", json_path = ".spec.desiredState"),
+    printcolumn(name = "State", type_ = "string", json_path = ".status.state"),
+    printcolumn(name = "Ready", type_ = "boolean", json_path = ".status.ready"),
+    printcolumn(name = "Status", type_ = "string", json_path = ".status.status"),
+    printcolumn(name = "Node", type_ = "string", json_path = ".status.nodeName"),
+    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp"),
+    printcolumn(name = "Message", type_ = "string", json_path = ".status.message")
+)]
+#[serde(rename_all = "camelCase")]
+pub struct WorkflowSpec {
+    pub desired_state: WorkflowState,
+    /// With Teardown: abandon copies.
+    #[serde(default)]
+    pub hurry: bool,
+    #[serde(rename = "wlmID")]
+    #[schemars(length(max = 253))]
+    pub wlm_id: String,
+    #[serde(rename = "jobID")]
+    pub job_id: IntOrString,
+    #[serde(rename = "userID")]
+    #[schemars(range(min = 0, max = 4294967294_i64))]
+    pub user_id: i64,
+    #[serde(rename = "groupID")]
+    #[schemars(range(min = 0, max = 4294967294_i64))]
+    pub group_id: i64,
+    /// The job's `#DW` lines.
+    #[serde(default)]
+    #[schemars(length(max = 100), inner(length(max = 1024)))]
+    pub dw_directives: Vec<String>,
+    /// Where its storage is to lie. The default is the node with most room.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 253), regex(pattern = NAME_PATTERN))]
+    pub node_name: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub enum WorkflowState {
+    Proposal,
+    Setup,
+    DataIn,
+    PreRun,
+    PostRun,
+    DataOut,
+    Teardown,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct WorkflowStatus {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub observed_generation: Option<i64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub state: Option<WorkflowState>,
+    #[serde(default)]
+    pub ready: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<Standing>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub message: String,
+    /// For the job's environment.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub env: BTreeMap<String, String>,
+    /// One for each directive and each state in which it has work.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub drivers: Vec<Driver>,
+    /// The node that has the storage, and so must run the job.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node_name: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub conditions: Vec<Condition>,
+    /// What the state waits for: the first 20.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub blockers: Vec<Finding>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub enum Standing {
+    Completed,
+    DriverWait,
+    TransientCondition,
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Driver {
+    #[serde(rename = "driverID")]
+    pub driver_id: String,
+    pub dwd_index: i32,
+    pub watch_state: WorkflowState,
+    /// Pending, Running, Completed, TransientCondition or Error.
+    pub status: String,
+    pub completed: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub message: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub error: String,
+}
