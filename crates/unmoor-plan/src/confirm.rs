@@ -98,7 +98,7 @@ pub enum Step {
 /// Writes that may be sent. The executor takes nothing else.
 #[derive(Debug, Default)]
 pub struct Approved {
-    errand: Option<Errand>,
+    errand: Option<Box<Errand>>,
     actions: Vec<Action>,
     reports: Vec<Action>,
     disputed: bool,
@@ -118,7 +118,7 @@ impl Approved {
     }
 
     pub fn errand(&self) -> Option<&Errand> {
-        self.errand.as_ref()
+        self.errand.as_deref()
     }
 
     pub fn actions(&self) -> &[Action] {
@@ -168,7 +168,7 @@ impl Confirmation {
         Step::Ready(Approved {
             grounds,
             disputed: actions.len() < drafted || plan.errand.is_some(),
-            errand,
+            errand: errand.map(Box::new),
             actions,
             reports: live.plan.reports,
         })

@@ -203,7 +203,7 @@ impl Disks {
     }
 
     /// Another record whose storage a device is or lies within, or has lying within it.
-    fn record_around(&self, block: &Block, job: &Job) -> Option<Record> {
+    fn record_around(&self, block: &Block, job: &Job) -> Option<Box<Record>> {
         let (lineage, inventory) = (block.lineage(), self.store.inventory());
         let within = block.identity().map(|identity| format!("@{identity}"));
         let overlaps = |record: &&Record| {
@@ -212,7 +212,13 @@ impl Disks {
                     || within.as_ref().is_some_and(|end| identity.ends_with(end))
             })
         };
-        inventory.records.values().filter(|record| record.uuid != job.uuid).find(overlaps).cloned()
+        inventory
+            .records
+            .values()
+            .filter(|record| record.uuid != job.uuid)
+            .find(overlaps)
+            .cloned()
+            .map(Box::new)
     }
 
     pub(super) fn identity_of(&self, record: &Record) -> Option<String> {

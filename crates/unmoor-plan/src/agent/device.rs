@@ -129,7 +129,7 @@ fn looked<T>(seen: Seen<T>) -> Result<T, Trouble> {
 /// What was kept is named on the StorageNode before the object that named it goes.
 fn let_go(volume: &Volume, kept: Option<&Record>, view: &View) -> Plan {
     let is_unlisted = |kept: &Record| {
-        let node = view.get(&kinds::STORAGE_NODE, "", &volume.spec.node_name, Look::Cached).ok().flatten();
+        let node = view.get(&kinds::STORAGE_NODE, "", &volume.spec.node_name, Look::Live).ok().flatten();
         node.as_ref().and_then(|node| node.storage_node()).is_some_and(|node| {
             let listed = &node.status.kept;
             node.status.kept_count == listed.len() as i64

@@ -43,7 +43,7 @@ pub struct Device {
     /// How the kernel says that it is in use. Not looked up for a volume that is in service.
     pub user: Option<String>,
     /// Another record whose storage this device is, or lies within.
-    pub part_of: Option<Record>,
+    pub part_of: Option<Box<Record>>,
     /// unmoor made it for this data: a file of that name, or a logical volume with that tag.
     pub made_here: bool,
     /// A loop device whose file has been deleted.

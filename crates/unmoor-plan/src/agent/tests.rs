@@ -12,7 +12,8 @@ fn devices() -> Vec<Device> {
     let mut all = Vec::new();
     for signature in [None, signature(OURS), signature("theirs")] {
         for [used, shared, made_here] in (0..8).map(|bits| [1, 2, 4].map(|bit| bits & bit != 0)) {
-            let (user, part_of) = (used.then(|| "mounted".into()), shared.then(|| record(Place::File)));
+            let (user, part_of) =
+                (used.then(|| "mounted".into()), shared.then(|| Box::new(record(Place::File))));
             all.push(Device {
                 name: "sda".into(),
                 bytes: 8192,

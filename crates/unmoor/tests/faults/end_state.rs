@@ -20,7 +20,7 @@ pub async fn remains(rig: &Rig, created: &[Value]) -> Result<Vec<Value>> {
     let ours = ours
         .map(|kind| ("unmoor.dev/v1alpha1", kind))
         .into_iter()
-        .chain(has_agent.then_some(("v1", "PersistentVolume")));
+        .chain([("v1", "PersistentVolume"), ("v1", "Node")].into_iter().filter(|_| has_agent));
     let kinds = created.iter().map(|object| (text(&object["apiVersion"]), text(&object["kind"])));
     let shares = created.iter().any(|object| object["kind"] == "SharedFileSystem");
     let of_sharing = [("v1", "PersistentVolume"), ("v1", "PersistentVolumeClaim"), ("apps/v1", "DaemonSet")];

@@ -141,7 +141,7 @@ pub const ALL: &[Scenario] = &[
         play: |user| Box::pin(volume_scenarios::renewed(user)),
         cast: Cast::AgentBesideOperator,
         faults: Faults::OnlyStaleViews,
-        always: &["rewound-watch/all@1"],
+        always: &["rewound-watch/all@1", "held-watch/storagenodes@0"],
     },
     Scenario {
         name: "file-system",
