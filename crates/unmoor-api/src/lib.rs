@@ -35,8 +35,9 @@ pub use movement::{
 };
 pub use mover::{DataMover, DataMoverSpec, MoverStatus};
 pub use owner_fields::OwnerFields;
-pub use persistent::{PersistentState, PersistentStatus, PersistentStorage, PersistentStorageSpec, StorageType, WorkflowRef};
-pub use workflow::{Driver, Standing, Workflow, WorkflowSpec, WorkflowState, WorkflowStatus};
+pub use persistent::{
+    PersistentState, PersistentStatus, PersistentStorage, PersistentStorageSpec, StorageType, WorkflowRef,
+};
 pub use policy::{
     BlockerRule, Mode, OnBlocked, PolicyStatus, Rules, Stage, TeardownPolicy, TeardownPolicySpec, VolumesOf,
 };
@@ -49,9 +50,11 @@ pub use teardown::{
     TeardownSlice, TeardownSliceSpec, TeardownSpec, TeardownStatus,
 };
 pub use volume::{
-    Adopt, AgentReport, ClaimRef, Holder, HolderKind, MountReport, MountRequest, LocalVolume, LocalVolumeSpec, LvmLogicalVolume, RawBlockDevice,
-    ReadyDevice, ReclaimPolicy, SparseLoopDevice, VolumeMode, VolumePhase, VolumeStatus, VolumeTemplate,
+    Adopt, AgentReport, ClaimRef, Holder, HolderKind, LocalVolume, LocalVolumeSpec, LvmLogicalVolume,
+    MountReport, MountRequest, RawBlockDevice, ReadyDevice, ReclaimPolicy, SparseLoopDevice, VolumeMode,
+    VolumePhase, VolumeStatus, VolumeTemplate,
 };
+pub use workflow::{Driver, Standing, Workflow, WorkflowSpec, WorkflowState, WorkflowStatus};
 
 pub use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, MicroTime, Time};
 

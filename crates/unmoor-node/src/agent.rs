@@ -12,8 +12,8 @@ use jiff::Timestamp;
 use tokio::sync::{Notify, watch};
 use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
-use unmoor_api::Reason;
 use unmoor_api::names::{OPERATOR_NAMESPACE, agent_lease};
+use unmoor_api::{MountReport, Reason};
 use unmoor_plan::agent::{self, Attempt, Ending, Job, Trouble};
 use unmoor_plan::{Duty, Errand, Local, Subject};
 use unmoor_runtime::{Api, Backoff, Control, Hands, Index, Lease, lock, log_readiness};
@@ -88,7 +88,7 @@ impl Agent {
         }
     }
 
-    fn remember(&self, job: Job, ending: Ending) {
+    fn remember(&self, job: Job, (ending, mounts): (Ending, Vec<MountReport>)) {
         let mut attempts = lock(&self.attempts);
         let earlier = attempts.remove(&job.name).filter(|(earlier, _)| earlier.job == job);
         let is_news = earlier.as_ref().is_none_or(|(earlier, _)| earlier.ending != ending);
@@ -96,6 +96,7 @@ impl Agent {
         let pause = match &ending {
             Ending::Stopped(Trouble { reason: Reason::DeviceBusy, .. }) => backoff.fail().min(WHILE_BUSY),
             Ending::Stopped(_) => backoff.fail(),
+            _ if mounts.iter().any(|mount| !mount.problem.is_empty()) => backoff.fail().min(WHILE_BUSY),
             _ => Duration::ZERO,
         };
         match &ending {
@@ -103,7 +104,7 @@ impl Agent {
             Ending::Stopped(_) => {}
             _ => self.worked.notify_one(),
         }
-        let attempt = Attempt { job, ending, retry_at: Timestamp::now() + pause };
+        let attempt = Attempt { job, ending, mounts, retry_at: Timestamp::now() + pause };
         attempts.insert(attempt.job.name.clone(), (Arc::new(attempt), backoff));
     }
 }
@@ -122,10 +123,9 @@ impl Hands for Agent {
             let Errand::Disk(job) = errand else { return };
             let (disks, task) = (self.disks.clone(), job.clone());
             let ending = spawn_blocking(move || disks.perform(&task)).await.unwrap_or_else(|_| {
-                Ending::Stopped(Trouble::new(
-                    Reason::DeviceError,
-                    "the agent panicked; this is a bug in unmoor",
-                ))
+                let trouble =
+                    Trouble::new(Reason::DeviceError, "the agent panicked; this is a bug in unmoor");
+                (Ending::Stopped(trouble), Vec::new())
             });
             self.remember(job, ending);
             self.index.wake(Subject::Inventory);

@@ -108,7 +108,7 @@ impl Hands for Shared {
                     progress: None,
                 };
                 runs.insert(task.id.clone(), (run, stop.clone()));
-                tokio::spawn(self.0.clone().attend(task, stop, self.0.running.subscribe()));
+                tokio::spawn(self.0.clone().attend(*task, stop, self.0.running.subscribe()));
             }
             Errand::Copy(Order::Stop(id)) => {
                 if let Some((run, stop)) = runs.get_mut(&id).filter(|(run, _)| run.stage == Stage::Working) {
@@ -199,6 +199,13 @@ impl Worker {
     }
 
     fn start(&self, task: &Task) -> io::Result<Child> {
+        for point in &task.mount_points {
+            if !crate::disks::is_mount_point(point.as_ref())? {
+                return Err(io::Error::other(format!(
+                    "nothing is mounted at {point}; is the DataMover's runDir the agent's?"
+                )));
+            }
+        }
         let mut command = Command::new(&self.options.program);
         command.args(["copy", "--output=json", &format!("--id={}", task.uid)]);
         command.args([

@@ -47,6 +47,8 @@ impl Duty {
                     &MOVEMENT,
                     &SHARED_CLAIM,
                     &SHARED_VOLUME,
+                    &WORKFLOW,
+                    &PERSISTENT,
                 ]
             }
             Duty::Worker(_) => vec![&MOVEMENT],
@@ -99,6 +101,8 @@ impl Duty {
                     Facts::FileSystem(_) => Some(Subject::FileSystem(name())),
                     Facts::Mover(_) => Some(Subject::Mover(name())),
                     Facts::Movement(_) => Some(Subject::Movement(object.id.clone())),
+                    Facts::Workflow(_) => Some(Subject::Workflow(object.id.clone())),
+                    Facts::Persistent(_) => Some(Subject::Persistent(object.id.clone())),
                     _ => None,
                 };
                 Subject::of_teardowns(object, table).into_iter().chain(storage).collect()

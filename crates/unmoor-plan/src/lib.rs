@@ -29,6 +29,7 @@ mod teardown;
 mod users;
 mod volume;
 pub mod worker;
+mod workflow;
 mod written;
 
 pub use action::{Action, Body, Method, Request, Target};
@@ -41,4 +42,5 @@ pub use snapshot::{Failure, Inputs, KindInfo, Lookup, Objects, Reads, Snapshot, 
 pub use subject::Subject;
 pub use users::user_kinds;
 pub use volume::Volume;
+pub use workflow::{Directive, Rejection};
 pub use written::Written;

@@ -21,7 +21,12 @@ impl Work {
         Work { actions: Vec::new(), waiting_for: vec![*finding.into()] }
     }
 
-    fn is_done(&self) -> bool {
+    pub fn add(&mut self, more: Work) {
+        self.actions.extend(more.actions);
+        self.waiting_for.extend(more.waiting_for);
+    }
+
+    pub fn is_done(&self) -> bool {
         self.actions.is_empty() && self.waiting_for.is_empty()
     }
 }

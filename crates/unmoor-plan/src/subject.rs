@@ -10,7 +10,7 @@ use unmoor_api::names::{POLICY_FINALIZER, POLICY_ROLE_PREFIX, TEARDOWN_FINALIZER
 use crate::action::Plan;
 use crate::index::{Facts, Kind, Object, Table, kinds};
 use crate::snapshot::View;
-use crate::{agent, policy, shared, teardown, volume, worker};
+use crate::{agent, policy, shared, teardown, volume, worker, workflow};
 
 /// One unit of planning. Each field that unmoor writes belongs to one subject.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,6 +31,10 @@ pub enum Subject {
     Mover(Arc<str>),
     /// A DataMovement, as `namespace/name`.
     Movement(Arc<str>),
+    /// A Workflow, as `namespace/name`, with its movements and volumes.
+    Workflow(Arc<str>),
+    /// A PersistentStorage, as `namespace/name`, with its volume.
+    Persistent(Arc<str>),
     /// For a worker: a DataMovement and its copy.
     Copy(Arc<str>),
     /// For an agent: a LocalVolume and its device.
@@ -100,6 +104,8 @@ impl Subject {
             Subject::FileSystem(name) => shared::plan_file_system(name, view),
             Subject::Mover(name) => shared::plan_mover(name, view),
             Subject::Movement(id) => shared::plan_movement(id, view),
+            Subject::Workflow(id) => workflow::plan(id, view),
+            Subject::Persistent(id) => workflow::plan_persistent(id, view),
             Subject::Copy(id) => worker::plan(id, view),
             Subject::Device(name) => agent::plan_device(name, view),
             Subject::Inventory => agent::plan_inventory(view),
@@ -153,6 +159,8 @@ impl fmt::Display for Subject {
             Subject::FileSystem(name) => write!(formatter, "SharedFileSystem {name}"),
             Subject::Mover(name) => write!(formatter, "DataMover {name}"),
             Subject::Movement(id) | Subject::Copy(id) => write!(formatter, "DataMovement {id}"),
+            Subject::Workflow(id) => write!(formatter, "Workflow {id}"),
+            Subject::Persistent(id) => write!(formatter, "PersistentStorage {id}"),
             Subject::Inventory => write!(formatter, "this StorageNode"),
         }
     }

@@ -39,7 +39,7 @@ pub enum Stage {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Order {
-    Run(Task),
+    Run(Box<Task>),
     /// By the movement's `namespace/name`.
     Stop(String),
 }
@@ -52,6 +52,8 @@ pub struct Task {
     /// Each is a root, and a path from there.
     pub source: (String, String),
     pub destination: (String, String),
+    /// Job storage. With nothing mounted there, it would pass for empty.
+    pub mount_points: Vec<String>,
     pub user: u32,
     pub group: u32,
     /// `None` asks only where the copy would land.
@@ -104,7 +106,7 @@ pub(crate) fn plan(id: &str, view: &View) -> Plan {
             match task(object, movement, restarts)
                 .filter(|task| local.allow_root || (task.user != 0 && task.group != 0))
             {
-                Some(task) => return ordering(Order::Run(task)),
+                Some(task) => return ordering(Order::Run(Box::new(task))),
                 None => {
                     (status.status, status.message) =
                         (Some(MovementResult::Invalid), "this worker may not run it".to_owned())
@@ -120,7 +122,7 @@ pub(crate) fn plan(id: &str, view: &View) -> Plan {
 fn task(object: &Object, movement: &Movement, restarts: Option<i32>) -> Option<Task> {
     let (spec, route) = (&movement.spec, movement.holds()?);
     let place = |mount: &Mount, path: &str| {
-        let rest = within(path, &mount.root)?;
+        let rest = if mount.node_name.is_some() { path } else { within(path, &mount.root)? };
         Some((mount.root.clone(), if rest.is_empty() { "/" } else { rest }.to_owned()))
     };
     let (root, path) = place(&route.destination, &spec.destination.path)?;
@@ -129,6 +131,11 @@ fn task(object: &Object, movement: &Movement, restarts: Option<i32>) -> Option<T
         uid: object.uid.to_string(),
         source: with_own_name(place(&route.source, &spec.source.path)?),
         destination: (root, movement.status.target.clone().unwrap_or(path)),
+        mount_points: [&route.source, &route.destination]
+            .into_iter()
+            .filter(|mount| mount.node_name.is_some())
+            .map(|mount| mount.root.clone())
+            .collect(),
         user: spec.user_id.try_into().ok()?,
         group: spec.group_id.try_into().ok()?,
         restarts,

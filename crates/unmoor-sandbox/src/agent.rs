@@ -43,7 +43,7 @@ impl AgentHome {
         self.run_dir.join("volumes").join(uuid)
     }
 
-    /// Each record, sparse file, loop device and link, as `sort name`.
+    /// Each record, sparse file, loop device, link and mount, as `sort name`.
     pub fn traces(&self) -> Vec<String> {
         let listed = |sort: &str, folder: PathBuf| -> Vec<String> {
             let entries = fs::read_dir(folder).into_iter().flatten().flatten();
@@ -56,6 +56,7 @@ impl AgentHome {
         let mut traces = [
             listed("record", self.state_dir.join("records")),
             listed("file", self.state_dir.join("volumes")),
+            listed("mount", self.run_dir.join("mounts")),
             listed("link", self.run_dir.join("volumes")),
             self.scratch.loops().into_iter().filter_map(backing).collect(),
         ]

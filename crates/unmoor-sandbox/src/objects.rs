@@ -230,3 +230,21 @@ pub fn movement(namespace: &str, name: &str, from: &str, to: &str) -> Value {
         json!({"source": {"path": from}, "destination": {"path": to}, "userID": 1000, "groupID": 1000});
     with(object("unmoor.dev/v1alpha1", "DataMovement", namespace, name), json!({"spec": spec}))
 }
+
+/// In Proposal, for user and group 1000. Each directive is given without its `#DW`.
+pub fn workflow(namespace: &str, name: &str, directives: &[&str]) -> Value {
+    let lines: Vec<String> = directives.iter().map(|directive| format!("#DW {directive}")).collect();
+    let spec = json!({"desiredState": "Proposal", "wlmID": "slurm", "jobID": 1, "userID": 1000, "groupID": 1000, "dwDirectives": lines});
+    with(object("unmoor.dev/v1alpha1", "Workflow", namespace, name), json!({"spec": spec}))
+}
+
+pub const WORKFLOW_STATES: [&str; 7] =
+    ["Proposal", "Setup", "DataIn", "PreRun", "PostRun", "DataOut", "Teardown"];
+
+pub fn desiring(state: &str) -> Value {
+    json!({"spec": {"desiredState": state}})
+}
+
+pub fn persistent_storage(namespace: &str, name: &str) -> Value {
+    object("unmoor.dev/v1alpha1", "PersistentStorage", namespace, name)
+}

@@ -37,6 +37,8 @@ impl Installation {
             "SharedFileSystem",
             "DataMover",
             "DataMovement",
+            "Workflow",
+            "PersistentStorage",
         ] {
             admin.collection(&json!({"apiVersion": "unmoor.dev/v1alpha1", "kind": kind})).await?;
         }
@@ -138,6 +140,26 @@ impl Admin {
     pub async fn until_tracking(&self, owner: &Value, total: usize) -> Result<Value, Error> {
         let tracking = |status: &Value| status["phase"] == "Tracking" && status["progress"]["total"] == total;
         self.until_status(owner, &format!("{total} objects to be recorded"), tracking).await
+    }
+
+    /// Asks a workflow for each state after its present one up to `last`, and waits until that is ready.
+    pub async fn walk(&self, workflow: &Value, last: &str) -> Result<Value, Error> {
+        let mut found = self.until(workflow, "the workflow", |_| true).await?;
+        let from = text(&found["spec"]["desiredState"]).to_owned();
+        for state in crate::objects::WORKFLOW_STATES.into_iter().skip_while(|state| *state != from) {
+            found = self.reach(workflow, state).await?;
+            if state == last {
+                break;
+            }
+        }
+        Ok(found)
+    }
+
+    /// Asks a workflow for a state, and waits until it is ready.
+    pub async fn reach(&self, workflow: &Value, state: &str) -> Result<Value, Error> {
+        self.patch(workflow, crate::objects::desiring(state)).await?;
+        let is_there = |found: &Value| found["status"]["state"] == state && found["status"]["ready"] == true;
+        self.until(workflow, &format!("{state} to be ready"), is_there).await
     }
 
     pub async fn until_done(&self, owner: &Value) -> Result<Value, Error> {

@@ -28,6 +28,7 @@ const DISK_TOOLS: Needs = &[
 const NODE_TOOLS: Needs = &[
     ("unshare", "util-linux"),
     ("nsenter", "util-linux"),
+    ("setpriv", "util-linux"),
     ("ip", "iproute2"),
     ("containerd", "containerd"),
     ("ctr", "containerd"),

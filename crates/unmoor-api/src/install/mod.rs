@@ -8,8 +8,8 @@ use kube::CustomResourceExt;
 use serde_json::{Value, json};
 
 use crate::{
-    DataMovement, DataMover, LocalVolume, PersistentStorage, Workflow, SharedFileSystem, StorageNode, Teardown, TeardownPolicy,
-    TeardownSlice, validation,
+    DataMovement, DataMover, LocalVolume, PersistentStorage, SharedFileSystem, StorageNode, Teardown,
+    TeardownPolicy, TeardownSlice, Workflow, validation,
 };
 
 /// The CustomResourceDefinitions, TeardownPolicy's first.

@@ -12,9 +12,24 @@ pub(crate) fn constrain_volume(root: &mut Value) {
     );
     let unpublished = "(has(self.publish) && !self.publish)";
     rule(spec, &format!("has(self.storageClassName) || {unpublished}"), "storageClassName is required");
-    rule(spec, &format!("!has(self.mounts) && !has(self.holder) || {unpublished}"), "mounts and holder need publish: false");
+    rule(
+        spec,
+        &format!("!has(self.mounts) && !has(self.holder) || {unpublished}"),
+        "mounts and holder need publish: false",
+    );
     immutable(
         spec,
-        &["nodeName", "mode", "sparseLoopDevice", "rawBlockDevice", "lvmLogicalVolume", "adopt", "claimRef", "publish", "holder", "fsType"],
+        &[
+            "nodeName",
+            "mode",
+            "sparseLoopDevice",
+            "rawBlockDevice",
+            "lvmLogicalVolume",
+            "adopt",
+            "claimRef",
+            "publish",
+            "holder",
+            "fsType",
+        ],
     );
 }

@@ -22,9 +22,17 @@ pub(crate) fn constrain_workflow(root: &mut Value) {
         "desiredState moves on only when the present state is ready",
     );
     let spec = field(root, "spec");
-    rule(spec, "oldSelf.hasValue() || self.desiredState == 'Proposal'", "a workflow starts with desiredState Proposal");
+    rule(
+        spec,
+        "oldSelf.hasValue() || self.desiredState == 'Proposal'",
+        "a workflow starts with desiredState Proposal",
+    );
     spec["x-kubernetes-validations"][0]["optionalOldSelf"] = json!(true);
-    rule(spec, "!self.hurry || self.desiredState == 'Teardown'", "hurry is allowed only with desiredState Teardown");
+    rule(
+        spec,
+        "!self.hurry || self.desiredState == 'Teardown'",
+        "hurry is allowed only with desiredState Teardown",
+    );
     immutable(spec, &["wlmID", "jobID", "userID", "groupID", "dwDirectives", "nodeName"]);
     *field(spec, "jobID") = json!({"x-kubernetes-int-or-string": true, "maxLength": 253});
     directive(&mut field(spec, "dwDirectives")["items"]);
@@ -39,25 +47,38 @@ fn directive(line: &mut Value) {
     rule(
         line,
         &matches(&format!(r"^\s*#DW\s+({commands})(\s+[a-zA-Z_][^\s=]*=\S+)*\s*$")),
-        &format!("expected #DW COMMAND key=value ..., where COMMAND is one of {}", commands.replace('|', ", ")),
+        &format!(
+            "expected #DW COMMAND key=value ..., where COMMAND is one of {}",
+            commands.replace('|', ", ")
+        ),
     );
-    let named = "name=NAME; a name has 2 to 63 lower-case letters, digits and hyphens, and starts with a letter";
+    let named =
+        "name=NAME; a name has 2 to 63 lower-case letters, digits and hyphens, and starts with a letter";
     for (commands, values, required, expected) in [
         (
             "jobdw|create_persistent",
             storage.as_str(),
             &["type", "capacity", "name"][..],
-            format!("type=raw|xfs|ext4, capacity=10GiB (KB to TB, or KiB to TiB), an optional profile=CLASS, and {named}"),
+            format!(
+                "type=raw|xfs|ext4, capacity=10GiB (KB to TB, or KiB to TiB), an optional profile=CLASS, and {named}"
+            ),
         ),
         ("persistentdw|destroy_persistent", NAME, &["name"], format!("only {named}")),
-        ("copy_in|copy_out", r"(source|destination)=\S+", &["source", "destination"], "source=PATH and destination=PATH".to_owned()),
+        (
+            "copy_in|copy_out",
+            r"(source|destination)=\S+",
+            &["source", "destination"],
+            "source=PATH and destination=PATH".to_owned(),
+        ),
     ] {
         let present = required.iter().map(|key| matches(&format!(r"\s{key}=")));
-        let sound: Vec<String> = [matches(&format!(r"^\s*#DW\s+\S+(\s+({values}))*\s*$"))].into_iter().chain(present).collect();
+        let sound: Vec<String> =
+            [matches(&format!(r"^\s*#DW\s+\S+(\s+({values}))*\s*$"))].into_iter().chain(present).collect();
         let is_other = matches(&format!(r"^\s*#DW\s+({commands})(\s|$)"));
         rule(line, &format!("!{is_other} || ({})", sound.join(" && ")), &format!("expected {expected}"));
     }
-    let twice = ["type", "capacity", "name", "profile", "source", "destination"].map(|key| format!(r"\s{key}=.*\s{key}="));
+    let twice = ["type", "capacity", "name", "profile", "source", "destination"]
+        .map(|key| format!(r"\s{key}=.*\s{key}="));
     rule(line, &format!("!{}", matches(&format!("(?s){}", twice.join("|")))), "expected each key only once");
 }
 

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use rustix::fs::makedev;
 use serde_json::Value;
+use unmoor_plan::agent::Pool;
 
 use super::block::Block;
 use super::tools::Tools;
@@ -49,13 +50,12 @@ fn lvm(verb: &str) -> Command {
 }
 
 impl Tools {
-    /// The free bytes of each group.
-    pub fn volume_groups(&self) -> io::Result<BTreeMap<String, u64>> {
-        let rows = self.report("vgs", "vg", "vg_name,vg_free")?;
-        Ok(rows
-            .iter()
-            .map(|row| (text(row, "vg_name"), number(row, "vg_free").unwrap_or_default()))
-            .collect())
+    pub fn volume_groups(&self) -> io::Result<BTreeMap<String, Pool>> {
+        let read = |row: &Value| {
+            let [free, size] = ["vg_free", "vg_size"].map(|column| number(row, column).unwrap_or_default());
+            (text(row, "vg_name"), Pool { free, size })
+        };
+        Ok(self.report("vgs", "vg", "vg_name,vg_free,vg_size")?.iter().map(read).collect())
     }
 
     pub fn logical_volumes(&self) -> io::Result<Vec<Logical>> {

@@ -5,6 +5,7 @@ mod gate;
 mod ioctl;
 mod links;
 mod lvm;
+mod mounts;
 mod observe;
 mod step;
 mod store;
@@ -15,14 +16,15 @@ mod wipe;
 
 use std::collections::HashSet;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
-use unmoor_api::Reason;
+use unmoor_api::{MountReport, Reason};
 use unmoor_plan::agent::{DiskStep, Ending, Inventory, Job, Next, Provide, Source, Task, Trouble, next_step};
 use unmoor_runtime::lock;
 
 use links::Links;
+pub use mounts::is_mount_point;
 use store::Store;
 use tools::Tools;
 
@@ -32,6 +34,7 @@ const MOST_STEPS: usize = 32;
 pub struct Disks {
     store: Store,
     links: Links,
+    mounts: PathBuf,
     tools: Tools,
     taken: Mutex<HashSet<String>>,
     given_back: Condvar,
@@ -52,7 +55,14 @@ impl Disks {
     pub fn open(node: &str, state_dir: &Path, run_dir: &Path) -> io::Result<Disks> {
         let tools = Tools::after_any_other_agent(state_dir)?;
         let (store, links) = (Store::open(node, state_dir)?, Links::open(run_dir)?);
-        Ok(Disks { store, links, tools, taken: Mutex::default(), given_back: Condvar::new() })
+        Ok(Disks {
+            mounts: mounts::open_folder(run_dir)?,
+            store,
+            links,
+            tools,
+            taken: Mutex::default(),
+            given_back: Condvar::new(),
+        })
     }
 
     pub fn inventory(&self) -> Arc<Inventory> {
@@ -60,8 +70,24 @@ impl Disks {
     }
 
     /// Returns when the job has ended, or has done a slice of a wipe.
-    pub fn perform(&self, job: &Job) -> Ending {
+    pub fn perform(&self, job: &Job) -> (Ending, Vec<MountReport>) {
         let _turn = self.turn(&job.uuid);
+        // A volume that only claims to have this data must not take its holder's mounts away.
+        let is_holder = self.store.get(&job.uuid).is_some_and(|record| record.holder == job.uid);
+        let mut mounts = match is_holder.then(|| self.unmount_others(job)).transpose() {
+            Ok(stuck) => stuck.unwrap_or_default(),
+            Err(error) => {
+                return (Ending::Stopped(Trouble::new(Reason::DeviceError, error.to_string())), Vec::new());
+            }
+        };
+        let ending = self.work_on_device(job);
+        if let Ending::Ready(device) = &ending {
+            mounts.extend(self.mount_wanted(job, device));
+        }
+        (ending, mounts)
+    }
+
+    fn work_on_device(&self, job: &Job) -> Ending {
         self.take_steps(job).unwrap_or_else(|error| {
             let reason = match error.kind() {
                 io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Reason::NoRoom,

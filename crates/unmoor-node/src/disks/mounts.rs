@@ -22,11 +22,16 @@ impl Disks {
     pub(super) fn unmount_others(&self, job: &Job) -> io::Result<Vec<MountReport>> {
         let mut stuck = Vec::new();
         for entry in fs::read_dir(&self.mounts).map_err(failed("list", &self.mounts))? {
-            let (folder, name) = entry.map(|entry| (entry.path(), entry.file_name().to_string_lossy().into_owned()))?;
+            let (folder, name) =
+                entry.map(|entry| (entry.path(), entry.file_name().to_string_lossy().into_owned()))?;
             let Some((_, id)) = name.split_once('.').filter(|(uuid, _)| *uuid == job.uuid) else { continue };
             if job.mounts.iter().all(|wanted| wanted.id != id) {
                 gate::pass("unmount", &job.name);
-                let report = |error: io::Error| MountReport { id: id.to_owned(), path: folder.display().to_string(), problem: error.to_string() };
+                let report = |error: io::Error| MountReport {
+                    id: id.to_owned(),
+                    path: folder.display().to_string(),
+                    problem: error.to_string(),
+                };
                 stuck.extend(self.unmount(&folder).err().map(report));
             }
         }
@@ -37,7 +42,11 @@ impl Disks {
         let mount = |wanted: &MountRequest| {
             let point = self.mounts.join(format!("{}.{}", job.uuid, wanted.id)).join(&wanted.name);
             let path = if device.fs_type.is_empty() { point.join(DEVICE) } else { point.clone() };
-            let problem = self.mount(job, wanted, device, &point).err().map(|error| error.to_string()).unwrap_or_default();
+            let problem = self
+                .mount(job, wanted, device, &point)
+                .err()
+                .map(|error| error.to_string())
+                .unwrap_or_default();
             MountReport { id: wanted.id.clone(), path: path.display().to_string(), problem }
         };
         job.mounts.iter().map(mount).collect()
@@ -64,7 +73,8 @@ impl Disks {
             handed_over.push(DEVICE);
             if !handed_over.try_exists()? {
                 let number = block.number().ok_or_else(|| io::Error::other("the device has gone"))?;
-                mknodat(CWD, &handed_over, FileType::BlockDevice, Mode::RUSR | Mode::WUSR, number).map_err(failed("create", &handed_over))?;
+                mknodat(CWD, &handed_over, FileType::BlockDevice, Mode::RUSR | Mode::WUSR, number)
+                    .map_err(failed("create", &handed_over))?;
             }
         } else if fs::metadata(point)?.uid() == 0 {
             // The user could not read it, and so could not copy the whole storage. fsck makes it again.
@@ -81,7 +91,9 @@ impl Disks {
             let point = entry?.path();
             if is_mount_point(&point)? {
                 let named = |error: io::Error| match users::of_mount(&point) {
-                    Some(user) => io::Error::other(format!("{} is held by {user}, until that lets go", point.display())),
+                    Some(user) => {
+                        io::Error::other(format!("{} is held by {user}, until that lets go", point.display()))
+                    }
                     None => error,
                 };
                 self.tools.run(Command::new("umount").arg(&point)).map_err(named)?;

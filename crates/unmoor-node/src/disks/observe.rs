@@ -132,7 +132,7 @@ impl Disks {
     ) -> io::Result<Storage> {
         let Some(volume) = self.find_logical(group, record, job)? else {
             return Ok(match self.tools.volume_groups()?.get(group) {
-                Some(free) => Storage::Absent { available: *free, unpromised: *free },
+                Some(pool) => Storage::Absent { available: pool.free, unpromised: pool.free },
                 None => Storage::Unreachable(format!("there is no volume group {group} on this node")),
             });
         };

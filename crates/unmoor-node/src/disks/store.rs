@@ -1,12 +1,13 @@
 //! The state folder: one record for each piece of storage, and the sparse files.
 
+use std::collections::BTreeMap;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use unmoor_plan::agent::{Inventory, Place, Record, Room};
+use unmoor_plan::agent::{Inventory, Place, Pool, Record, Room};
 use unmoor_runtime::lock;
 
 use super::{failed, if_present};
@@ -48,7 +49,7 @@ impl Store {
             }
         }
         let store = Store { records, files, inventory: Mutex::new(Arc::new(inventory)) };
-        store.set_room(Room { sparse: store.room()?.1, ..Room::default() });
+        store.measure(BTreeMap::new())?;
         Ok(store)
     }
 
@@ -111,8 +112,12 @@ impl Store {
         Ok((available, growing.map(to_grow).fold(available, u64::saturating_sub)))
     }
 
-    pub fn set_room(&self, room: Room) {
-        self.change(|inventory| inventory.room = room);
+    /// Brings the inventory's room up to date.
+    pub fn measure(&self, groups: BTreeMap<String, Pool>) -> io::Result<()> {
+        let whole = rustix::fs::statvfs(&self.files).map_err(failed("measure", &self.files))?;
+        let sparse = Pool { free: self.room()?.1, size: whole.f_blocks * whole.f_frsize };
+        self.change(|inventory| inventory.room = Room { sparse, groups });
+        Ok(())
     }
 
     fn remember(&self, record: &Record) {

@@ -3,7 +3,7 @@
 use std::io;
 
 use unmoor_api::VolumeMode;
-use unmoor_plan::agent::{Ending, Job, Origin, Place, Provide, Record, Room, Source, Task};
+use unmoor_plan::agent::{Ending, Job, Origin, Place, Provide, Record, Source, Task};
 
 use super::Disks;
 use super::block::Block;
@@ -11,12 +11,14 @@ use super::block::Block;
 impl Disks {
     /// Brings back the device and the link of every volume that was in service, if its data is still its own.
     pub fn reattach(&self) -> io::Result<()> {
+        // A node's volume groups must be known before anything is judged by its room.
+        self.store.measure(self.tools.volume_groups().unwrap_or_default())?;
         for uuid in self.links.uuids()?.iter().filter(|uuid| !self.is_linked_rightly(uuid)) {
             self.links.remove(uuid)?;
         }
         let inventory = self.store.inventory();
         for record in inventory.records.values().filter(|record| record.prepared && record.kept.is_none()) {
-            if let Ending::Stopped(trouble) = self.perform(&serving(record)) {
+            if let Ending::Stopped(trouble) = self.work_on_device(&serving(record)) {
                 tracing::warn!(volume = record.name, "{:?}", trouble.message);
             }
         }
@@ -49,8 +51,7 @@ impl Disks {
         }
         // A node without LVM has no groups.
         let groups = self.tools.volume_groups().unwrap_or_default();
-        self.store
-            .set_room(Room { sparse: self.store.room().map_or(0, |(_, unpromised)| unpromised), groups });
+        self.store.measure(groups).unwrap_or_else(|error| tracing::warn!("{error}"));
         doubtful
     }
 
@@ -80,5 +81,11 @@ fn serving(record: &Record) -> Job {
     let source = Source::Sparse { bytes: record.bytes };
     let task =
         Task::Provide(Provide { source, mode: record.mode, origin: Origin::Existing, take_from: None });
-    Job { name: record.name.clone(), uid: record.holder.clone(), uuid: record.uuid.clone(), task }
+    Job {
+        name: record.name.clone(),
+        uid: record.holder.clone(),
+        uuid: record.uuid.clone(),
+        task,
+        mounts: Vec::new(),
+    }
 }

@@ -69,3 +69,22 @@ fn opener(number: u64) -> Option<String> {
         processes().find(|(pid, folder)| *pid != std::process::id() && has_it_open(folder))?;
     Some(format!("open in {}", describe(pid, &folder)))
 }
+
+/// A process that has a file open under a mount point, or works there. A worker sees it under another root.
+pub fn of_mount(point: &Path) -> Option<String> {
+    let own_part: PathBuf = point.components().rev().take(2).collect::<Vec<_>>().into_iter().rev().collect();
+    let leads_there = |link: PathBuf| {
+        fs::read_link(link).is_ok_and(|target| target.ancestors().any(|above| above.ends_with(&own_part)))
+    };
+    let holds_it = |folder: &Path| {
+        let open = ["fd", "map_files"]
+            .into_iter()
+            .flat_map(|list| fs::read_dir(folder.join(list)).into_iter().flatten().flatten());
+        ["cwd", "root"]
+            .map(|link| folder.join(link))
+            .into_iter()
+            .chain(open.map(|entry| entry.path()))
+            .any(leads_there)
+    };
+    processes().find(|(_, folder)| holds_it(folder)).map(|(pid, folder)| describe(pid, &folder))
+}

@@ -1,7 +1,8 @@
 //! From a LocalVolume to the job that it asks of its node, and from that job's ending to a report.
 
+use serde_json::json;
 use unmoor_api::names::DEVICE_FINALIZER;
-use unmoor_api::{AgentReport, Reason, VolumeMode, VolumeStatus, readable_size};
+use unmoor_api::{AgentReport, MountReport, Reason, VolumeMode, VolumeStatus, readable_size};
 
 use super::{Attempt, Ending, Format, Inventory, Job, Local, Origin, Provide, Record, Task, Trouble};
 use crate::action::{Action, Plan};
@@ -35,15 +36,22 @@ pub fn plan(name: &str, view: &View) -> Plan {
     if object.terminating && !releasing && !seeking && !held.is_some_and(|record| record.prepared) {
         return Plan::default();
     }
+    let mounts = if releasing { Vec::new() } else { volume.spec.mounts.clone() };
     let is_same_work = |attempt: &&Attempt| {
-        *attempt.job.uid == *object.uid && matches!(attempt.job.task, Task::Release(_)) == releasing
+        let job = &attempt.job;
+        *job.uid == *object.uid && matches!(job.task, Task::Release(_)) == releasing && job.mounts == mounts
     };
     let attempt = attempt.as_deref().filter(is_same_work);
-    let reporting = |ending: &Ending| Plan { reports: report(&volume, ending, releasing), ..Plan::default() };
-    let mut plan = match attempt.map(|attempt| &attempt.ending) {
-        Some(ready @ Ending::Ready(_)) => return reporting(ready),
-        Some(Ending::Released) => return let_go(&volume, held, view),
-        Some(ending) => reporting(ending),
+    let reporting = |ending: &Ending, mounts: &[MountReport]| Plan {
+        reports: report(&volume, ending, mounts, releasing),
+        ..Plan::default()
+    };
+    let mut plan = match attempt.map(|attempt| (&attempt.ending, &attempt.mounts)) {
+        Some((ready @ Ending::Ready(_), mounts)) if mounts.iter().all(|mount| mount.problem.is_empty()) => {
+            return reporting(ready, mounts);
+        }
+        Some((Ending::Released, _)) => return let_go(&volume, held, view),
+        Some((ending, mounts)) => reporting(ending, mounts),
         None => Plan::default(),
     };
     let uuid = held.map_or(volume.uuid(), |record| &record.uuid);
@@ -52,10 +60,15 @@ pub fn plan(name: &str, view: &View) -> Plan {
     } else {
         match wish(&volume, uuid, inventory, view) {
             Ok(wish) => Task::Provide(wish),
-            Err(trouble) => return reporting(&Ending::Stopped(trouble)),
+            Err(trouble) => {
+                return reporting(
+                    &Ending::Stopped(trouble),
+                    volume.report().map_or(&[], |earlier| &earlier.mounts),
+                );
+            }
         }
     };
-    let job = Job { name: name.to_owned(), uid: object.uid.to_string(), uuid: uuid.to_owned(), task };
+    let job = Job { name: name.to_owned(), uid: object.uid.to_string(), uuid: uuid.to_owned(), task, mounts };
     match attempt.filter(|attempt| attempt.job == job && attempt.retry_at > view.inputs.now) {
         Some(attempt) => plan.wake_by(attempt.retry_at),
         None => plan.errand = Some(Errand::Disk(job)),
@@ -103,7 +116,10 @@ fn wish(volume: &Volume, uuid: &str, inventory: &Inventory, view: &View) -> Resu
                 namesake.uuid
             ));
         }
-        Origin::New { format: format(volume, view)?, reserved: spec.claim_ref.is_some() }
+        Origin::New {
+            format: format(volume, view)?,
+            reserved: spec.claim_ref.is_some() || spec.holder.is_some(),
+        }
     };
     Ok(Provide { source, mode: spec.mode, origin, take_from: earlier.map(|earlier| earlier.holder.clone()) })
 }
@@ -111,14 +127,24 @@ fn wish(volume: &Volume, uuid: &str, inventory: &Inventory, view: &View) -> Resu
 fn format(volume: &Volume, view: &View) -> Result<Option<Format>, Trouble> {
     let name = &volume.spec.storage_class_name;
     let invalid = |why: String| Trouble::new(Reason::InvalidClass, format!("StorageClass {name}: {why}"));
-    let class = looked(view.get(&kinds::CLASS, "", name, Look::Cached))?;
-    let class = class
-        .as_ref()
-        .and_then(|class| class.class())
-        .ok_or_else(|| invalid("does not exist; create it".into()))?;
+    let mut parameters = json!({});
+    if !name.is_empty() {
+        let class = looked(view.get(&kinds::CLASS, "", name, Look::Cached))?;
+        let class = class
+            .as_ref()
+            .and_then(|class| class.class())
+            .ok_or_else(|| invalid("does not exist; create it".into()))?;
+        parameters = class.parameters.clone();
+    }
+    // A class's options are for its own file system.
+    if let Some(own) =
+        volume.spec.fs_type.as_deref().filter(|own| *own != parameters["fsType"].as_str().unwrap_or("ext4"))
+    {
+        parameters = json!({"fsType": own});
+    }
     match volume.spec.mode {
         VolumeMode::Block => Ok(None),
-        VolumeMode::Filesystem => Format::of_class(&class.parameters).map(Some).map_err(invalid),
+        VolumeMode::Filesystem => Format::of_class(&parameters).map(Some).map_err(invalid),
     }
 }
 
@@ -142,12 +168,13 @@ fn let_go(volume: &Volume, kept: Option<&Record>, view: &View) -> Plan {
     )
 }
 
-fn report(volume: &Volume, ending: &Ending, releasing: bool) -> Vec<Action> {
+fn report(volume: &Volume, ending: &Ending, mounts: &[MountReport], releasing: bool) -> Vec<Action> {
     let object = volume.object;
     let mut report = AgentReport {
         uid: object.uid.to_string(),
         observed_generation: object.generation,
         releasing,
+        mounts: mounts.to_vec(),
         ..AgentReport::default()
     };
     match ending {

@@ -27,8 +27,14 @@ pub struct Inventory {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Room {
-    pub sparse: u64,
-    pub groups: BTreeMap<String, u64>,
+    pub sparse: Pool,
+    pub groups: BTreeMap<String, Pool>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pool {
+    pub free: u64,
+    pub size: u64,
 }
 
 impl Inventory {
@@ -74,10 +80,14 @@ pub fn plan(view: &View) -> Plan {
         .values()
         .filter(|record| record.kept.is_some() || !holders.contains(&*record.holder))
         .collect();
-    let group =
-        |(name, free): (&String, &u64)| VolumeGroup { name: name.clone(), free: Size::of(*free).to_string() };
+    let group = |(name, pool): (&String, &Pool)| VolumeGroup {
+        name: name.clone(),
+        free: Size::of(pool.free).to_string(),
+        size: Size::of(pool.size).to_string(),
+    };
     let status = StorageNodeStatus {
-        sparse_free: Size::of(roughly(inventory.room.sparse)).to_string(),
+        sparse_free: Size::of(roughly(inventory.room.sparse.free)).to_string(),
+        sparse_size: Size::of(roughly(inventory.room.sparse.size)).to_string(),
         volume_groups: inventory.room.groups.iter().map(group).collect(),
         kept: left
             .iter()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use unmoor_api::{ReadyDevice, Reason, ReclaimPolicy, VolumeMode};
+use unmoor_api::{MountReport, MountRequest, ReadyDevice, Reason, ReclaimPolicy, VolumeMode};
 
 use super::{Format, Inventory, Source};
 
@@ -22,6 +22,8 @@ pub struct Job {
     /// Names the data.
     pub uuid: String,
     pub task: Task,
+    /// Any other mount of this volume is removed.
+    pub mounts: Vec<MountRequest>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +58,7 @@ pub enum Origin {
 pub struct Attempt {
     pub job: Job,
     pub ending: Ending,
+    pub mounts: Vec<MountReport>,
     /// When to do the same job again, if it has not succeeded.
     pub retry_at: Timestamp,
 }

@@ -21,7 +21,7 @@ pub use crate::volume::Source;
 pub(crate) use device::plan as plan_device;
 pub use format::{FileSystem, Format};
 pub(crate) use inventory::plan as plan_inventory;
-pub use inventory::{Inventory, Room};
+pub use inventory::{Inventory, Pool, Room};
 pub use job::{Attempt, Ending, Job, Local, Origin, Provide, Task, Trouble};
 pub use observed::{Device, DiskStep, Next, Observed, Signature, Storage};
 pub use record::{Kept, Place, Record};

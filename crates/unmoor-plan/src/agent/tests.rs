@@ -73,7 +73,8 @@ fn cases() -> Vec<(Job, Observed, Next)> {
         let records = [None, Some(false), Some(true)]
             .map(|prepared| Some(Record { mode, prepared: prepared?, ..record(place.clone()) }));
         for task in provide.into_iter().chain(release) {
-            let job = Job { name: "v".into(), uid: "uid".into(), uuid: OURS.into(), task };
+            let job =
+                Job { name: "v".into(), uid: "uid".into(), uuid: OURS.into(), task, mounts: Vec::new() };
             for (record, storage) in
                 records.iter().flat_map(|record| storages.iter().map(move |storage| (record, storage)))
             {

@@ -5,6 +5,7 @@ use serde_json::Value;
 use unmoor_api::names::{GROUP, WAITING_ANNOTATION};
 use unmoor_api::{PolicyStatus, TeardownSliceSpec, TeardownSpec, TeardownStatus};
 
+use super::jobs::{self, Persistent, Workflow};
 use super::movers::{self, Crew, FileSystem, Movement, Mover};
 use super::object::{items, text};
 use super::storage::{self, Class, LocalVolume, Request, StorageNode, annotation};
@@ -21,6 +22,8 @@ pub enum Facts {
     StorageNode(Box<StorageNode>),
     FileSystem(Box<FileSystem>),
     Mover(Box<Mover>),
+    Workflow(Box<Workflow>),
+    Persistent(Box<Persistent>),
     Movement(Box<Movement>),
     /// `None` if nobody holds it.
     Lease {
@@ -188,6 +191,8 @@ fn reader(kind: &Kind) -> Option<Reader> {
         (GROUP, "SharedFileSystem") => movers::file_system,
         (GROUP, "DataMover") => movers::mover,
         (GROUP, "DataMovement") => movers::movement,
+        (GROUP, "Workflow") => jobs::workflow,
+        (GROUP, "PersistentStorage") => jobs::persistent,
         (GROUP, "StorageNode") => storage::storage_node,
         ("storage.k8s.io", "VolumeAttachment") => |json| Facts::Attachment {
             volume: text(&json["spec"]["source"]["persistentVolumeName"]).into(),

@@ -45,5 +45,7 @@ pub(super) fn workflow(json: &Value) -> Facts {
 }
 
 pub(super) fn persistent(json: &Value) -> Facts {
-    own(json, |spec| Facts::Persistent(Box::new(Persistent { spec, status: status(json).unwrap_or_default() })))
+    own(json, |spec| {
+        Facts::Persistent(Box::new(Persistent { spec, status: status(json).unwrap_or_default() }))
+    })
 }

@@ -106,6 +106,8 @@ pub mod kinds {
         FILE_SYSTEM = API_VERSION, "SharedFileSystem", "sharedfilesystems";
         MOVER = API_VERSION, "DataMover", "datamovers";
         MOVEMENT = API_VERSION, "DataMovement", "datamovements";
+        WORKFLOW = API_VERSION, "Workflow", "workflows";
+        PERSISTENT = API_VERSION, "PersistentStorage", "persistentstorages";
         DEFINITION = "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions";
         ROLE = "rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles";
         NAMESPACE = "v1", "Namespace", "namespaces";

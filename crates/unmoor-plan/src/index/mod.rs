@@ -2,6 +2,7 @@
 
 mod facts;
 mod fields;
+mod jobs;
 mod key;
 mod kind;
 mod movers;

@@ -54,6 +54,17 @@ pub struct Request {
     pub waiting_for: Option<String>,
 }
 
+impl Class {
+    /// Where its volumes are made: in this volume group, or else as sparse files.
+    pub fn volume_group(&self) -> Result<Option<&str>, &'static str> {
+        match (self.parameters["source"].as_str().unwrap_or("sparse"), self.parameters["vgName"].as_str()) {
+            ("sparse", None) => Ok(None),
+            ("lvm", Some(group)) => Ok(Some(group)),
+            _ => Err("must have the parameter source: sparse, or source: lvm with vgName"),
+        }
+    }
+}
+
 impl Object {
     pub(crate) fn local_volume(&self) -> Option<&LocalVolume> {
         if let Facts::LocalVolume(volume) = &self.facts { Some(volume) } else { None }

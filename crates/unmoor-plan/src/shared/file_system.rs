@@ -172,8 +172,7 @@ impl Outcome {
             removal.volumes.extend(found.volume.clone());
         }
         let Some(work) = removal.work() else { return true };
-        self.work.actions.extend(work.actions);
-        self.work.waiting_for.extend(work.waiting_for);
+        self.work.add(work);
         false
     }
 
@@ -216,8 +215,7 @@ impl Outcome {
             },
         };
         self.note(pair, state);
-        self.work.actions.extend(work.actions);
-        self.work.waiting_for.extend(work.waiting_for);
+        self.work.add(work);
         Ok(())
     }
 }

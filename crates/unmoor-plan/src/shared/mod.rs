@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub(crate) use file_system::plan as plan_file_system;
 pub(crate) use movement::{plan as plan_movement, report};
 pub(crate) use mover::plan as plan_mover;
-pub(crate) use route::within;
+pub(crate) use route::{find_file_system, within};
 use unmoor_api::LabelOperator;
 use unmoor_api::names::{MOVER_LABEL, OPERATOR_NAMESPACE};
 
@@ -32,7 +32,7 @@ fn movements_on(file_system: &str, view: &View) -> Seen<Objects> {
     view.list(&Query::new(&kinds::MOVEMENT, Scope::linked([Link::Moves(file_system)]), Look::Live))
 }
 
-fn live_movers(view: &View, look: Look) -> Seen<Vec<Arc<Object>>> {
+pub(crate) fn live_movers(view: &View, look: Look) -> Seen<Vec<Arc<Object>>> {
     let all = view.list(&Query::new(&kinds::MOVER, Scope::All, look))?;
     Ok(all.iter().filter(|mover| !mover.terminating).cloned().collect())
 }

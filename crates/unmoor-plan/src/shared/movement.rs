@@ -106,7 +106,9 @@ fn next(object: &Object, movement: &Movement, view: &View) -> Seen<Next> {
         (Some(route), _) | (None, Ok(route)) => route,
         (None, Err(why)) => return Ok(Next::End(MovementResult::Invalid, why.clone())),
     };
-    for mount in [&route.source, &route.destination] {
+    let (own, shared): (Vec<_>, Vec<_>) =
+        [&route.source, &route.destination].into_iter().partition(|mount| mount.node_name.is_some());
+    for mount in &shared {
         if view
             .get(&kinds::FILE_SYSTEM, "", &mount.file_system, Look::Live)?
             .is_none_or(|found| *found.uid != mount.uid)
@@ -124,12 +126,14 @@ fn next(object: &Object, movement: &Movement, view: &View) -> Seen<Next> {
         let result = if status.route.is_some() { MovementResult::Failed } else { MovementResult::Invalid };
         return Ok(Next::End(result, "user or group ID 0 needs a DataMover with allowRoot: true".to_owned()));
     }
-    let claims =
-        [&route.source, &route.destination].map(|mount| Pair::of_workers(&mount.file_system).claim());
+    let claims: Vec<String> =
+        shared.iter().map(|mount| Pair::of_workers(&mount.file_system).claim()).collect();
+    let only_on = own.first().and_then(|mount| mount.node_name.as_ref());
     let workers = super::workers(None, view)?;
     let able = workers.iter().filter_map(|pod| {
         let (mounts, Crew::Worker { node, idle: None }) = pod.crew()? else { return None };
         let is_able = !pod.terminating
+            && only_on.is_none_or(|only| only == node)
             && movers.iter().any(|mover| pod.label(MOVER_LABEL) == Some(mover.name()))
             && (!as_root || pod.label(ROOT_LABEL) == Some("true"))
             && claims.iter().all(|claim| mounts.claims.contains(claim));
@@ -153,13 +157,15 @@ fn next(object: &Object, movement: &Movement, view: &View) -> Seen<Next> {
     }
     let causes =
         movers.iter().filter_map(|mover| mover.mover()).flat_map(|mover| mover.status.blockers.clone());
-    let message = if movers.is_empty() {
-        "there is none; create one"
-    } else {
-        "no ready worker mounts both file systems yet"
+    let message = match only_on {
+        _ if movers.is_empty() => "there is none; create one".to_owned(),
+        Some(node) => format!(
+            "node {node}, which has the job storage, has no ready worker that mounts the file system yet"
+        ),
+        None => "no ready worker mounts both file systems yet".to_owned(),
     };
     Ok(Next::Wait(
-        [finding::named(Reason::NoWorker, &kinds::MOVER, "", "", message.to_owned())]
+        [finding::named(Reason::NoWorker, &kinds::MOVER, "", "", message)]
             .into_iter()
             .chain(causes)
             .collect(),

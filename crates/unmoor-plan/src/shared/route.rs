@@ -1,11 +1,12 @@
 //! Which file systems a movement's paths lie on, and whether its namespace may have them.
 
-use unmoor_api::names::FILE_SYSTEM_FINALIZER;
-use unmoor_api::{AccessMode, DataMovementSpec, Mount, Route};
+use unmoor_api::names::{FILE_SYSTEM_FINALIZER, WORKER_MOUNTS};
+use unmoor_api::{AccessMode, DataMovementSpec, Endpoint, Mount, MountRequest, Route, VolumeMode};
 
 use super::file_system::overlap;
 use crate::index::{Look, Query, Scope, kinds};
 use crate::snapshot::{Seen, View};
+use crate::volume::Volume;
 
 /// What follows `root` in `path`, if `path` is `root` or lies below it. `/lus/ab` is not in `/lus/a`.
 pub fn within<'a>(path: &'a str, root: &str) -> Option<&'a str> {
@@ -18,15 +19,56 @@ pub fn within<'a>(path: &'a str, root: &str) -> Option<&'a str> {
 
 /// The inner error says why the movement is not allowed.
 pub fn find(namespace: &str, spec: &DataMovementSpec, view: &View) -> Seen<Result<Route, String>> {
-    let source = mount("source", &spec.source.path, namespace, view)?;
-    let destination = mount("destination", &spec.destination.path, namespace, view)?;
-    Ok(source.and_then(|source| Ok(Route { source, destination: destination? })))
+    let mount = |side: &str, end: &Endpoint| match &end.volume_ref {
+        _ if end.path.split('/').any(|part| part == "..") => {
+            Ok(Err(format!("the {side} {:?} has .. in it", end.path)))
+        }
+        Some(volume) => find_job_storage(side, &volume.name, namespace, spec.user_id, view),
+        None => find_file_system(side, &end.path, namespace, view),
+    };
+    let (source, destination) = (mount("source", &spec.source)?, mount("destination", &spec.destination)?);
+    Ok(source.and_then(|source| Ok(Route { source, destination: destination? })).and_then(
+        |route| match route.source.node_name.as_ref().zip(route.destination.node_name.as_ref()) {
+            Some((from, to)) if from != to => {
+                Err(format!("the source is on node {from}, and the destination on {to}"))
+            }
+            _ => Ok(route),
+        },
+    ))
 }
 
-fn mount(side: &str, path: &str, namespace: &str, view: &View) -> Seen<Result<Mount, String>> {
-    if path.split('/').any(|part| part == "..") {
-        return Ok(Err(format!("the {side} {path:?} has .. in it")));
-    }
+fn find_job_storage(
+    side: &str,
+    name: &str,
+    namespace: &str,
+    user: i64,
+    view: &View,
+) -> Seen<Result<Mount, String>> {
+    let found = view.get(&kinds::LOCAL_VOLUME, "", name, Look::Live)?;
+    let is_ours =
+        |volume: &Volume| volume.spec.holder.as_ref().is_some_and(|holder| holder.namespace == namespace);
+    let Some(volume) = found.as_deref().and_then(Volume::of).filter(is_ours) else {
+        return Ok(Err(format!("the {side} {name:?} is no job storage of namespace {namespace}")));
+    };
+    let is_made = |wanted: &&MountRequest| {
+        wanted.user_id == user && volume.mount(&wanted.id).is_some_and(|mount| mount.problem.is_empty())
+    };
+    // A job's own mount goes at PostRun, whoever is copying.
+    Ok(match volume.spec.mounts.iter().filter(is_made).max_by_key(|mount| mount.id.ends_with("-copy")) {
+        _ if volume.spec.mode == VolumeMode::Block => {
+            Err(format!("the {side} {name:?} is raw storage, which cannot be copied"))
+        }
+        None => Err(format!("the {side} {name:?} is not mounted for user {user}")),
+        Some(mount) => Ok(Mount {
+            file_system: String::new(),
+            uid: volume.object.uid.to_string(),
+            node_name: Some(volume.spec.node_name.clone()),
+            root: format!("{WORKER_MOUNTS}/{}.{}/{}", volume.uuid(), mount.id, mount.name),
+        }),
+    })
+}
+
+pub fn find_file_system(side: &str, path: &str, namespace: &str, view: &View) -> Seen<Result<Mount, String>> {
     for object in view.list(&Query::new(&kinds::FILE_SYSTEM, Scope::All, Look::Live))?.iter() {
         let Some(spec) = object.file_system().map(|facts| &facts.spec) else { continue };
         let is_rejected = object.terminating && !object.has_finalizer(FILE_SYSTEM_FINALIZER);
@@ -48,6 +90,7 @@ fn mount(side: &str, path: &str, namespace: &str, view: &View) -> Seen<Result<Mo
             Ok(Mount {
                 file_system: object.name().to_owned(),
                 uid: object.uid.to_string(),
+                node_name: None,
                 root: spec.mount_root.clone(),
             })
         });

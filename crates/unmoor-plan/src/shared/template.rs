@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use unmoor_api::DataMoverSpec;
-use unmoor_api::names::{MOVER_LABEL, MOVER_NAME, ROOT_LABEL, TEMPLATE_LABEL};
+use unmoor_api::names::{MOVER_LABEL, MOVER_NAME, ROOT_LABEL, TEMPLATE_LABEL, WORKER_MOUNTS};
 
 use crate::index::Key;
 
@@ -27,7 +27,12 @@ pub fn daemon_set(name: &str, spec: &DataMoverSpec, mounts: &[Mounted]) -> (Valu
             json!({"name": name, "mountPath": mount.root}),
         )
     };
-    let (volumes, volume_mounts): (Vec<Value>, Vec<Value>) = mounts.iter().enumerate().map(volume).unzip();
+    let job_storage = (
+        json!({"name": "job-storage", "hostPath": {"path": format!("{}/mounts", spec.run_dir.as_deref().unwrap_or("/run/unmoor")), "type": "DirectoryOrCreate"}}),
+        json!({"name": "job-storage", "mountPath": WORKER_MOUNTS, "mountPropagation": "HostToContainer"}),
+    );
+    let (volumes, volume_mounts): (Vec<Value>, Vec<Value>) =
+        mounts.iter().enumerate().map(volume).chain([job_storage]).unzip();
     let (arguments, more): (&[&str], &[&str]) =
         if spec.allow_root { (&["mover", "--allow-root"], &ROOT_CAPABILITIES) } else { (&["mover"], &[]) };
     let pod = json!({

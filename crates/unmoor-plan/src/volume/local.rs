@@ -1,7 +1,9 @@
 //! A LocalVolume, as the operator and the agent both read it.
 
 use unmoor_api::names::{ABANDONED_ANNOTATION, DATA_LABEL, OWNER_UID_LABEL, RELEASE_ANNOTATION};
-use unmoor_api::{AgentReport, Leftover, LocalVolumeSpec, ReadyDevice, ReclaimPolicy, Size, VolumeStatus};
+use unmoor_api::{
+    AgentReport, Leftover, LocalVolumeSpec, MountReport, ReadyDevice, ReclaimPolicy, Size, VolumeStatus,
+};
 
 use crate::action::Action;
 use crate::index::{LocalVolume, Object};
@@ -56,6 +58,19 @@ impl<'a> Volume<'a> {
 
     pub(crate) fn device(&self) -> Option<&'a ReadyDevice> {
         self.report()?.device.as_ref()
+    }
+
+    /// Whether the agent's report is of the present spec.
+    pub(crate) fn is_acted_on(&self) -> bool {
+        self.report().is_some_and(|report| report.observed_generation == self.object.generation)
+    }
+
+    pub(crate) fn mount(&self, id: &str) -> Option<&'a MountReport> {
+        self.report()?.mounts.iter().find(|mount| mount.id == id)
+    }
+
+    pub(crate) fn is_for_jobs(&self) -> bool {
+        self.spec.publish == Some(false)
     }
 
     /// The UUID of the data that this object stands for, by what a backup keeps of it.

@@ -12,6 +12,7 @@ mod publish;
 mod reclaim;
 mod release;
 mod report;
+mod unpublished;
 
 pub use local::{Order, Source, Volume};
 pub(crate) use node::plan as plan_node;
@@ -41,11 +42,13 @@ pub(crate) fn plan(name: &str, view: &View) -> Plan {
     let Some(volume) = Volume::of(&object) else { return Plan::default() };
     let mut work = match &published {
         _ if object.terminating => release::work(&volume, view),
+        _ if volume.is_for_jobs() => unpublished::work(&volume, view).unwrap_or_else(Work::waiting),
         Ok(published) => publish::work(&volume, published.as_deref(), view),
         Err(unknown) => Work::waiting(unknown.clone()),
     };
     work.waiting_for.splice(..0, view.refusals().map(|(_, refusal)| refusal));
-    let is_published = matches!(&published, Ok(Some(published)) if volume.is_behind(published));
+    let is_published = (volume.is_for_jobs() && volume.facts.data.is_some())
+        || matches!(&published, Ok(Some(published)) if volume.is_behind(published));
     let status = report::status(&volume, is_published, work.waiting_for, view);
     Plan { reports: status.into_iter().collect(), ..Plan::doing(work.actions) }
 }

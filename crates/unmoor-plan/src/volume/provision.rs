@@ -115,16 +115,9 @@ fn spec(claim: &Object, request: &Request, view: &View) -> Seen<Option<LocalVolu
         }),
         ..LocalVolumeSpec::default()
     };
-    match (class.parameters["source"].as_str().unwrap_or("sparse"), class.parameters["vgName"].as_str()) {
-        ("sparse", None) => spec.sparse_loop_device = Some(SparseLoopDevice { size }),
-        ("lvm", Some(group)) => {
-            spec.lvm_logical_volume = Some(LvmLogicalVolume { vg_name: group.to_owned(), size })
-        }
-        _ => {
-            return Err(
-                bad_class("must have the parameter source: sparse, or source: lvm with vgName").into()
-            );
-        }
+    match class.volume_group().map_err(bad_class)? {
+        None => spec.sparse_loop_device = Some(SparseLoopDevice { size }),
+        Some(group) => spec.lvm_logical_volume = Some(LvmLogicalVolume { vg_name: group.to_owned(), size }),
     }
     Ok(Some(spec))
 }

@@ -44,7 +44,7 @@ pub fn work(volume: &Volume, published: Option<&Object>, view: &View) -> Work {
 }
 
 /// What must have stuck on the LocalVolume before a PersistentVolume may lead to its data.
-fn hold(volume: &Volume, device: &ReadyDevice, is_published: bool) -> Option<Action> {
+pub fn hold(volume: &Volume, device: &ReadyDevice, is_published: bool) -> Option<Action> {
     let (object, uuid) = (volume.object, device.uuid.as_str());
     if let Some(finalizer) = Action::set_finalizer(object, VOLUME_FINALIZER, true) {
         Some(finalizer.and_annotate(DATA_ANNOTATION, uuid))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 use unmoor_api::names::{DATA_LABEL, DEVICE_FINALIZER, GROUP, VOLUME_FINALIZER};
-use unmoor_api::{Finding, LabelOperator, Reason, ReclaimPolicy, StorageNodeSpec};
+use unmoor_api::{Finding, LabelOperator, MountRequest, Reason, ReclaimPolicy, StorageNodeSpec};
 
 use super::{Order, Volume, node};
 use crate::action::Action;
@@ -36,6 +36,9 @@ pub fn work(volume: &Volume, view: &View) -> Work {
 impl Step for Release<'_> {
     fn gate(&self) -> Vec<Finding> {
         match self.stage {
+            Stage::ReleaseDevice if !self.volume.spec.mounts.is_empty() && !self.volume.is_abandoned() => {
+                self.mounts()
+            }
             Stage::Unpublish if !self.volume.is_abandoned() => {
                 self.users().unwrap_or_else(|unknown| vec![*unknown])
             }
@@ -79,6 +82,17 @@ impl Release<'_> {
         let using = users.of(&claim).iter().map(|user| in_use(user, &claim));
         // Pods on a node that is gone never finish terminating.
         Ok([bound].into_iter().chain(using).chain(node::unreachable(self.volume, self.view)).collect())
+    }
+
+    fn mounts(&self) -> Vec<Finding> {
+        let in_use = |mount: &MountRequest| {
+            let message = format!(
+                "has the mount {} for user {}, until it leaves spec.mounts at PostRun or Teardown",
+                mount.id, mount.user_id
+            );
+            finding::about(Reason::InUse, self.volume.object, message)
+        };
+        self.volume.spec.mounts.iter().map(in_use).chain(node::unreachable(self.volume, self.view)).collect()
     }
 
     fn unpublish(&self) -> Seen<Work> {

@@ -36,7 +36,7 @@ pub fn status(volume: &Volume, is_published: bool, blockers: Vec<Finding>, view:
             earlier.blockers.iter().all(|old| old.reason != cause.reason).then(|| News::warning(cause))
         }
         None => (phase == VolumePhase::Available && earlier.phase != Some(phase))
-            .then(|| News::normal("Available", format!("PersistentVolume {} is published", object.name()))),
+            .then(|| News::normal("Available", "the volume is ready for use".to_owned())),
     };
     let capacity = volume.device().map(|device| Size::of(device.bytes.unsigned_abs()).to_string());
     let status = VolumeStatus {

@@ -55,7 +55,10 @@ impl Directive {
         };
         let mut keys = Keys(BTreeMap::new());
         for word in words {
-            let (key, value) = word.split_once('=').filter(|(key, value)| !key.is_empty() && !value.is_empty()).ok_or_else(|| syntax("key=value"))?;
+            let (key, value) = word
+                .split_once('=')
+                .filter(|(key, value)| !key.is_empty() && !value.is_empty())
+                .ok_or_else(|| syntax("key=value"))?;
             if keys.0.insert(key, value).is_some() {
                 return Err(syntax(&format!("{key} only once")));
             }
@@ -102,7 +105,9 @@ struct Keys<'a>(BTreeMap<&'a str, &'a str>);
 impl<'a> Keys<'a> {
     fn only<const N: usize>(&self, wanted: [&str; N]) -> Result<[&'a str; N], Rejection> {
         let is_exact = self.0.len() == N && wanted.iter().all(|key| self.0.contains_key(key));
-        is_exact.then(|| wanted.map(|key| self.0[key])).ok_or_else(|| syntax(&format!("the keys {}", wanted.join(", "))))
+        is_exact
+            .then(|| wanted.map(|key| self.0[key]))
+            .ok_or_else(|| syntax(&format!("the keys {}", wanted.join(", "))))
     }
 
     fn storage(mut self) -> Result<Storage, Rejection> {
@@ -114,12 +119,16 @@ impl<'a> Keys<'a> {
             "xfs" => StorageType::Xfs,
             "ext4" => StorageType::Ext4,
             "gfs2" | "lustre" => {
-                return Err(Rejection::CannotBeMet(format!("type {storage_type} is not supported; use raw, xfs or ext4")));
+                return Err(Rejection::CannotBeMet(format!(
+                    "type {storage_type} is not supported; use raw, xfs or ext4"
+                )));
             }
             _ => return Err(syntax("type=raw, xfs or ext4")),
         };
         let bytes = bytes.filter(|bytes| (1..=MOST_BYTES).contains(bytes));
-        let bytes = bytes.ok_or_else(|| Rejection::CannotBeMet("expected a capacity above 0 and of at most 1 EiB".to_owned()))?;
+        let bytes = bytes.ok_or_else(|| {
+            Rejection::CannotBeMet("expected a capacity above 0 and of at most 1 EiB".to_owned())
+        })?;
         Ok(Storage { name, storage_type, bytes, profile })
     }
 }
@@ -132,15 +141,20 @@ fn name(word: &str) -> Result<String, Rejection> {
     let is_name = (2..=63).contains(&word.len())
         && word.starts_with(|c: char| c.is_ascii_lowercase())
         && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
-    is_name.then(|| word.to_owned()).ok_or_else(|| syntax("a name of 2 to 63 lower-case letters, digits and hyphens"))
+    is_name
+        .then(|| word.to_owned())
+        .ok_or_else(|| syntax("a name of 2 to 63 lower-case letters, digits and hyphens"))
 }
 
 /// `None` if it overflows.
 fn capacity_in_bytes(word: &str) -> Result<Option<u64>, Rejection> {
     let (digits, unit) = word.split_at(word.find(|c: char| !c.is_ascii_digit()).unwrap_or(word.len()));
     let units = [(1000u64, ["KB", "MB", "GB", "TB"]), (1024, ["KiB", "MiB", "GiB", "TiB"])];
-    let factor = units.iter().find_map(|(base, names)| Some(base.pow(names.iter().position(|name| *name == unit)? as u32 + 1)));
-    let factor = factor.filter(|_| !digits.is_empty()).ok_or_else(|| syntax("a capacity such as 10GiB or 500MB"))?;
+    let factor = units
+        .iter()
+        .find_map(|(base, names)| Some(base.pow(names.iter().position(|name| *name == unit)? as u32 + 1)));
+    let factor =
+        factor.filter(|_| !digits.is_empty()).ok_or_else(|| syntax("a capacity such as 10GiB or 500MB"))?;
     Ok(digits.parse::<u64>().ok().and_then(|number| number.checked_mul(factor)))
 }
 
@@ -152,7 +166,10 @@ fn place(word: &str) -> Result<Place, Rejection> {
     }
     match start.strip_prefix('$') {
         Some(variable) if variable.starts_with("DW_JOB_") || variable.starts_with("DW_PERSISTENT_") => {
-            Ok(Place { variable: Some(variable.replace('-', "_")), path: if path.is_empty() { "/" } else { path }.to_owned() })
+            Ok(Place {
+                variable: Some(variable.replace('-', "_")),
+                path: if path.is_empty() { "/" } else { path }.to_owned(),
+            })
         }
         None if start.is_empty() => Ok(Place { variable: None, path: path.to_owned() }),
         _ => cannot("must start with /, $DW_JOB_<name> or $DW_PERSISTENT_<name>"),
@@ -167,13 +184,32 @@ mod tests {
     fn any_order_and_spacing_of_a_line_gives_the_same_directive() {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
-            let (number, (unit, factor)) = (rng.u64(1..1 << 20), rng.choice([("KB", 1000), ("GiB", 1 << 30), ("TB", 10u64.pow(12))]).unwrap());
-            let name: String = ['a'].into_iter().chain((0..rng.usize(1..63)).map(|_| rng.choice("az09-".chars().collect::<Vec<_>>()).unwrap())).collect();
-            let mut words = [format!("name={name}"), format!("capacity={number}{unit}"), "type=xfs".into(), "profile=a=b".into()];
+            let (number, (unit, factor)) = (
+                rng.u64(1..1 << 20),
+                rng.choice([("KB", 1000), ("GiB", 1 << 30), ("TB", 10u64.pow(12))]).unwrap(),
+            );
+            let name: String = ['a']
+                .into_iter()
+                .chain(
+                    (0..rng.usize(1..63)).map(|_| rng.choice("az09-".chars().collect::<Vec<_>>()).unwrap()),
+                )
+                .collect();
+            let mut words = [
+                format!("name={name}"),
+                format!("capacity={number}{unit}"),
+                "type=xfs".into(),
+                "profile=a=b".into(),
+            ];
             rng.shuffle(&mut words);
             let words = ["#DW", "jobdw"].into_iter().chain(words.iter().map(String::as_str));
-            let line: String = words.flat_map(|word| [word, rng.choice([" ", "\t", "  \t", "\r"]).unwrap()]).collect();
-            let storage = Storage { name, storage_type: StorageType::Xfs, bytes: number * factor, profile: Some("a=b".into()) };
+            let line: String =
+                words.flat_map(|word| [word, rng.choice([" ", "\t", "  \t", "\r"]).unwrap()]).collect();
+            let storage = Storage {
+                name,
+                storage_type: StorageType::Xfs,
+                bytes: number * factor,
+                profile: Some("a=b".into()),
+            };
             assert_eq!(Directive::parse(&line), Ok(Directive::Job(storage)), "{line:?}");
         }
     }
@@ -184,9 +220,16 @@ mod tests {
         let (mut rng, mut accepted) = (fastrand::Rng::with_seed(2), 0);
         for _ in 0..20_000 {
             let mut path = || (0..rng.usize(..5)).map(|_| rng.choice(pieces).unwrap()).collect::<String>();
-            if let Ok(Directive::Copy(_, places)) = Directive::parse(&format!("#DW copy_in source={} destination=/{}", path(), path())) {
+            if let Ok(Directive::Copy(_, places)) =
+                Directive::parse(&format!("#DW copy_in source={} destination=/{}", path(), path()))
+            {
                 accepted += 1;
-                assert!(places.iter().all(|place| place.path.starts_with('/') && !format!("{}/", place.path).contains("/../")));
+                assert!(
+                    places
+                        .iter()
+                        .all(|place| place.path.starts_with('/')
+                            && !format!("{}/", place.path).contains("/../"))
+                );
             }
         }
         assert!(accepted > 100);

@@ -3,8 +3,8 @@
 use serde_json::json;
 use unmoor_api::names::{API_VERSION, OWNER_UID_LABEL, WORKFLOW_FINALIZER};
 use unmoor_api::{
-    DataMovementSpec, Endpoint, Finding, HolderKind, MountRequest, MovementResult, PersistentState, PersistentStorageSpec, Reason,
-    Size, VolumeRef, WorkflowState,
+    DataMovementSpec, Endpoint, Finding, HolderKind, MountRequest, MovementResult, PersistentState,
+    PersistentStorageSpec, Reason, Size, VolumeRef, WorkflowState,
 };
 
 use super::directive::{Place, Storage};
@@ -42,7 +42,10 @@ fn task(outcome: Result<Work, Halt>) -> Task {
 }
 
 pub fn progress(job: &Job, state: WorkflowState) -> Progress {
-    let mut progress = Progress { tasks: job.directives.iter().map(|_| Ok(Work::default())).collect(), ..Progress::default() };
+    let mut progress = Progress {
+        tasks: job.directives.iter().map(|_| Ok(Work::default())).collect(),
+        ..Progress::default()
+    };
     let node = (state == WorkflowState::Setup).then(|| node(job));
     progress.node = node.clone().and_then(|node| node.ok().flatten());
     for (index, directive) in job.parsed() {
@@ -82,7 +85,9 @@ fn set_up(job: &Job, index: usize, directive: &Directive, node: &str) -> Result<
         }
         Directive::Job(wanted) => Ok(match job.volume(index, directive)? {
             Some(volume) => storage::until_available(&volume),
-            None => wanted.create(&job.child_name(index), node, job.object, HolderKind::Workflow, job.view)?,
+            None => {
+                wanted.create(&job.child_name(index), node, job.object, HolderKind::Workflow, job.view)?
+            }
         }),
         Directive::Create(wanted) => create(job, index, wanted, node),
         Directive::Use(name) => match job.persistent(name)? {
@@ -113,7 +118,10 @@ fn create(job: &Job, index: usize, wanted: &Storage, node: &str) -> Result<Work,
             consumers: Vec::new(),
         };
         let metadata = json!({"namespace": job.object.namespace(), "name": wanted.name});
-        return Ok(Work::doing([Action::create_from(&kinds::PERSISTENT, json!({"metadata": metadata, "spec": spec}))]));
+        return Ok(Work::doing([Action::create_from(
+            &kinds::PERSISTENT,
+            json!({"metadata": metadata, "spec": spec}),
+        )]));
     };
     if found.spec.volume_name != job.child_name(index) {
         return Err(Halt::Failed(proposal::exists(&wanted.name)));
@@ -129,9 +137,10 @@ fn create(job: &Job, index: usize, wanted: &Storage, node: &str) -> Result<Work,
     Ok(match found.volume(job.view)?.map(|volume| storage::until_available(&volume)) {
         None => Work { actions: Vec::new(), waiting_for: causes.into_iter().chain([pending]).collect() },
         // The handover. From this write on, no Teardown of this workflow can take the storage with it.
-        Some(work) if work.is_done() => {
-            Work::doing([Action::set_spec(&found.object, &PersistentStorageSpec { state: PersistentState::Active, owner: None, ..found.spec })])
-        }
+        Some(work) if work.is_done() => Work::doing([Action::set_spec(
+            &found.object,
+            &PersistentStorageSpec { state: PersistentState::Active, owner: None, ..found.spec },
+        )]),
         Some(work) => work,
     })
 }
@@ -141,23 +150,37 @@ fn mount(job: &Job, index: usize, directive: &Directive, for_copies: bool) -> Re
     let name = directive.mounted().map(|(name, _)| name.to_owned()).unwrap_or_default();
     let volume = job.volume(index, directive)?.filter(|volume| !volume.terminating);
     let volume = volume.ok_or_else(|| Halt::Failed(format!("the LocalVolume of {name} has been deleted")))?;
-    let wanted = MountRequest { id: job.mount_id(for_copies), name, user_id: job.spec.user_id, group_id: job.spec.group_id };
+    let wanted = MountRequest {
+        id: job.mount_id(for_copies),
+        name,
+        user_id: job.spec.user_id,
+        group_id: job.spec.group_id,
+    };
     Ok((volume.name().to_owned(), storage::mount(&volume, wanted)?))
 }
 
 fn unmount(job: &Job, index: usize, directive: &Directive, for_copies: bool) -> Result<Work, Halt> {
     let volume = job.volume(index, directive)?;
-    Ok(volume.map(|volume| storage::unmount(&volume, |id| id == job.mount_id(for_copies))).unwrap_or_default())
+    Ok(volume
+        .map(|volume| storage::unmount(&volume, |id| id == job.mount_id(for_copies)))
+        .unwrap_or_default())
 }
 
 fn copy(job: &Job, index: usize, state: WorkflowState, places: &[Place; 2]) -> Result<Work, Halt> {
-    let movement = |index: usize| job.view.get(&kinds::MOVEMENT, job.object.namespace(), &job.child_name(index), Look::Live);
-    let storages = places.each_ref().map(|place| place.variable.as_deref().and_then(|variable| job.behind(variable)));
+    let movement = |index: usize| {
+        job.view.get(&kinds::MOVEMENT, job.object.namespace(), &job.child_name(index), Look::Live)
+    };
+    let storages =
+        places.each_ref().map(|place| place.variable.as_deref().and_then(|variable| job.behind(variable)));
     let found = movement(index)?;
     match found.as_deref().and_then(|found| Some((found, &found.movement()?.status))) {
         Some((_, status)) if status.status == Some(MovementResult::Success) => {}
         Some((found, status)) if status.status.is_some() => {
-            return Err(Halt::Failed(format!("{found} ended as {:?}: {}", status.status.unwrap_or(MovementResult::Failed), status.message)));
+            return Err(Halt::Failed(format!(
+                "{found} ended as {:?}: {}",
+                status.status.unwrap_or(MovementResult::Failed),
+                status.message
+            )));
         }
         Some((found, status)) => {
             let copying = finding::about(Reason::Copying, found, "is copying");
@@ -166,15 +189,23 @@ fn copy(job: &Job, index: usize, state: WorkflowState, places: &[Place; 2]) -> R
         }
         None => {
             let endpoint = |side: usize| {
-                let volume = storages[side].map(|(index, storage)| mount(job, index, storage, true)).transpose()?;
-                Ok::<_, Halt>(Endpoint { volume_ref: volume.map(|(name, _)| VolumeRef { name }), path: places[side].path.clone() })
+                let volume =
+                    storages[side].map(|(index, storage)| mount(job, index, storage, true)).transpose()?;
+                Ok::<_, Halt>(Endpoint {
+                    volume_ref: volume.map(|(name, _)| VolumeRef { name }),
+                    path: places[side].path.clone(),
+                })
             };
             return Ok(Work::doing([start(job, index, endpoint(0)?, endpoint(1)?)]));
         }
     }
     // The copies share their mounts, which go when the last has succeeded.
-    for (other, _) in job.parsed().filter(|(_, directive)| matches!(directive, Directive::Copy(when, _) if *when == state)) {
-        let has_succeeded = |found: &Object| found.movement().is_some_and(|found| found.status.status == Some(MovementResult::Success));
+    for (other, _) in
+        job.parsed().filter(|(_, directive)| matches!(directive, Directive::Copy(when, _) if *when == state))
+    {
+        let has_succeeded = |found: &Object| {
+            found.movement().is_some_and(|found| found.status.status == Some(MovementResult::Success))
+        };
         if !movement(other)?.as_deref().is_some_and(has_succeeded) {
             return Ok(Work::default());
         }
@@ -193,6 +224,12 @@ fn start(job: &Job, index: usize, source: Endpoint, destination: Endpoint) -> Ac
     let metadata = json!({
         "namespace": object.namespace(), "name": job.child_name(index), "labels": {OWNER_UID_LABEL: object.uid}, "ownerReferences": [owner],
     });
-    let spec = DataMovementSpec { source, destination, user_id: spec.user_id, group_id: spec.group_id, cancel: false };
+    let spec = DataMovementSpec {
+        source,
+        destination,
+        user_id: spec.user_id,
+        group_id: spec.group_id,
+        cancel: false,
+    };
     Action::create_from(&kinds::MOVEMENT, json!({"metadata": metadata, "spec": spec}))
 }

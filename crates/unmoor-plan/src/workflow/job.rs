@@ -28,7 +28,14 @@ impl<'a> Job<'a> {
         let facts = object.workflow()?;
         // A copy of the annotation on another object names another UID.
         let destroys = facts.destroys.strip_prefix(&*object.uid).and_then(|rest| rest.strip_prefix(':'));
-        Some(Job { object, spec: &facts.spec, status: &facts.status, directives: &facts.directives, destroys, view })
+        Some(Job {
+            object,
+            spec: &facts.spec,
+            status: &facts.status,
+            directives: &facts.directives,
+            destroys,
+            view,
+        })
     }
 
     pub fn parsed(&self) -> impl Iterator<Item = (usize, &'a Directive)> + use<'a> {
@@ -57,11 +64,16 @@ impl<'a> Job<'a> {
     /// The LocalVolume behind `jobdw`, or behind `persistentdw` while this workflow is a consumer.
     pub fn volume(&self, index: usize, directive: &Directive) -> Seen<Option<Arc<Object>>> {
         match directive {
-            Directive::Job(_) => super::storage::held_by(self.object, HolderKind::Workflow, &self.child_name(index), self.view),
-            Directive::Use(name) => match self.persistent(name)?.filter(|found| found.spec.consumers.contains(&self.reference())) {
-                Some(found) => found.volume(self.view),
-                None => Ok(None),
-            },
+            Directive::Job(_) => {
+                super::storage::held_by(self.object, HolderKind::Workflow, &self.child_name(index), self.view)
+            }
+            Directive::Use(name) => {
+                match self.persistent(name)?.filter(|found| found.spec.consumers.contains(&self.reference()))
+                {
+                    Some(found) => found.volume(self.view),
+                    None => Ok(None),
+                }
+            }
             _ => Ok(None),
         }
     }

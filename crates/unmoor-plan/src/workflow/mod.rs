@@ -31,7 +31,9 @@ type Task = Result<Work, String>;
 pub(crate) fn plan(id: &str, view: &View) -> Plan {
     let (namespace, name) = id.split_once('/').unwrap_or_default();
     let Ok(found) = view.get(&kinds::WORKFLOW, namespace, name, Look::Live) else { return Plan::default() };
-    let Some(job) = found.as_deref().and_then(|object| Job::of(object, view)) else { return Plan::finished() };
+    let Some(job) = found.as_deref().and_then(|object| Job::of(object, view)) else {
+        return Plan::finished();
+    };
     let state = if job.object.terminating { WorkflowState::Teardown } else { job.spec.desired_state };
     let has_begun = job.status.state == Some(state);
     let mut progress = match state {

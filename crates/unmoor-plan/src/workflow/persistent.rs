@@ -1,7 +1,9 @@
 //! A PersistentStorage's own planner: its volume, its stale consumers, and its deletion.
 
 use unmoor_api::names::PERSISTENT_FINALIZER;
-use unmoor_api::{Finding, HolderKind, PersistentState, PersistentStatus, PersistentStorageSpec, Reason, WorkflowRef};
+use unmoor_api::{
+    Finding, HolderKind, PersistentState, PersistentStatus, PersistentStorageSpec, Reason, WorkflowRef,
+};
 
 use super::directive::Storage;
 use super::storage;
@@ -20,11 +22,13 @@ struct Held<'a> {
 pub fn plan(id: &str, view: &View) -> Plan {
     let (namespace, name) = id.split_once('/').unwrap_or_default();
     let Ok(found) = view.get(&kinds::PERSISTENT, namespace, name, Look::Live) else { return Plan::default() };
-    let Some((object, facts)) = found.as_deref().and_then(|object| Some((object, object.persistent()?))) else {
+    let Some((object, facts)) = found.as_deref().and_then(|object| Some((object, object.persistent()?)))
+    else {
         return Plan::finished();
     };
     let work = Held { object, spec: &facts.spec, view }.upkeep().unwrap_or_else(Work::waiting);
-    let blockers: Vec<Finding> = view.refusals().map(|(_, refusal)| refusal).chain(work.waiting_for).collect();
+    let blockers: Vec<Finding> =
+        view.refusals().map(|(_, refusal)| refusal).chain(work.waiting_for).collect();
 
     let (earlier, now) = (&facts.status, view.inputs.now);
     let state = if object.terminating { PersistentState::Destroying } else { facts.spec.state };
@@ -33,7 +37,11 @@ pub fn plan(id: &str, view: &View) -> Plan {
     let status = PersistentStatus {
         observed_generation: Some(object.generation),
         state: Some(state),
-        conditions: vec![conditions.make("Ready", is_ready, finding::summary(&blockers).unwrap_or((&word, String::new())))],
+        conditions: vec![conditions.make(
+            "Ready",
+            is_ready,
+            finding::summary(&blockers).unwrap_or((&word, String::new())),
+        )],
         blockers: finding::dated(blockers, SHOWN, &earlier.blockers, now),
     };
     let report = (status != *earlier).then(|| Action::set_status(object, &status, Vec::new()));
@@ -42,7 +50,12 @@ pub fn plan(id: &str, view: &View) -> Plan {
 
 pub fn consumers(object: &Object, spec: &PersistentStorageSpec) -> Vec<Finding> {
     let message = || format!("uses the persistent storage {}, until its Teardown", object.name());
-    spec.consumers.iter().map(|user| finding::named(Reason::InUse, &kinds::WORKFLOW, object.namespace(), &user.name, message())).collect()
+    spec.consumers
+        .iter()
+        .map(|user| {
+            finding::named(Reason::InUse, &kinds::WORKFLOW, object.namespace(), &user.name, message())
+        })
+        .collect()
 }
 
 impl Held<'_> {
@@ -62,7 +75,10 @@ impl Held<'_> {
             live.extend(self.exists(consumer)?.then(|| consumer.clone()));
         }
         if live != spec.consumers {
-            return Ok(Work::doing([Action::set_spec(object, &PersistentStorageSpec { consumers: live, ..spec.clone() })]));
+            return Ok(Work::doing([Action::set_spec(
+                object,
+                &PersistentStorageSpec { consumers: live, ..spec.clone() },
+            )]));
         }
         let volume = self.volume()?;
         let is_stale = |id: &str| !spec.consumers.iter().any(|consumer| id.starts_with(&consumer.uid));
@@ -72,7 +88,9 @@ impl Held<'_> {
         }
         if object.terminating {
             let release = || Work::doing(Action::set_finalizer(object, PERSISTENT_FINALIZER, false));
-            return Ok(sequence::advance(std::slice::from_ref(self)).map_or_else(release, |position| position.work));
+            return Ok(
+                sequence::advance(std::slice::from_ref(self)).map_or_else(release, |position| position.work)
+            );
         }
         let lost_owner = match &spec.owner {
             Some(owner) if !self.exists(owner)? => Some(owner),
@@ -80,22 +98,49 @@ impl Held<'_> {
         };
         Ok(match (Action::set_finalizer(object, PERSISTENT_FINALIZER, true), lost_owner, volume) {
             // It came after its creator's Teardown, and nothing has been made for it.
-            (Some(_), Some(_), None) if spec.state == PersistentState::Creating => Work::doing(Action::delete(object)),
+            (Some(_), Some(_), None) if spec.state == PersistentState::Creating => {
+                Work::doing(Action::delete(object))
+            }
             (Some(hold), ..) => Work::doing([hold]),
             (_, Some(owner), _) => {
                 let message = "is gone, and did not finish; delete this storage, or set its state to Active and remove its owner";
-                Work::waiting(finding::named(Reason::HolderGone, &kinds::WORKFLOW, object.namespace(), &owner.name, message.to_owned()))
+                Work::waiting(finding::named(
+                    Reason::HolderGone,
+                    &kinds::WORKFLOW,
+                    object.namespace(),
+                    &owner.name,
+                    message.to_owned(),
+                ))
             }
-            _ if spec.state == PersistentState::Destroying => Work { actions: Vec::new(), waiting_for: consumers(object, spec) },
+            _ if spec.state == PersistentState::Destroying => {
+                Work { actions: Vec::new(), waiting_for: consumers(object, spec) }
+            }
             (.., Some(volume)) => storage::until_available(&volume),
             (.., None) if spec.state == PersistentState::Creating => {
                 let (name, profile) = (object.name().to_owned(), spec.profile.clone());
-                let wanted = Storage { name, storage_type: spec.storage_type, bytes: spec.capacity.bytes().unwrap_or_default(), profile };
-                wanted.create(&spec.volume_name, &spec.node_name, object, HolderKind::PersistentStorage, view)?
+                let wanted = Storage {
+                    name,
+                    storage_type: spec.storage_type,
+                    bytes: spec.capacity.bytes().unwrap_or_default(),
+                    profile,
+                };
+                wanted.create(
+                    &spec.volume_name,
+                    &spec.node_name,
+                    object,
+                    HolderKind::PersistentStorage,
+                    view,
+                )?
             }
             (.., None) => {
                 let message = "is gone, and is not made again".to_owned();
-                Work::waiting(finding::named(Reason::DataMissing, &kinds::LOCAL_VOLUME, "", &spec.volume_name, message))
+                Work::waiting(finding::named(
+                    Reason::DataMissing,
+                    &kinds::LOCAL_VOLUME,
+                    "",
+                    &spec.volume_name,
+                    message,
+                ))
             }
         })
     }
@@ -107,7 +152,9 @@ impl Step for Held<'_> {
     }
 
     fn work(&self, _: Look) -> Work {
-        let removing = self.volume().and_then(|volume| volume.map_or(Ok(Work::default()), |volume| storage::remove(&volume, self.object, self.view)));
+        let removing = self.volume().and_then(|volume| {
+            volume.map_or(Ok(Work::default()), |volume| storage::remove(&volume, self.object, self.view))
+        });
         removing.unwrap_or_else(Work::waiting)
     }
 }

@@ -43,7 +43,11 @@ fn spare(status: &StorageNodeStatus, needs: &Needs, when_empty: bool) -> Option<
     let left = |(group, bytes): (&Option<String>, &u64)| {
         let (free, size) = match group {
             None => (&status.sparse_free, &status.sparse_size),
-            Some(name) => status.volume_groups.iter().find(|found| found.name == *name).map(|found| (&found.free, &found.size))?,
+            Some(name) => status
+                .volume_groups
+                .iter()
+                .find(|found| found.name == *name)
+                .map(|found| (&found.free, &found.size))?,
         };
         Size::Text(if when_empty { size } else { free }.clone()).bytes()?.checked_sub(*bytes)
     };
@@ -52,7 +56,11 @@ fn spare(status: &StorageNodeStatus, needs: &Needs, when_empty: bool) -> Option<
 
 pub fn describe(needs: &Needs) -> String {
     let each = |(group, bytes): (&Option<String>, &u64)| {
-        format!("{} {}", readable_size(*bytes), group.as_ref().map_or("of sparse files".to_owned(), |group| format!("in volume group {group}")))
+        format!(
+            "{} {}",
+            readable_size(*bytes),
+            group.as_ref().map_or("of sparse files".to_owned(), |group| format!("in volume group {group}"))
+        )
     };
     needs.iter().map(each).collect::<Vec<_>>().join(" and ")
 }
@@ -61,16 +69,24 @@ pub fn describe(needs: &Needs) -> String {
 pub fn could_ever_fit(needs: &Needs, only: Option<&str>, view: &View) -> Seen<bool> {
     let scope = only.map_or(Scope::All, |name| Scope::names([name]));
     let nodes = view.list(&Query::new(&kinds::STORAGE_NODE, scope, Look::Cached))?;
-    Ok(nodes.iter().filter_map(|node| node.storage_node()).any(|node| spare(&node.status, needs, true).is_some()))
+    Ok(nodes
+        .iter()
+        .filter_map(|node| node.storage_node())
+        .any(|node| spare(&node.status, needs, true).is_some()))
 }
 
 pub fn roomiest(needs: &Needs, view: &View) -> Seen<String> {
     let nodes = view.list(&Query::new(&kinds::STORAGE_NODE, Scope::All, Look::Cached))?;
     let able = nodes.iter().filter_map(|object| {
         let status = &object.storage_node()?.status;
-        let is_ready = status.conditions.iter().any(|condition| condition.type_ == "Ready" && condition.status == "True");
+        let is_ready = status
+            .conditions
+            .iter()
+            .any(|condition| condition.type_ == "Ready" && condition.status == "True");
         Some((spare(status, needs, false).filter(|_| is_ready)?, object.name()))
     });
     let message = || format!("no node with a running agent has room for {}", describe(needs));
-    able.max().map(|(_, name)| name.to_owned()).ok_or_else(|| finding::named(Reason::NoRoom, &kinds::STORAGE_NODE, "", "", message()).into())
+    able.max()
+        .map(|(_, name)| name.to_owned())
+        .ok_or_else(|| finding::named(Reason::NoRoom, &kinds::STORAGE_NODE, "", "", message()).into())
 }

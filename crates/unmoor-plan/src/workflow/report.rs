@@ -17,7 +17,8 @@ const STATES: [WorkflowState; 7] = {
     [Proposal, Setup, DataIn, PreRun, PostRun, DataOut, Teardown]
 };
 /// Waits that are part of the work. Any other is a transient condition.
-const ORDINARY: [Reason; 5] = [Reason::StoragePending, Reason::Copying, Reason::Terminating, Reason::Wiping, Reason::InUse];
+const ORDINARY: [Reason; 5] =
+    [Reason::StoragePending, Reason::Copying, Reason::Terminating, Reason::Wiping, Reason::InUse];
 
 #[derive(Default)]
 pub struct Progress {
@@ -40,19 +41,31 @@ fn failure(job: &Job, index: usize, why: &str) -> String {
 
 pub fn status(job: &Job, state: WorkflowState, progress: &Progress, is_done: bool) -> Option<Action> {
     let (object, earlier, view) = (job.object, job.status, job.view);
-    let failures = progress.tasks.iter().enumerate().filter_map(|(index, task)| Some(failure(job, index, task.as_ref().err()?)));
-    let failures: Vec<Finding> = failures.map(|message| finding::about(Reason::DirectiveFailed, object, message)).collect();
+    let failures = progress
+        .tasks
+        .iter()
+        .enumerate()
+        .filter_map(|(index, task)| Some(failure(job, index, task.as_ref().err()?)));
+    let failures: Vec<Finding> =
+        failures.map(|message| finding::about(Reason::DirectiveFailed, object, message)).collect();
     let waits = progress.tasks.iter().flatten().flat_map(|work| work.waiting_for.iter().cloned());
     let waits = finding::distinct(view.refusals().map(|(_, refusal)| refusal).chain(waits).collect());
     let (standing, message, blockers) = match failures.first() {
         Some(first) => (Standing::Error, first.message.clone(), failures),
         None if is_done => (Standing::Completed, String::new(), Vec::new()),
-        None => (standing(&waits), finding::summary(&waits).map(|(_, message)| message).unwrap_or_default(), waits),
+        None => (
+            standing(&waits),
+            finding::summary(&waits).map(|(_, message)| message).unwrap_or_default(),
+            waits,
+        ),
     };
-    let news = blockers.first().filter(|_| standing >= Standing::TransientCondition && earlier.status != Some(standing));
+    let news = blockers
+        .first()
+        .filter(|_| standing >= Standing::TransientCondition && earlier.status != Some(standing));
     let events = news.map(|first| News::warning(first).event(object, "Workflow", view));
     let own = [("DW_WORKFLOW_NAME", object.name()), ("DW_WORKFLOW_NAMESPACE", object.namespace())];
-    let conditions = Conditions { earlier: &earlier.conditions, generation: object.generation, now: view.inputs.now };
+    let conditions =
+        Conditions { earlier: &earlier.conditions, generation: object.generation, now: view.inputs.now };
     let status = WorkflowStatus {
         observed_generation: Some(object.generation),
         state: Some(state),
@@ -60,7 +73,13 @@ pub fn status(job: &Job, state: WorkflowState, progress: &Progress, is_done: boo
         status: Some(standing),
         conditions: vec![conditions.make("Ready", is_done, (&format!("{standing:?}"), message.clone()))],
         message,
-        env: earlier.env.clone().into_iter().chain(progress.env.clone()).chain(own.map(|(name, value)| (name.into(), value.into()))).collect(),
+        env: earlier
+            .env
+            .clone()
+            .into_iter()
+            .chain(progress.env.clone())
+            .chain(own.map(|(name, value)| (name.into(), value.into())))
+            .collect(),
         drivers: drivers(job, state, progress),
         node_name: progress.node.clone().or(earlier.node_name.clone()),
         blockers: finding::dated(blockers, SHOWN, &earlier.blockers, view.inputs.now),
@@ -70,7 +89,8 @@ pub fn status(job: &Job, state: WorkflowState, progress: &Progress, is_done: boo
 
 /// Reports a wait and leaves the rest of the status as it is.
 pub fn keeping_state(job: &Job, work: Work) -> Plan {
-    let waits: Vec<Finding> = job.view.refusals().map(|(_, refusal)| refusal).chain(work.waiting_for).collect();
+    let waits: Vec<Finding> =
+        job.view.refusals().map(|(_, refusal)| refusal).chain(work.waiting_for).collect();
     let status = WorkflowStatus {
         message: finding::summary(&waits).map(|(_, message)| message).unwrap_or_default(),
         blockers: finding::dated(waits, SHOWN, &job.status.blockers, job.view.inputs.now),
@@ -83,24 +103,50 @@ pub fn keeping_state(job: &Job, work: Work) -> Plan {
 fn drivers(job: &Job, state: WorkflowState, progress: &Progress) -> Vec<Driver> {
     let mut drivers = Vec::new();
     for (index, parsed) in job.directives.iter().enumerate() {
-        let is_watched = |watched: &WorkflowState| parsed.as_ref().map_or(*watched == WorkflowState::Proposal, |d| d.works_in(*watched));
+        let is_watched = |watched: &WorkflowState| {
+            parsed.as_ref().map_or(*watched == WorkflowState::Proposal, |d| d.works_in(*watched))
+        };
         for watch_state in STATES.into_iter().filter(is_watched) {
-            let known = job.status.drivers.iter().find(|known| known.dwd_index == index as i32 && known.watch_state == watch_state);
+            let known = job
+                .status
+                .drivers
+                .iter()
+                .find(|known| known.dwd_index == index as i32 && known.watch_state == watch_state);
             let (status, message, error) = match &progress.tasks[index] {
-                _ if watch_state != state && let Some(known) = known => {
+                _ if watch_state != state
+                    && let Some(known) = known =>
+                {
                     drivers.push(known.clone());
                     continue;
                 }
                 _ if watch_state != state => ("Pending", String::new(), String::new()),
                 Err(why) => ("Error", String::new(), failure(job, index, why)),
-                Ok(work) if work.is_done() && !progress.has_more => ("Completed", String::new(), String::new()),
+                Ok(work) if work.is_done() && !progress.has_more => {
+                    ("Completed", String::new(), String::new())
+                }
                 Ok(Work { waiting_for, .. }) => {
-                    let word = if standing(waiting_for) == Standing::DriverWait { "Running" } else { "TransientCondition" };
-                    (word, finding::summary(waiting_for).map(|(_, message)| message).unwrap_or_default(), String::new())
+                    let word = if standing(waiting_for) == Standing::DriverWait {
+                        "Running"
+                    } else {
+                        "TransientCondition"
+                    };
+                    (
+                        word,
+                        finding::summary(waiting_for).map(|(_, message)| message).unwrap_or_default(),
+                        String::new(),
+                    )
                 }
             };
             let (driver_id, completed) = (DRIVER.to_owned(), status == "Completed");
-            drivers.push(Driver { driver_id, dwd_index: index as i32, watch_state, status: status.to_owned(), completed, message, error });
+            drivers.push(Driver {
+                driver_id,
+                dwd_index: index as i32,
+                watch_state,
+                status: status.to_owned(),
+                completed,
+                message,
+                error,
+            });
         }
     }
     drivers

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde_json::json;
 use unmoor_api::names::{DEVICE_FINALIZER, GROUP};
 use unmoor_api::{
-    Finding, Holder, HolderKind, LocalVolumeSpec, LvmLogicalVolume, MountRequest, Reason, ReclaimPolicy, Size,
-    SparseLoopDevice, StorageType, VolumeMode, VolumePhase,
+    Finding, Holder, HolderKind, LocalVolumeSpec, LvmLogicalVolume, MountRequest, Reason, ReclaimPolicy,
+    Size, SparseLoopDevice, StorageType, VolumeMode, VolumePhase,
 };
 
 use super::directive::Storage;
@@ -21,7 +21,9 @@ use crate::volume::Volume;
 pub fn held_by(holder: &Object, kind: HolderKind, name: &str, view: &View) -> Seen<Option<Arc<Object>>> {
     let is_held = |object: &Arc<Object>| {
         let found = Volume::of(object).and_then(|volume| volume.spec.holder.as_ref());
-        found.is_some_and(|found| found.kind == kind && found.namespace == holder.namespace() && found.name == holder.name())
+        found.is_some_and(|found| {
+            found.kind == kind && found.namespace == holder.namespace() && found.name == holder.name()
+        })
     };
     Ok(view.get(&kinds::LOCAL_VOLUME, "", name, Look::Live)?.filter(is_held))
 }
@@ -40,12 +42,32 @@ impl Storage {
     pub fn group(&self, view: &View) -> Seen<Result<Option<String>, String>> {
         let Some(profile) = &self.profile else { return Ok(Ok(None)) };
         let class = view.get(&kinds::CLASS, "", profile, Look::Cached)?;
-        let group = class.as_ref().and_then(|class| class.class()).map_or(Err("does not exist"), |class| class.volume_group());
-        Ok(group.map(|group| group.map(String::from)).map_err(|why| format!("the profile's StorageClass {profile:?} {why}")))
+        let group = class
+            .as_ref()
+            .and_then(|class| class.class())
+            .map_or(Err("does not exist"), |class| class.volume_group());
+        Ok(group
+            .map(|group| group.map(String::from))
+            .map_err(|why| format!("the profile's StorageClass {profile:?} {why}")))
     }
 
-    pub fn create(&self, name: &str, node: &str, holder: &Object, kind: HolderKind, view: &View) -> Seen<Work> {
-        let invalid = |why: String| finding::named(Reason::InvalidClass, &kinds::CLASS, "", self.profile.as_deref().unwrap_or_default(), why);
+    pub fn create(
+        &self,
+        name: &str,
+        node: &str,
+        holder: &Object,
+        kind: HolderKind,
+        view: &View,
+    ) -> Seen<Work> {
+        let invalid = |why: String| {
+            finding::named(
+                Reason::InvalidClass,
+                &kinds::CLASS,
+                "",
+                self.profile.as_deref().unwrap_or_default(),
+                why,
+            )
+        };
         let (group, size) = (self.group(view)?.map_err(invalid)?, Size::of(self.bytes_needed()));
         let (mode, fs_type) = match self.storage_type {
             StorageType::Raw => (VolumeMode::Block, None),
@@ -62,7 +84,12 @@ impl Storage {
             reclaim_policy: Some(if group.is_some() { ReclaimPolicy::Wipe } else { ReclaimPolicy::Delete }),
             lvm_logical_volume: group.map(|vg_name| LvmLogicalVolume { vg_name, size }),
             publish: Some(false),
-            holder: Some(Holder { kind, namespace: holder.namespace().to_owned(), name: holder.name().to_owned(), uid: holder.uid.to_string() }),
+            holder: Some(Holder {
+                kind,
+                namespace: holder.namespace().to_owned(),
+                name: holder.name().to_owned(),
+                uid: holder.uid.to_string(),
+            }),
             ..LocalVolumeSpec::default()
         };
         Ok(Work::doing([Action::create(&kinds::LOCAL_VOLUME, name, json!({}), &spec)]))
@@ -72,20 +99,29 @@ impl Storage {
 /// The volume's own blockers, or else that it has yet to do something.
 fn waits(volume: &Volume, task: &str) -> Vec<Finding> {
     let causes = volume.status.blockers.iter().filter(|blocker| !blocker.is(Reason::AgentPending));
-    let pending = finding::about(Reason::StoragePending, volume.object, format!("has yet to be {task} on node {}", volume.spec.node_name));
+    let pending = finding::about(
+        Reason::StoragePending,
+        volume.object,
+        format!("has yet to be {task} on node {}", volume.spec.node_name),
+    );
     causes.cloned().chain([pending]).collect()
 }
 
 pub fn until_available(object: &Object) -> Work {
-    let volume = Volume::of(object).filter(|volume| object.terminating || volume.status.phase != Some(VolumePhase::Available));
-    Work { actions: Vec::new(), waiting_for: volume.map(|volume| waits(&volume, "prepared")).unwrap_or_default() }
+    let volume = Volume::of(object)
+        .filter(|volume| object.terminating || volume.status.phase != Some(VolumePhase::Available));
+    Work {
+        actions: Vec::new(),
+        waiting_for: volume.map(|volume| waits(&volume, "prepared")).unwrap_or_default(),
+    }
 }
 
 /// Has the agent make a mount. The error is what is left to do.
 pub fn mount(object: &Object, wanted: MountRequest) -> Result<String, Work> {
     let volume = Volume::of(object).ok_or_else(Work::default)?;
     if !volume.spec.mounts.contains(&wanted) {
-        let mounts: Vec<&MountRequest> = volume.spec.mounts.iter().filter(|other| other.id != wanted.id).chain([&wanted]).collect();
+        let mounts: Vec<&MountRequest> =
+            volume.spec.mounts.iter().filter(|other| other.id != wanted.id).chain([&wanted]).collect();
         return Err(Work::doing([Action::patch(object, json!({"spec": {"mounts": mounts}}))]));
     }
     match volume.mount(&wanted.id).filter(|_| volume.is_acted_on()) {
@@ -98,13 +134,15 @@ pub fn mount(object: &Object, wanted: MountRequest) -> Result<String, Work> {
 /// Done once the agent has seen that these mounts are not wanted, and has none of them.
 pub fn unmount(object: &Object, is_ours: impl Fn(&str) -> bool) -> Work {
     let Some(volume) = Volume::of(object) else { return Work::default() };
-    let (ours, others): (Vec<&MountRequest>, Vec<&MountRequest>) = volume.spec.mounts.iter().partition(|mount| is_ours(&mount.id));
+    let (ours, others): (Vec<&MountRequest>, Vec<&MountRequest>) =
+        volume.spec.mounts.iter().partition(|mount| is_ours(&mount.id));
     if !ours.is_empty() {
         let mounts = Some(others).filter(|others| !others.is_empty());
         return Work::doing([Action::patch(object, json!({"spec": {"mounts": mounts}}))]);
     }
     // A spec that has never changed has never asked for a mount.
-    let may_be_mounting = !volume.is_acted_on() && object.has_finalizer(DEVICE_FINALIZER) && object.generation > 1;
+    let may_be_mounting =
+        !volume.is_acted_on() && object.has_finalizer(DEVICE_FINALIZER) && object.generation > 1;
     match volume.report().and_then(|report| report.mounts.iter().find(|mount| is_ours(&mount.id))) {
         Some(mount) if volume.is_acted_on() && !mount.problem.is_empty() => {
             Work::waiting(finding::about(Reason::DeviceBusy, object, mount.problem.clone()))
@@ -120,7 +158,8 @@ pub fn remove(object: &Object, holder: &Object, view: &View) -> Seen<Work> {
     if object.terminating {
         return Ok(Work { actions: Vec::new(), waiting_for: waits(&volume, "released") });
     }
-    let definition = view.definition(&format!("{}.{GROUP}", kinds::plural(&holder.kind).unwrap_or_default()), Look::Live)?;
+    let definition =
+        view.definition(&format!("{}.{GROUP}", kinds::plural(&holder.kind).unwrap_or_default()), Look::Live)?;
     let is_consent = definition.is_some_and(|found| !found.terminating) && !holder.keeps_all();
     Ok(Work::doing(if is_consent || volume.spec.reclaim_policy == Some(ReclaimPolicy::Retain) {
         Action::delete(object)

@@ -24,24 +24,34 @@ enum Stage {
 pub fn consent(job: &Job) -> Option<Work> {
     let Some((_, Directive::Destroy(name))) = job.parsed().next() else { return None };
     let has_run = job.status.state.is_some_and(|state| {
-        state != WorkflowState::Teardown && (state > WorkflowState::PreRun || (state == WorkflowState::PreRun && job.status.ready))
+        state != WorkflowState::Teardown
+            && (state > WorkflowState::PreRun || (state == WorkflowState::PreRun && job.status.ready))
     });
     if !has_run || job.spec.desired_state != WorkflowState::Teardown || job.destroys.is_some() {
         return None;
     }
     let store = |found: Option<Persistent>| {
         let target = found.as_ref().map_or("", |found| &found.object.uid);
-        Work::doing([Action::annotate(job.object, DESTROYS_ANNOTATION, format!("{}:{target}", job.object.uid).as_str())])
+        Work::doing([Action::annotate(
+            job.object,
+            DESTROYS_ANNOTATION,
+            format!("{}:{target}", job.object.uid).as_str(),
+        )])
     };
     Some(job.persistent(name).map_or_else(Work::waiting, store))
 }
 
 pub fn progress(job: &Job) -> Progress {
     let steps = [Stage::Movements, Stage::Mounts, Stage::Storage].map(|stage| (stage, job));
-    let mut progress = Progress { tasks: job.directives.iter().map(|_| Ok(Work::default())).collect(), ..Progress::default() };
+    let mut progress = Progress {
+        tasks: job.directives.iter().map(|_| Ok(Work::default())).collect(),
+        ..Progress::default()
+    };
     if let Some(position) = sequence::advance(&steps) {
         progress.has_more = position.step + 1 < steps.len();
-        job.parsed().for_each(|(index, directive)| progress.tasks[index] = Ok(work(steps[position.step].0, job, index, directive)));
+        job.parsed().for_each(|(index, directive)| {
+            progress.tasks[index] = Ok(work(steps[position.step].0, job, index, directive))
+        });
     }
     progress
 }
@@ -65,31 +75,49 @@ fn work(stage: Stage, job: &Job, index: usize, directive: &Directive) -> Work {
         (Stage::Movements, Directive::Copy(state, _)) => end_copy(job, index, *state),
         (Stage::Movements, _) => Ok(Work::default()),
         (Stage::Mounts, _) => job.volume(index, directive).map(|volume| {
-            volume.map(|volume| storage::unmount(&volume, |id| id.starts_with(&*job.object.uid))).unwrap_or_default()
+            volume
+                .map(|volume| storage::unmount(&volume, |id| id.starts_with(&*job.object.uid)))
+                .unwrap_or_default()
         }),
-        (Stage::Storage, Directive::Job(_)) => job
-            .volume(index, directive)
-            .and_then(|volume| volume.map_or(Ok(Work::default()), |volume| storage::remove(&volume, job.object, job.view))),
-        (Stage::Storage, Directive::Create(super::directive::Storage { name, .. }) | Directive::Use(name) | Directive::Destroy(name)) => {
-            job.persistent(name).map(|found| found.map(|found| leave(job, found)).unwrap_or_default())
-        }
+        (Stage::Storage, Directive::Job(_)) => job.volume(index, directive).and_then(|volume| {
+            volume.map_or(Ok(Work::default()), |volume| storage::remove(&volume, job.object, job.view))
+        }),
+        (
+            Stage::Storage,
+            Directive::Create(super::directive::Storage { name, .. })
+            | Directive::Use(name)
+            | Directive::Destroy(name),
+        ) => job.persistent(name).map(|found| found.map(|found| leave(job, found)).unwrap_or_default()),
         (Stage::Storage, Directive::Copy(..)) => Ok(Work::default()),
     };
     work.unwrap_or_else(Work::waiting)
 }
 
 fn end_copy(job: &Job, index: usize, state: WorkflowState) -> Seen<Work> {
-    let Some(found) = job.view.get(&kinds::MOVEMENT, job.object.namespace(), &job.child_name(index), Look::Live)? else {
+    let Some(found) =
+        job.view.get(&kinds::MOVEMENT, job.object.namespace(), &job.child_name(index), Look::Live)?
+    else {
         return Ok(Work::default());
     };
     let status = found.movement().map(|movement| &movement.status);
     let is_saving_results = state == WorkflowState::DataOut
-        && status.is_some_and(|status| status.state != Some(MovementState::Finished) && status.worker.is_some() && !status.blockers.iter().any(|b| b.is(Reason::NoWorker)));
+        && status.is_some_and(|status| {
+            status.state != Some(MovementState::Finished)
+                && status.worker.is_some()
+                && !status.blockers.iter().any(|b| b.is(Reason::NoWorker))
+        });
     Ok(if found.terminating {
         let causes = status.map(|status| status.blockers.clone()).unwrap_or_default();
-        Work { actions: Vec::new(), waiting_for: [finding::terminating(&found)].into_iter().chain(causes).collect() }
+        Work {
+            actions: Vec::new(),
+            waiting_for: [finding::terminating(&found)].into_iter().chain(causes).collect(),
+        }
     } else if is_saving_results && !job.spec.hurry && !job.object.terminating {
-        Work::waiting(finding::about(Reason::Copying, &found, "is copying results out, until it ends or spec.hurry is set"))
+        Work::waiting(finding::about(
+            Reason::Copying,
+            &found,
+            "is copying results out, until it ends or spec.hurry is set",
+        ))
     } else {
         Work::doing(Action::delete(&found))
     })
@@ -111,14 +139,23 @@ fn leave(job: &Job, Persistent { object, mut spec }: Persistent) -> Work {
     match &spec.owner {
         _ if object.terminating => {
             let causes = object.persistent().map(|facts| facts.status.blockers.clone()).unwrap_or_default();
-            Work { actions: Vec::new(), waiting_for: causes.into_iter().chain([finding::terminating(&object)]).collect() }
+            Work {
+                actions: Vec::new(),
+                waiting_for: causes.into_iter().chain([finding::terminating(&object)]).collect(),
+            }
         }
         Some(creator) if !is_ours && spec.state == PersistentState::Creating => {
-            let message = format!("is still being created by workflow {}, until that completes or is torn down", creator.name);
+            let message = format!(
+                "is still being created by workflow {}, until that completes or is torn down",
+                creator.name
+            );
             Work::waiting(finding::about(Reason::StoragePending, &object, message))
         }
         // A second destroyer takes nothing over, or the two would never stop.
-        None => Work::doing([Action::set_spec(&object, &PersistentStorageSpec { state: PersistentState::Destroying, owner: Some(us), ..spec })]),
+        None => Work::doing([Action::set_spec(
+            &object,
+            &PersistentStorageSpec { state: PersistentState::Destroying, owner: Some(us), ..spec },
+        )]),
         Some(_) if consumers.is_empty() => Work::doing(Action::delete(&object)),
         Some(_) => Work { actions: Vec::new(), waiting_for: consumers },
     }

@@ -6,11 +6,22 @@ mod responsiveness;
 mod rig;
 mod scale;
 mod volumes;
+mod workflows;
 
 use anyhow::{Result, bail};
 
-const NAMES: [&str; 9] =
-    ["children", "latency", "idle", "wide", "scale", "unthrottled", "throttled", "volumes", "copying"];
+const NAMES: [&str; 10] = [
+    "children",
+    "latency",
+    "idle",
+    "wide",
+    "scale",
+    "unthrottled",
+    "throttled",
+    "volumes",
+    "copying",
+    "workflows",
+];
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
@@ -29,6 +40,7 @@ async fn main() -> Result<()> {
             "copying" => copying::beside_cp_and_rsync()?,
             "idle" => responsiveness::idle().await?,
             "volumes" => volumes::run().await?,
+            "workflows" => workflows::run().await?,
             "wide" => children::wide().await?,
             "scale" => scale::growth().await?,
             _ => children::throttled().await?,

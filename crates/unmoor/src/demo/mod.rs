@@ -1,5 +1,7 @@
 //! `unmoor demo`
 
+#[cfg(target_os = "linux")]
+mod job;
 mod narrator;
 mod stories;
 #[cfg(target_os = "linux")]
@@ -26,7 +28,7 @@ pub struct Flags {
     /// Leave the cluster up afterwards, until Ctrl-C, and print how to reach it
     #[arg(long)]
     keep: bool,
-    /// Also start a kubelet, and play the story of a local volume with real pods. Needs root
+    /// Also start a kubelet, and play the stories of a local volume and a batch job. Needs root
     #[arg(long)]
     node: bool,
 }
@@ -85,6 +87,7 @@ async fn play(node: bool) -> Result<(Sandbox, Vec<Box<dyn Any>>)> {
             narrator.story("Starting containerd, a kubelet and the agent, in private namespaces");
             let machine = volume::Machine::start(&sandbox, &std::env::current_exe()?).await?;
             volume::story(&narrator, &machine).await?;
+            job::story(&narrator, &machine, &sandbox, &std::env::current_exe()?).await?;
             running.push(Box::new(machine));
         }
         anyhow::Ok(())

@@ -12,8 +12,8 @@ use super::narrator::Narrator;
 /// Dropped in this order.
 pub struct Machine {
     _agent: Process,
-    node: Node,
-    home: AgentHome,
+    pub node: Node,
+    pub home: AgentHome,
 }
 
 impl Machine {
@@ -21,6 +21,13 @@ impl Machine {
         let node = Node::start(sandbox).await?;
         let home = AgentHome::new(sandbox, Node::NAME).await?;
         Ok(Machine { _agent: home.start(node.command(sandbox, binary), &home.kubeconfig)?, node, home })
+    }
+
+    pub fn check_empty(&self, narrator: &Narrator) -> Result<()> {
+        let traces = self.home.traces();
+        ensure!(traces.is_empty(), "left on the node: {traces:?}");
+        narrator.passed("no file, loop device, link or mount is left on the node");
+        Ok(())
     }
 }
 
@@ -59,8 +66,5 @@ pub async fn story(narrator: &Narrator, machine: &Machine) -> Result<()> {
     narrator
         .check_gone("the volume and its PersistentVolume are gone", &[&volume, &published(&volume)])
         .await?;
-    let traces = machine.home.traces();
-    ensure!(traces.is_empty(), "left on the node: {traces:?}");
-    narrator.passed("no file, loop device or link is left on the node");
-    Ok(())
+    machine.check_empty(narrator)
 }

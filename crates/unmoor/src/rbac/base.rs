@@ -49,13 +49,22 @@ fn own_kinds() -> Vec<Value> {
         "sharedfilesystems/status",
         "datamovers/status",
         "datamovements/status",
+        "workflows/status",
+        "persistentstorages/status",
     ];
     vec![
-        rule(GROUP, &["teardownpolicies", "sharedfilesystems", "datamovements"], &read_and(&["patch"])),
+        rule(GROUP, &["teardownpolicies", "sharedfilesystems", "workflows"], &read_and(&["patch"])),
         rule(GROUP, &["datamovers"], &READ),
         rule(
             GROUP,
-            &["teardowns", "teardownslices", "localvolumes", "storagenodes"],
+            &[
+                "teardowns",
+                "teardownslices",
+                "localvolumes",
+                "storagenodes",
+                "datamovements",
+                "persistentstorages",
+            ],
             &read_and(&["create", "patch", "delete"]),
         ),
         rule(GROUP, &statuses, &["patch"]),

@@ -17,4 +17,6 @@ mod shared;
 mod sharing;
 #[cfg(target_os = "linux")]
 mod volumes;
+#[cfg(target_os = "linux")]
+mod workflows;
 mod world;

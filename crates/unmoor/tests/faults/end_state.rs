@@ -22,6 +22,8 @@ pub async fn remains(rig: &Rig, created: &[Value]) -> Result<Vec<Value>> {
         .into_iter()
         .chain([("v1", "PersistentVolume"), ("v1", "Node")].into_iter().filter(|_| has_agent));
     let kinds = created.iter().map(|object| (text(&object["apiVersion"]), text(&object["kind"])));
+    let has_jobs = created.iter().any(|object| object["kind"] == "Workflow");
+    let ours = ours.chain(has_jobs.then_some(("unmoor.dev/v1alpha1", "PersistentStorage")));
     let shares = created.iter().any(|object| object["kind"] == "SharedFileSystem");
     let of_sharing = [("v1", "PersistentVolume"), ("v1", "PersistentVolumeClaim"), ("apps/v1", "DaemonSet")];
     let kinds: BTreeSet<_> = kinds.chain(ours).chain(of_sharing.into_iter().filter(|_| shares)).collect();
@@ -54,6 +56,15 @@ impl EndState {
                         .map(|kept| (text(&kept["name"]), text(&kept["reason"])))
                         .collect();
                     lines.push(format!("node: ready {}, kept {kept:?}", status["conditions"][0]["status"]));
+                }
+                "LocalVolume" if spec["holder"].is_object() => {
+                    lines.push(format!("volume of {}: {}", spec["holder"]["name"], status["phase"]));
+                }
+                "PersistentStorage" => {
+                    lines.push(format!(
+                        "storage {}: {}, owner {}",
+                        metadata["name"], status["state"], spec["owner"]["name"]
+                    ));
                 }
                 "LocalVolume" => lines.push(format!("volume {}: {}", identify(metadata), status["phase"])),
                 // How entries are spread over slices depends on when each was seen.

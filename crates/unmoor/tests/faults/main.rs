@@ -26,6 +26,7 @@ mod shared_scenarios;
 mod suite;
 mod user;
 mod volume_scenarios;
+mod workflow_scenarios;
 
 fn text(value: &serde_json::Value) -> &str {
     value.as_str().unwrap_or_default()

@@ -8,7 +8,7 @@ use unmoor_sandbox::objects::{self, claim, object, pod, postgres, postgres_claim
 
 use crate::rig::{ELSEWHERE, HOME};
 use crate::user::User;
-use crate::{shared_scenarios, text, volume_scenarios};
+use crate::{shared_scenarios, text, volume_scenarios, workflow_scenarios};
 
 pub struct Scenario {
     pub name: &'static str,
@@ -30,6 +30,8 @@ pub enum Cast {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Faults {
     Usual,
+    /// From this act on, for a scenario that begins as another does.
+    UsualAfter(usize),
     /// For a scenario that uses a name twice.
     UsualAndRewinds,
     /// For a scenario whose writes another has too.
@@ -149,6 +151,20 @@ pub const ALL: &[Scenario] = &[
         cast: Cast::Operator,
         faults: Faults::Usual,
         always: &["held-watch/pods@1"],
+    },
+    Scenario {
+        name: "created",
+        play: |user| Box::pin(workflow_scenarios::created(user)),
+        cast: Cast::OperatorBesideAgent,
+        faults: Faults::Usual,
+        always: &["held-watch/persistentstorages@2"],
+    },
+    Scenario {
+        name: "destroyed",
+        play: |user| Box::pin(workflow_scenarios::destroyed(user)),
+        cast: Cast::OperatorBesideAgent,
+        faults: Faults::UsualAfter(3),
+        always: &["held-watch/persistentstorages@7", "held-watch/persistentstorages@8"],
     },
 ];
 

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
-use unmoor_sandbox::AuditEvent;
 use unmoor_sandbox::proxy::When;
+use unmoor_sandbox::{AuditEvent, OPERATOR_USER};
 
 use crate::fault::{Ending, FAILURES, Fault, Meddling, Resume};
 use crate::is_unmoor;
@@ -38,17 +38,18 @@ impl Selection {
     /// Saves the clean runs of scenarios that a replay does not name.
     pub fn may_include(&self, scenario: &Scenario) -> bool {
         let Selection::Named(names) = self else { return true };
-        let named = |part: &str| {
-            ALL.iter().find(|known| part.split_once('/').is_some_and(|(start, _)| start == known.name))
-        };
-        names.split(',').any(|part| named(part).is_none_or(|named| named.name == scenario.name))
+        names.split(',').any(|part| !is_scenario(part) || part.starts_with(&format!("{}/", scenario.name)))
     }
 
     pub fn pick(&self, mut runs: Vec<Run>) -> Result<Vec<Run>> {
         match self {
             Selection::Full => {}
             Selection::Named(names) => {
-                runs.retain(|run| names.split(',').any(|part| run.name().contains(part)));
+                runs.retain(|run| {
+                    names.split(',').any(|part| {
+                        run.name().starts_with(part) || (!is_scenario(part) && run.name().contains(part))
+                    })
+                });
                 ensure!(!runs.is_empty() || names.contains("clean"), "no run has {names:?} in its name");
             }
             Selection::Sample { seed } => {
@@ -67,6 +68,11 @@ impl Selection {
     }
 }
 
+/// Whether part of a run's name starts with a scenario's.
+fn is_scenario(part: &str) -> bool {
+    part.split_once('/').is_some_and(|(start, _)| ALL.iter().any(|known| known.name == start))
+}
+
 pub fn is_always_run(run: &Run) -> bool {
     run.scenario.always.contains(&run.fault.name().as_str())
 }
@@ -75,6 +81,9 @@ pub fn is_always_run(run: &Run) -> bool {
 pub fn runs_of(scenario: &'static Scenario, clean: &Outcome) -> Result<Vec<Run>> {
     let mut faults = match scenario.faults {
         Faults::Usual => usual_faults(clean),
+        Faults::UsualAfter(first) => {
+            usual_faults(clean).into_iter().filter(|fault| comes_from(fault, first, clean)).collect()
+        }
         Faults::UsualAndRewinds => [usual_faults(clean), rewinds(clean)].concat(),
         Faults::OnlyLags => lags(clean),
         Faults::OnlyStaleViews => [lags(clean), rewinds(clean)].concat(),
@@ -102,6 +111,19 @@ fn usual_faults(clean: &Outcome) -> Vec<Fault> {
     }
     faults.extend((1..clean.acts.len()).map(|act| Fault::Restart { act }));
     [faults, lags(clean)].concat()
+}
+
+fn comes_from(fault: &Fault, first_act: usize, clean: &Outcome) -> bool {
+    let is_earlier = |event: &&AuditEvent| {
+        event.user == OPERATOR_USER && event.resource != "events" && event.received < clean.acts[first_act]
+    };
+    match fault {
+        Fault::Crash { write } | Fault::Fail { write, .. } | Fault::Pause { write, .. } => {
+            *write > clean.log.iter().filter(is_earlier).count()
+        }
+        Fault::Lag { act, .. } | Fault::Restart { act } => *act >= first_act,
+        _ => true,
+    }
 }
 
 fn lags(clean: &Outcome) -> Vec<Fault> {

@@ -103,10 +103,18 @@ impl User {
         self.until_found(object, "blocked", names_it).await.map(drop)
     }
 
-    pub async fn until_agent_is_ready(&mut self) -> Result<()> {
-        self.until_found(&storage_node(NODE), "ready", |status| status["conditions"][0]["status"] == "True")
+    pub async fn until_state(&mut self, workflow: &Value, state: &str) -> Result<()> {
+        self.until_found(workflow, state, |status| status["state"] == state && status["ready"] == true)
             .await
             .map(drop)
+    }
+
+    pub async fn until_agent_is_ready(&mut self) -> Result<()> {
+        self.until_found(&storage_node(NODE), "ready", |status| {
+            status["conditions"][0]["status"] == "True" && status["sparseSize"].is_string()
+        })
+        .await
+        .map(drop)
     }
 
     /// Waits until a LocalVolume is available, and writes to it.

@@ -9,4 +9,4 @@ mod lvm;
 mod pods;
 mod provisioning;
 mod refusals;
-mod site;
+pub mod site;

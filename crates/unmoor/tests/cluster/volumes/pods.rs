@@ -84,10 +84,10 @@ async fn real_pods_keep_their_data_and_their_device() {
 }
 
 #[tokio::test]
-async fn the_demo_plays_its_volume_story() {
+async fn the_demo_plays_its_node_stories() {
     if Tier::Node.available() {
         let output = tokio::process::Command::new(BINARY).args(["demo", "--node"]).output().await.unwrap();
         assert!(output.status.success(), "{}{}", stdout(&output), stderr(&output));
-        assert_says(stdout(&output), "no file, loop device or link is left");
+        assert_says(stdout(&output), "the results are on the shared file system");
     }
 }

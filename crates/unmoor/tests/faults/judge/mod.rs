@@ -11,6 +11,7 @@ mod shared;
 #[cfg(test)]
 mod tests;
 mod volumes;
+mod workflows;
 mod writes;
 
 use std::fmt;
@@ -92,6 +93,7 @@ pub fn breaches(evidence: &Evidence) -> Vec<Breach> {
     deletes::check(&history, evidence.checks, &mut verdict);
     endings::check(&history, &mut verdict);
     shared::check(&history, evidence.checks, &mut verdict);
+    workflows::check(&history, &mut verdict);
     volumes::check(&history, evidence.sightings, &mut verdict);
     verdict.0
 }

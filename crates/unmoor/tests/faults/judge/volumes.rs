@@ -58,7 +58,7 @@ fn check_unpublishing(history: &History, volume: &Life, published: &Life, verdic
 }
 
 fn check_reclaiming(history: &History, volume: &Life, published: &[&Life], verdict: &mut Verdict) {
-    for (version, at) in deletes(volume) {
+    for (version, at) in deletes(volume).filter(|(version, _)| !super::workflows::is_judged_here(version)) {
         let claim = history.of(CLAIMS).find(|claim| version["spec"]["claimRef"]["uid"] == claim.uid);
         if !claim.is_some_and(|claim| claim.was_gone_by(at)) {
             verdict.breach(Rule::NeverInUse, format!("{volume} was deleted before its claim had gone"));

@@ -1,0 +1,37 @@
+//! A volume for jobs, which has no PersistentVolume.
+
+use unmoor_api::{HolderKind, Reason};
+
+use super::{Volume, node, publish};
+use crate::action::Action;
+use crate::finding;
+use crate::index::{Look, kinds};
+use crate::sequence::Work;
+use crate::snapshot::{Seen, View};
+
+pub fn work(volume: &Volume, view: &View) -> Seen<Work> {
+    if let Some(holder) = &volume.spec.holder {
+        let kind = if holder.kind == HolderKind::Workflow { &kinds::WORKFLOW } else { &kinds::PERSISTENT };
+        let found = view.get(kind, &holder.namespace, &holder.name, Look::Live)?;
+        let is_held = found.is_some_and(|found| {
+            found
+                .persistent()
+                .map_or(*found.uid == holder.uid, |storage| storage.spec.volume_name == volume.object.name())
+        });
+        // Without the mark no job has had it: it was created too late. With it, it may be back from a backup.
+        if !is_held && volume.facts.data.is_none() {
+            return Ok(Work::doing(Action::delete(volume.object)));
+        } else if !is_held {
+            let message = "is gone and has left this volume; empty its spec.mounts, and delete it".to_owned();
+            return Ok(Work::waiting(finding::named(
+                Reason::HolderGone,
+                kind,
+                &holder.namespace,
+                &holder.name,
+                message,
+            )));
+        }
+    }
+    let marks = volume.device().and_then(|device| publish::hold(volume, device, false));
+    Ok(Work { actions: marks.into_iter().collect(), waiting_for: node::wait_for_agent(volume, view) })
+}
