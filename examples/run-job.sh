@@ -24,6 +24,7 @@ reach() {
   done
 }
 
+# shellcheck disable=SC2317 # The trap calls it.
 finish() {
   reach Teardown
   "${kubectl[@]}" delete "$workflow" >/dev/null

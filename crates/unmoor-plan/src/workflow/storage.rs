@@ -39,7 +39,7 @@ impl Storage {
     }
 
     /// The volume group that its profile names, or `None` for a sparse file. The inner error is the profile's fault.
-    pub fn group(&self, view: &View) -> Seen<Result<Option<String>, String>> {
+    pub(super) fn group(&self, view: &View) -> Seen<Result<Option<String>, String>> {
         let Some(profile) = &self.profile else { return Ok(Ok(None)) };
         let class = view.get(&kinds::CLASS, "", profile, Look::Cached)?;
         let group = class
@@ -51,7 +51,7 @@ impl Storage {
             .map_err(|why| format!("the profile's StorageClass {profile:?} {why}")))
     }
 
-    pub fn create(
+    pub(super) fn create(
         &self,
         name: &str,
         node: &str,
