@@ -13,6 +13,7 @@ pub use crate::world::*;
 pub struct Cluster {
     pub operator: Process,
     pub node: Option<Node>,
+    pub installation: Installation,
     pub sandbox: Sandbox,
 }
 
@@ -27,7 +28,7 @@ impl Cluster {
         let installation = Installation::new(&sandbox, Path::new(BINARY)).await.unwrap();
         let operator = installation.operator(&sandbox, installation.kubeconfig(), &[]).unwrap();
         let node = if has_node { Some(Node::start(&sandbox).await.unwrap()) } else { None };
-        Arc::new(Cluster { operator, node, sandbox })
+        Arc::new(Cluster { operator, node, installation, sandbox })
     }
 
     pub fn person(&self) -> Person {

@@ -1,5 +1,8 @@
 //! Storage that survives or dies exactly as asked.
 
+use unmoor_sandbox::Signal;
+use unmoor_sandbox::proxy::Proxy;
+
 use super::*;
 
 const CREATE: &str = "create_persistent type=ext4 capacity=16MiB name=db";
@@ -117,5 +120,68 @@ async fn a_consumer_that_is_forced_away_holds_nothing() {
     site.blocked(&storage, "InUse", "until its Teardown").await;
     site.lose(&user).await;
     site.gone(&storage).await;
+    site.assert_node_is_empty().await;
+}
+
+#[tokio::test]
+async fn a_watch_that_is_held_back_across_a_change_of_owner_changes_no_outcome() {
+    if !Tier::Devices.available() {
+        return;
+    }
+    let mut site = Site::on(Cluster::start(Options::default()).await).await;
+    site.start_agent();
+    site.until(&storage_node(&site.name), |node| node["status"]["sparseSize"].is_string()).await;
+    let Cluster { sandbox, installation, operator: fresh, .. } = &*site.cluster;
+    let proxy = Proxy::start(sandbox, installation.kubeconfig()).await.unwrap();
+    let storage = persistent_storage(&site.name, "db");
+    let looks = || {
+        proxy.count(|request| {
+            request.resource == "persistentstorages" && request.name == "db" && !request.is_write()
+        })
+    };
+    // An operator that has listed the storage as it is now, and from then on hears nothing of it.
+    let start_stale = async || {
+        let hold = proxy.watches("persistentstorages").hold();
+        let stale = installation.operator(sandbox, proxy.kubeconfig(), &["--leader-elect=false"]).unwrap();
+        eventually("it to run", || async { Ok(stale.log_tail().contains("running").then_some(())) })
+            .await
+            .unwrap();
+        stale.signal(Signal::Stop);
+        (stale, hold)
+    };
+    // It is left alone until the API server has contradicted it more than once.
+    let leave_to = async |stale: &unmoor_sandbox::Process| {
+        let before = looks();
+        stale.signal(Signal::Cont);
+        eventually("it to try", || async { Ok((looks() > before + 3).then_some(())) }).await.unwrap();
+    };
+
+    let gate = site.gate();
+    let creator = site.walked(site.job("create", &[CREATE]), "Proposal").await;
+    site.patch(&creator, desiring("Setup")).await;
+    let formatting = gate.hold("format").await;
+    let (stale, hold) = start_stale().await;
+    drop((gate, formatting));
+    site.reach(&creator, "Setup").await;
+    fresh.signal(Signal::Stop);
+    site.delete(&creator).await;
+    leave_to(&stale).await;
+    hold.release();
+    site.gone(&creator).await;
+    site.assert_usable(&storage).await;
+    drop(stale);
+
+    fresh.signal(Signal::Cont);
+    let destroyer = site.walked(site.job("destroy", &[DESTROY]), "PreRun").await;
+    let (stale, hold) = start_stale().await;
+    let consumer = site.walked(site.job("use", &[USE]), "PreRun").await;
+    site.patch(&destroyer, desiring("Teardown")).await;
+    site.blocked(&destroyer, "InUse", "until its Teardown").await;
+    fresh.signal(Signal::Stop);
+    leave_to(&stale).await;
+    assert!(site.admin.get(&storage).await.unwrap().unwrap()["metadata"]["deletionTimestamp"].is_null());
+    hold.release();
+    site.reach(&consumer, "Teardown").await;
+    site.reach(&destroyer, "Teardown").await;
     site.assert_node_is_empty().await;
 }

@@ -42,6 +42,12 @@ pub fn check_finalizers(history: &History, verdict: &mut Verdict) {
 /// A write that is out of date, although the last change was the operator's own, was planned without it.
 pub fn check_repeats(log: &[AuditEvent], verdict: &mut Verdict) {
     for write in log.iter().filter(|write| is_unmoor(write) && write.resource != "events") {
+        // Workflows write these beside their own planners.
+        if write.resource == "persistentstorages"
+            || (write.resource == "localvolumes" && write.name.starts_with("job-"))
+        {
+            continue;
+        }
         let came_first = |other: &&AuditEvent| {
             succeeded(other) && same_name(other, write) && other.received <= write.completed
         };
