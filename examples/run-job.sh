@@ -14,17 +14,20 @@ field() { "${kubectl[@]}" get "$workflow" --output "$1"; }
 
 # Asks for a state, and polls until it has been completed.
 reach() {
-  "${kubectl[@]}" patch "$workflow" --type merge --patch "{\"spec\": {\"desiredState\": \"$1\"}}" >/dev/null
-  while :; do
-    case $(field 'jsonpath={.status.state} {.status.status}') in
-      "$1 Completed") echo "$1 completed" && return ;;
-      "$1 Error") echo "$1 failed: $(field 'jsonpath={.status.drivers[*].error}')" >&2 && return 1 ;;
+  declare found said=
+  "${kubectl[@]}" patch "$workflow" --type merge --patch "{\"spec\": {\"desiredState\": \"$1\"}}" >/dev/null || return
+  while found=$(field 'jsonpath={.status.state} {.status.status} {.status.message}'); do
+    case $found in
+      "$1 Completed "*) echo "$1 completed" && return ;;
+      "$1 Error "*) echo "$1 failed: $(field 'jsonpath={.status.drivers[*].error}')" >&2 && return 1 ;;
+      "$said") ;;
+      "$1 TransientCondition "*) echo "$found" >&2 && said=$found ;;
     esac
     sleep 0.2
   done
+  return 1
 }
 
-# shellcheck disable=SC2317 # The trap calls it.
 finish() {
   reach Teardown
   "${kubectl[@]}" delete "$workflow" >/dev/null
@@ -51,14 +54,13 @@ declare -a environment run=()
 # shellcheck disable=SC2016 # These are the template's variables.
 mapfile -t environment < <(field 'go-template={{range $name, $value := .status.env}}{{$name}}={{$value}}{{"\n"}}{{end}}')
 [[ -z ${JOB_USER:-} ]] || run=(setpriv --reuid "${user%:*}" --regid "${user#*:}" --clear-groups)
+# From here on a Teardown would discard results.
+trap 'echo "The storage is kept. Mend the cause and delete any failed DataMovement, or ask for Teardown." >&2' EXIT
 declare -i status=0
 "${run[@]}" env "${environment[@]}" bash "$script" || status=$?
 
 reach PostRun
-if ! reach DataOut; then
-  # Teardown would discard the results.
-  trap - EXIT
-  echo "The job's storage is kept. Mend the cause and delete the failed DataMovement, or ask for Teardown." >&2
-  exit 1
-fi
+reach DataOut
+trap - EXIT
+finish
 exit $status

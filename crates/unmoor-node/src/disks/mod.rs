@@ -80,6 +80,10 @@ impl Disks {
                 return (Ending::Stopped(Trouble::new(Reason::DeviceError, error.to_string())), Vec::new());
             }
         };
+        // A raw volume's mount has a node of its device, which would lead to whatever gets that number next.
+        if let (Task::Release(_), Some(stuck)) = (&job.task, mounts.first()) {
+            return (Ending::Stopped(Trouble::new(Reason::DeviceBusy, stuck.problem.clone())), mounts);
+        }
         let ending = self.work_on_device(job);
         if let Ending::Ready(device) = &ending {
             mounts.extend(self.mount_wanted(job, device));

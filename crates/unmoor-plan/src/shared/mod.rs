@@ -18,7 +18,7 @@ mod template;
 use std::sync::Arc;
 
 pub(crate) use file_system::plan as plan_file_system;
-pub(crate) use movement::{plan as plan_movement, report};
+pub(crate) use movement::{ABOUT_TO_START, plan as plan_movement, report};
 pub(crate) use mover::plan as plan_mover;
 pub(crate) use route::{find_file_system, within};
 use unmoor_api::LabelOperator;

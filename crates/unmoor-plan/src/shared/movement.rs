@@ -15,6 +15,9 @@ use crate::finding::{self, Conditions, SHOWN};
 use crate::index::{Crew, Key, Look, Movement, Object, kinds};
 use crate::snapshot::{Seen, View};
 
+/// The one wait for a worker that is no sign of trouble.
+pub const ABOUT_TO_START: &str = "has yet to start the copy";
+
 enum Next {
     Wait(Vec<Finding>),
     Write(Action),
@@ -101,7 +104,7 @@ fn next(object: &Object, movement: &Movement, view: &View) -> Seen<Next> {
     if must_stop {
         return Ok(Next::End(MovementResult::Cancelled, "cancelled while no worker had it".to_owned()));
     }
-    let allowed = route::find(object.namespace(), spec, view)?;
+    let allowed = route::find(object, spec, view)?;
     let route = match (&status.route, &allowed) {
         (Some(route), _) | (None, Ok(route)) => route,
         (None, Err(why)) => return Ok(Next::End(MovementResult::Invalid, why.clone())),
@@ -182,7 +185,7 @@ fn wait_for(pod: &Object, must_stop: bool, is_running: bool) -> Option<Finding> 
         }
         _ if must_stop => "has yet to stop the copy; deleting it does that too".to_owned(),
         _ if is_running => return None,
-        _ => "has yet to start the copy".to_owned(),
+        _ => ABOUT_TO_START.to_owned(),
     };
     Some(finding::about(Reason::WorkerPending, pod, message))
 }

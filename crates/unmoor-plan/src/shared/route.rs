@@ -1,10 +1,10 @@
 //! Which file systems a movement's paths lie on, and whether its namespace may have them.
 
-use unmoor_api::names::{FILE_SYSTEM_FINALIZER, WORKER_MOUNTS};
+use unmoor_api::names::{FILE_SYSTEM_FINALIZER, OWNER_UID_LABEL, WORKER_MOUNTS};
 use unmoor_api::{AccessMode, DataMovementSpec, Endpoint, Mount, MountRequest, Route, VolumeMode};
 
 use super::file_system::overlap;
-use crate::index::{Look, Query, Scope, kinds};
+use crate::index::{Look, Object, Query, Scope, kinds};
 use crate::snapshot::{Seen, View};
 use crate::volume::Volume;
 
@@ -18,13 +18,13 @@ pub fn within<'a>(path: &'a str, root: &str) -> Option<&'a str> {
 }
 
 /// The inner error says why the movement is not allowed.
-pub fn find(namespace: &str, spec: &DataMovementSpec, view: &View) -> Seen<Result<Route, String>> {
+pub fn find(movement: &Object, spec: &DataMovementSpec, view: &View) -> Seen<Result<Route, String>> {
     let mount = |side: &str, end: &Endpoint| match &end.volume_ref {
         _ if end.path.split('/').any(|part| part == "..") => {
             Ok(Err(format!("the {side} {:?} has .. in it", end.path)))
         }
-        Some(volume) => find_job_storage(side, &volume.name, namespace, spec.user_id, view),
-        None => find_file_system(side, &end.path, namespace, view),
+        Some(volume) => find_job_storage(side, &volume.name, movement, spec.user_id, view),
+        None => find_file_system(side, &end.path, movement.namespace(), view),
     };
     let (source, destination) = (mount("source", &spec.source)?, mount("destination", &spec.destination)?);
     Ok(source.and_then(|source| Ok(Route { source, destination: destination? })).and_then(
@@ -40,10 +40,11 @@ pub fn find(namespace: &str, spec: &DataMovementSpec, view: &View) -> Seen<Resul
 fn find_job_storage(
     side: &str,
     name: &str,
-    namespace: &str,
+    movement: &Object,
     user: i64,
     view: &View,
 ) -> Seen<Result<Mount, String>> {
+    let namespace = movement.namespace();
     let found = view.get(&kinds::LOCAL_VOLUME, "", name, Look::Live)?;
     let is_ours =
         |volume: &Volume| volume.spec.holder.as_ref().is_some_and(|holder| holder.namespace == namespace);
@@ -53,19 +54,28 @@ fn find_job_storage(
     let is_made = |wanted: &&MountRequest| {
         wanted.user_id == user && volume.mount(&wanted.id).is_some_and(|mount| mount.problem.is_empty())
     };
-    // A job's own mount goes at PostRun, whoever is copying.
-    Ok(match volume.spec.mounts.iter().filter(is_made).max_by_key(|mount| mount.id.ends_with("-copy")) {
-        _ if volume.spec.mode == VolumeMode::Block => {
-            Err(format!("the {side} {name:?} is raw storage, which cannot be copied"))
-        }
-        None => Err(format!("the {side} {name:?} is not mounted for user {user}")),
-        Some(mount) => Ok(Mount {
-            file_system: String::new(),
-            uid: volume.object.uid.to_string(),
-            node_name: Some(volume.spec.node_name.clone()),
-            root: format!("{WORKER_MOUNTS}/{}.{}/{}", volume.uuid(), mount.id, mount.name),
-        }),
-    })
+    // Another workflow's mount may go at any time, and this copy would hold that workflow up.
+    let own = movement.label(OWNER_UID_LABEL).map(|workflow| format!("{workflow}-copy"));
+    Ok(
+        match volume
+            .spec
+            .mounts
+            .iter()
+            .filter(is_made)
+            .find(|mount| own.as_ref().is_none_or(|own| *own == mount.id))
+        {
+            _ if volume.spec.mode == VolumeMode::Block => {
+                Err(format!("the {side} {name:?} is raw storage, which cannot be copied"))
+            }
+            None => Err(format!("the {side} {name:?} is not mounted for user {user}")),
+            Some(mount) => Ok(Mount {
+                file_system: String::new(),
+                uid: volume.object.uid.to_string(),
+                node_name: Some(volume.spec.node_name.clone()),
+                root: format!("{WORKER_MOUNTS}/{}.{}/{}", volume.uuid(), mount.id, mount.name),
+            }),
+        },
+    )
 }
 
 pub fn find_file_system(side: &str, path: &str, namespace: &str, view: &View) -> Seen<Result<Mount, String>> {

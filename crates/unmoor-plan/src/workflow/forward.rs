@@ -15,6 +15,7 @@ use crate::action::Action;
 use crate::finding;
 use crate::index::{Look, Object, kinds};
 use crate::sequence::Work;
+use crate::shared;
 
 /// Why a directive is not done.
 enum Halt {
@@ -184,7 +185,8 @@ fn copy(job: &Job, index: usize, state: WorkflowState, places: &[Place; 2]) -> R
         }
         Some((found, status)) => {
             let copying = finding::about(Reason::Copying, found, "is copying");
-            let causes = status.blockers.iter().filter(|blocker| !blocker.is(Reason::WorkerPending)).cloned();
+            let causes =
+                status.blockers.iter().filter(|blocker| blocker.message != shared::ABOUT_TO_START).cloned();
             return Ok(Work { actions: Vec::new(), waiting_for: causes.chain([copying]).collect() });
         }
         None => {

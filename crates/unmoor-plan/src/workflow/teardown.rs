@@ -100,24 +100,21 @@ fn end_copy(job: &Job, index: usize, state: WorkflowState) -> Seen<Work> {
         return Ok(Work::default());
     };
     let status = found.movement().map(|movement| &movement.status);
-    let is_saving_results = state == WorkflowState::DataOut
-        && status.is_some_and(|status| {
-            status.state != Some(MovementState::Finished)
-                && status.worker.is_some()
-                && !status.blockers.iter().any(|b| b.is(Reason::NoWorker))
-        });
+    let has_begun =
+        status.is_some_and(|status| status.worker.is_some() && status.state != Some(MovementState::Finished));
+    let causes = status.map(|status| status.blockers.clone()).unwrap_or_default();
     Ok(if found.terminating {
-        let causes = status.map(|status| status.blockers.clone()).unwrap_or_default();
         Work {
             actions: Vec::new(),
             waiting_for: [finding::terminating(&found)].into_iter().chain(causes).collect(),
         }
-    } else if is_saving_results && !job.spec.hurry && !job.object.terminating {
-        Work::waiting(finding::about(
+    } else if has_begun && state == WorkflowState::DataOut && !job.spec.hurry && !job.object.terminating {
+        let saving = finding::about(
             Reason::Copying,
             &found,
             "is copying results out, until it ends or spec.hurry is set",
-        ))
+        );
+        Work { actions: Vec::new(), waiting_for: [saving].into_iter().chain(causes).collect() }
     } else {
         Work::doing(Action::delete(&found))
     })
@@ -136,20 +133,19 @@ fn leave(job: &Job, Persistent { object, mut spec }: Persistent) -> Work {
         return Work::default();
     }
     let consumers = persistent::consumers(&object, &spec);
+    let causes = object.persistent().map(|facts| facts.status.blockers.clone()).unwrap_or_default();
     match &spec.owner {
-        _ if object.terminating => {
-            let causes = object.persistent().map(|facts| facts.status.blockers.clone()).unwrap_or_default();
-            Work {
-                actions: Vec::new(),
-                waiting_for: causes.into_iter().chain([finding::terminating(&object)]).collect(),
-            }
-        }
+        _ if object.terminating => Work {
+            actions: Vec::new(),
+            waiting_for: causes.into_iter().chain([finding::terminating(&object)]).collect(),
+        },
         Some(creator) if !is_ours && spec.state == PersistentState::Creating => {
             let message = format!(
                 "is still being created by workflow {}, until that completes or is torn down",
                 creator.name
             );
-            Work::waiting(finding::about(Reason::StoragePending, &object, message))
+            let pending = finding::about(Reason::StoragePending, &object, message);
+            Work { actions: Vec::new(), waiting_for: causes.into_iter().chain([pending]).collect() }
         }
         // A second destroyer takes nothing over, or the two would never stop.
         None => Work::doing([Action::set_spec(

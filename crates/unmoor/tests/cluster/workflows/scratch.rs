@@ -165,3 +165,19 @@ async fn storage_goes_to_the_running_node_with_most_room_and_outlives_unmoors_de
     }
     site.until(&storage_node(&site.name), |node| node["status"]["keptCount"] == 2).await;
 }
+
+#[tokio::test]
+async fn a_raw_volume_is_not_released_while_a_node_of_its_device_is_mounted() {
+    let Some(site) = Site::new().await else { return };
+    let mounts = json!([{"id": "a", "name": "raw", "userID": 1000, "groupID": 1000}]);
+    let volume =
+        site.available("v", small(json!({"mode": "Block", "publish": false, "mounts": mounts}))).await;
+    let node = std::path::Path::new(volume["status"]["agent"]["mounts"][0]["path"].as_str().unwrap());
+    let folder = fs::File::open(node.parent().unwrap()).unwrap();
+    site.delete(&volume).await;
+    site.blocked(&volume, "InUse", "has the mount a").await;
+    site.patch(&volume, json!({"spec": {"mounts": null}})).await;
+    site.blocked(&volume, "DeviceBusy", &format!("held by process {}", std::process::id())).await;
+    drop(folder);
+    site.assert_nothing_is_left_of(&volume).await;
+}
