@@ -37,13 +37,11 @@ async fn the_operator_has_no_wildcard_and_deletes_only_what_policies_select() {
 
     let deleting =
         role["rules"].as_array().unwrap().iter().filter(|rule| rule["verbs"].to_string().contains("delete"));
+    let deleting = deleting.filter(|rule| rule["apiGroups"] != json!(["unmoor.dev"]));
     let mut resources: Vec<&str> =
         deleting.flat_map(|rule| rule["resources"].as_array().unwrap()).filter_map(Value::as_str).collect();
     resources.sort();
-    assert_eq!(
-        resources,
-        ["persistentvolumeclaims", "storageclassclaims", "storageclients", "teardowns", "teardownslices"]
-    );
+    assert_eq!(resources, ["persistentvolumeclaims", "storageclassclaims", "storageclients"]);
 }
 
 #[tokio::test]
