@@ -37,8 +37,8 @@ const SAFEGUARDS: [Safeguard; 5] = [
         name: "live",
         runs: "zalando/held-watch/pods@1,successor/held-watch/postgresqls@2",
         file: "confirm.rs",
-        code: "query.look == Look::Live",
-        without: "false && query.look == Look::Live",
+        code: "extract_if(|query, _| query.look",
+        without: "extract_if(|query, _| false && query.look",
     },
     Safeguard {
         name: "own-write",

@@ -91,6 +91,11 @@ fn cases() -> Vec<(Job, Observed, Next)> {
             }
         }
     }
+    // unmoor makes no raw device.
+    cases.retain(|(job, seen, _)| {
+        let is_raw = matches!(job.task, Task::Provide(Provide { source: Source::Raw { .. }, .. }));
+        !(is_raw && seen.device().is_some_and(|device| device.made_here))
+    });
     cases
 }
 

@@ -5,7 +5,7 @@ mod task;
 
 use fastrand::Rng;
 use jiff::Timestamp;
-use unmoor_plan::{Action, Duty, Fields, Key, Subject};
+use unmoor_plan::{Action, Duty, Fields, Key, Kind, Subject, kinds};
 
 use crate::cluster::Server;
 use index::{Changes, Index};
@@ -32,7 +32,7 @@ pub struct Operator {
 impl Operator {
     pub fn start() -> Operator {
         let mut index = Index::default();
-        Duty::Operator.roots().into_iter().for_each(|kind| index.want(kind, &Fields::default()));
+        roots().into_iter().for_each(|kind| index.want(kind, &Fields::default()));
         Operator { index, tasks: Vec::new() }
     }
 
@@ -130,8 +130,12 @@ impl Operator {
 
     fn drop_unwanted_watches(&mut self) {
         self.index.watches.retain(|_, watch| {
-            self.tasks.iter().any(|task| task.listens_to(watch.kind.key()))
-                || Duty::Operator.roots().contains(&&watch.kind)
+            self.tasks.iter().any(|task| task.listens_to(watch.kind.key())) || roots().contains(&&watch.kind)
         });
     }
+}
+
+/// The model has policies, and neither volumes nor workflows.
+fn roots() -> [&'static Kind; 5] {
+    [&kinds::POLICY, &kinds::TEARDOWN, &kinds::SLICE, &kinds::DEFINITION, &kinds::ROLE]
 }
