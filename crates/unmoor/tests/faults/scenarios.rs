@@ -281,7 +281,7 @@ async fn recreated(user: &mut User) -> Result<()> {
     user.until_tracking(&new, 1).await
 }
 
-/// With nothing else to wait for, only the last sweep stands between the delete and `Done`.
+/// A claim comes just before the delete, and the teardown has nothing else to wait for.
 async fn latecomer(user: &mut User) -> Result<()> {
     let red = user.create(tenant("red")).await?;
     user.until_tracking(&red, 0).await?;
