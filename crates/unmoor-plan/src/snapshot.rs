@@ -166,6 +166,13 @@ impl<'a> View<'a> {
         self.get(&kinds::DEFINITION, "", name, look)
     }
 
+    /// Whether the deletion of one of unmoor's own objects is meant for it, and not for its whole kind.
+    /// An object that is older than its definition has sat out the deletion of an earlier one.
+    pub fn definition_stands(&self, object: &Object) -> Seen<bool> {
+        let found = self.definition(&kinds::definition(&object.kind).unwrap_or_default(), Look::Live)?;
+        Ok(found.is_some_and(|found| !found.terminating && found.created <= object.created))
+    }
+
     pub fn policies(&self) -> Seen<Objects> {
         self.list(&Query::new(&kinds::POLICY, Scope::All, Look::Live))
     }

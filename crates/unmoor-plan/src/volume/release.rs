@@ -114,11 +114,7 @@ impl Release<'_> {
                 waiting_for: node::wait_for_agent(self.volume, self.view),
             });
         }
-        let definition = self.view.definition(&format!("localvolumes.{GROUP}"), Look::Live)?;
-        // An object that is older than its definition has sat out the deletion of an earlier one.
-        let stands = definition.is_some_and(|definition| {
-            !definition.terminating && definition.created <= self.volume.object.created
-        });
+        let stands = self.view.definition_stands(self.volume.object)?;
         Ok(Work::doing([self.volume.give(if stands { Order::Reclaim } else { Order::Keep })]))
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use unmoor_api::names::{DEVICE_FINALIZER, GROUP};
+use unmoor_api::names::DEVICE_FINALIZER;
 use unmoor_api::{
     Finding, Holder, HolderKind, LocalVolumeSpec, LvmLogicalVolume, MountRequest, Reason, ReclaimPolicy,
     Size, SparseLoopDevice, StorageType, VolumeMode, VolumePhase,
@@ -158,9 +158,7 @@ pub fn remove(object: &Object, holder: &Object, view: &View) -> Seen<Work> {
     if object.terminating {
         return Ok(Work { actions: Vec::new(), waiting_for: waits(&volume, "released") });
     }
-    let definition =
-        view.definition(&format!("{}.{GROUP}", kinds::plural(&holder.kind).unwrap_or_default()), Look::Live)?;
-    let is_consent = definition.is_some_and(|found| !found.terminating) && !holder.keeps_all();
+    let is_consent = view.definition_stands(holder)? && !holder.keeps_all();
     Ok(Work::doing(if is_consent || volume.spec.reclaim_policy == Some(ReclaimPolicy::Retain) {
         Action::delete(object)
     } else {
