@@ -41,17 +41,7 @@ impl Block {
         let may_be = |block: &Block| {
             file_name.is_none_or(|name| block.backing_path().is_some_and(|path| path.contains(name)))
         };
-        let (found, others): (Vec<Block>, Vec<Block>) =
-            Block::all()?.into_iter().filter(may_be).partition(|block| block.is(identity));
-        // A loop device that cannot be asked may be in use, and must not make its file look detached.
-        let is_unknown = |block: &&Block| file_name.is_some() && block.backing().is_none() && may_be(block);
-        match others.iter().find(is_unknown) {
-            Some(block) => Err(io::Error::new(
-                io::ErrorKind::ResourceBusy,
-                format!("{} cannot be asked which file it has", block.name),
-            )),
-            None => Ok(found),
-        }
+        Ok(Block::all()?.into_iter().filter(|block| may_be(block) && block.is(identity)).collect())
     }
 
     pub fn attach(file: &Path) -> io::Result<()> {
