@@ -1,9 +1,11 @@
 //! How etcd, the API server, the controller manager and the scheduler are started.
 
 use std::fs;
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use tokio::net::TcpSocket;
 
 use crate::binaries::Binaries;
 use crate::credentials::{
@@ -40,8 +42,17 @@ const CONTROLLERS: &[&str] = &[
 /// can take it while the API server restarts.
 pub(crate) fn free_port() -> Result<u16, Error> {
     let mut candidates = std::iter::repeat_with(|| fastrand::u16(10_000..32_000)).take(1000);
-    let free = candidates.find(|&port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok());
+    let free = candidates.find(|&port| probe(port).is_ok());
     free.ok_or_else(|| Error::io("find a free loopback port".into())(std::io::ErrorKind::AddrInUse.into()))
+}
+
+/// Binds without listening. A child that another thread forks meanwhile keeps the socket until it execs,
+/// and a listener would keep the port's real user out for that long.
+fn probe(port: u16) -> std::io::Result<TcpSocket> {
+    let socket = TcpSocket::new_v4()?;
+    socket.set_reuseaddr(true)?;
+    socket.bind((Ipv4Addr::LOCALHOST, port).into())?;
+    Ok(socket)
 }
 
 /// The components run inside `dir`, so their flags name its files by relative paths.
@@ -155,5 +166,18 @@ impl Components {
         command.current_dir(&self.dir).env_clear().env("HOME", &self.dir);
         command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_probe_sees_a_listener_and_keeps_none_out() {
+        let port = free_port().unwrap();
+        let _inherited = probe(port).unwrap();
+        let _listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port)).unwrap();
+        assert_eq!(probe(port).unwrap_err().kind(), std::io::ErrorKind::AddrInUse);
     }
 }

@@ -306,8 +306,8 @@ mod tests {
     #[tokio::test]
     async fn a_lost_race_for_a_port_is_recognised() {
         let binaries = Locator::from_env(None).unwrap().find_or_install().await.unwrap();
-        let port = free_port().unwrap();
-        let _winner = std::net::TcpListener::bind(("127.0.0.1", port)).unwrap();
+        let winner = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let port = winner.local_addr().unwrap().port();
         let error = Sandbox::start_on(port, &binaries, &Options::default()).await.err().unwrap();
         assert!(lost_port_race(&error), "{error}");
     }
