@@ -1,9 +1,10 @@
 //! `cargo xtask`: the project's own commands.
 
+mod archive;
+mod packages;
 mod safeguards;
-// Depending on the sandbox crate would mean compiling a Kubernetes client first.
+// A link into the sandbox crate. Depending on that would mean compiling a Kubernetes client first.
 #[allow(dead_code)]
-#[path = "../../crates/unmoor-sandbox/src/tier.rs"]
 mod tier;
 
 use std::path::Path;
@@ -13,7 +14,10 @@ use tier::Tier;
 
 const USAGE: &str = "\
 cargo xtask test [--full]        run every test; --full runs every fault point, not a sample
+cargo xtask packages             install from the packaged crates and from git, and run each demo
+cargo xtask dist BASE_URL        build the release archive and its krew manifest, in target/dist
 cargo xtask bench [NAME...]      measure the speed and memory targets
+cargo xtask generate             write the chart's definitions and roles, and deploy/, from the code
 cargo xtask image [NAME:TAG]     build the OCI image, as target/release/unmoor-image.tar
 cargo xtask safeguards [NAME...] take out each safeguard in a copy, and show which check catches that";
 
@@ -24,9 +28,14 @@ fn main() -> ExitCode {
     let result = match arguments[..] {
         ["test"] => run_tests(cargo(root()).args(test)),
         ["test", "--full"] => run_tests(cargo(root()).args(test).env("UNMOOR_FAULTS", "full")),
+        ["packages"] => packages::check(),
+        ["dist", base_url] => dist(base_url),
         ["bench", ref names @ ..] => {
             run(cargo(root()).args(["bench", "--locked", "--bench", "targets", "--"]).args(names))
         }
+        ["generate"] => run(cargo(root())
+            .args(["test", "--workspace", "--locked", "--test", "generated"])
+            .env("UNMOOR_GENERATE", "1")),
         ["image"] => image(None),
         ["image", name] => image(Some(name)),
         ["safeguards", ref names @ ..] => safeguards::check(names),
@@ -46,6 +55,17 @@ fn image(name: Option<&str>) -> Result<(), String> {
     run(cargo(root())
         .args(["run", "--quiet", "--locked", "--release", "--example", "image", "--"])
         .args(name))
+}
+
+fn dist(base_url: &str) -> Result<(), String> {
+    let release = archive::Release::at(base_url)?;
+    run(cargo(root()).args(["build", "--locked", "--release", "--bin", "unmoor"]))?;
+    let target = root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()));
+    let files = release.write(&target.join("release/unmoor"), root(), &target.join("dist"));
+    for file in files.map_err(|error| format!("cannot write the release: {error}"))? {
+        println!("{}", file.display());
+    }
+    Ok(())
 }
 
 /// Ends with the tiers, since a skipped test counts as passed.

@@ -26,6 +26,14 @@ pub fn parse_duration(text: &str) -> Option<SignedDuration> {
     }
 }
 
+/// A duration for people, in its largest unit that is reached twice: `90s`, `47h`, `3d`.
+pub fn readable_duration(span: SignedDuration) -> String {
+    let seconds = span.as_secs().max(0);
+    let units = [(86_400, 'd'), (3_600, 'h'), (60, 'm')];
+    let (scale, unit) = units.into_iter().find(|(scale, _)| seconds >= 2 * scale).unwrap_or((1, 's'));
+    format!("{}{unit}", seconds / scale)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -33,6 +41,12 @@ mod tests {
     #[test]
     fn units_add_up() {
         assert_eq!(parse_duration("1d1h30m5s250ms"), Some(SignedDuration::from_millis(91_805_250)));
+    }
+
+    #[test]
+    fn a_readable_duration_is_rounded_down() {
+        let readable = [-5, 119, 120, 172_799, 172_800].map(SignedDuration::from_secs).map(readable_duration);
+        assert_eq!(readable, ["0s", "119s", "2m", "47h", "2d"]);
     }
 
     #[test]

@@ -19,16 +19,17 @@ mod size;
 mod status;
 mod storage_node;
 mod teardown;
+mod trash;
 mod validation;
 mod volume;
 mod workflow;
 
-pub use duration::parse_duration;
+pub use duration::{parse_duration, readable_duration};
 pub use file_system::{
     AccessMode, ClaimState, Csi, FileSystemStatus, Grant, HostPath, Lustre, Nfs, SecretRef, SharedClaim,
     SharedFileSystem, SharedFileSystemSpec,
 };
-pub use install::{admission_policies, definitions};
+pub use install::{TO_DEFINE, TO_GRANT, admission_policies, definitions};
 pub use movement::{
     CopyProgress, DataMovement, DataMovementSpec, Endpoint, Mount, MovementResult, MovementState,
     MovementStatus, Route, VolumeRef, WorkerRef,
@@ -49,6 +50,7 @@ pub use teardown::{
     Definition, Entry, Finished, KnownKind, Outcome, OwnerRef, Phase, PolicyRef, Progress, Repair, Teardown,
     TeardownSlice, TeardownSliceSpec, TeardownSpec, TeardownStatus,
 };
+pub use trash::{SavedClaim, TrashMark};
 pub use volume::{
     Adopt, AgentReport, ClaimRef, Holder, HolderKind, LocalVolume, LocalVolumeSpec, LvmLogicalVolume,
     MountReport, MountRequest, RawBlockDevice, ReadyDevice, ReclaimPolicy, SparseLoopDevice, VolumeMode,

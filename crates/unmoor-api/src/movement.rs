@@ -22,7 +22,9 @@ use crate::{Condition, Finding, MicroTime, is_default};
 )]
 #[serde(rename_all = "camelCase")]
 pub struct DataMovementSpec {
+    /// The file or tree to copy.
     pub source: Endpoint,
+    /// Where to copy it, as for `cp -a`.
     pub destination: Endpoint,
     /// The copy runs as this user.
     #[serde(rename = "userID")]
@@ -43,7 +45,7 @@ pub struct Endpoint {
     /// Job storage of the same namespace, while it is mounted for the same user.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub volume_ref: Option<VolumeRef>,
-    /// Within that, or else under the `mountRoot` of a SharedFileSystem.
+    /// Within `volumeRef`, or else under the `mountRoot` of a SharedFileSystem.
     #[schemars(length(max = 4095), regex(pattern = r"^/[^\x00]*$"))]
     pub path: String,
 }
@@ -51,31 +53,40 @@ pub struct Endpoint {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct MovementStatus {
+    /// The generation that this status describes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,
+    /// How far the copy has come.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub state: Option<MovementState>,
     /// How it ended.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<MovementResult>,
+    /// What it waits for, or the path and cause of a failure.
     #[serde(default, skip_serializing_if = "is_default")]
     pub message: String,
+    /// When the copy began.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub start_time: Option<MicroTime>,
+    /// When it ended.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub end_time: Option<MicroTime>,
     /// How often a worker has taken the copy up again.
     #[serde(default)]
     pub restarts: i32,
+    /// Updated about once a second.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub progress: Option<CopyProgress>,
+    /// `Finished` is true once it has ended, well or not.
     #[serde(default, skip_serializing_if = "is_default")]
     pub conditions: Vec<Condition>,
+    /// What it waits for: the first 20.
     #[serde(default, skip_serializing_if = "is_default")]
     pub blockers: Vec<Finding>,
     /// Set once the movement has been accepted. From then on it holds these file systems until it ends.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub route: Option<Route>,
+    /// The worker that has the copy.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub worker: Option<WorkerRef>,
     /// Where the copy lands, from the destination's root. It is fixed before the first try, which changes
@@ -102,25 +113,32 @@ pub enum MovementResult {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct CopyProgress {
+    /// Files done so far.
     pub files: i64,
+    /// Files in the source.
     pub total_files: i64,
+    /// Bytes done so far.
     pub bytes: i64,
+    /// Bytes in the source.
     pub total_bytes: i64,
     /// 100 only once all is synced.
     pub percent: i32,
+    /// The speed of the copy.
     pub bytes_per_second: i64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Route {
+    /// The storage that is read.
     pub source: Mount,
+    /// The storage that is written.
     pub destination: Mount,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Mount {
-    /// Empty for job storage.
+    /// The SharedFileSystem's name. Empty for job storage.
     #[serde(default, skip_serializing_if = "is_default")]
     pub file_system: String,
     /// The file system's, or the LocalVolume's.
@@ -128,6 +146,7 @@ pub struct Mount {
     /// For job storage: where it lies.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub node_name: Option<String>,
+    /// Where the worker sees it.
     pub root: String,
 }
 
@@ -136,7 +155,9 @@ pub struct Mount {
 pub struct WorkerRef {
     /// A pod in unmoor's namespace.
     pub name: String,
+    /// The pod's UID.
     pub uid: String,
+    /// The pod's node.
     pub node_name: String,
 }
 

@@ -22,6 +22,23 @@ pub const PERSISTENT_FINALIZER: &str = "unmoor.dev/persistent-storage";
 
 /// `"true"` keeps an object. On an owner it keeps everything that the owner has.
 pub const KEEP_ANNOTATION: &str = "unmoor.dev/keep";
+/// Its value is why a DELETE is refused. People set it; `"false"` counts as unset.
+pub const PROTECT_ANNOTATION: &str = "unmoor.dev/protect";
+/// The operator's verdict: why a DELETE is refused.
+pub const BLOCKED_ANNOTATION: &str = "unmoor.dev/blocked";
+/// The same for a foreground DELETE only.
+pub const ORDERED_ANNOTATION: &str = "unmoor.dev/ordered";
+/// On a StorageClass: how long its volumes stay in the trash.
+pub const DELETE_AFTER_ANNOTATION: &str = "unmoor.dev/delete-after";
+/// On a PersistentVolume that the trash covers: a [`crate::TrashMark`], as JSON.
+pub const TRASH_ANNOTATION: &str = "unmoor.dev/trash";
+/// On a PersistentVolume: when it left the trash for its provisioner to remove.
+pub const PURGED_ANNOTATION: &str = "unmoor.dev/purged";
+/// On a restored claim: its volume's UID and, after a colon, the version of that volume last seen.
+pub const RESTORED_ANNOTATION: &str = "unmoor.dev/restored-from";
+/// On [`POLICY_DEFINITION`]: while it is there, no operator writes.
+pub const UNINSTALLING_ANNOTATION: &str = "unmoor.dev/uninstalling";
+pub const POLICY_DEFINITION: &str = "teardownpolicies.unmoor.dev";
 /// On an object that has no status of unmoor's: what it waits for.
 pub const WAITING_ANNOTATION: &str = "unmoor.dev/waiting-for";
 /// On a LocalVolume: the UUID of its data. It is set before the first publication, and forbids formatting.

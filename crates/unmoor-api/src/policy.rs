@@ -28,7 +28,8 @@ use crate::{Condition, Finding, Selector, is_default};
 pub struct TeardownPolicySpec {
     /// The objects that this policy governs.
     pub owner: Selector,
-    /// What happens to a DELETE of an owner that has blockers.
+    /// What happens to a DELETE of an owner that has blockers: Wait holds the owner, and Refuse rejects
+    /// the request.
     #[serde(default)]
     pub on_blocked: OnBlocked,
     #[serde(flatten)]
@@ -73,6 +74,7 @@ pub enum Mode {
 pub enum OnBlocked {
     #[default]
     Wait,
+    Refuse,
 }
 
 const NAME_PATTERN: &str = "^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$";
@@ -80,6 +82,7 @@ const NAME_PATTERN: &str = "^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$";
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct BlockerRule {
+    /// Names the blocker in messages.
     #[schemars(length(max = 63), regex(pattern = NAME_PATTERN))]
     pub name: String,
     /// Blocks while any object matches.
@@ -97,6 +100,7 @@ pub struct BlockerRule {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct VolumesOf {
+    /// Compared with a volume's `storageClassName`.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = 32), inner(length(min = 1, max = 1024)))]
     pub storage_classes: Vec<String>,
@@ -109,6 +113,7 @@ pub struct VolumesOf {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Stage {
+    /// Names the stage in a Teardown's status.
     #[schemars(length(max = 63), regex(pattern = NAME_PATTERN))]
     pub name: String,
     /// Deletes nothing until this long after the owner has gone (under `stages`: after the teardown
@@ -116,6 +121,7 @@ pub struct Stage {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 28), regex(pattern = DURATION_PATTERN))]
     pub delay: Option<String>,
+    /// Whatever one of these matches is deleted.
     #[schemars(length(min = 1, max = 16))]
     pub delete: Vec<Selector>,
 }
@@ -123,13 +129,16 @@ pub struct Stage {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct PolicyStatus {
+    /// The generation that this status describes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,
+    /// `Ready` says whether it can be used, and if not, why.
     #[serde(default, skip_serializing_if = "is_default")]
     pub conditions: Vec<Condition>,
     /// Why the policy is not ready, or what its deletion waits for: the first 20.
     #[serde(default, skip_serializing_if = "is_default")]
     pub blockers: Vec<Finding>,
+    /// How many blockers there are in all.
     #[serde(default)]
     pub blocker_count: i64,
 }

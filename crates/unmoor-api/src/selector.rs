@@ -11,10 +11,13 @@ use crate::is_default;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Selector {
+    /// The group and version of the kind, such as `apps/v1`.
     #[schemars(length(max = 317), regex(pattern = r"^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$"))]
     pub api_version: String,
+    /// Any kind. Its definition may arrive later.
     #[schemars(length(max = 63), regex(pattern = r"^[A-Za-z][-A-Za-z0-9]*$"))]
     pub kind: String,
+    /// Only the object of this name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1, max = 1024))]
     pub name: Option<String>,
@@ -28,8 +31,10 @@ pub struct Selector {
     /// Looks in every namespace.
     #[serde(default, skip_serializing_if = "is_default")]
     pub all_namespaces: bool,
+    /// Labels that the object must have.
     #[serde(default, skip_serializing_if = "is_default")]
     pub match_labels: BTreeMap<String, String>,
+    /// Conditions that its labels must meet.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = 16))]
     pub match_expressions: Vec<LabelExpression>,
@@ -45,8 +50,10 @@ pub struct Selector {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct LabelSelector {
+    /// Labels that the namespace must have.
     #[serde(default, skip_serializing_if = "is_default")]
     pub match_labels: BTreeMap<String, String>,
+    /// Conditions that its labels must meet.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = 16))]
     pub match_expressions: Vec<LabelExpression>,
@@ -55,9 +62,12 @@ pub struct LabelSelector {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LabelExpression {
+    /// The label's key.
     #[schemars(length(min = 1, max = 317))]
     pub key: String,
+    /// How the label is compared.
     pub operator: LabelOperator,
+    /// For In and NotIn.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = 32), inner(length(max = 1024)))]
     pub values: Vec<String>,

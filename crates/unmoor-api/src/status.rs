@@ -7,14 +7,19 @@ use crate::{Time, is_default};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
+    /// The cause, in one word such as `InUse`. A later version may add others.
     pub reason: String,
+    /// The object's API version.
     pub api_version: String,
+    /// The object's kind.
     pub kind: String,
+    /// The object's namespace, if it has one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub namespace: String,
-    /// Empty when a whole kind could not be looked at.
+    /// The object's name. Empty when a whole kind could not be looked at.
     #[serde(default, skip_serializing_if = "is_default")]
     pub name: String,
+    /// What the object has to do with it, and what would clear it. It is for people, and its wording may change.
     pub message: String,
     /// When this was first reported.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -78,6 +83,10 @@ reasons! {
     Controlled,
     /// The volume's reclaim policy is `Retain`.
     Retained,
+    /// The volume is in the trash.
+    InTrash,
+    /// A DELETE of it would be refused.
+    Protected,
     /// It matches, but was never seen while the owner existed.
     NotRecorded,
     /// The teardown ended without consent to delete.

@@ -41,7 +41,9 @@ pub struct Leftover {
     pub reason: String,
     /// Where the data lies.
     pub location: String,
+    /// The mode to adopt it in.
     pub mode: VolumeMode,
+    /// Its size.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bytes: i64,
 }
@@ -49,31 +51,39 @@ pub struct Leftover {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct StorageNodeStatus {
+    /// The generation that this status describes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,
+    /// `Ready` says whether the agent is there.
     #[serde(default, skip_serializing_if = "is_default")]
     pub conditions: Vec<Condition>,
+    /// Why it is not ready: the first 20.
     #[serde(default, skip_serializing_if = "is_default")]
     pub blockers: Vec<Finding>,
     /// Room for new sparse files, once the present ones have grown to their full size.
     #[serde(default, skip_serializing_if = "is_default")]
     pub sparse_free: String,
-    /// The size of the file system that holds them.
+    /// The size of the file system that holds the sparse files.
     #[serde(default, skip_serializing_if = "is_default")]
     pub sparse_size: String,
+    /// The node's LVM volume groups.
     #[serde(default, skip_serializing_if = "is_default")]
     pub volume_groups: Vec<VolumeGroup>,
     /// What the agent has on its node that no LocalVolume holds: the first 2,000.
     #[serde(default, skip_serializing_if = "is_default")]
     pub kept: Vec<Leftover>,
+    /// How many there are in all.
     #[serde(default)]
     pub kept_count: i64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct VolumeGroup {
+    /// The group's name.
     pub name: String,
+    /// Its room for new logical volumes.
     pub free: String,
+    /// Its whole size.
     #[serde(default)]
     pub size: String,
 }

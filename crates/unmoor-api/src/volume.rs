@@ -33,12 +33,14 @@ const GROUP_PATTERN: &str = "^[A-Za-z0-9+_.][-A-Za-z0-9+_.]*$";
 )]
 #[serde(rename_all = "camelCase")]
 pub struct LocalVolumeSpec {
+    /// The node, whose agent prepares the device.
     #[schemars(length(max = 253), regex(pattern = NAME_PATTERN))]
     pub node_name: String,
     /// Gives the parameters `fsType` and `mkfsOptions`, and `mountOptions`. Optional with `publish: false`.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = 253), regex(pattern = NAME_PATTERN))]
     pub storage_class_name: String,
+    /// Whether it has a file system.
     #[serde(default)]
     pub mode: VolumeMode,
     /// A sparse file in the agent's state folder, on a loop device.
@@ -65,7 +67,7 @@ pub struct LocalVolumeSpec {
     /// `false` makes no PersistentVolume. The storage is then reached through `mounts`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub publish: Option<bool>,
-    /// Overrides the class's.
+    /// Overrides the class's `fsType`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 4), regex(pattern = "^(ext4|xfs)$"))]
     pub fs_type: Option<String>,
@@ -87,10 +89,11 @@ pub struct MountRequest {
     /// The last part of its path.
     #[schemars(length(max = 63), regex(pattern = PART_PATTERN))]
     pub name: String,
-    /// Gets the top folder, or in Block mode the device.
+    /// The user that gets the top folder, or in Block mode the device.
     #[serde(rename = "userID")]
     #[schemars(range(min = 0, max = 4294967294_i64))]
     pub user_id: i64,
+    /// The group that gets it.
     #[serde(rename = "groupID")]
     #[schemars(range(min = 0, max = 4294967294_i64))]
     pub group_id: i64,
@@ -98,7 +101,9 @@ pub struct MountRequest {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct MountReport {
+    /// As in `spec.mounts`.
     pub id: String,
+    /// Where it is on the node.
     pub path: String,
     /// Why it could not be made, or removed.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -107,11 +112,15 @@ pub struct MountReport {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Holder {
+    /// The holder's kind.
     pub kind: HolderKind,
+    /// Its namespace.
     #[schemars(length(max = 63))]
     pub namespace: String,
+    /// Its name.
     #[schemars(length(max = 253))]
     pub name: String,
+    /// Its UID.
     #[schemars(length(max = 64))]
     pub uid: String,
 }
@@ -138,6 +147,7 @@ pub enum ReclaimPolicy {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SparseLoopDevice {
+    /// Rounded up to 4 KiB.
     pub size: Size,
 }
 
@@ -152,8 +162,10 @@ pub struct RawBlockDevice {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct LvmLogicalVolume {
+    /// A volume group that exists on the node.
     #[schemars(length(max = 127), regex(pattern = GROUP_PATTERN))]
     pub vg_name: String,
+    /// Rounded up to whole extents.
     pub size: Size,
 }
 
@@ -163,6 +175,7 @@ pub struct VolumeTemplate {
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(schema_with = "any_object")]
     pub metadata: Map<String, Value>,
+    /// A PersistentVolume's spec. What unmoor sets itself overrides it.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(schema_with = "any_object")]
     pub spec: Map<String, Value>,
@@ -181,10 +194,13 @@ pub struct Adopt {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ClaimRef {
+    /// The claim's namespace.
     #[schemars(length(max = 63))]
     pub namespace: String,
+    /// Its name.
     #[schemars(length(max = 253))]
     pub name: String,
+    /// Its UID.
     #[schemars(length(max = 64))]
     pub uid: String,
 }
@@ -192,23 +208,28 @@ pub struct ClaimRef {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct VolumeStatus {
+    /// The generation that this status describes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,
+    /// A Failed volume recovers when the cause is mended.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub phase: Option<VolumePhase>,
     /// The kernel's name for the device, which a reboot may change.
     #[serde(default, skip_serializing_if = "is_default")]
     pub device_name: String,
+    /// The size of the device.
     #[serde(default, skip_serializing_if = "is_default")]
     pub capacity: String,
     /// What deleting this object does to the data, with the default filled in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reclaim_policy: Option<ReclaimPolicy>,
+    /// `Ready` says whether it can be used, and if not, why.
     #[serde(default, skip_serializing_if = "is_default")]
     pub conditions: Vec<Condition>,
     /// What the volume waits for, or why it has failed: the first 20.
     #[serde(default, skip_serializing_if = "is_default")]
     pub blockers: Vec<Finding>,
+    /// How many blockers there are in all.
     #[serde(default)]
     pub blocker_count: i64,
     /// The agent writes this, and the operator the rest.
@@ -235,12 +256,16 @@ pub struct AgentReport {
     /// It has seen the order to release the device.
     #[serde(default, skip_serializing_if = "is_default")]
     pub releasing: bool,
+    /// Set while the device is ready.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub device: Option<ReadyDevice>,
+    /// Why it is not, as a blocker's reason.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reason: String,
+    /// The cause, in words.
     #[serde(default, skip_serializing_if = "is_default")]
     pub message: String,
+    /// How far a wipe has come.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wiped_percent: Option<i32>,
     /// Each that exists, or was asked for and has failed.
@@ -255,8 +280,11 @@ pub struct ReadyDevice {
     pub uuid: String,
     /// The link that leads to the device.
     pub path: String,
+    /// The kernel's name for it.
     pub name: String,
+    /// Its size.
     pub bytes: i64,
+    /// Empty in Block mode.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fs_type: String,
 }

@@ -27,18 +27,23 @@ use crate::{Condition, Finding, is_default};
 )]
 #[serde(rename_all = "camelCase")]
 pub struct WorkflowSpec {
+    /// The state that the scheduler asks for.
     pub desired_state: WorkflowState,
     /// With Teardown: abandon copies.
     #[serde(default)]
     pub hurry: bool,
+    /// Names the scheduler.
     #[serde(rename = "wlmID")]
     #[schemars(length(max = 253))]
     pub wlm_id: String,
+    /// The job's ID in that scheduler.
     #[serde(rename = "jobID")]
     pub job_id: IntOrString,
+    /// The user that gets the storage, and that copies run as.
     #[serde(rename = "userID")]
     #[schemars(range(min = 0, max = 4294967294_i64))]
     pub user_id: i64,
+    /// That user's group.
     #[serde(rename = "groupID")]
     #[schemars(range(min = 0, max = 4294967294_i64))]
     pub group_id: i64,
@@ -66,14 +71,19 @@ pub enum WorkflowState {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct WorkflowStatus {
+    /// The generation that this status describes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,
+    /// The state that work has started on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub state: Option<WorkflowState>,
+    /// Whether that state is complete.
     #[serde(default)]
     pub ready: bool,
+    /// How the work stands. A TransientCondition may pass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<Standing>,
+    /// What it waits for, or which directive failed and why.
     #[serde(default, skip_serializing_if = "is_default")]
     pub message: String,
     /// For the job's environment.
@@ -85,6 +95,7 @@ pub struct WorkflowStatus {
     /// The node that has the storage, and so must run the job.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub node_name: Option<String>,
+    /// `Ready` is true when the state is complete.
     #[serde(default, skip_serializing_if = "is_default")]
     pub conditions: Vec<Condition>,
     /// What the state waits for: the first 20.
@@ -103,15 +114,21 @@ pub enum Standing {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Driver {
+    /// Names what does the work.
     #[serde(rename = "driverID")]
     pub driver_id: String,
+    /// The directive's position in `dwDirectives`, from 0.
     pub dwd_index: i32,
+    /// The state in which the work is done.
     pub watch_state: WorkflowState,
     /// Pending, Running, Completed, TransientCondition or Error.
     pub status: String,
+    /// Whether it is done.
     pub completed: bool,
+    /// What it waits for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub message: String,
+    /// Why it has failed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub error: String,
 }

@@ -16,7 +16,7 @@ use unmoor_api::names::{OPERATOR_NAMESPACE, agent_lease};
 use unmoor_api::{MountReport, Reason};
 use unmoor_plan::agent::{self, Attempt, Ending, Job, Trouble};
 use unmoor_plan::{Duty, Errand, Local, Subject};
-use unmoor_runtime::{Api, Backoff, Control, Hands, Index, Lease, lock, log_readiness};
+use unmoor_runtime::{Api, Backoff, Control, Hands, Index, Lease, lock};
 
 use crate::disks::Disks;
 
@@ -41,7 +41,12 @@ struct Agent {
 }
 
 /// Runs until `shutdown` resolves. Devices stay as they are, so pods do not notice.
-pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>) -> io::Result<()> {
+pub async fn run(
+    api: Api,
+    options: Options,
+    readiness: impl FnMut(Result<(), String>),
+    shutdown: impl Future<Output = ()>,
+) -> io::Result<()> {
     let (node, mut shutdown) = (options.node.clone(), pin!(shutdown));
     // This needs no API server, whose own storage may be among the volumes.
     let opening = spawn_blocking(move || {
@@ -67,7 +72,7 @@ pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>)
         }
         stop.send_replace(true);
     };
-    tokio::join!(until, control.run(Some(agent.clone()), log_readiness(), stopping));
+    tokio::join!(until, control.run(Some(agent.clone()), readiness, stopping));
     lease.release().await;
     tracing::info!("stopped");
     Ok(())

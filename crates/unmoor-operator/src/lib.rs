@@ -1,41 +1,42 @@
-//! Runs the planners against a cluster, with leader election and health checks.
+//! Runs the planners against a cluster, with leader election, health checks and metrics.
 //!
 //! The crate is internal to unmoor and has no stable Rust interface.
 
 mod health;
+mod metrics;
+mod needs;
 
 use std::net::SocketAddr;
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::watch;
 use unmoor_api::names::OPERATOR_NAME;
-use unmoor_plan::Duty;
-use unmoor_runtime::{Api, Control, Lease};
+use unmoor_plan::{Duty, Features, uninstall};
+use unmoor_runtime::{Api, Control, Index, Lease};
 
-use health::Health;
+pub use health::{Health, ListenError};
+use metrics::Metrics;
+pub use needs::Needs;
 
 const LEASE_DURATION: Duration = Duration::from_secs(15);
 
 pub struct Options {
-    /// Where to serve `/healthz` and `/readyz`.
+    pub features: Features,
+    /// Where to serve `/healthz`, `/readyz` and `/metrics`.
     pub listen: Option<SocketAddr>,
+    /// What `/readyz` fails without.
+    pub needs: Needs,
     /// The namespace of the Lease. With none, the operator works without one.
     pub lease_namespace: Option<String>,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("cannot listen on {address}: {source}")]
-pub struct ListenError {
-    address: SocketAddr,
-    source: std::io::Error,
-}
-
 /// Runs until `shutdown` resolves, then lets the writes under way finish and gives up the Lease.
 pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>) -> Result<(), ListenError> {
-    let health = Health::default();
+    let (health, metrics) = (Health::default(), Metrics::new(api.clone()));
     if let Some(address) = options.listen {
-        health.serve(address).await.map_err(|source| ListenError { address, source })?;
+        health.serve_beside(metrics.route(), address, api.clone(), options.needs).await?;
     }
     let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "unmoor".to_owned());
     let identity = format!("{host}-{:08x}", fastrand::u32(..));
@@ -62,11 +63,14 @@ pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>)
                 () = lost => false,
                 () = &mut shutdown => true,
             };
+            metrics.read_from(None);
             stop.send_replace(true);
             shutting_down
         };
-        let readiness = |state: Result<(), String>| health.set(state.map(|()| "running"));
-        let work = Control::start(api.clone(), Duty::Operator).run(None, readiness, stopping);
+        let control = Control::start(api.clone(), Duty::Operator(options.features));
+        metrics.read_from(Some(control.index()));
+        let readiness = readiness(&health, control.index());
+        let work = control.run(None, readiness, stopping);
         if let (true, ()) = tokio::join!(until, work) {
             break;
         }
@@ -76,4 +80,20 @@ pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>)
     }
     tracing::info!("stopped");
     Ok(())
+}
+
+/// An operator that stands down stays ready, or Helm would wait in vain for a rollback or an upgrade.
+fn readiness(health: &Health, index: Arc<Index>) -> impl FnMut(Result<(), String>) {
+    let mut stood_down = false;
+    move |state| {
+        let stands_down = index.read(uninstall::is_under_way);
+        if stands_down && !stood_down {
+            tracing::warn!(
+                "an uninstall is under way, so the operator writes nothing. {}",
+                uninstall::ways_out()
+            );
+        }
+        stood_down = stands_down;
+        health.set(state.map(|()| if stands_down { "standing down" } else { "running" }));
+    }
 }

@@ -66,6 +66,7 @@ pub struct Action {
     events: Vec<Value>,
     failure_event: Option<Value>,
     only_progress: bool,
+    reclaims: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -106,6 +107,7 @@ impl Action {
             events: Vec::new(),
             failure_event: None,
             only_progress: false,
+            reclaims: 0,
         }
     }
 
@@ -127,6 +129,7 @@ impl Action {
             events: Vec::new(),
             failure_event: None,
             only_progress: false,
+            reclaims: 0,
         }
     }
 
@@ -186,6 +189,15 @@ impl Action {
     /// A status that says no more than that some deletes have completed. It can wait.
     pub fn shows_only_progress(&self) -> bool {
         self.only_progress
+    }
+
+    pub(crate) fn reclaiming(self, bytes: u64) -> Action {
+        Action { reclaims: bytes, ..self }
+    }
+
+    /// The bytes of storage that this write hands over to be erased.
+    pub fn reclaims(&self) -> u64 {
+        self.reclaims
     }
 
     pub(crate) fn on_failure(self, event: Value) -> Action {

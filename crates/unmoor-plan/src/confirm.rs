@@ -117,6 +117,11 @@ impl Approved {
         Some(Approved { actions: vec![volume.abandon()?], ..Approved::default() })
     }
 
+    /// Writes that a person's command has planned on nothing but live reads.
+    pub fn by_command(actions: Vec<Action>) -> Approved {
+        Approved { actions, ..Approved::default() }
+    }
+
     pub fn errand(&self) -> Option<&Errand> {
         self.errand.as_deref()
     }

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use unmoor_api::names::{DATA_LABEL, FILE_SYSTEM_LABEL, OPERATOR_NAMESPACE};
+use unmoor_api::names::{DATA_LABEL, FILE_SYSTEM_LABEL, GROUP, OPERATOR_NAMESPACE};
 
+use crate::features::Features;
 use crate::index::{Facts, Kind, Object, Table, kinds};
 use crate::subject::Subject;
+use crate::{guards, trash};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub enum Duty {
-    #[default]
-    Operator,
+    Operator(Features),
     /// The agent of the node with this name.
     Agent(Arc<str>),
     /// A DataMover's worker on the node with this name.
@@ -32,13 +33,17 @@ impl Duty {
     pub fn roots(&self) -> Vec<&'static Kind> {
         use kinds::*;
         match self {
-            Duty::Operator => {
-                vec![
+            Duty::Operator(features) => {
+                let mut roots: Vec<&Kind> = vec![
                     &POLICY,
                     &TEARDOWN,
                     &SLICE,
                     &DEFINITION,
                     &ROLE,
+                    &CLAIM,
+                    &VOLUME,
+                    &CLASS,
+                    &NAMESPACE,
                     &LOCAL_VOLUME,
                     &STORAGE_NODE,
                     &PUBLISHED,
@@ -49,7 +54,9 @@ impl Duty {
                     &SHARED_VOLUME,
                     &WORKFLOW,
                     &PERSISTENT,
-                ]
+                ];
+                roots.retain(|kind| features.watches(kind));
+                roots
             }
             Duty::Worker(_) => vec![&MOVEMENT],
             Duty::Agent(_) => vec![&LOCAL_VOLUME, &STORAGE_NODE],
@@ -93,7 +100,7 @@ impl Duty {
                 .map(|name| Subject::FileSystem(name.into()))
                 .into_iter()
                 .collect(),
-            (Duty::Operator, facts) => {
+            (Duty::Operator(features), facts) => {
                 let storage = match facts {
                     Facts::LocalVolume(_) => Some(Subject::Volume(name())),
                     Facts::Claim(claim) if claim.request.is_some() => Some(Subject::Claim(object.id.clone())),
@@ -105,7 +112,13 @@ impl Duty {
                     Facts::Persistent(_) => Some(Subject::Persistent(object.id.clone())),
                     _ => None,
                 };
-                Subject::of_teardowns(object, table).into_iter().chain(storage).collect()
+                let storage = storage.filter(|subject| features.plans(subject));
+                let own_kinds =
+                    || self.roots().into_iter().filter(|kind| kind.group() == GROUP).cloned().collect();
+                let guards = guards::concerns(object).then(|| Subject::Guards(own_kinds()));
+                let (teardowns, trash) =
+                    (Subject::of_teardowns(object, &table), trash::arising_from(object, &table));
+                teardowns.into_iter().chain(trash).chain(storage).chain(guards).collect()
             }
         }
     }

@@ -11,21 +11,28 @@
 
 mod action;
 pub mod agent;
+mod catalog;
+pub mod census;
 mod confirm;
 mod duty;
 mod errand;
 mod event;
 mod expression;
-mod finding;
+mod features;
+pub mod finding;
+mod guards;
 mod index;
-mod lineage;
+pub mod lineage;
 mod policy;
 mod selector;
 mod sequence;
 mod shared;
 mod snapshot;
+mod store;
 mod subject;
 mod teardown;
+pub mod trash;
+pub mod uninstall;
 mod users;
 mod volume;
 pub mod worker;
@@ -33,14 +40,23 @@ mod workflow;
 mod written;
 
 pub use action::{Action, Body, Method, Request, Target};
+pub use catalog::{Catalog, Served};
 pub use confirm::{Approved, Confirmation, Draft, Step};
 pub use duty::{Duty, Share};
 pub use errand::{Errand, Local};
-pub use index::{Facts, Fields, Key, Kind, Look, Object, Query, Requirement, Scope, Table, kinds};
+pub use expression::admission::{Admission, admit};
+pub use features::Features;
+pub use index::{
+    FINALIZER_MANAGERS, Facts, Fields, Key, Kind, Link, Look, Object, Parent, Query, Requirement, Scope,
+    Table, VolumeFacts, is_ours, items, kinds, text,
+};
 pub use policy::{Access, Program};
-pub use snapshot::{Failure, Inputs, KindInfo, Lookup, Objects, Reads, Snapshot, Unseen};
+pub use sequence::Work;
+pub use snapshot::{Failure, Inputs, KindInfo, Lookup, Objects, Reads, Seen, Snapshot, Unseen, View};
+pub use store::{Fetch, Gap, Store};
 pub use subject::Subject;
-pub use users::user_kinds;
+pub use teardown::forecast::{Forecast, Foreseen, forecast, forecast_rest};
+pub use users::{Users, in_use, stem, user_kinds};
 pub use volume::Volume;
 pub use workflow::{Directive, Rejection};
 pub use written::Written;

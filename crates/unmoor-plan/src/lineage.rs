@@ -73,3 +73,42 @@ pub fn ancestors(object: &Arc<Object>, top: &str, view: &View) -> Ancestors {
     }
     found
 }
+
+/// Whether an object's deletion has been asked for, of it or of something that will take it along.
+pub fn is_going(object: &Object, view: &View) -> Seen<bool> {
+    Ok(fate(object, view)? == Fate::Goes)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fate {
+    Stays,
+    /// It depends on an owner that cannot be read.
+    Unknown,
+    Goes,
+}
+
+pub fn fate(object: &Object, view: &View) -> Seen<Fate> {
+    let by_owners = fate_by_owners(object, view, &mut { MAX_ANCESTORS });
+    if by_owners == Fate::Goes || object.namespace().is_empty() {
+        return Ok(by_owners);
+    }
+    let namespace = view.get(&kinds::NAMESPACE, "", object.namespace(), Look::Live)?;
+    Ok(if namespace.is_none_or(|found| found.terminating) { Fate::Goes } else { by_owners })
+}
+
+/// The garbage collector takes an object once all its owners have gone.
+fn fate_by_owners(object: &Object, view: &View, lookups_left: &mut usize) -> Fate {
+    if object.terminating {
+        return Fate::Goes;
+    }
+    let of_parent = |parent: &Parent| {
+        let Some(left) = lookups_left.checked_sub(1) else { return Fate::Unknown };
+        *lookups_left = left;
+        match resolve(parent, object, view, Look::Live) {
+            Ok(Some(found)) => fate_by_owners(&found, view, lookups_left),
+            Ok(None) => Fate::Goes,
+            Err(_) => Fate::Unknown,
+        }
+    };
+    object.parents.iter().map(of_parent).min().unwrap_or(Fate::Stays)
+}

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use jiff::Timestamp;
-use unmoor_api::{Finding, Reason};
+use unmoor_api::names::{OPERATOR_NAMESPACE, OWNER_UID_LABEL};
+use unmoor_api::{Finding, LabelOperator, Reason};
 
 use crate::action::Target;
 use crate::errand::Local;
 use crate::finding;
-use crate::index::{Kind, Look, Object, Query, Scope, kinds};
+use crate::index::{Facts, Kind, Look, Object, Query, Scope, VolumeFacts, kinds};
 
 pub type Objects = Arc<[Arc<Object>]>;
 
@@ -106,18 +107,22 @@ impl Snapshot for Reads {
 }
 
 /// A planner's window on a snapshot. It notes each read, to wake the planner and to confirm its plan.
-pub(crate) struct View<'a> {
+pub struct View<'a> {
     snapshot: &'a dyn Snapshot,
     pub inputs: &'a Inputs,
     reads: RefCell<Reads>,
 }
 
 /// A lookup that failed, as a blocker.
-pub(crate) type Seen<T> = Result<T, Box<Finding>>;
+pub type Seen<T> = Result<T, Box<Finding>>;
 
 impl<'a> View<'a> {
     pub fn new(snapshot: &'a dyn Snapshot, inputs: &'a Inputs) -> View<'a> {
         View { snapshot, inputs, reads: RefCell::default() }
+    }
+
+    pub fn snapshot(&self) -> &'a dyn Snapshot {
+        self.snapshot
     }
 
     pub fn into_reads(self) -> Reads {
@@ -173,8 +178,48 @@ impl<'a> View<'a> {
         Ok(found.is_some_and(|found| !found.terminating && found.created <= object.created))
     }
 
+    /// Every object of a kind, in every namespace.
+    pub fn all(&self, kind: &Kind, look: Look) -> Seen<Objects> {
+        self.list(&Query::new(kind, Scope::All, look))
+    }
+
+    /// The claim that has a volume, by UID.
+    pub fn claim_of(&self, volume: &VolumeFacts, look: Look) -> Seen<Option<Arc<Object>>> {
+        let (namespace, name) = volume.claim_name();
+        if volume.claim_uid.is_empty() {
+            return Ok(None);
+        }
+        Ok(self.get(&kinds::CLAIM, namespace, name, look)?.filter(|claim| *claim.uid == volume.claim_uid))
+    }
+
+    /// The volume that a claim has, by UID.
+    pub fn volume_of(&self, claim: &Object, look: Look) -> Seen<Option<Arc<Object>>> {
+        let Some(name) = claim.bound_volume() else { return Ok(None) };
+        let is_its =
+            |found: &Arc<Object>| found.volume().is_some_and(|volume| volume.claim_uid == *claim.uid);
+        Ok(self.get(&kinds::VOLUME, "", name, look)?.filter(is_its))
+    }
+
+    /// The Teardowns of the owner with this UID.
+    pub fn records_of(&self, uid: &str, look: Look) -> Seen<Objects> {
+        self.list(&Query::new(&kinds::TEARDOWN, Scope::All, look).labelled(
+            OWNER_UID_LABEL,
+            LabelOperator::In,
+            uid,
+        ))
+    }
+
+    /// When a Lease in unmoor's namespace lapses. `None` if nobody holds it.
+    pub fn held_until(&self, lease: &str) -> Seen<Option<Timestamp>> {
+        let found = self.get(&kinds::AGENT_LEASE, OPERATOR_NAMESPACE, lease, Look::Live)?;
+        let Some(Facts::Lease { expires }) = found.as_ref().map(|lease| &lease.facts) else {
+            return Ok(None);
+        };
+        Ok(expires.filter(|expires| *expires > self.inputs.now))
+    }
+
     pub fn policies(&self) -> Seen<Objects> {
-        self.list(&Query::new(&kinds::POLICY, Scope::All, Look::Live))
+        self.all(&kinds::POLICY, Look::Live)
     }
 
     /// The writes that failed, as blockers.

@@ -10,7 +10,7 @@ use unmoor_api::names::{POLICY_FINALIZER, POLICY_ROLE_PREFIX, TEARDOWN_FINALIZER
 use crate::action::Plan;
 use crate::index::{Facts, Kind, Object, Table, kinds};
 use crate::snapshot::View;
-use crate::{agent, policy, shared, teardown, volume, worker, workflow};
+use crate::{agent, guards, policy, shared, teardown, trash, uninstall, volume, worker, workflow};
 
 /// One unit of planning. Each field that unmoor writes belongs to one subject.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,6 +35,12 @@ pub enum Subject {
     Workflow(Arc<str>),
     /// A PersistentStorage, as `namespace/name`, with its volume.
     Persistent(Arc<str>),
+    /// Every verdict that admission goes by. It has those of unmoor's kinds that the operator serves.
+    Guards(Arc<[Kind]>),
+    /// A PersistentVolume's place in the trash.
+    Trash(Arc<str>),
+    /// What a StorageClass says of the trash.
+    Class(Arc<str>),
     /// For a worker: a DataMovement and its copy.
     Copy(Arc<str>),
     /// For an agent: a LocalVolume and its device.
@@ -94,8 +100,37 @@ impl Subject {
         Some(Subject::Owner(Arc::new(Owner::from(&record.record()?.owner))))
     }
 
-    pub(crate) fn plan(&self, view: &View) -> Plan {
+    /// What sort of subject it is, as a label for metrics.
+    pub fn sort(&self) -> &'static str {
         match self {
+            Subject::Policy(_) => "policy",
+            Subject::Owner(_) => "teardown",
+            Subject::Volume(_) => "volume",
+            Subject::Claim(_) => "claim",
+            Subject::Node(_) => "node",
+            Subject::FileSystem(_) => "file_system",
+            Subject::Mover(_) => "mover",
+            Subject::Movement(_) => "movement",
+            Subject::Workflow(_) => "workflow",
+            Subject::Persistent(_) => "persistent_storage",
+            Subject::Guards(_) => "guards",
+            Subject::Trash(_) => "trash",
+            Subject::Class(_) => "class",
+            Subject::Copy(_) => "copy",
+            Subject::Device(_) => "device",
+            Subject::Inventory => "inventory",
+        }
+    }
+
+    pub(crate) fn plan(&self, view: &View) -> Plan {
+        let is_on_a_node = matches!(self, Subject::Copy(_) | Subject::Device(_) | Subject::Inventory);
+        if !is_on_a_node && uninstall::is_under_way(view) {
+            return Plan::default();
+        }
+        match self {
+            Subject::Guards(own_kinds) => guards::plan(own_kinds, view),
+            Subject::Trash(name) => trash::plan(name, view),
+            Subject::Class(name) => trash::plan_class(name, view),
             Subject::Policy(name) => policy::plan(name, view),
             Subject::Owner(owner) => teardown::plan(owner, view),
             Subject::Volume(name) => volume::plan(name, view),
@@ -161,6 +196,9 @@ impl fmt::Display for Subject {
             Subject::Movement(id) | Subject::Copy(id) => write!(formatter, "DataMovement {id}"),
             Subject::Workflow(id) => write!(formatter, "Workflow {id}"),
             Subject::Persistent(id) => write!(formatter, "PersistentStorage {id}"),
+            Subject::Guards(_) => write!(formatter, "the verdicts"),
+            Subject::Trash(name) => write!(formatter, "PersistentVolume {name}"),
+            Subject::Class(name) => write!(formatter, "StorageClass {name}"),
             Subject::Inventory => write!(formatter, "this StorageNode"),
         }
     }

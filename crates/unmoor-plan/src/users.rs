@@ -106,7 +106,7 @@ impl Users {
 }
 
 /// `pgdata-db` for `pgdata-db-12`.
-fn stem(claim: &str) -> Option<&str> {
+pub fn stem(claim: &str) -> Option<&str> {
     let (stem, ordinal) = claim.rsplit_once('-')?;
     ordinal.parse::<u32>().is_ok_and(|number| number.to_string() == ordinal).then_some(stem)
 }

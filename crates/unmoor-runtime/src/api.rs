@@ -12,6 +12,7 @@ use serde_json::Value;
 use tokio::time::timeout;
 
 use crate::limit::{Lane, Limiter, Limits};
+use crate::meters::{Category, Meters};
 
 /// A little over the API server's own limit.
 const TIMEOUT: Duration = Duration::from_secs(65);
@@ -56,6 +57,7 @@ impl Error {
 pub struct Api {
     client: kube::Client,
     limiter: Arc<Limiter>,
+    meters: Arc<Meters>,
 }
 
 impl Api {
@@ -66,7 +68,12 @@ impl Api {
             .headers
             .push((USER_AGENT, HeaderValue::from_static(concat!("unmoor/", env!("CARGO_PKG_VERSION")))));
         let client = kube::Client::try_from(config).map_err(|error| Error::transport(&error))?;
-        Ok(Api { client, limiter: Arc::new(Limiter::new(limits)) })
+        Ok(Api { client, limiter: Arc::new(Limiter::new(limits)), meters: Arc::default() })
+    }
+
+    /// Shared by every clone, so that counts outlast a term as leader.
+    pub fn meters(&self) -> &Meters {
+        &self.meters
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &str, lane: Lane) -> Result<T, Error> {
@@ -99,7 +106,7 @@ impl Api {
 
     pub(crate) async fn stream(&self, path: &str, accept: &str) -> Result<Body, Error> {
         let _slot = self.limiter.admit(Lane::Normal).await;
-        within_time(self.send(Request::get(path).header(ACCEPT, accept), Vec::new())).await
+        self.attempt(self.send(Request::get(path).header(ACCEPT, accept), Vec::new())).await
     }
 
     pub(crate) fn limiter(&self) -> &Limiter {
@@ -123,10 +130,20 @@ impl Api {
     }
 
     async fn exchange(&self, request: http::request::Builder, body: Vec<u8>) -> Result<Bytes, Error> {
-        within_time(async {
+        self.attempt(async {
             self.send(request, body).await?.collect_bytes().await.map_err(|error| Error::transport(&error))
         })
         .await
+    }
+
+    /// Limits a request's time, and counts its failure.
+    async fn attempt<T>(&self, request: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+        let answer =
+            timeout(TIMEOUT, request).await.unwrap_or_else(|_| Err(Error::Transport("timed out".to_owned())));
+        if let Some(category) = answer.as_ref().err().and_then(Category::of) {
+            self.meters.failed(category);
+        }
+        answer
     }
 
     async fn send(&self, request: http::request::Builder, body: Vec<u8>) -> Result<Body, Error> {
@@ -148,10 +165,6 @@ fn retry_after(response: &Response<Body>) -> Option<Duration> {
     let seconds = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
     let seconds = seconds.or((response.status() == 429).then_some(1))?;
     Some(Duration::from_secs(seconds).min(LONGEST_PAUSE))
-}
-
-async fn within_time<T>(request: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-    timeout(TIMEOUT, request).await.unwrap_or_else(|_| Err(Error::Transport("timed out".to_owned())))
 }
 
 pub(crate) fn parse<'a, T: serde::Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Error> {

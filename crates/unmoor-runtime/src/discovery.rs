@@ -6,9 +6,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use futures::future::join_all;
 use serde::Deserialize;
-use unmoor_plan::{Kind, KindInfo, Lookup, Unseen};
+use unmoor_plan::{Catalog, Kind, KindInfo, Lookup, Unseen};
 
 use crate::resource::{Resource, group_path};
 use crate::{Api, Error, Lane, lock};
@@ -19,19 +18,10 @@ pub struct Discovery {
     known: Arc<Mutex<HashMap<Kind, KindInfo>>>,
 }
 
-/// The kinds that a word on the command line can mean.
-#[derive(Default)]
-pub struct Named {
-    pub kinds: Vec<(Kind, KindInfo)>,
-    /// Groups that did not answer, and may have more.
-    pub unreachable: Vec<String>,
-}
-
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Document {
     resources: Vec<Served>,
-    groups: Vec<Document>,
     versions: Vec<Version>,
 }
 
@@ -47,8 +37,6 @@ struct Served {
     name: String,
     kind: String,
     namespaced: bool,
-    singular_name: String,
-    short_names: Vec<String>,
 }
 
 impl Served {
@@ -105,39 +93,12 @@ impl Discovery {
         Err(Unseen::NotServed { served_as: None })
     }
 
-    /// Resolves kubectl's spellings: a kind, plural or short name in any case, with or without `.group`.
-    pub async fn named(&self, word: &str) -> Result<Named, Error> {
-        let word = word.to_lowercase();
-        let (name, qualifier) =
-            word.split_once('.').map_or((&*word, None), |(name, rest)| (name, Some(rest)));
-        let groups = self.document("/apis").await?.groups.into_iter().flat_map(|group| group.versions);
-        let in_group = |api_version: &String| {
-            let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
-            qualifier.is_none_or(|wanted| wanted == group || wanted == format!("{version}.{group}"))
-        };
-        let versions: Vec<String> =
-            ["v1".to_owned()].into_iter().chain(groups.map(|v| v.group_version)).filter(in_group).collect();
-        let mut named = Named::default();
-        for (api_version, answer) in
-            versions.iter().zip(join_all(versions.iter().map(|v| self.resources(v))).await)
-        {
-            let Ok(resources) = answer else {
-                named.unreachable.push(api_version.clone());
-                continue;
-            };
-            for served in resources {
-                let kind = Kind::new(api_version, &served.kind);
-                let mut spellings = [&served.name, &served.kind, &served.singular_name]
-                    .into_iter()
-                    .chain(&served.short_names);
-                if spellings.any(|spelling| spelling.eq_ignore_ascii_case(name))
-                    && !named.kinds.iter().any(|(known, _)| known.same_objects(&kind))
-                {
-                    named.kinds.push((kind, served.info()));
-                }
-            }
-        }
-        Ok(named)
+    /// Every kind that is served, in two requests.
+    pub async fn catalog(&self) -> Result<Catalog, Error> {
+        let catalog = crate::catalog::read(&self.api).await?;
+        lock(&self.known)
+            .extend(catalog.kinds.iter().map(|served| (served.kind.clone(), served.info.clone())));
+        Ok(catalog)
     }
 
     async fn resources(&self, api_version: &str) -> Result<Vec<Served>, Error> {

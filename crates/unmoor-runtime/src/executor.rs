@@ -95,7 +95,11 @@ impl Executor {
         if called_off() {
             return None;
         }
-        let done = |outcome: Outcome| Some(Sent { action, outcome, answered: Instant::now() });
+        let api = self.discovery.api();
+        let done = |outcome: Outcome| {
+            api.meters().sent(action, &outcome);
+            Some(Sent { action, outcome, answered: Instant::now() })
+        };
         let resource = match self.discovery.resource(kind).await {
             Ok(resource) => resource,
             Err(cause) => return done(Outcome::Failed(cause.explain(kind))),
@@ -114,7 +118,6 @@ impl Executor {
             Body::JsonPatch(body) => ("application/json-patch+json", body),
             Body::MergePatch(body) => ("application/merge-patch+json", body),
         };
-        let api = self.discovery.api();
         let slot = api.limiter().admit(if first { Lane::Normal } else { Lane::Bulk }).await;
         if called_off() {
             return None;

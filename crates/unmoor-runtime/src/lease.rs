@@ -19,6 +19,8 @@ pub struct Lease {
     name: String,
     identity: String,
     duration: Duration,
+    /// Our pod, so that the Lease goes with its last holder. By then that has no right to delete it.
+    owners: Value,
     /// The version last seen, and since when. Timing it here makes other machines' clocks irrelevant.
     seen: (Value, Instant),
 }
@@ -31,6 +33,7 @@ impl Lease {
             name: name.to_owned(),
             identity,
             duration,
+            owners: own_pod(namespace).into_iter().collect(),
             seen: (Value::Null, Instant::now()),
         }
     }
@@ -100,6 +103,7 @@ impl Lease {
         if !holder.is_empty() && holder != self.identity && self.seen.1.elapsed() < self.duration {
             return Ok(false);
         }
+        lease["metadata"]["ownerReferences"] = self.owners.clone();
         lease["spec"] = json!({
             "holderIdentity": self.identity,
             "leaseDurationSeconds": self.duration.as_secs(),
@@ -110,4 +114,11 @@ impl Lease {
             answer => answer.map(|_| true),
         }
     }
+}
+
+/// A reference to the pod that this runs in, if the environment names one in this namespace.
+fn own_pod(namespace: &str) -> Option<Value> {
+    let [home, name, uid] = ["POD_NAMESPACE", "POD_NAME", "POD_UID"].map(|name| std::env::var(name).ok());
+    let reference = json!({"apiVersion": "v1", "kind": "Pod", "name": name?, "uid": uid?});
+    (home? == namespace).then_some(reference)
 }

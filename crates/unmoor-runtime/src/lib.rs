@@ -10,6 +10,7 @@
 
 mod api;
 mod backoff;
+mod catalog;
 mod control;
 mod discovery;
 mod executor;
@@ -17,17 +18,19 @@ mod index;
 mod lease;
 mod limit;
 mod live;
+mod meters;
 mod resource;
 
 pub use api::{Api, Error};
 pub use backoff::Backoff;
 pub use control::{Control, Hands, log_readiness};
-pub use discovery::{Discovery, Named};
+pub use discovery::Discovery;
 pub use executor::{Executor, Outcome, Sent};
 pub use index::{Index, Watcher};
 pub use lease::Lease;
 pub use limit::{Lane, Limits};
 pub use live::Live;
+pub use meters::Meters;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -8,11 +8,13 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use futures::future::{join_all, try_join_all};
+use http_body_util::BodyExt;
+use jiff::Timestamp;
 use tokio::sync::oneshot;
 use unmoor_api::LabelOperator;
 use unmoor_plan::{
     Approved, Confirmation, Draft, Fields, Inputs, Kind, KindInfo, Lookup, Object, Objects, Query, Reads,
-    Requirement, Scope, Step, Subject, Unseen, kinds,
+    Requirement, Scope, Step, Store, Subject, Unseen, View, kinds,
 };
 
 use crate::resource::Filter;
@@ -25,6 +27,7 @@ const FEW_NAMES: usize = 16;
 /// A collection that takes much longer to list than a round trip.
 const LARGE: usize = 250;
 const SLOW: Duration = Duration::from_millis(100);
+const WATCH_SECONDS: u64 = 300;
 const LONGEST_REST: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
@@ -112,6 +115,41 @@ impl Live {
             for (query, info, objects) in self.read_all(missing).await {
                 fetched.insert(query, info, objects);
             }
+        }
+    }
+
+    /// Runs a pure function, fetches what it missed, and runs it again until it misses nothing.
+    pub async fn settle<T>(&self, store: &mut Store, run: impl Fn(&View) -> T) -> T {
+        loop {
+            let result = run(&View::new(store, &Inputs { now: Timestamp::now(), ..Inputs::default() }));
+            let fetches = store.take_misses();
+            if fetches.is_empty() {
+                return result;
+            }
+            let answers = self.read_all(fetches.iter().map(|fetch| fetch.query.clone()).collect()).await;
+            for (fetch, (_, info, objects)) in fetches.into_iter().zip(answers) {
+                store.answer(fetch, info, objects);
+            }
+        }
+    }
+
+    /// Resolves once this version of an object is no longer the latest, and never if it cannot be watched.
+    pub async fn outdated(&self, object: &Object) {
+        let watch = async {
+            let resource = self.discovery.resource(&object.kind).await.ok()?;
+            let escaped = object.name().replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=");
+            let namespace = Some(object.namespace()).filter(|namespace| !namespace.is_empty());
+            let filter =
+                Filter { namespace, fields: format!("metadata.name={escaped}"), ..Filter::default() };
+            let (api, fields) = (self.discovery.api(), Fields::default());
+            let mut events =
+                resource.watch(api, &filter, &object.version, WATCH_SECONDS, &fields).await.ok()?;
+            // A version that is too old to watch from is answered with an error, at once.
+            let first = events.frame().await?.ok()?.into_data().ok()?;
+            (!first.starts_with(br#"{"type":"ERROR""#)).then_some(())
+        };
+        if watch.await.is_none() {
+            std::future::pending().await
         }
     }
 

@@ -1,5 +1,6 @@
 //! Builds container images without a builder: an image is a tar of a layer and a few JSON files.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::{env, fs, io};
 
@@ -7,7 +8,11 @@ use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
 use tar::{Builder, EntryType, Header};
 
+use crate::tier::find_program;
 use crate::{Error, tool};
+
+const ENTRY_POINT: &str = "/usr/bin/unmoor";
+const AGENT_TOOLS: [&str; 7] = ["blkid", "lvm", "mkfs.ext4", "mkfs.xfs", "mount", "umount", "wipefs"];
 
 /// Files, all owned by root and dated 1970, so that the same input gives the same image.
 pub(crate) struct Layer(Builder<Vec<u8>>);
@@ -78,18 +83,35 @@ fn header(kind: EntryType, mode: u32, size: usize) -> Header {
     header
 }
 
-/// Writes unmoor's image: the binary as its entry point, and the shared libraries that it loads here.
+/// Writes an image for operators and workers: the binary, and the shared libraries that it loads here.
 pub fn write_image(binary: &Path, name: &str, to: &Path) -> Result<(), Error> {
-    const ENTRY_POINT: &str = "/usr/bin/unmoor";
-    let loaded = tool::output(tool::command("ldd").arg(binary))?;
-    let libraries =
-        loaded.split_whitespace().filter(|word| word.starts_with('/')).map(|path| (path, Path::new(path)));
+    pack(binary, &[], name, to)
+}
+
+/// Writes unmoor's whole image, which also has this machine's copies of the agent's tools.
+pub fn write_release_image(binary: &Path, name: &str, to: &Path) -> Result<(), Error> {
+    pack(binary, &AGENT_TOOLS, name, to)
+}
+
+fn pack(binary: &Path, tools: &[&str], name: &str, to: &Path) -> Result<(), Error> {
+    // From the path inside the image to the one on this machine.
+    let mut files = BTreeMap::from([(ENTRY_POINT.to_owned(), binary.to_owned())]);
+    for tool in tools {
+        let missing = || Error::io(format!("find {tool} for the image"))(io::ErrorKind::NotFound.into());
+        files.insert(format!("/usr/bin/{tool}"), find_program(tool).ok_or_else(missing)?);
+    }
+    let loaded = files.values().map(|program| tool::output(tool::command("ldd").arg(program)));
+    let loaded = loaded.collect::<Result<String, Error>>()?;
+    // mke2fs has older defaults than the ones that distributions give it here.
+    let settings = Some("/etc/mke2fs.conf").filter(|path| !tools.is_empty() && Path::new(path).exists());
+    let libraries = loaded.split_whitespace().filter(|word| word.starts_with('/'));
+    files.extend(libraries.chain(settings).map(|path| (path.to_owned(), path.into())));
     let mut layer = Layer::new();
-    for (inside, outside) in libraries.chain([(ENTRY_POINT, binary)]) {
+    for (inside, outside) in &files {
         fs::read(outside)
             .and_then(|content| layer.file(&inside[1..], &content))
             .map_err(Error::file("pack", outside))?;
     }
-    let image = layer.into_image(name, json!({"Entrypoint": [ENTRY_POINT], "User": "65532:65532"}));
-    image.and_then(|bytes| fs::write(to, bytes)).map_err(Error::file("write", to))
+    let config = json!({"Entrypoint": [ENTRY_POINT], "User": "65532:65532", "Env": ["PATH=/usr/bin"]});
+    layer.into_image(name, config).and_then(|bytes| fs::write(to, bytes)).map_err(Error::file("write", to))
 }

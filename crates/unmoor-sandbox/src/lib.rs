@@ -25,6 +25,7 @@ mod credentials;
 mod error;
 #[cfg(target_os = "linux")]
 mod guest;
+mod helm;
 mod identity;
 #[cfg(target_os = "linux")]
 mod image;
@@ -49,8 +50,9 @@ pub use audit::{AuditCursor, AuditEvent};
 pub use error::Error;
 #[cfg(target_os = "linux")]
 pub use guest::Guest;
+pub use helm::helm;
 #[cfg(target_os = "linux")]
-pub use image::write_image;
+pub use image::{write_image, write_release_image};
 #[cfg(target_os = "linux")]
 pub use node::Node;
 pub use process::{Process, Signal};

@@ -36,6 +36,7 @@ const NODE_TOOLS: Needs = &[
     ("/usr/lib/cni/ptp", "containernetworking-plugins"),
     ("busybox", "busybox-static"),
 ];
+const IMAGE_TOOLS: Needs = &[("ldd", "libc-bin"), ("lvm", "lvm2")];
 const GUEST_TOOLS: Needs = &[
     ("qemu-system-x86_64", "qemu-system-x86"),
     ("modprobe", "kmod"),
@@ -52,10 +53,12 @@ pub enum Tier {
     Node,
     /// A virtual machine, for LVM and reboots. Needs no root.
     Guest,
+    /// The programs that go into the image. Needs no root.
+    Image,
 }
 
 impl Tier {
-    pub const ALL: [Tier; 3] = [Tier::Devices, Tier::Node, Tier::Guest];
+    pub const ALL: [Tier; 4] = [Tier::Devices, Tier::Node, Tier::Guest, Tier::Image];
 
     /// Why this machine cannot run the tier.
     pub fn missing(self) -> Option<String> {
@@ -71,6 +74,7 @@ impl Tier {
                 .or_else(no_namespaces),
             Tier::Guest if env::consts::ARCH != "x86_64" => Some("it needs an x86-64 host".into()),
             Tier::Guest => absent(&[DISK_TOOLS, GUEST_TOOLS]).or_else(no_static_busybox).or_else(no_kernel),
+            Tier::Image => absent(&[DISK_TOOLS, IMAGE_TOOLS]),
         }
     }
 
@@ -89,7 +93,7 @@ impl Tier {
         false
     }
 
-    pub(crate) fn required() -> bool {
+    pub fn required() -> bool {
         env::var_os("UNMOOR_TIERS").is_some_and(|value| value == "required")
     }
 }

@@ -8,7 +8,7 @@ fn main() -> Result<()> {
     let example = std::env::current_exe()?;
     let profile = example.ancestors().nth(2).context("this must be run from Cargo's target folder")?;
     let archive = profile.join("unmoor-image.tar");
-    unmoor_sandbox::write_image(&profile.join("unmoor"), &name, &archive)?;
+    unmoor_sandbox::write_release_image(&profile.join("unmoor"), &name, &archive)?;
     println!("{name} is in {}", archive.display());
     Ok(())
 }

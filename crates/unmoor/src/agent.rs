@@ -1,10 +1,12 @@
 //! `unmoor agent`
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
 use crate::cluster::ClusterFlags;
+use crate::daemon::{self, Logs};
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -17,18 +19,28 @@ pub struct Flags {
     /// Holds the links that PersistentVolumes name, and must be cleared by a reboot
     #[arg(long, value_name = "DIR", default_value = "/run/unmoor")]
     run_dir: PathBuf,
+    /// Serve /healthz and /readyz here, such as 127.0.0.1:8080 or :8080
+    #[arg(long, value_name = "ADDR", value_parser = daemon::address)]
+    listen: Option<SocketAddr>,
+    #[command(flatten)]
+    logs: Logs,
 }
 
 #[cfg(target_os = "linux")]
-pub async fn run(Flags { node_name, state_dir, run_dir }: Flags, cluster: &ClusterFlags) -> Result<()> {
-    let shutdown = crate::daemon::start()?;
-    let api = cluster.connect(unmoor_runtime::Limits::default()).await?.api;
-    Ok(unmoor_node::agent::run(
-        api,
-        unmoor_node::agent::Options { node: node_name, state_dir, run_dir },
-        shutdown,
-    )
-    .await?)
+pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
+    let Flags { node_name, state_dir, run_dir, listen, logs } = flags;
+    let work = async {
+        let shutdown = daemon::interrupted()?;
+        let api = cluster.connect(unmoor_runtime::Limits::default()).await?.api;
+        let health = unmoor_operator::Health::default();
+        if let Some(address) = listen {
+            health.serve(address, api.clone(), crate::rbac::agent_needs()).await?;
+        }
+        let options = unmoor_node::agent::Options { node: node_name, state_dir, run_dir };
+        let readiness = |state: Result<(), String>| health.set(state.map(|()| "running"));
+        Ok(unmoor_node::agent::run(api, options, readiness, shutdown).await?)
+    };
+    logs.around(work).await
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -25,11 +25,15 @@ pub struct ClusterFlags {
     /// The user to act as
     #[arg(long = "as", global = true, value_name = "USER")]
     impersonate: Option<String>,
+    /// A group to act as, with --as. It can be repeated
+    #[arg(long = "as-group", global = true, value_name = "GROUP", requires = "impersonate")]
+    groups: Vec<String>,
 }
 
 pub struct Connection {
     pub api: Api,
     pub namespace: String,
+    pub server: String,
 }
 
 impl ClusterFlags {
@@ -39,8 +43,25 @@ impl ClusterFlags {
         if self.impersonate.is_some() {
             config.auth_info.impersonate = self.impersonate.clone();
         }
-        let namespace = self.namespace.clone().unwrap_or_else(|| config.default_namespace.clone());
-        Ok(Connection { api: Api::new(config, limits).context("cannot use the kubeconfig")?, namespace })
+        if !self.groups.is_empty() {
+            config.auth_info.impersonate_groups = Some(self.groups.clone());
+        }
+        let namespace = self
+            .namespace
+            .clone()
+            .filter(|given| !given.is_empty())
+            .unwrap_or_else(|| config.default_namespace.clone());
+        let server = config.cluster_url.to_string().trim_end_matches('/').to_owned();
+        Ok(Connection {
+            api: Api::new(config, limits).context("cannot use the kubeconfig")?,
+            namespace,
+            server,
+        })
+    }
+
+    /// The namespace, if `-n` gave one.
+    pub fn namespace(&self) -> Option<&str> {
+        self.namespace.as_deref()
     }
 
     async fn config(&self) -> Result<Config> {

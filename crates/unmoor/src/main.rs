@@ -6,21 +6,29 @@ mod cluster;
 mod copy;
 mod daemon;
 mod demo;
+mod explain;
 mod manifests;
 mod mover;
 mod operator;
+mod policies;
 mod rbac;
+mod session;
+mod status;
 mod terminal;
+mod trash;
+mod uninstall;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use cluster::ClusterFlags;
 
 /// The CEL interpreter recurses, and its frames are large in a debug build.
 const STACK_BYTES: usize = 8 << 20;
+/// 2 is for a wrong command line.
+const TIMED_OUT: u8 = 3;
 
 /// Makes deleting storage on Kubernetes safe.
 #[derive(Parser)]
@@ -34,6 +42,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Say why an object of any kind is not gone yet, and what to do
+    Why(explain::why::Flags),
+    /// Show what deleting an object would remove, keep and wait for
+    Plan(explain::plan::Flags),
+    /// Follow a deletion until the object and its teardown are done
+    Watch(explain::watch::Flags),
+    /// List storage that nothing uses or owns
+    Orphans(explain::orphans::Flags),
     /// Start a real local cluster, and show three teardowns on it
     Demo(demo::Flags),
     /// Print the CRDs and admission policies, for `kubectl apply --server-side -f -`
@@ -46,10 +62,20 @@ enum Command {
     Agent(agent::Flags),
     /// Run one node's copies, in a DataMover's pod
     Mover(mover::Flags),
+    /// Show what is held, and whether the components are up
+    Status(status::Flags),
     /// End a teardown or give up a LocalVolume, keeping what is left, on the record
     Abandon(abandon::Flags),
+    /// List the volumes whose claims were deleted, or erase them early
+    Trash(trash::Flags),
+    /// Bring back a deleted claim, or a namespace with all its claims
+    Restore(trash::restore::Flags),
+    /// Remove unmoor's finalizers, marks, admission policies and definitions, erasing no data
+    Uninstall(uninstall::Flags),
     /// Copy a file or a tree as `cp -a` does, in parallel, and safely if interrupted
     Copy(copy::Flags),
+    /// Print the script that completes unmoor's commands and flags in a shell
+    Completion { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -62,17 +88,26 @@ fn main() -> ExitCode {
         runtime.shutdown_background();
         result
     });
-    match result {
+    match result.and_then(|()| terminal::all_written()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::error(&format!("{error:#}"));
-            ExitCode::FAILURE
+            if error.is::<explain::watch::TimedOut>() { ExitCode::from(TIMED_OUT) } else { ExitCode::FAILURE }
         }
     }
 }
 
 async fn run(Cli { command, cluster }: Cli) -> Result<()> {
     match command {
+        Command::Why(flags) => explain::why::run(flags, &cluster).await,
+        Command::Plan(flags) => explain::plan::run(flags, &cluster).await,
+        Command::Watch(flags) => explain::watch::run(flags, &cluster).await,
+        Command::Orphans(flags) => explain::orphans::run(flags, &cluster).await,
+        Command::Completion { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "unmoor", &mut script);
+            terminal::raw(&String::from_utf8_lossy(&script))
+        }
         Command::Demo(flags) => demo::run(flags).await,
         Command::Crds => {
             manifests::print(&[unmoor_api::definitions(), unmoor_api::admission_policies()].concat())
@@ -81,7 +116,11 @@ async fn run(Cli { command, cluster }: Cli) -> Result<()> {
         Command::Operator(flags) => operator::run(flags, &cluster).await,
         Command::Agent(flags) => agent::run(flags, &cluster).await,
         Command::Mover(flags) => mover::run(flags, &cluster).await,
+        Command::Status(flags) => status::run(flags, &cluster).await,
         Command::Abandon(flags) => abandon::run(flags, &cluster).await,
+        Command::Trash(flags) => trash::run(flags, &cluster).await,
+        Command::Restore(flags) => trash::restore::run(flags, &cluster).await,
+        Command::Uninstall(flags) => uninstall::run(flags, &cluster).await,
         Command::Copy(flags) => copy::run(flags).await,
     }
 }

@@ -1,7 +1,7 @@
 //! Reads and prints manifests as kubectl does.
 
 use std::fs::File;
-use std::io::{ErrorKind, Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -77,10 +77,7 @@ pub fn print(objects: &[Value]) -> Result<()> {
         text += "---\n";
         text += &serde_saphyr::to_string(object)?;
     }
-    match std::io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
+    crate::terminal::raw(&text)
 }
 
 #[cfg(test)]

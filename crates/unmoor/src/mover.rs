@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::cluster::ClusterFlags;
+use crate::daemon::Logs;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -15,20 +16,28 @@ pub struct Flags {
     /// Run movements whose user or group ID is 0
     #[arg(long)]
     allow_root: bool,
+    #[command(flatten)]
+    logs: Logs,
 }
 
 #[cfg(target_os = "linux")]
-pub async fn run(Flags { node_name, pod_uid, allow_root }: Flags, cluster: &ClusterFlags) -> Result<()> {
-    let shutdown = crate::daemon::start()?;
-    let api = cluster.connect(unmoor_runtime::Limits::default()).await?.api;
-    let options = unmoor_node::worker::Options {
-        node: node_name,
-        pod_uid,
-        allow_root,
-        program: std::env::current_exe()?,
+pub async fn run(
+    Flags { node_name, pod_uid, allow_root, logs }: Flags,
+    cluster: &ClusterFlags,
+) -> Result<()> {
+    let work = async {
+        let shutdown = crate::daemon::interrupted()?;
+        let api = cluster.connect(unmoor_runtime::Limits::default()).await?.api;
+        let options = unmoor_node::worker::Options {
+            node: node_name,
+            pod_uid,
+            allow_root,
+            program: std::env::current_exe()?,
+        };
+        unmoor_node::worker::run(api, options, shutdown).await;
+        Ok(())
     };
-    unmoor_node::worker::run(api, options, shutdown).await;
-    Ok(())
+    logs.around(work).await
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -7,14 +7,19 @@ use anyhow::Result;
 use clap::ArgAction;
 use unmoor_api::names::OPERATOR_NAMESPACE;
 use unmoor_operator::Options;
+use unmoor_plan::Features;
 use unmoor_runtime::Limits;
 
 use crate::cluster::ClusterFlags;
+use crate::daemon::{self, Logs};
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// Serve /healthz and /readyz here, such as 127.0.0.1:8080 or :8080
-    #[arg(long, value_name = "ADDR", value_parser = address)]
+    /// What to run besides teardowns: any of volumes, movers and workflows, or none [default: all three]
+    #[arg(long, value_name = "LIST")]
+    features: Option<Features>,
+    /// Serve /healthz, /readyz and /metrics here, such as 127.0.0.1:8080 or :8080
+    #[arg(long, value_name = "ADDR", value_parser = daemon::address)]
     listen: Option<SocketAddr>,
     /// Stand by while another operator holds the Lease. Two at once are safe, but do the work twice
     #[arg(long, value_name = "BOOL", default_value_t = true, action = ArgAction::Set, num_args = 0..=1, default_missing_value = "true")]
@@ -28,26 +33,22 @@ pub struct Flags {
     /// Have at most this many requests under way
     #[arg(long, value_name = "N", default_value_t = Limits::default().concurrent)]
     max_concurrent_requests: NonZeroU32,
+    #[command(flatten)]
+    logs: Logs,
 }
 
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
-    let shutdown = crate::daemon::start()?;
     let limits =
         Limits { concurrent: flags.max_concurrent_requests, per_second: flags.max_requests_per_second };
     let options = Options {
+        features: flags.features.unwrap_or(Features::ALL),
         listen: flags.listen,
+        needs: crate::rbac::operator_needs(flags.features),
         lease_namespace: flags.leader_elect.then_some(flags.lease_namespace),
     };
-    Ok(unmoor_operator::run(cluster.connect(limits).await?.api, options, shutdown).await?)
-}
-
-fn address(text: &str) -> Result<SocketAddr, String> {
-    let address = match text.rsplit_once(':') {
-        Some(("", port)) => format!("0.0.0.0:{port}"),
-        Some(("localhost", port)) => format!("127.0.0.1:{port}"),
-        _ => text.to_owned(),
+    let work = async {
+        let shutdown = daemon::interrupted()?;
+        Ok(unmoor_operator::run(cluster.connect(limits).await?.api, options, shutdown).await?)
     };
-    address
-        .parse()
-        .map_err(|_| "expected an IP address and a port, such as 127.0.0.1:8080 or :8080".to_owned())
+    flags.logs.around(work).await
 }

@@ -2,7 +2,10 @@
 
 mod agent;
 mod movement;
+mod operator;
 mod orphaning;
+mod refusal;
+mod trash;
 
 use kube::CustomResourceExt;
 use serde_json::{Value, json};
@@ -11,6 +14,13 @@ use crate::{
     DataMovement, DataMover, LocalVolume, PersistentStorage, SharedFileSystem, StorageNode, Teardown,
     TeardownPolicy, TeardownSlice, Workflow, validation,
 };
+
+/// The advice for a missing definition, and for a missing right.
+#[doc(hidden)]
+pub const TO_DEFINE: &str =
+    "run: unmoor crds | kubectl apply --server-side -f - (with Helm: upgrade the release)";
+#[doc(hidden)]
+pub const TO_GRANT: &str = "run: unmoor rbac | kubectl apply -f - (give it the operator's --features; with Helm: upgrade the release)";
 
 /// The CustomResourceDefinitions, TeardownPolicy's first.
 pub fn definitions() -> Vec<Value> {
@@ -50,6 +60,9 @@ pub fn admission_policies() -> Vec<Value> {
         ("unmoor-orphaning-delete", orphaning::rules()),
         ("unmoor-agent-own-node", agent::rules()),
         ("unmoor-movement-status", movement::rules()),
+        ("unmoor-refuse-delete", refusal::rules()),
+        ("unmoor-trash", trash::rules()),
+        ("unmoor-operator-marks-only", operator::rules()),
     ];
     let object = |kind: &str, name: &str, spec: Value| json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": name}, "spec": spec});
     let with_binding = |(name, mut spec): (&str, Value)| {

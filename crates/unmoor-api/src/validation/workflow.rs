@@ -34,7 +34,8 @@ pub(crate) fn constrain_workflow(root: &mut Value) {
         "hurry is allowed only with desiredState Teardown",
     );
     immutable(spec, &["wlmID", "jobID", "userID", "groupID", "dwDirectives", "nodeName"]);
-    *field(spec, "jobID") = json!({"x-kubernetes-int-or-string": true, "maxLength": 253});
+    let job = field(spec, "jobID");
+    *job = json!({"description": job["description"], "x-kubernetes-int-or-string": true, "maxLength": 253});
     directive(&mut field(spec, "dwDirectives")["items"]);
 }
 

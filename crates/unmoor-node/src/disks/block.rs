@@ -41,7 +41,17 @@ impl Block {
         let may_be = |block: &Block| {
             file_name.is_none_or(|name| block.backing_path().is_some_and(|path| path.contains(name)))
         };
-        Ok(Block::all()?.into_iter().filter(|block| may_be(block) && block.is(identity)).collect())
+        let (found, others): (Vec<Block>, Vec<Block>) =
+            Block::all()?.into_iter().filter(may_be).partition(|block| block.is(identity));
+        // A loop device that cannot be asked may be in use, and must not make its file look detached.
+        let is_unknown = |block: &&Block| file_name.is_some() && block.backing().is_none() && may_be(block);
+        match others.iter().find(is_unknown) {
+            Some(block) => Err(io::Error::new(
+                io::ErrorKind::ResourceBusy,
+                format!("{} cannot be asked which file it has", block.name),
+            )),
+            None => Ok(found),
+        }
     }
 
     pub fn attach(file: &Path) -> io::Result<()> {
@@ -230,4 +240,36 @@ pub fn at(path: &Path) -> io::Result<Result<Block, Missing>> {
 pub enum Missing {
     Nothing,
     NotADevice,
+}
+
+#[cfg(test)]
+mod tests {
+    use rustix::thread::{Gid, Uid, set_thread_gid, set_thread_groups, set_thread_uid};
+    use unmoor_sandbox::{Scratch, Tier};
+
+    use super::*;
+
+    const NOBODY: u32 = 65534;
+
+    #[test]
+    fn a_loop_device_that_cannot_be_asked_does_not_make_its_file_look_detached() {
+        if !Tier::Devices.available() {
+            return;
+        }
+        let scratch = Scratch::new().unwrap();
+        let device = scratch.disk("attached.img", 1 << 20).unwrap();
+        let find = |name: &str| Block::find(&file_identity(&scratch.path().join(name)));
+        assert_eq!(Vec::from_iter(find("attached.img").unwrap().iter().map(Block::path)), [device]);
+
+        // This thread can still read sysfs, but can open no device.
+        let without_rights = || {
+            set_thread_groups(&[]).unwrap();
+            set_thread_gid(Gid::from_raw(NOBODY)).unwrap();
+            set_thread_uid(Uid::from_raw(NOBODY)).unwrap();
+            (find("attached.img"), find("unrelated.img"))
+        };
+        let (attached, unrelated) = std::thread::scope(|scope| scope.spawn(without_rights).join().unwrap());
+        assert_eq!(attached.unwrap_err().kind(), io::ErrorKind::ResourceBusy);
+        assert_eq!(unrelated.unwrap(), []);
+    }
 }

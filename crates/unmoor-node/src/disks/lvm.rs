@@ -58,6 +58,14 @@ impl Tools {
         Ok(self.report("vgs", "vg", "vg_name,vg_free,vg_size")?.iter().map(read).collect())
     }
 
+    /// The devices that a volume group lies on.
+    pub fn members(&self, group: &str) -> io::Result<Vec<Block>> {
+        let rows = self.report("pvs", "pv", "vg_name,pv_major,pv_minor")?;
+        let block =
+            |row: &Value| Block::numbered(makedev(number(row, "pv_major")?, number(row, "pv_minor")?));
+        Ok(rows.iter().filter(|row| row["vg_name"] == group).filter_map(block).collect())
+    }
+
     pub fn logical_volumes(&self) -> io::Result<Vec<Logical>> {
         let columns =
             "vg_name,lv_name,lv_uuid,lv_size,lv_tags,lv_kernel_major,lv_kernel_minor,lv_device_open,origin";

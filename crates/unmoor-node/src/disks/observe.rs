@@ -131,6 +131,17 @@ impl Disks {
         details: Details,
     ) -> io::Result<Storage> {
         let Some(volume) = self.find_logical(group, record, job)? else {
+            // Whoever has a Block volume can write a group's label on it, and could then read what is put there.
+            if matches!(job.task, Task::Provide(_))
+                && let Some(other) =
+                    self.tools.members(group)?.iter().find_map(|block| self.record_around(block, job))
+            {
+                let message = format!(
+                    "the volume group {group} lies in LocalVolume {}, whose user could read it",
+                    other.name
+                );
+                return Ok(Storage::Unreachable(message));
+            }
             return Ok(match self.tools.volume_groups()?.get(group) {
                 Some(pool) => Storage::Absent { available: pool.free, unpromised: pool.free },
                 None => Storage::Unreachable(format!("there is no volume group {group} on this node")),

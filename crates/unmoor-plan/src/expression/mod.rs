@@ -1,5 +1,6 @@
 //! CEL, with bounds on length, depth and cost.
 
+pub mod admission;
 mod analysis;
 mod cost;
 mod template;
@@ -35,32 +36,17 @@ pub struct Expression {
     pub owner_fields: Fields,
 }
 
-type Compiled = Result<Arc<Expression>, String>;
+type Compiled<T = Expression> = Result<Arc<T>, String>;
+type Remembered<T> = LazyLock<Mutex<HashMap<String, Compiled<T>>>>;
 
 impl Expression {
     /// Errors quote the expression and give the position.
     pub fn compile(source: &str) -> Compiled {
-        // Thousands of records carry the same few expressions.
-        static REMEMBERED: LazyLock<Mutex<HashMap<String, Compiled>>> = LazyLock::new(Mutex::default);
-        let mut remembered = REMEMBERED.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(compiled) = remembered.get(source) {
-            return compiled.clone();
-        }
+        static REMEMBERED: Remembered<Expression> = LazyLock::new(Mutex::default);
         if source.chars().count() > MAX_CHARS {
             return Err(format!("an expression may have at most {MAX_CHARS} characters"));
         }
-        let compiled = std::thread::scope(|scope| {
-            let parser = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES);
-            parser.spawn_scoped(scope, || parse(source)).map(|thread| thread.join())
-        });
-        let compiled = compiled
-            .map_err(|error| format!("could not parse `{source}`: {error}"))?
-            .unwrap_or_else(|_| Err(format!("`{source}` is not valid CEL")));
-        if remembered.len() >= MAX_REMEMBERED {
-            remembered.clear();
-        }
-        remembered.insert(source.to_owned(), compiled.clone());
-        compiled
+        compile_once(source, &REMEMBERED, parse)
     }
 
     pub fn holds(&self, object: &Value, owner: &Value) -> Result<bool, String> {
@@ -90,6 +76,30 @@ impl Expression {
         });
         result.map_err(|error| format!("`{}` failed: {error}", self.source))
     }
+}
+
+/// Thousands of records carry the same few expressions.
+fn compile_once<T: Send + Sync>(
+    source: &str,
+    remembered: &Remembered<T>,
+    parse: fn(&str) -> Compiled<T>,
+) -> Compiled<T> {
+    let mut remembered = remembered.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(compiled) = remembered.get(source) {
+        return compiled.clone();
+    }
+    let compiled = std::thread::scope(|scope| {
+        let parser = std::thread::Builder::new().stack_size(PARSER_STACK_BYTES);
+        parser.spawn_scoped(scope, || parse(source)).map(|thread| thread.join())
+    });
+    let compiled = compiled
+        .map_err(|error| format!("could not parse `{source}`: {error}"))?
+        .unwrap_or_else(|_| Err(format!("`{source}` is not valid CEL")));
+    if remembered.len() >= MAX_REMEMBERED {
+        remembered.clear();
+    }
+    remembered.insert(source.to_owned(), compiled.clone());
+    compiled
 }
 
 fn parse(source: &str) -> Compiled {

@@ -2,14 +2,14 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use unmoor_api::names::{GROUP, WAITING_ANNOTATION};
-use unmoor_api::{PolicyStatus, TeardownSliceSpec, TeardownSpec, TeardownStatus};
+use unmoor_api::names::{GROUP, PURGED_ANNOTATION, TRASH_ANNOTATION, WAITING_ANNOTATION};
+use unmoor_api::{Phase, PolicyStatus, Size, TeardownSliceSpec, TeardownSpec, TeardownStatus, TrashMark};
 
 use super::jobs::{self, Persistent, Workflow};
 use super::movers::{self, Crew, FileSystem, Movement, Mover};
 use super::object::{items, text};
 use super::storage::{self, Class, LocalVolume, Request, StorageNode, annotation};
-use super::{Key, Kind, Object, kinds};
+use super::{Key, Kind, Object, kinds, source};
 use crate::policy::Policy;
 
 #[derive(Debug)]
@@ -59,12 +59,26 @@ pub struct Volume {
     pub class: String,
     pub provisioners: Vec<String>,
     pub retained: bool,
+    /// Neither this nor `retained` means `Recycle`.
+    pub deletes: bool,
+    pub bytes: u64,
+    /// The same for volumes that lead to the same storage.
+    pub handle: Key,
+    pub trash: Option<Box<TrashMark>>,
+    pub purged: bool,
     pub phase: String,
     pub message: String,
     pub claim_uid: String,
     /// `namespace/name`, and so `/` for none.
     pub claim: String,
     pub waiting_for: Option<String>,
+}
+
+impl Volume {
+    /// The namespace and name of its claim, both empty for none.
+    pub fn claim_name(&self) -> (&str, &str) {
+        self.claim.split_once('/').unwrap_or_default()
+    }
 }
 
 /// The claims that a pod, a workload or a snapshot needs.
@@ -91,6 +105,12 @@ pub enum Link<'a> {
     OnNode(&'a str),
     /// A movement that holds this file system.
     Moves(&'a str),
+    /// A volume with this [`Volume::handle`].
+    Handle(Key),
+    /// An object with [`Object::marks`].
+    Marked,
+    /// An unfinished record that has blockers or warnings.
+    Troubled,
 }
 
 impl Link<'_> {
@@ -102,6 +122,9 @@ impl Link<'_> {
             Link::BoundTo { claim_uid } => Key::of("bound").and(claim_uid),
             Link::Records { uid } => Key::of("records").and(uid),
             Link::Moves(file_system) => Key::of("moves").and(file_system),
+            Link::Handle(handle) => handle.and("handle"),
+            Link::Marked => Key::of("marked"),
+            Link::Troubled => Key::of("troubled"),
             Link::OnNode(node) => Key::of("node").and(node),
         }
     }
@@ -124,7 +147,16 @@ impl Facts {
     pub(super) fn links(&self) -> Box<[Key]> {
         match self {
             Facts::Claim(Claim { cloning: Some(source), .. }) => [Link::UsesClaim(source).key()].into(),
-            Facts::Volume(volume) => [Link::BoundTo { claim_uid: &volume.claim_uid }.key()].into(),
+            Facts::Volume(volume) => {
+                [Link::BoundTo { claim_uid: &volume.claim_uid }.key(), Link::Handle(volume.handle).key()]
+                    .into()
+            }
+            Facts::Record(_, Some(status))
+                if (status.phase == Phase::Tracking && !status.blockers.is_empty())
+                    || (status.phase != Phase::Done && !status.warnings.is_empty()) =>
+            {
+                [Link::Troubled.key()].into()
+            }
             Facts::Movement(movement) => {
                 let mounts =
                     movement.holds().into_iter().flat_map(|route| [&route.source, &route.destination]);
@@ -145,20 +177,20 @@ impl Facts {
 }
 
 impl Object {
-    pub(crate) fn claim(&self) -> Option<&Claim> {
+    pub fn claim(&self) -> Option<&Claim> {
         if let Facts::Claim(claim) = &self.facts { Some(claim) } else { None }
     }
 
     /// For a claim: the name of its volume.
-    pub(crate) fn bound_volume(&self) -> Option<&str> {
+    pub fn bound_volume(&self) -> Option<&str> {
         self.claim()?.volume.as_deref()
     }
 
-    pub(crate) fn volume(&self) -> Option<&Volume> {
+    pub fn volume(&self) -> Option<&Volume> {
         if let Facts::Volume(volume) = &self.facts { Some(volume) } else { None }
     }
 
-    pub(crate) fn policy(&self) -> Option<&Policy> {
+    pub fn policy(&self) -> Option<&Policy> {
         if let Facts::Policy(policy, _) = &self.facts { Some(policy) } else { None }
     }
 
@@ -170,7 +202,7 @@ impl Object {
         if let Facts::Record(_, status) = &self.facts { status.as_deref() } else { None }
     }
 
-    pub(crate) fn slice(&self) -> Option<&TeardownSliceSpec> {
+    pub fn slice(&self) -> Option<&TeardownSliceSpec> {
         if let Facts::Slice(slice) = &self.facts { Some(slice) } else { None }
     }
 }
@@ -244,6 +276,14 @@ fn volume(json: &Value) -> Facts {
         class: class.unwrap_or(text(&spec["storageClassName"])).into(),
         provisioners: provisioners.into_iter().filter_map(Value::as_str).map(String::from).collect(),
         retained: spec["persistentVolumeReclaimPolicy"] == "Retain",
+        deletes: spec["persistentVolumeReclaimPolicy"] == "Delete",
+        bytes: Size::deserialize(&spec["capacity"]["storage"])
+            .ok()
+            .and_then(|size| size.bytes())
+            .unwrap_or(0),
+        handle: source::handle(spec),
+        trash: serde_json::from_str(text(&annotations[TRASH_ANNOTATION])).ok(),
+        purged: annotations[PURGED_ANNOTATION].is_string(),
         phase: text(&json["status"]["phase"]).into(),
         message: text(&json["status"]["message"]).into(),
         claim_uid: text(&spec["claimRef"]["uid"]).into(),

@@ -14,6 +14,14 @@ impl Fields {
         Fields((!paths.is_empty()).then(|| Arc::new(paths)))
     }
 
+    /// Each path has spaces around the slashes between its parts, since keys have dots and bare slashes.
+    /// The empty path is the whole object.
+    pub fn of(paths: &[&str]) -> Fields {
+        let parts =
+            |path: &&str| path.split(" / ").filter(|part| !part.is_empty()).map(String::from).collect();
+        Fields::new(paths.iter().map(parts))
+    }
+
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Vec<String>> {
         self.0.iter().flat_map(|paths| paths.iter())
     }

@@ -118,6 +118,8 @@ pub mod kinds {
         CLASS = "storage.k8s.io/v1", "StorageClass", "storageclasses";
         ATTACHMENT = "storage.k8s.io/v1", "VolumeAttachment", "volumeattachments";
         SNAPSHOT = "snapshot.storage.k8s.io/v1", "VolumeSnapshot", "volumesnapshots";
+        ADMISSION_POLICY = "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies";
+        ADMISSION_BINDING = "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings";
         POD = "v1", "Pod", "pods";
         REPLICATION_CONTROLLER = "v1", "ReplicationController", "replicationcontrollers";
         STATEFUL_SET = "apps/v1", "StatefulSet", "statefulsets";

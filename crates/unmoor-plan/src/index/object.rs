@@ -4,9 +4,13 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use unmoor_api::names::KEEP_ANNOTATION;
 
+use super::marks::Marks;
 use super::shared::Shared;
-use super::{Facts, Fields, Key, Kind, kinds};
+use super::{Facts, Fields, Key, Kind, Link, kinds};
 use crate::selector::Bound;
+
+/// A field of `metadata` that only [`Fields`] can ask for: who set each finalizer.
+pub const FINALIZER_MANAGERS: &str = "finalizer managers";
 
 static LABELS: Shared<(Box<str>, Box<str>)> = Shared::new();
 static FINALIZERS: Shared<Box<str>> = Shared::new();
@@ -21,14 +25,15 @@ pub struct Object {
     pub uid: Box<str>,
     pub version: Box<str>,
     pub(crate) generation: i64,
-    pub(crate) created: Option<Timestamp>,
+    pub created: Option<Timestamp>,
     pub terminating: bool,
     pub(crate) generate_name: Option<Box<str>>,
-    pub(crate) labels: Arc<[(Box<str>, Box<str>)]>,
-    pub(crate) finalizers: Arc<[Box<str>]>,
-    pub(crate) parents: Box<[Parent]>,
+    pub labels: Arc<[(Box<str>, Box<str>)]>,
+    pub finalizers: Arc<[Box<str>]>,
+    pub parents: Box<[Parent]>,
     /// The annotation that asks for this object to be kept.
-    pub(crate) keep: Option<&'static str>,
+    pub keep: Option<&'static str>,
+    pub(super) marks: Option<Box<Marks>>,
     pub facts: Facts,
     pub(crate) links: Box<[Key]>,
     /// Which fields `body` was cut down to.
@@ -46,15 +51,20 @@ pub struct Parent {
     pub name: String,
     pub uid: String,
     pub controller: bool,
+    /// A foreground deletion of the parent waits for this dependent.
+    pub blocks: bool,
 }
 
 impl Object {
     /// Reads an object as the API server sends it. Fields of an unexpected type count as absent.
     pub fn new(kind: &Kind, mut json: Value, fields: &Fields) -> Object {
+        if fields.paths().any(|path| path.last().is_some_and(|last| last == FINALIZER_MANAGERS)) {
+            note_finalizer_managers(&mut json);
+        }
         scrub(kind, &mut json);
         let meta = &json["metadata"];
         let labels = meta["labels"].as_object().into_iter().flatten();
-        let facts = Facts::read(kind, &json);
+        let (facts, marks) = (Facts::read(kind, &json), Marks::read(&json));
         Object {
             kind: kind.clone(),
             id: format!("{}/{}", text(&meta["namespace"]), text(&meta["name"])).into(),
@@ -71,7 +81,8 @@ impl Object {
                 .copy_of(items(&meta["finalizers"]).map(|name| text(name).into()).collect()),
             parents: items(&meta["ownerReferences"]).map(Parent::read).collect(),
             keep: keep_annotation(&meta["annotations"]),
-            links: facts.links(),
+            links: facts.links().into_iter().chain(marks.as_ref().map(|_| Link::Marked.key())).collect(),
+            marks,
             facts,
             fields: fields.clone(),
             body: fields.paths().next().map(|_| fields.project(&json).to_string().into()),
@@ -98,7 +109,7 @@ impl Object {
         &self.id[self.slash + 1..]
     }
 
-    pub(crate) fn label(&self, key: &str) -> Option<&str> {
+    pub fn label(&self, key: &str) -> Option<&str> {
         self.labels.iter().find(|(name, _)| **name == *key).map(|(_, value)| &**value)
     }
 
@@ -107,12 +118,12 @@ impl Object {
     }
 
     /// Whether this object, as an owner, asks for all that it has to be kept.
-    pub(crate) fn keeps_all(&self) -> bool {
+    pub fn keeps_all(&self) -> bool {
         self.keep == Some(KEEP_ANNOTATION)
     }
 
     /// The object as expressions see it.
-    pub(crate) fn value(&self) -> Value {
+    pub fn value(&self) -> Value {
         let body = self.body.as_deref().and_then(|body| serde_json::from_str(body).ok());
         let mut value = body.filter(Value::is_object).unwrap_or_else(|| json!({}));
         value["apiVersion"] = self.kind.api_version().into();
@@ -160,7 +171,21 @@ impl Parent {
             name: text(&reference["name"]).to_owned(),
             uid: text(&reference["uid"]).to_owned(),
             controller: reference["controller"] == true,
+            blocks: reference["blockOwnerDeletion"] == true,
         }
+    }
+}
+
+fn note_finalizer_managers(json: &mut Value) {
+    let managers = items(&json["metadata"]["managedFields"]).flat_map(|entry| {
+        let owned = entry["fieldsV1"]["f:metadata"]["f:finalizers"].as_object().into_iter().flatten();
+        owned.filter_map(|(key, _)| {
+            Some((key.strip_prefix("v:")?.trim_matches('"'), entry["manager"].clone()))
+        })
+    });
+    let managers: Value = managers.collect();
+    if let Some(metadata) = json.get_mut("metadata").and_then(Value::as_object_mut) {
+        metadata.insert(FINALIZER_MANAGERS.to_owned(), managers);
     }
 }
 
@@ -193,10 +218,10 @@ fn keep_annotation(annotations: &Value) -> Option<&'static str> {
     }
 }
 
-pub(super) fn text(value: &Value) -> &str {
+pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-pub(super) fn items(value: &Value) -> impl Iterator<Item = &Value> {
+pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }

@@ -46,7 +46,7 @@ pub struct Requirement {
 }
 
 impl Requirement {
-    pub(crate) fn holds(&self, object: &Object) -> bool {
+    pub fn holds(&self, object: &Object) -> bool {
         let value = object.label(&self.key);
         let listed = || value.is_some_and(|value| self.values.iter().any(|listed| listed == value));
         match self.operator {
@@ -59,11 +59,11 @@ impl Requirement {
 }
 
 impl Scope {
-    pub(crate) fn names<'a>(names: impl IntoIterator<Item = &'a str>) -> Scope {
+    pub fn names<'a>(names: impl IntoIterator<Item = &'a str>) -> Scope {
         Scope::Names(sorted(names.into_iter().map(String::from)))
     }
 
-    pub(crate) fn linked<'a>(links: impl IntoIterator<Item = Link<'a>>) -> Scope {
+    pub fn linked<'a>(links: impl IntoIterator<Item = Link<'a>>) -> Scope {
         Scope::Linked(sorted(links.into_iter().map(Link::key)))
     }
 
@@ -94,7 +94,7 @@ impl Query {
     }
 
     /// The empty namespace, which cluster-scoped objects have, sets no limit.
-    pub(crate) fn within(self, namespace: &str) -> Query {
+    pub fn within(self, namespace: &str) -> Query {
         Query { namespace: (!namespace.is_empty()).then(|| namespace.to_owned()), ..self }
     }
 
@@ -103,7 +103,7 @@ impl Query {
         self
     }
 
-    pub(crate) fn reading(self, fields: &Fields) -> Query {
+    pub fn reading(self, fields: &Fields) -> Query {
         Query { fields: fields.beyond_identity(), ..self }
     }
 

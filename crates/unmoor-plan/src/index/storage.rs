@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 use unmoor_api::names::{
-    ABANDONED_ANNOTATION, DATA_ANNOTATION, PROVISIONER, PUBLISHED_ANNOTATION, RELEASE_ANNOTATION,
-    WAITING_ANNOTATION,
+    ABANDONED_ANNOTATION, DATA_ANNOTATION, DELETE_AFTER_ANNOTATION, PROVISIONER, PUBLISHED_ANNOTATION,
+    RELEASE_ANNOTATION, WAITING_ANNOTATION,
 };
 use unmoor_api::{LocalVolumeSpec, Size, StorageNodeSpec, StorageNodeStatus, VolumeMode, VolumeStatus};
 
@@ -39,6 +39,9 @@ pub struct Class {
     pub mount_options: Value,
     pub retains: bool,
     pub waits_for_consumer: bool,
+    /// As its user wrote it.
+    pub delete_after: Option<String>,
+    pub waiting_for: Option<String>,
 }
 
 /// What a claim asks of unmoor's provisioner.
@@ -66,15 +69,15 @@ impl Class {
 }
 
 impl Object {
-    pub(crate) fn local_volume(&self) -> Option<&LocalVolume> {
+    pub fn local_volume(&self) -> Option<&LocalVolume> {
         if let Facts::LocalVolume(volume) = &self.facts { Some(volume) } else { None }
     }
 
-    pub(crate) fn storage_node(&self) -> Option<&StorageNode> {
+    pub fn storage_node(&self) -> Option<&StorageNode> {
         if let Facts::StorageNode(node) = &self.facts { Some(node) } else { None }
     }
 
-    pub(crate) fn class(&self) -> Option<&Class> {
+    pub fn class(&self) -> Option<&Class> {
         if let Facts::Class(class) = &self.facts { Some(class) } else { None }
     }
 }
@@ -109,6 +112,8 @@ pub(super) fn class(json: &Value) -> Facts {
         mount_options: json["mountOptions"].clone(),
         retains: json["reclaimPolicy"] == "Retain",
         waits_for_consumer: json["volumeBindingMode"] == "WaitForFirstConsumer",
+        delete_after: annotation(json, DELETE_AFTER_ANNOTATION),
+        waiting_for: annotation(json, WAITING_ANNOTATION),
     }))
 }
 

@@ -20,11 +20,7 @@ impl Policy {
     }
 
     /// The compiled policy and the kinds of its selectors, or why it cannot be used.
-    pub(crate) fn check(
-        &self,
-        policy: &Object,
-        view: &View,
-    ) -> Result<(&Program, Vec<KnownKind>), Vec<Finding>> {
+    pub fn check(&self, policy: &Object, view: &View) -> Result<(&Program, Vec<KnownKind>), Vec<Finding>> {
         let invalid = |message: &str| finding::about(Reason::InvalidPolicy, policy, message);
         let program = self.program.as_ref().map_err(|error| vec![invalid(error)])?;
         let (mut kinds, mut problems) = (Vec::new(), Vec::new());

@@ -35,6 +35,8 @@ pub fn daemon_set(name: &str, spec: &DataMoverSpec, mounts: &[Mounted]) -> (Valu
         mounts.iter().enumerate().map(volume).chain([job_storage]).unzip();
     let (arguments, more): (&[&str], &[&str]) =
         if spec.allow_root { (&["mover", "--allow-root"], &ROOT_CAPABILITIES) } else { (&["mover"], &[]) };
+    let logs = spec.log_format.iter().flat_map(|format| ["--log-format", format]);
+    let arguments: Vec<&str> = arguments.iter().copied().chain(logs).collect();
     let pod = json!({
         "serviceAccountName": MOVER_NAME,
         "nodeSelector": spec.node_selector,

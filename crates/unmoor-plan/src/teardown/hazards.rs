@@ -14,6 +14,9 @@ use crate::index::{Look, Object, kinds};
 use crate::lineage;
 use crate::users::Users;
 
+/// The warning by which a foreground delete is refused.
+pub const TAKEN_BY_FOREGROUND: &str = "depends on the owner, so a foreground delete takes it at once";
+
 /// When each recorded object is due to go.
 pub struct Order<'a> {
     record: &'a Record<'a>,
@@ -155,9 +158,7 @@ impl<'a> Order<'a> {
                     None if kept => {
                         "depends on the owner, so any delete but an orphaning one takes it".to_owned()
                     }
-                    None if has_to_wait || object.claim().is_some() => {
-                        "depends on the owner, so a foreground delete takes it at once".to_owned()
-                    }
+                    None if has_to_wait || object.claim().is_some() => TAKEN_BY_FOREGROUND.to_owned(),
                     None => continue,
                 };
                 warnings.push(finding::about(

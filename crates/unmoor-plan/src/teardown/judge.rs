@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use jiff::Timestamp;
 use unmoor_api::{Finding, Reason};
 
@@ -14,15 +13,16 @@ use super::survey::{Member, Survey};
 use super::volumes;
 use crate::finding;
 use crate::index::{Look, Object, kinds};
-use crate::lineage;
-use crate::snapshot::Seen;
+use crate::snapshot::{Seen, View};
 use crate::users::Users;
+use crate::{lineage, trash};
 
 /// How often an object may come back before deleting it again is pointless.
 const COMEBACKS: usize = 3;
 
 pub enum Judgement {
-    Delete,
+    /// With the bytes that its volume's provisioner will then erase.
+    Delete(u64),
     Keep(Finding),
     Wait(Vec<Obstacle>),
 }
@@ -92,7 +92,11 @@ pub fn all(
         Look::Live,
     );
     let rest = settle(rest, &mut |member| {
-        Ok(kept_for_its_volume(&member.object, volumes.as_ref().map_err(Clone::clone)?))
+        let volume = volumes.as_ref().map_err(Clone::clone)?.get(&*member.object.uid);
+        match volume.and_then(|volume| kept_for_its_volume(&member.object, volume)) {
+            None => guarded(&member.object, volume, view),
+            kept => Ok(kept),
+        }
     });
 
     let users = Users::find(rest.iter().map(|member| &member.object), view, Look::Live);
@@ -105,7 +109,8 @@ pub fn all(
             let message = "is created again each time it is deleted; stop what creates it, then delete it or annotate it unmoor.dev/keep=true";
             Judgement::wait(finding::about(Reason::Recreated, object, message))
         } else {
-            Judgement::Delete
+            let volume = volumes.as_ref().ok().and_then(|volumes| volumes.get(&*object.uid)?.volume());
+            Judgement::Delete(volume.filter(|volume| !volume.retained).map_or(0, |volume| volume.bytes))
         }))
     });
     judged
@@ -118,11 +123,32 @@ pub fn annotated(object: &Object) -> Option<Finding> {
 }
 
 /// Deleting a claim would take a `Delete` volume with it, whatever the volume's annotations say.
-fn kept_for_its_volume(claim: &Object, volumes: &HashMap<String, Arc<Object>>) -> Option<Judgement> {
-    let volume =
-        volumes.get(&*claim.uid).filter(|volume| volume.volume().is_some_and(|facts| !facts.retained))?;
+fn kept_for_its_volume(claim: &Object, volume: &Object) -> Option<Judgement> {
+    volume.volume().filter(|facts| !facts.retained)?;
     let message = format!("its volume {} is annotated {}", volume.name(), volume.keep?);
     Some(Judgement::Keep(finding::about(Reason::KeepAnnotation, claim, message)))
+}
+
+/// Waits for a protection to be lifted, and for the trash to cover a claim's volume. The volume is asked
+/// itself, since its verdict may not have reached the claim yet.
+fn guarded(object: &Object, volume: Option<&Arc<Object>>, view: &View) -> Seen<Option<Judgement>> {
+    if trash::covers(object) {
+        let message = "is covered by the trash; see: unmoor trash";
+        return Ok(Some(Judgement::Keep(finding::about(Reason::InTrash, object, message))));
+    }
+    let protected = volume.map(|volume| &**volume).filter(|volume| volume.marks().protect.is_some());
+    if let Some((guard, refusal)) =
+        protected.into_iter().chain([object]).find_map(|o| Some((o, o.refusal()?)))
+    {
+        let message = format!("may not be deleted: {refusal}; the teardown goes on once that is lifted");
+        return Ok(Some(Judgement::wait(finding::about(Reason::Protected, guard, message))));
+    }
+    let Some(volume) = volume.filter(|volume| volume.volume().is_some_and(|facts| facts.deletes)) else {
+        return Ok(None);
+    };
+    let message = "is about to be covered by the trash";
+    Ok(trash::is_due_for_cover(volume, view)?
+        .then(|| Judgement::wait(finding::about(Reason::Recording, volume, message))))
 }
 
 /// Keeps an object whose controller is alive, and is not going with this owner.

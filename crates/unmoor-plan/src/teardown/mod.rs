@@ -9,6 +9,7 @@
 //! turns a release into consent.
 
 mod closing;
+pub mod forecast;
 mod gate;
 mod hazards;
 mod judge;
@@ -28,7 +29,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use unmoor_api::names::{OWNER_UID_LABEL, TEARDOWN_FINALIZER};
+use unmoor_api::names::{BLOCKED_ANNOTATION, ORDERED_ANNOTATION, OWNER_UID_LABEL, TEARDOWN_FINALIZER};
 use unmoor_api::{Finding, LabelOperator, Phase, Reason};
 
 use crate::action::{Action, Plan};
@@ -37,8 +38,10 @@ use crate::index::{Fields, Kind, Look, Object, Query, Scope, kinds};
 use crate::policy::Program;
 use crate::snapshot::View;
 use crate::subject::Owner;
+pub(crate) use hazards::TAKEN_BY_FOREGROUND;
 use record::Record;
 use report::Report;
+pub(crate) use report::is_fault;
 
 /// One record's say in the owner's finalizer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -121,7 +124,11 @@ pub(crate) fn plan(owner: &Owner, view: &View) -> Plan {
                 && of_owner(&kinds::TEARDOWN, Look::Live).is_ok_and(|live| !live.iter().any(unheard))
         };
         if !holders.is_empty() || all_release() {
-            plan.actions.extend(Action::set_finalizer(found, TEARDOWN_FINALIZER, !holders.is_empty()));
+            let action = Action::set_finalizer(found, TEARDOWN_FINALIZER, !holders.is_empty());
+            plan.actions.extend(
+                action
+                    .map(|action| if holders.is_empty() { without_verdicts(action, found) } else { action }),
+            );
         }
     }
     let watched = found.as_ref().is_some_and(|found| governed || found.has_finalizer(TEARDOWN_FINALIZER));
@@ -154,6 +161,15 @@ pub(crate) fn plan(owner: &Owner, view: &View) -> Plan {
         }
     }
     plan
+}
+
+/// Once an owner is released, the operator may lose the right to tidy it.
+fn without_verdicts(release: Action, owner: &Object) -> Action {
+    let marks = owner.marks();
+    if marks.blocked.is_none() && marks.ordered.is_none() {
+        return release;
+    }
+    release.and_annotate(BLOCKED_ANNOTATION, None).and_annotate(ORDERED_ANNOTATION, None)
 }
 
 fn plan_record(object: &Arc<Object>, policies: &[Arc<Object>], view: &View) -> Verdict {

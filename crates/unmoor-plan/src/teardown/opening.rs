@@ -11,7 +11,7 @@ use super::survey::Surveys;
 use super::{Verdict, Vote, presence, report, slices};
 use crate::action::Action;
 use crate::index::{Kind, Look, Object, kinds};
-use crate::policy::Policy;
+use crate::policy::{Policy, Program};
 use crate::snapshot::{Seen, View};
 use crate::subject::Owner;
 
@@ -48,33 +48,8 @@ fn open(name: &str, owner: &Owner, object: &Object, view: &View) -> Seen<Option<
         return Ok(Some(Verdict::default()));
     }
     let spec = TeardownSpec {
-        uid: None,
-        policy: policy_ref(object),
-        owner: OwnerRef {
-            api_version: found.kind.api_version().to_owned(),
-            kind: found.kind.name().to_owned(),
-            namespace: owner.namespace.clone(),
-            name: owner.name.clone(),
-            uid: owner.uid.clone(),
-            created_at: found.created.map(Time),
-        },
-        owner_selector: policy.spec.owner.clone(),
         owner_in_doubt: governs.is_err(),
-        owner_fields: program.owner_fields.project(&found.value()).into(),
-        owner_definition: definition(&found.kind, view)?,
-        kinds: known_kinds,
-        rules: policy.spec.rules.clone(),
-        repairs: Vec::new(),
-        tracked_since: MicroTime(view.inputs.now),
-        keep: if found.terminating {
-            Some(Outcome::NoRecord)
-        } else {
-            found.keeps_all().then_some(Outcome::OwnerKept)
-        },
-        started_at: None,
-        owner_gone_at: None,
-        opened_stages: 0,
-        finished: None,
+        ..first_spec(&found, object, policy, (program, known_kinds), view)?
     };
     let record = Record { name, spec: &spec, program, view };
     let surveys = Surveys::take(&record, true, Look::Cached);
@@ -92,6 +67,45 @@ fn open(name: &str, owner: &Owner, object: &Object, view: &View) -> Seen<Option<
     let unprotected = report::unprotected(&found, object.name(), view);
     let actions = actions.into_iter().map(|action| action.on_failure(unprotected.clone()));
     Ok(Some(Verdict { owner: Some(found.clone()), ..Verdict::only(actions) }))
+}
+
+/// The record of the owner `found` under the policy `object`.
+pub(super) fn first_spec(
+    found: &Object,
+    object: &Object,
+    policy: &Policy,
+    (program, known_kinds): (&Program, Vec<KnownKind>),
+    view: &View,
+) -> Seen<TeardownSpec> {
+    Ok(TeardownSpec {
+        uid: None,
+        policy: policy_ref(object),
+        owner: OwnerRef {
+            api_version: found.kind.api_version().to_owned(),
+            kind: found.kind.name().to_owned(),
+            namespace: found.namespace().to_owned(),
+            name: found.name().to_owned(),
+            uid: found.uid.to_string(),
+            created_at: found.created.map(Time),
+        },
+        owner_selector: policy.spec.owner.clone(),
+        owner_in_doubt: false,
+        owner_fields: program.owner_fields.project(&found.value()).into(),
+        owner_definition: definition(&found.kind, view)?,
+        kinds: known_kinds,
+        rules: policy.spec.rules.clone(),
+        repairs: Vec::new(),
+        tracked_since: MicroTime(view.inputs.now),
+        keep: if found.terminating {
+            Some(Outcome::NoRecord)
+        } else {
+            found.keeps_all().then_some(Outcome::OwnerKept)
+        },
+        started_at: None,
+        owner_gone_at: None,
+        opened_stages: 0,
+        finished: None,
+    })
 }
 
 fn policy_ref(policy: &Object) -> PolicyRef {

@@ -161,7 +161,7 @@ fn only_progress(earlier: &TeardownStatus, status: &TeardownStatus) -> bool {
 }
 
 /// A blocker that says that unmoor itself cannot do its work.
-fn is_fault(blocker: &Finding) -> bool {
+pub(crate) fn is_fault(blocker: &Finding) -> bool {
     use Reason::*;
     let faults = [
         WouldDeadlock,

@@ -194,7 +194,9 @@ impl Step for Stage<'_> {
             }
             for (object, judgement) in judge::all(record, self.step, survey, order, notes) {
                 match judgement {
-                    Judgement::Delete => work.actions.extend(Action::delete(&object)),
+                    Judgement::Delete(bytes) => {
+                        work.actions.extend(Action::delete(&object).map(|delete| delete.reclaiming(bytes)))
+                    }
                     Judgement::Keep(why) => notes.kept.push((object.uid.to_string(), why)),
                     Judgement::Wait(waits) => obstacles.extend(waits),
                 }

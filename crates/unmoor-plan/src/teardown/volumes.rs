@@ -7,9 +7,9 @@ use unmoor_api::{Finding, Reason};
 
 use super::record::Record;
 use super::survey::{Recorded, Survey};
-use crate::finding;
 use crate::index::{Link, Look, Object, Query, Scope, kinds};
 use crate::snapshot::{Seen, View};
+use crate::{finding, trash};
 
 /// What became of the recorded objects that no longer exist.
 #[derive(Default)]
@@ -40,6 +40,9 @@ pub fn of_gone_claims<'a>(record: &Record, survey: &'a Survey, look: Look) -> Fa
         let claim = &volume.claim;
         if object.terminating {
             fates.waits.push(finding::terminating(object));
+        } else if trash::covers(object) {
+            let message = format!("holds the data of claim {claim} in the trash; see: unmoor trash");
+            fates.retained.push((entry.uid.clone(), finding::about(Reason::InTrash, object, message)));
         } else if volume.retained {
             let message = format!("holds the data of claim {claim}; its reclaim policy is Retain");
             fates.retained.push((entry.uid.clone(), finding::about(Reason::Retained, object, message)));

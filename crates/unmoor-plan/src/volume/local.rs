@@ -80,7 +80,7 @@ impl<'a> Volume<'a> {
     }
 
     /// Whether `published` is this volume's PersistentVolume.
-    pub(crate) fn is_behind(&self, published: &Object) -> bool {
+    pub fn is_behind(&self, published: &Object) -> bool {
         published.label(DATA_LABEL) == Some(self.uuid())
             || published.label(OWNER_UID_LABEL) == Some(&self.object.uid)
     }

@@ -17,6 +17,7 @@ mod unpublished;
 pub use local::{Order, Source, Volume};
 pub(crate) use node::plan as plan_node;
 pub(crate) use provision::plan as plan_claim;
+pub(crate) use release::{claim_of, work as release};
 
 use unmoor_api::names::DATA_LABEL;
 

@@ -6,7 +6,7 @@ use unmoor_api::{Finding, Reason, StorageNodeSpec, StorageNodeStatus};
 use super::Volume;
 use crate::action::{Action, Plan};
 use crate::finding::{self, Conditions, SHOWN};
-use crate::index::{Facts, Link, Look, Object, Query, Scope, StorageNode, kinds};
+use crate::index::{Link, Look, Object, Query, Scope, StorageNode, kinds};
 use crate::snapshot::{Seen, View};
 
 pub fn plan(name: &str, view: &View) -> Plan {
@@ -42,7 +42,8 @@ fn attend(object: &Object, node: &StorageNode, view: &View, plan: &mut Plan) -> 
     let volumes =
         |look: Look| view.list(&Query::new(&kinds::LOCAL_VOLUME, Scope::linked([Link::OnNode(name)]), look));
     if !node.spec.abandoned.is_empty() {
-        let volumes = volumes(Look::Cached)?;
+        // In a stale cache, the abandoned volume itself would pass for its adopter.
+        let volumes = volumes(Look::Live)?;
         let is_adopted = |uuid: &str| {
             let live =
                 volumes.iter().filter(|object| !object.terminating).filter_map(|object| Volume::of(object));
@@ -55,10 +56,8 @@ fn attend(object: &Object, node: &StorageNode, view: &View, plan: &mut Plan) -> 
         plan.actions.extend((spec != node.spec).then(|| Action::set_spec(object, &spec)));
     }
     let lease = view.get(&kinds::AGENT_LEASE, OPERATOR_NAMESPACE, &agent_lease(name), Look::Live)?;
-    if let Some(Facts::Lease { expires: Some(expires) }) = lease.as_ref().map(|lease| &lease.facts)
-        && *expires > view.inputs.now
-    {
-        plan.wake_by(*expires);
+    if let Some(expires) = view.held_until(&agent_lease(name))? {
+        plan.wake_by(expires);
         return Ok(None);
     }
     let node_is_gone = view.get(&kinds::NODE, "", name, Look::Live)?.is_none();

@@ -117,7 +117,11 @@ fn spec(claim: &Object, request: &Request, view: &View) -> Seen<Option<LocalVolu
     };
     match class.volume_group().map_err(bad_class)? {
         None => spec.sparse_loop_device = Some(SparseLoopDevice { size }),
-        Some(group) => spec.lvm_logical_volume = Some(LvmLogicalVolume { vg_name: group.to_owned(), size }),
+        Some(group) => {
+            spec.lvm_logical_volume = Some(LvmLogicalVolume { vg_name: group.to_owned(), size });
+            // The next claim may be another namespace's, and in Block mode would see what these extents held.
+            spec.reclaim_policy = Some(ReclaimPolicy::Wipe);
+        }
     }
     Ok(Some(spec))
 }

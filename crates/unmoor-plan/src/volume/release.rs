@@ -8,11 +8,11 @@ use unmoor_api::{Finding, LabelOperator, MountRequest, Reason, ReclaimPolicy, St
 
 use super::{Order, Volume, node};
 use crate::action::Action;
-use crate::finding;
 use crate::index::{Look, Object, Query, Scope, kinds};
 use crate::sequence::{self, Step, Work};
 use crate::snapshot::{Seen, View};
 use crate::users::{Users, in_use};
+use crate::{finding, trash};
 
 enum Stage {
     Unpublish,
@@ -97,6 +97,15 @@ impl Release<'_> {
 
     fn unpublish(&self) -> Seen<Work> {
         let Some(published) = self.published()? else { return Ok(Work::default()) };
+        if trash::covers(&published) && !published.terminating {
+            let message = format!(
+                "is in the trash, until it expires or is purged with: unmoor trash purge pv/{}",
+                published.name()
+            );
+            let wait = Work::waiting(finding::about(Reason::InTrash, &published, message));
+            // Nothing of an abandoned volume is erased, and its PersistentVolume goes when it expires.
+            return Ok(if self.volume.is_abandoned() { Work::default() } else { wait });
+        }
         let next =
             Action::delete(&published).or_else(|| Action::set_finalizer(&published, VOLUME_FINALIZER, false));
         Ok(match next {

@@ -15,6 +15,7 @@ mod teardown;
 
 pub use directive::{Directive, Rejection};
 pub(crate) use persistent::plan as plan_persistent;
+pub(crate) use storage::is_held_by;
 use unmoor_api::WorkflowState;
 use unmoor_api::names::WORKFLOW_FINALIZER;
 

@@ -17,15 +17,16 @@ use crate::sequence::Work;
 use crate::snapshot::{Seen, View};
 use crate::volume::Volume;
 
-/// The volume of this name, if it is that holder's. A restore changes a holder's UID, and not its name.
+/// The volume of this name, if it is that holder's.
 pub fn held_by(holder: &Object, kind: HolderKind, name: &str, view: &View) -> Seen<Option<Arc<Object>>> {
-    let is_held = |object: &Arc<Object>| {
-        let found = Volume::of(object).and_then(|volume| volume.spec.holder.as_ref());
-        found.is_some_and(|found| {
-            found.kind == kind && found.namespace == holder.namespace() && found.name == holder.name()
-        })
-    };
-    Ok(view.get(&kinds::LOCAL_VOLUME, "", name, Look::Live)?.filter(is_held))
+    Ok(view.get(&kinds::LOCAL_VOLUME, "", name, Look::Live)?.filter(|found| is_held_by(found, holder, kind)))
+}
+
+/// A restore changes a holder's UID, and not its name.
+pub fn is_held_by(volume: &Object, holder: &Object, kind: HolderKind) -> bool {
+    Volume::of(volume).and_then(|volume| volume.spec.holder.as_ref()).is_some_and(|found| {
+        found.kind == kind && found.namespace == holder.namespace() && found.name == holder.name()
+    })
 }
 
 impl Storage {

@@ -4,6 +4,7 @@ mod failures;
 mod guard;
 mod subject;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -66,6 +67,7 @@ impl Control {
         progress.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let shared = Arc::new(Shared {
             live: Live::new(discovery.clone(), Some(index.clone())),
+            api: discovery.api().clone(),
             executor: Executor::new(discovery),
             confirmers: Semaphore::new(CONFIRMERS),
             writers: Semaphore::new(WRITERS as usize),
@@ -104,16 +106,26 @@ pub fn log_readiness() -> impl FnMut(Result<(), String>) {
 
 fn state_of_roots(index: &Index) -> Option<Result<(), String>> {
     let unreadable = index.unreadable_roots();
-    let Some((kind, cause)) = unreadable.iter().find(|(_, cause)| *cause != Unseen::NotLoaded) else {
-        return unreadable.is_empty().then_some(Ok(()));
-    };
-    Some(Err(match cause {
-        Unseen::NotServed { .. } => {
-            format!("{kind} is not installed; run: unmoor crds | kubectl apply --server-side -f -")
+    let (mut undefined, mut denied, mut other) = (BTreeSet::new(), BTreeSet::new(), None);
+    for (kind, cause) in &unreadable {
+        match cause {
+            Unseen::NotLoaded => {}
+            Unseen::NotServed { .. } => drop(undefined.insert(kind.name().to_owned())),
+            Unseen::Forbidden { verb, resource } => drop(denied.insert(format!("{verb} {resource}"))),
+            cause => other = other.or_else(|| Some(cause.explain(kind))),
         }
-        Unseen::Forbidden { verb, resource } => {
-            format!("unmoor may not {verb} {resource}; run: unmoor rbac | kubectl apply -f -")
-        }
-        cause => cause.explain(kind),
-    }))
+    }
+    let [undefined, denied] = [(undefined, ", "), (denied, ", nor ")]
+        .map(|(all, between)| (!all.is_empty()).then(|| Vec::from_iter(all).join(between)));
+    let troubles = [
+        undefined.map(|kinds| format!("not installed: {kinds}; {}", unmoor_api::TO_DEFINE)),
+        denied.map(|rights| format!("unmoor may not {rights}; {}", unmoor_api::TO_GRANT)),
+        other,
+    ];
+    let troubles: Vec<String> = troubles.into_iter().flatten().collect();
+    if troubles.is_empty() {
+        unreadable.is_empty().then_some(Ok(()))
+    } else {
+        Some(Err(troubles.join("; also, ")))
+    }
 }

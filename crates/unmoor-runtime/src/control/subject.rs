@@ -5,7 +5,8 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::{Backoff, Executor, Index, Live, Outcome, Watcher};
+use crate::meters::Category;
+use crate::{Api, Backoff, Executor, Index, Live, Outcome, Watcher};
 use futures::FutureExt;
 use jiff::Timestamp;
 use tokio::sync::{Mutex, Semaphore, watch};
@@ -24,6 +25,7 @@ const CHEAP: Duration = Duration::from_millis(5);
 const LONGEST_SLEEP: Duration = Duration::from_secs(600);
 
 pub struct Shared {
+    pub api: Api,
     pub index: Arc<Index>,
     pub live: Live,
     pub executor: Executor,
@@ -62,6 +64,7 @@ pub async fn run(watcher: Arc<Watcher>, shared: Arc<Shared>) {
         // Boxed, because thousands of these tasks are idle at any time.
         let next = AssertUnwindSafe(Box::pin(this.round())).catch_unwind().await.unwrap_or_else(|_| {
             tracing::error!(subject = %this.watcher.subject, "planning panicked; this is a bug in unmoor");
+            this.shared.api.meters().failed(Category::Panic);
             Next::Wait(Some(this.disputes.fail()))
         });
         match next {
@@ -98,6 +101,7 @@ impl Loop {
         if !has_writes(&draft, &self.failures) {
             let next = if draft.forget() { Next::Retire } else { self.wait(draft.wake_at(), None) };
             self.disputes = Backoff::default();
+            shared.api.meters().reconciled(&self.watcher.subject, self.planning_took);
             drop(draft);
             self.rest().await;
             return next;
@@ -124,9 +128,11 @@ impl Loop {
                 place
             }
         };
+        let writing = Instant::now();
         // Boxed apart from the rest, because thousands of subjects may be queueing above.
         let (next, errand) = Box::pin(self.write(draft)).await;
         drop(place);
+        shared.api.meters().reconciled(&self.watcher.subject, self.planning_took + writing.elapsed());
         let Some((hands, errand)) = shared.hands.as_ref().zip(errand) else { return next };
         hands.perform(*errand).await;
         Next::Wait(Some(Duration::ZERO))

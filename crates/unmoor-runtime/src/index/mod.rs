@@ -7,11 +7,12 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
 use tokio::sync::{Notify, mpsc};
 use tokio::task::AbortHandle;
 use unmoor_plan::{
     Draft, Duty, Fields, Inputs, Kind, KindInfo, Lookup, Object, Objects, Query, Snapshot, Subject, Table,
-    Unseen, Written, kinds,
+    Unseen, View, Written, kinds,
 };
 
 use crate::{Discovery, lock};
@@ -124,6 +125,11 @@ impl Index {
             .into_iter()
             .filter_map(|kind| Some((kind.clone(), state.kinds.content(kind).err()?)))
             .collect()
+    }
+
+    /// Runs a pure function on what is cached. It starts no watch, and no plan is made meanwhile.
+    pub fn read<T>(&self, run: impl FnOnce(&View) -> T) -> T {
+        run(&View::new(&self.state().kinds, &Inputs { now: Timestamp::now(), ..Inputs::default() }))
     }
 
     /// Plans a subject, and wakes it from then on whenever something that the plan read changes.

@@ -7,8 +7,12 @@ use crate::{Error, Process};
 
 pub(super) const TOOLS: [&str; 4] = ["micromamba", "mamba", "conda", "pixi"];
 
+pub(super) fn kubernetes(version: &str) -> Vec<String> {
+    vec!["etcd".to_owned(), format!("kubernetes-server=={version}"), format!("kubernetes-client=={version}")]
+}
+
 /// Returns a prefix inside `staging`. It can be moved, since Go programs do not embed their prefix.
-pub(super) async fn install(tool: &Path, version: &str, staging: &Path) -> Result<PathBuf, Error> {
+pub(super) async fn install(tool: &Path, packages: &[String], staging: &Path) -> Result<PathBuf, Error> {
     let prefix = staging.join("envs/kubernetes");
     let mut command = Command::new(tool);
     if tool.ends_with("pixi") {
@@ -17,8 +21,7 @@ pub(super) async fn install(tool: &Path, version: &str, staging: &Path) -> Resul
     } else {
         command.args(["create", "--yes", "--override-channels", "--prefix"]).arg(&prefix);
     }
-    command.args(["--channel", "conda-forge", "etcd"]);
-    command.args(["server", "client"].map(|part| format!("kubernetes-{part}=={version}")));
+    command.args(["--channel", "conda-forge"]).args(packages);
     Process::spawn(command, &staging.join("install.log"))?.succeeded().await?;
     Ok(prefix)
 }

@@ -9,7 +9,7 @@ use std::process::Command;
 
 use ring::digest::{Context, SHA256};
 
-use super::ETCD;
+use super::{ETCD, HELM, HELM_VERSION};
 use crate::{Error, Process};
 
 const ETCD_VERSION: &str = "3.6.5";
@@ -17,6 +17,7 @@ const ETCD_VERSION: &str = "3.6.5";
 pub(super) struct Releases {
     pub(super) kubernetes: String,
     pub(super) etcd: String,
+    pub(super) helm: String,
     /// Go's name for this processor, or `None` where no server is published.
     pub(super) architecture: Option<&'static str>,
 }
@@ -26,6 +27,7 @@ impl Releases {
         Releases {
             kubernetes: "https://dl.k8s.io/release".into(),
             etcd: "https://github.com/etcd-io/etcd/releases/download".into(),
+            helm: "https://get.helm.sh".into(),
             architecture: match (OS, ARCH) {
                 ("linux", "x86_64") => Some("amd64"),
                 ("linux", "aarch64") => Some("arm64"),
@@ -49,6 +51,12 @@ impl Releases {
         let bin = prefix.join("bin");
         fs::create_dir_all(&bin).map_err(Error::file("create", &bin))?;
 
+        if programs == [HELM] {
+            let url = format!("{}/helm-v{HELM_VERSION}-linux-{architecture}.tar.gz", self.helm);
+            let archive = fetch_verified(&url, &format!("{url}.sha256sum"), staging).await?;
+            extract(&archive, HELM, &bin).map_err(Error::file("extract helm from", &archive))?;
+            return Ok(prefix);
+        }
         for program in programs.iter().filter(|&&program| program != ETCD) {
             let url = format!("{}/v{version}/bin/linux/{architecture}/{program}", self.kubernetes);
             let file = fetch_verified(&url, &format!("{url}.sha256"), staging).await?;
@@ -63,7 +71,7 @@ impl Releases {
         let release = format!("{}/v{ETCD_VERSION}", self.etcd);
         let url = format!("{release}/etcd-v{ETCD_VERSION}-linux-{architecture}.tar.gz");
         let archive = fetch_verified(&url, &format!("{release}/SHA256SUMS"), staging).await?;
-        extract_etcd(&archive, &bin.join(ETCD)).map_err(Error::file("extract etcd from", &archive))?;
+        extract(&archive, ETCD, &bin).map_err(Error::file("extract etcd from", &archive))?;
         Ok(prefix)
     }
 }
@@ -123,11 +131,12 @@ pub(super) fn sha256(path: &Path) -> io::Result<String> {
     }
 }
 
-fn extract_etcd(archive: &Path, target: &Path) -> io::Result<()> {
+fn extract(archive: &Path, program: &str, bin: &Path) -> io::Result<()> {
+    let target = &bin.join(program);
     let mut archive = tar::Archive::new(flate2::read::GzDecoder::new(File::open(archive)?));
     for entry in archive.entries()? {
         let mut entry = entry?;
-        if entry.header().entry_type().is_file() && entry.path()?.ends_with(ETCD) {
+        if entry.header().entry_type().is_file() && entry.path()?.ends_with(program) {
             io::copy(&mut entry, &mut File::create(target)?)?;
             return fs::set_permissions(target, Permissions::from_mode(0o755));
         }

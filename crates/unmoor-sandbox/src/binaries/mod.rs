@@ -20,6 +20,8 @@ const CONTROLLER_MANAGER: &str = "kube-controller-manager";
 const KUBECTL: &str = "kubectl";
 pub(crate) const SCHEDULER: &str = "kube-scheduler";
 pub(crate) const KUBELET: &str = "kubelet";
+pub(crate) const HELM: &str = "helm";
+const HELM_VERSION: &str = "4.2.0";
 /// Those that every sandbox needs.
 const PROGRAMS: [&str; 4] = [ETCD, API_SERVER, CONTROLLER_MANAGER, KUBECTL];
 
@@ -62,7 +64,7 @@ impl Locator {
         self.install_unless(|| self.find(), &PROGRAMS, |cache| self.prefix_in(cache)).await
     }
 
-    /// For [`SCHEDULER`] and [`KUBELET`].
+    /// For [`SCHEDULER`], [`KUBELET`] and [`HELM`].
     pub(crate) async fn find_or_install_extra(&self, program: &str) -> Result<PathBuf, Error> {
         let find = || async { self.find_one(program).await.ok_or_else(|| program.to_owned()) };
         self.install_unless(find, &[program], |cache| self.extra_prefix_in(cache, program)).await
@@ -103,7 +105,7 @@ impl Locator {
 
     /// Apart from the other programs, which may be running.
     fn extra_prefix_in(&self, cache: &Path, program: &str) -> PathBuf {
-        cache.join(format!("{program}-{}", self.version()))
+        cache.join(format!("{program}-{}", if program == HELM { HELM_VERSION } else { self.version() }))
     }
 
     /// Fails with the names of those that are missing.
@@ -147,14 +149,15 @@ impl Locator {
     /// Tries each source in turn, and fails with what went wrong with each.
     async fn install(&self, programs: &[&str], staging: &Path, target: &Path) -> Result<(), String> {
         let version = self.version();
+        let (what, packages) = match programs {
+            [HELM] => (format!("Helm {HELM_VERSION}"), vec![format!("kubernetes-helm=={HELM_VERSION}")]),
+            _ => (format!("Kubernetes {version}"), conda::kubernetes(version)),
+        };
         let mut attempts = Vec::new();
         for tool in conda::TOOLS {
             let Some(path) = self.path.iter().find_map(|dir| executable(dir, tool)) else { continue };
-            (self.progress)(&format!(
-                "Installing Kubernetes {version} into {} with {tool}",
-                target.display()
-            ));
-            match stage(staging, conda::install(&path, version, staging), programs, target).await {
+            (self.progress)(&format!("Installing {what} into {} with {tool}", target.display()));
+            match stage(staging, conda::install(&path, &packages, staging), programs, target).await {
                 Ok(()) => return Ok(()),
                 Err(error) => attempts.push(format!("With {tool}: {error}")),
             }
@@ -162,7 +165,7 @@ impl Locator {
         if attempts.is_empty() {
             attempts.push(format!("None of {} is on PATH.", conda::TOOLS.join(", ")));
         }
-        (self.progress)(&format!("Downloading Kubernetes {version} into {}", target.display()));
+        (self.progress)(&format!("Downloading {what} into {}", target.display()));
         stage(staging, self.releases.download(version, programs, staging), programs, target).await.map_err(
             |error| {
                 attempts.push(format!("From the official releases: {error}"));

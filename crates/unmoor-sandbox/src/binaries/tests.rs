@@ -23,7 +23,12 @@ impl Machine {
             path: vec![root.path().join("path")],
             cache: Some(root.path().join("cache")),
             requested_version: None,
-            releases: Releases { kubernetes: url.clone(), etcd: url, architecture: Some("amd64") },
+            releases: Releases {
+                kubernetes: url.clone(),
+                etcd: url.clone(),
+                helm: url,
+                architecture: Some("amd64"),
+            },
             progress: |_| {},
         };
         Machine { root, locator }
@@ -54,12 +59,15 @@ impl Machine {
             self.write(&format!("{KUBERNETES_DIR}/{program}.sha256"), download::sha256(&file).unwrap());
         }
         let mut archive = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), Default::default()));
-        for program in ["etcdctl", ETCD] {
+        for program in ["etcdctl", ETCD, HELM] {
             archive
                 .append_path_with_name(self.write(program, program), format!("release/{program}"))
                 .unwrap();
         }
         let bytes = archive.into_inner().unwrap().finish().unwrap();
+        let helm = format!("helm-v{HELM_VERSION}-linux-amd64.tar.gz");
+        let checksum = download::sha256(&self.write(&format!("site/{helm}"), &bytes)).unwrap();
+        self.write(&format!("site/{helm}.sha256sum"), format!("{checksum}  {helm}\n"));
         let checksum = download::sha256(&self.write(&format!("site/v3.6.5/{ETCD_ARCHIVE}"), bytes)).unwrap();
         let sums = format!("{}  another.zip\n{checksum}  {ETCD_ARCHIVE}\n", "0".repeat(64));
         self.write("site/v3.6.5/SHA256SUMS", sums);
@@ -142,8 +150,10 @@ async fn without_a_package_manager_the_releases_are_downloaded() {
     let paths = [found.etcd, found.api_server, found.controller_manager, found.kubectl];
     assert_eq!(paths.map(|path| fs::read_to_string(path).unwrap()), PROGRAMS);
     assert_eq!(machine.locator.find_one(KUBELET).await, None);
-    let kubelet = machine.locator.find_or_install_extra(KUBELET).await.unwrap();
-    assert_eq!(fs::read_to_string(kubelet).unwrap(), KUBELET);
+    for extra in [KUBELET, HELM] {
+        let found = machine.locator.find_or_install_extra(extra).await.unwrap();
+        assert_eq!(fs::read_to_string(found).unwrap(), extra);
+    }
 }
 
 #[tokio::test]

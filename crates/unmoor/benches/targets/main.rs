@@ -2,6 +2,8 @@
 
 mod children;
 mod copying;
+mod explaining;
+mod guards;
 mod responsiveness;
 mod rig;
 mod scale;
@@ -10,7 +12,7 @@ mod workflows;
 
 use anyhow::{Result, bail};
 
-const NAMES: [&str; 10] = [
+const NAMES: [&str; 12] = [
     "children",
     "latency",
     "idle",
@@ -21,6 +23,8 @@ const NAMES: [&str; 10] = [
     "volumes",
     "copying",
     "workflows",
+    "explaining",
+    "guards",
 ];
 
 #[tokio::main(flavor = "current_thread")]
@@ -38,6 +42,8 @@ async fn main() -> Result<()> {
             "unthrottled" => children::unthrottled().await?,
             "latency" => responsiveness::latency().await?,
             "copying" => copying::beside_cp_and_rsync()?,
+            "explaining" => explaining::run().await?,
+            "guards" => guards::run().await?,
             "idle" => responsiveness::idle().await?,
             "volumes" => volumes::run().await?,
             "workflows" => workflows::run().await?,

@@ -40,13 +40,7 @@ impl Rig {
     }
 
     pub async fn create_all(&self, objects: impl IntoIterator<Item = Value>) -> Result<Vec<Value>> {
-        let create = async |object: Value| {
-            let created = self.admin.create(&object).await?;
-            let meta = &created["metadata"];
-            let identity = json!({"name": meta["name"], "namespace": meta["namespace"], "uid": meta["uid"]});
-            Ok(json!({"apiVersion": created["apiVersion"], "kind": created["kind"], "metadata": identity}))
-        };
-        stream::iter(objects).map(create).buffered(PARALLEL).try_collect().await
+        create_all(&self.admin, objects).await
     }
 
     pub fn as_operator(&self) -> Result<Admin> {
@@ -119,6 +113,16 @@ impl Rig {
     }
 }
 
+pub async fn create_all(admin: &Admin, objects: impl IntoIterator<Item = Value>) -> Result<Vec<Value>> {
+    let create = async |object: Value| {
+        let created = admin.create(&object).await?;
+        let meta = &created["metadata"];
+        let identity = json!({"name": meta["name"], "namespace": meta["namespace"], "uid": meta["uid"]});
+        Ok(json!({"apiVersion": created["apiVersion"], "kind": created["kind"], "metadata": identity}))
+    };
+    stream::iter(objects).map(create).buffered(PARALLEL).try_collect().await
+}
+
 pub async fn delete_all(client: &Admin, objects: &[Value]) -> Result<()> {
     Ok(stream::iter(objects)
         .map(|object| client.delete(object))
@@ -136,8 +140,12 @@ pub fn parts(owner: &str, count: usize) -> impl Iterator<Item = Value> {
 
 /// The most memory that a process has had resident, in MiB.
 pub fn peak_memory(process: &Process) -> Result<f64> {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", process.pid()))
-        .context("memory is measured on Linux only")?;
+    peak_memory_by_id(process.pid())
+}
+
+pub fn peak_memory_by_id(pid: u32) -> Result<f64> {
+    let status =
+        std::fs::read_to_string(format!("/proc/{pid}/status")).context("memory is measured on Linux only")?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).context("no VmHWM")?;
     Ok(line.trim().trim_end_matches(" kB").parse::<f64>()? / 1024.0)
 }

@@ -9,14 +9,14 @@ use unmoor_api::{LabelOperator, Phase};
 use unmoor_plan::{Approved, Kind, Look, Object, Query, Scope, Subject, kinds};
 use unmoor_runtime::Backoff;
 
-use super::Cluster;
+use crate::session::Session;
 use crate::terminal::{self, BOLD, GOOD, PLAIN};
 
 /// Enough to outlast the operator's own writes to the same objects.
 const ATTEMPTS: usize = 8;
 
-pub async fn run(cluster: &Cluster, kind: &Kind, namespace: &str, name: &str, confirmed: bool) -> Result<()> {
-    let records = cluster.records(kind, namespace, name).await?;
+pub async fn run(session: &Session, kind: &Kind, namespace: &str, name: &str, confirmed: bool) -> Result<()> {
+    let records = session.records(kind, namespace, name).await?;
 
     for record in &records {
         terminal::line(BOLD, &record.to_string());
@@ -28,17 +28,17 @@ pub async fn run(cluster: &Cluster, kind: &Kind, namespace: &str, name: &str, co
         terminal::confirm("Let the owner go without waiting, and keep all that is left?")?;
     }
     for record in &records {
-        cluster.mark(record).await?;
+        session.mark(record).await?;
     }
     for record in &records {
-        let status = cluster.finish(record).await?;
+        let status = session.finish(record).await?;
         terminal::line(GOOD, &format!("{record} abandoned; {} kept", status.progress.kept));
         status.kept.iter().for_each(|kept| terminal::line(PLAIN, &format!("  kept {}", kept.subject())));
     }
     Ok(())
 }
 
-impl Cluster {
+impl Session {
     /// The unfinished Teardowns that a name stands for, all of one owner that is going or gone.
     async fn records(&self, kind: &Kind, namespace: &str, name: &str) -> Result<Vec<Arc<Object>>> {
         let all = Query::new(&kinds::TEARDOWN, Scope::All, Look::Live);

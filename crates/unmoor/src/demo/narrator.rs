@@ -96,6 +96,7 @@ impl Narrator {
     }
 
     /// Shows a LocalVolume once it is in this phase, and names this blocker if one is given.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub async fn until_volume(&self, volume: &Value, phase: &str, blocker: &str) -> Result<()> {
         let read = |volume: &Value| VolumeStatus::deserialize(&volume["status"]).unwrap_or_default();
         let is_there = |found: &Value| {

@@ -2,86 +2,136 @@
 
 use serde_json::{Value, json};
 use unmoor_api::names::{AGENT_NAME, AGGREGATE_LABEL, GROUP, MOVER_NAME, OPERATOR_NAME, OPERATOR_NAMESPACE};
-use unmoor_plan::{kinds, user_kinds};
+use unmoor_operator::Needs;
+use unmoor_plan::{Features, kinds, user_kinds};
 
 use super::{RBAC, READ, aggregated, rule};
 
 const LEASES: &str = "coordination.k8s.io";
+const STORAGE: &str = "storage.k8s.io";
+const WRITE: [&str; 3] = ["create", "patch", "delete"];
+const VOLUMES_ROLE: &str = "volumes";
 
-pub fn objects() -> Vec<Value> {
+pub fn objects(features: Features) -> Vec<Value> {
+    let mut objects =
+        vec![json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": OPERATOR_NAMESPACE}})];
+    objects.extend(operator(features));
+    if features.volumes {
+        objects.extend(agent());
+    }
+    if features.movers {
+        let rules = [rule(GROUP, &["datamovements"], &READ), statuses(&["datamovements"])];
+        objects.extend(account(MOVER_NAME, json!({"rules": rules}), Vec::new()));
+    }
+    objects
+}
+
+/// An operator that was not told its features may be meant for policies alone, and lack the volumes role.
+pub fn operator_needs(features: Option<Features>) -> Needs {
+    let mut roles = operator(features.unwrap_or(Features::ALL));
+    roles.retain(|role| features.is_some() || role["metadata"]["name"] != role_name(VOLUMES_ROLE));
+    Needs::granted_by(&roles)
+}
+
+#[cfg(target_os = "linux")]
+pub fn agent_needs() -> Needs {
+    Needs::granted_by(&agent())
+}
+
+fn operator(features: Features) -> Vec<Value> {
     let collector =
         json!({"aggregationRule": {"clusterRoleSelectors": [{"matchLabels": {AGGREGATE_LABEL: "true"}}]}});
-    let agent = json!({"rules": [
+    let mut own_namespace = vec![rule(LEASES, &["leases"], &read_and(&["create", "update", "delete"]))];
+    own_namespace.extend(features.movers.then(|| rule("apps", &["daemonsets"], &WRITE)));
+    let roles = [
+        ("base", true, base()),
+        (VOLUMES_ROLE, features.volumes || features.movers, volumes(features)),
+        ("local-volumes", features.volumes, local_volumes()),
+        ("movers", features.movers, movers()),
+        ("workflows", features.workflows, workflows()),
+    ];
+    let roles = roles.into_iter().filter(|(_, is_on, _)| *is_on);
+    let roles = roles.map(|(part, _, rules)| aggregated(&role_name(part), rules));
+    account(OPERATOR_NAME, collector, own_namespace).into_iter().chain(roles).collect()
+}
+
+fn agent() -> Vec<Value> {
+    let rules = [
         rule(GROUP, &["localvolumes"], &read_and(&["patch"])),
         rule(GROUP, &["storagenodes"], &read_and(&["create"])),
-        rule(GROUP, &["localvolumes/status", "storagenodes/status"], &["patch"]),
-        rule("storage.k8s.io", &["storageclasses"], &READ),
-    ]});
-    let worker = json!({"rules": [rule(GROUP, &["datamovements"], &READ), rule(GROUP, &["datamovements/status"], &["patch"])]});
-    [
-        vec![json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": OPERATOR_NAMESPACE}})],
-        account(
-            OPERATOR_NAME,
-            collector,
-            vec![
-                rule(LEASES, &["leases"], &read_and(&["create", "update", "delete"])),
-                rule("apps", &["daemonsets"], &["create", "patch", "delete"]),
-            ],
-        ),
-        vec![aggregated(&format!("{OPERATOR_NAME}-base"), own_kinds())],
-        vec![aggregated(&format!("{OPERATOR_NAME}-volumes"), volumes())],
-        account(AGENT_NAME, agent, vec![rule(LEASES, &["leases"], &["get", "create", "update"])]),
-        account(MOVER_NAME, worker, Vec::new()),
+        statuses(&["localvolumes", "storagenodes"]),
+        rule(STORAGE, &["storageclasses"], &READ),
+    ];
+    account(
+        AGENT_NAME,
+        json!({"rules": rules}),
+        vec![rule(LEASES, &["leases"], &["get", "create", "update"])],
+    )
+}
+
+fn base() -> Vec<Value> {
+    let marks = read_and(&["patch"]);
+    vec![
+        rule(GROUP, &["teardownpolicies"], &marks),
+        rule(GROUP, &["teardowns", "teardownslices"], &read_and(&WRITE)),
+        statuses(&["teardownpolicies", "teardowns"]),
+        rule("apiextensions.k8s.io", &["customresourcedefinitions"], &marks),
+        rule(RBAC, &["clusterroles"], &READ),
+        rule("", &["namespaces", "persistentvolumes", "persistentvolumeclaims"], &marks),
+        rule(STORAGE, &["storageclasses"], &marks),
+        rule(STORAGE, &["volumeattachments"], &READ),
+        rule("events.k8s.io", &["events"], &["create"]),
     ]
-    .concat()
+}
+
+/// Making and removing Kubernetes' own storage objects, and seeing who uses them.
+fn volumes(features: Features) -> Vec<Value> {
+    let mut written = vec!["persistentvolumes"];
+    written.extend(features.movers.then_some("persistentvolumeclaims"));
+    let mut by_group = std::collections::BTreeMap::<&str, Vec<&str>>::new();
+    for kind in user_kinds().into_iter().chain(features.volumes.then_some(&*kinds::NODE)) {
+        by_group.entry(kind.group()).or_default().extend(kinds::plural(kind));
+    }
+    let reads = by_group.iter().map(|(group, plurals)| rule(group, plurals, &READ));
+    [rule("", &written, &["create", "delete"])].into_iter().chain(reads).collect()
+}
+
+fn local_volumes() -> Vec<Value> {
+    let own = ["localvolumes", "storagenodes"];
+    vec![rule(GROUP, &own, &read_and(&WRITE)), statuses(&own)]
+}
+
+fn movers() -> Vec<Value> {
+    vec![
+        rule(GROUP, &["sharedfilesystems", "datamovements"], &read_and(&["patch"])),
+        // A movement may name job storage, and must then be told whether there is any.
+        rule(GROUP, &["datamovers", "localvolumes"], &READ),
+        statuses(&["sharedfilesystems", "datamovers", "datamovements"]),
+    ]
+}
+
+fn workflows() -> Vec<Value> {
+    vec![
+        rule(GROUP, &["workflows"], &read_and(&["patch"])),
+        rule(GROUP, &["persistentstorages"], &read_and(&WRITE)),
+        statuses(&["workflows", "persistentstorages"]),
+        // Also without movers: a job that asks for a copy must get its Error, and then its Teardown.
+        rule(GROUP, &["sharedfilesystems", "datamovers"], &READ),
+        rule(GROUP, &["datamovements"], &read_and(&["create", "delete"])),
+    ]
+}
+
+fn role_name(part: &str) -> String {
+    format!("{OPERATOR_NAME}-{part}")
 }
 
 fn read_and<'a>(writes: &[&'a str]) -> Vec<&'a str> {
     [&READ[..], writes].concat()
 }
 
-fn own_kinds() -> Vec<Value> {
-    let statuses = [
-        "teardownpolicies/status",
-        "teardowns/status",
-        "localvolumes/status",
-        "storagenodes/status",
-        "sharedfilesystems/status",
-        "datamovers/status",
-        "datamovements/status",
-        "workflows/status",
-        "persistentstorages/status",
-    ];
-    vec![
-        rule(GROUP, &["teardownpolicies", "sharedfilesystems", "workflows"], &read_and(&["patch"])),
-        rule(GROUP, &["datamovers"], &READ),
-        rule(
-            GROUP,
-            &[
-                "teardowns",
-                "teardownslices",
-                "localvolumes",
-                "storagenodes",
-                "datamovements",
-                "persistentstorages",
-            ],
-            &read_and(&["create", "patch", "delete"]),
-        ),
-        rule(GROUP, &statuses, &["patch"]),
-        rule("apiextensions.k8s.io", &["customresourcedefinitions"], &READ),
-        rule(RBAC, &["clusterroles"], &READ),
-        rule("", &["namespaces", "persistentvolumes", "persistentvolumeclaims"], &READ),
-        rule("events.k8s.io", &["events"], &["create"]),
-    ]
-}
-
-/// A cluster with neither local volumes nor shared file systems can do without this role.
-fn volumes() -> Vec<Value> {
-    let writes = [rule("", &["persistentvolumes", "persistentvolumeclaims"], &["create", "patch", "delete"])];
-    let read = user_kinds().into_iter().chain([&*kinds::NODE, &*kinds::CLASS, &*kinds::ATTACHMENT]);
-    let mut by_group = std::collections::BTreeMap::<&str, Vec<&str>>::new();
-    read.for_each(|kind| by_group.entry(kind.group()).or_default().extend(kinds::plural(kind)));
-    writes.into_iter().chain(by_group.iter().map(|(group, plurals)| rule(group, plurals, &READ))).collect()
+fn statuses(resources: &[&str]) -> Value {
+    let statuses: Vec<String> = resources.iter().map(|resource| format!("{resource}/status")).collect();
+    rule(GROUP, &statuses.iter().map(String::as_str).collect::<Vec<_>>(), &["patch"])
 }
 
 /// A service account, with a ClusterRole and, if it needs one, a Role of the same name.

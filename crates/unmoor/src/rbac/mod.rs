@@ -5,16 +5,18 @@ mod base;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::Result;
 use kube::core::{ApiResource, GroupVersionKind};
-use serde::Deserialize;
 use serde_json::{Value, json};
-use unmoor_api::TeardownPolicySpec;
-use unmoor_api::names::{AGGREGATE_LABEL, API_VERSION, POLICY_ROLE_PREFIX};
-use unmoor_plan::{Access, Kind, Program, Unseen, kinds};
+use unmoor_api::names::{AGGREGATE_LABEL, POLICY_ROLE_PREFIX};
+use unmoor_plan::{Access, Features, Kind, Unseen, kinds};
 use unmoor_runtime::{Discovery, Limits};
 
+#[cfg(target_os = "linux")]
+pub use self::base::agent_needs;
+pub use self::base::operator_needs;
 use crate::cluster::ClusterFlags;
+use crate::policies::{self, Policy};
 use crate::{manifests, terminal};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
@@ -28,18 +30,17 @@ pub struct Flags {
     /// Do not ask the cluster for the plural of each kind
     #[arg(long)]
     offline: bool,
+    /// Print only what these need: any of volumes, movers and workflows, or none [default: all three]
+    #[arg(long, value_name = "LIST", conflicts_with = "files")]
+    features: Option<Features>,
 }
 
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     if flags.files.is_empty() {
-        return manifests::print(&base::objects());
+        return manifests::print(&base::objects(flags.features.unwrap_or(Features::ALL)));
     }
-    let objects = flags.files.iter().map(|file| manifests::read(file)).collect::<Result<Vec<_>>>()?.concat();
-    let policies: Vec<&Value> =
-        objects.iter().filter(|object| object["kind"] == kinds::POLICY.name()).collect();
-    if policies.is_empty() {
-        bail!("there is no TeardownPolicy in the input");
-    }
+    let objects = policies::read(&flags.files)?;
+    let policies = policies::among(&objects)?;
     let connection = if flags.offline { None } else { cluster.connect(Limits::default()).await.ok() };
     let mut plurals = Plurals {
         given: &objects,
@@ -47,9 +48,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
         quiet: flags.offline,
     };
     let mut roles = Vec::new();
-    for policy in policies {
-        let name = policy["metadata"]["name"].as_str().context("a TeardownPolicy has no metadata.name")?;
-        let program = compile(policy).with_context(|| format!("TeardownPolicy {name}"))?;
+    for Policy { name, program, .. } in policies {
         let mut access = Vec::new();
         for (kind, needed) in program.access() {
             access.push((kind.group().to_owned(), plurals.of(&kind).await, needed));
@@ -57,21 +56,6 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
         roles.push(policy_role(name, access));
     }
     manifests::print(&roles)
-}
-
-fn compile(policy: &Value) -> Result<Program> {
-    if policy["apiVersion"] != API_VERSION {
-        bail!("apiVersion must be {API_VERSION}");
-    }
-    let spec = TeardownPolicySpec::deserialize(&policy["spec"]).context("spec")?;
-    // Serde lets unknown fields pass beside flattened ones, and a misspelt `stages` would lose rights.
-    let schema = &unmoor_api::definitions()[0]["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]
-        ["spec"];
-    let mut fields = policy["spec"].as_object().into_iter().flat_map(|spec| spec.keys());
-    if let Some(unknown) = fields.find(|field| schema["properties"].get(field).is_none()) {
-        bail!("spec: unknown field `{unknown}`");
-    }
-    Program::compile(&spec.owner, &spec.rules).map_err(|error| anyhow!(error))
 }
 
 struct Plurals<'a> {

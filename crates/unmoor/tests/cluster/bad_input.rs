@@ -34,7 +34,7 @@ async fn what_a_schema_can_catch_is_rejected_with_the_field() {
         ),
         (deleting(json!({"all": true, "matchLabel": {"a": "b"}})), "matchLabel: field not declared"),
         (with(named(), json!({"mode": "DryRun"})), "spec.mode: Unsupported value"),
-        (with(named(), json!({"onBlocked": "Refuse"})), "spec.onBlocked: Unsupported value"),
+        (with(named(), json!({"onBlocked": "Ignore"})), "spec.onBlocked: Unsupported value"),
         (with(named(), json!({"afterwards": [one_stage]})), "used again in afterwards"),
         (for_postgres(json!({"stages": [one_stage, one_stage]})), "duplicate entries"),
         (

@@ -1,11 +1,11 @@
 //! A cluster with all of unmoor's roles and a running operator, and a person who works on it.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output, Stdio};
 use std::sync::Arc;
 
 use tokio::sync::OnceCell;
-use unmoor_sandbox::{Admin, Installation, Node, Process, Sandbox};
+use unmoor_sandbox::{Admin, Installation, Node, Process, Sandbox, Signal};
 pub use unmoor_sandbox::{Options, Tier, eventually};
 
 pub use crate::world::*;
@@ -31,6 +31,36 @@ impl Cluster {
         Arc::new(Cluster { operator, node, installation, sandbox })
     }
 
+    /// Runs the command line as `admin`, with the words of `line`.
+    pub async fn unmoor(&self, line: &str) -> Output {
+        let mut unmoor = tokio::process::Command::from(self.sandbox.command(BINARY));
+        unmoor.args(line.split_whitespace()).stdin(Stdio::null()).output().await.unwrap()
+    }
+
+    pub async fn kubectl(&self, line: &str) -> Output {
+        self.sandbox.kubectl().args(line.split_whitespace()).output().await.unwrap()
+    }
+
+    /// Applies a policy with its role, and waits until it is ready.
+    pub async fn add_policy(&self, name: &str, spec: Value) -> Value {
+        let (manifest, file) = (with(policy(name), json!({"spec": spec})), self.sandbox.dir().join(name));
+        std::fs::write(&file, manifest.to_string()).unwrap();
+        let role = succeeds(self.unmoor(&format!("rbac -f {}", file.display())).await);
+        self.sandbox.apply(&format!("{role}\n---\n{manifest}")).await.unwrap();
+        self.sandbox.admin().until_policy_ready(name).await.unwrap()
+    }
+
+    pub async fn kill_operator(&self) {
+        self.operator.signal(Signal::Kill);
+        self.operator.wait().await;
+    }
+
+    pub fn another_operator(&self) -> Process {
+        self.installation
+            .operator(&self.sandbox, self.installation.kubeconfig(), &["--leader-elect=false"])
+            .unwrap()
+    }
+
     pub fn person(&self) -> Person {
         Person { admin: self.sandbox.admin() }
     }
@@ -52,6 +82,21 @@ impl Person {
 
     pub async fn until(&self, object: &Value, holds: impl Fn(&Value) -> bool) -> Value {
         self.admin.until(object, &format!("a state of {}", name(object)), holds).await.unwrap()
+    }
+
+    /// Waits for one of unmoor's annotations, and returns it.
+    pub async fn marked(&self, object: &Value, mark: &str) -> String {
+        annotation(&self.until(object, |found| annotation(found, mark).is_some()).await, mark)
+            .unwrap()
+            .to_owned()
+    }
+
+    pub async fn unmarked(&self, object: &Value, mark: &str) -> Value {
+        self.until(object, |found| annotation(found, mark).is_none()).await
+    }
+
+    pub async fn now(&self, object: &Value) -> Value {
+        self.admin.get(object).await.unwrap().unwrap_or_else(|| panic!("{} is gone", name(object)))
     }
 
     pub async fn phase(&self, object: &Value, phase: &str) -> Value {
@@ -88,6 +133,29 @@ impl Person {
         let _ = self.admin.patch(object, json!({"metadata": {"finalizers": null}})).await;
         self.gone(object).await;
     }
+}
+
+/// Returns the standard output.
+#[track_caller]
+pub fn succeeds(output: Output) -> String {
+    assert!(output.status.success(), "{}{}", stdout(&output), stderr(&output));
+    stdout(&output)
+}
+
+/// Returns all that was printed.
+#[track_caller]
+pub fn fails(output: Output, says: &str) -> String {
+    assert_eq!(output.status.code(), Some(1), "{}{}", stdout(&output), stderr(&output));
+    assert_says(stderr(&output), says);
+    stdout(&output) + &stderr(&output)
+}
+
+pub fn annotation<'a>(object: &'a Value, name: &str) -> Option<&'a str> {
+    object["metadata"]["annotations"][format!("unmoor.dev/{name}")].as_str()
+}
+
+pub fn annotating(name: &str, value: Option<&str>) -> Value {
+    json!({"metadata": {"annotations": {format!("unmoor.dev/{name}"): value}}})
 }
 
 pub fn uid(object: &Value) -> &str {

@@ -4,6 +4,9 @@ use crate::world::*;
 
 const FUSION: &str = include_str!("../../policies/fusion-storage-client.yaml");
 const LUSTRE: &str = include_str!("../../policies/lustre-in-use.yaml");
+const STATEFUL_SET: &str = include_str!("../../policies/statefulset-claims.yaml");
+const STRIMZI: &str = include_str!("../../policies/strimzi-kafka.yaml");
+const ROOK: &str = include_str!("../../policies/rook-ceph.yaml");
 
 #[test]
 fn each_file_ends_with_the_role_that_its_policy_needs() {
@@ -19,7 +22,7 @@ fn each_file_ends_with_the_role_that_its_policy_needs() {
             "{file:?}"
         );
     });
-    assert!(checked.count() >= 3);
+    assert!(checked.count() >= 6);
 }
 
 #[tokio::test]
@@ -124,4 +127,184 @@ async fn lustre_is_held_by_its_own_claims_users_in_any_namespace() {
     world.done(&file_system).await;
     world.assert_gone([&file_system]).await;
     assert_eq!(world.deletes().await, [""; 0]);
+}
+
+/// A StatefulSet of one replica, whose pods and claims have the label `app`.
+fn set_with(world: &World, name: &str, templates: &[&str]) -> Value {
+    let spec = &claim("", "", json!({}))["spec"];
+    let templates: Value =
+        templates.iter().map(|name| json!({"metadata": {"name": name}, "spec": spec})).collect();
+    with(
+        stateful_set(&world.ns, name, 1, json!({"app": name})),
+        json!({"spec": {"volumeClaimTemplates": templates}}),
+    )
+}
+
+fn opted_in(set: Value) -> Value {
+    with(set, json!({"metadata": {"labels": {"unmoor.dev/delete-claims": "true"}}}))
+}
+
+async fn made_by_kubernetes(world: &World, name: &str) -> Value {
+    world.until(&claim(&world.ns, name, json!({})), |_| true).await
+}
+
+#[tokio::test]
+async fn a_stateful_set_that_opts_in_loses_exactly_the_claims_of_its_templates() {
+    let world = World::new().await;
+    world.install("statefulset-claims", STATEFUL_SET).await;
+    let set = world.create(opted_in(set_with(&world, "db", &["data", "wal"]))).await;
+    let stateless = world.create(opted_in(set_with(&world, "web", &[]))).await;
+    let ungoverned = world.create(set_with(&world, "cache", &["data"])).await;
+    let mut others = vec![made_by_kubernetes(&world, "data-cache-0").await];
+    for name in ["data-db-reports-0", "data-db-01", "data-db-0-0", "data-db", "old-data-db-0", "logs-db-0"] {
+        others.push(world.create(claim(&world.ns, name, json!({"app": "db"}))).await);
+    }
+    // One is left from a scale-down, and one was made by hand.
+    world.create(claim(&world.ns, "data-db-10", json!({"app": "db", "tier": "gold"}))).await;
+    world.create(claim(&world.ns, "wal-db-1", json!({}))).await;
+    world.tracking(&set, 4).await;
+    world.tracking(&stateless, 0).await;
+    let account = world.sandbox().kubeconfig_for("unmoor-system", "unmoor-operator").await.unwrap();
+    let operator = world.sandbox().acting_as(&account).unwrap();
+    let refusal = operator.patch(&set, json!({"spec": {"template": {"spec": {"hostPID": true}}}})).await;
+    assert_says(refusal.unwrap_err(), "unmoor may change only");
+
+    for owner in [&ungoverned, &stateless, &set] {
+        world.delete(owner).await;
+    }
+    assert_eq!(outcome(&world.done(&stateless).await), "Completed");
+    assert_eq!(world.done(&set).await["progress"], json!({"total": 4, "gone": 4, "kept": 0}));
+    let mut deleted = world.deletes().await;
+    deleted.sort();
+    assert_eq!(deleted, ["data-db-0", "data-db-10", "wal-db-0", "wal-db-1"]);
+    world.assert_untouched(&others).await;
+}
+
+#[tokio::test]
+async fn a_claim_name_that_two_stateful_sets_give_goes_only_with_its_maker_and_not_while_in_use() {
+    let world = World::new().await;
+    world.install("statefulset-claims", STATEFUL_SET).await;
+    let maker = world.create(opted_in(set_with(&world, "db-logs", &["data"]))).await;
+    let disputed = made_by_kubernetes(&world, "data-db-logs-0").await;
+    // Kept by a set that never opted in, and is gone.
+    let foreign = world.create(claim(&world.ns, "data-db-logs-1", json!({"app": "logs"}))).await;
+    let idle = json!({"spec": {"replicas": 0}});
+    let namesake = world.create(with(set_with(&world, "logs", &["data-db"]), idle)).await;
+    world.tracking(&maker, 1).await;
+
+    world.delete(&maker).await;
+    assert_says(world.blocked(&maker, "InUse", "logs").await, "would mount claim data-db-logs-0 again");
+    world.assert_untouched([&disputed]).await;
+    world.delete(&namesake).await;
+    world.done(&maker).await;
+    assert_eq!(world.deletes().await, ["data-db-logs-0"]);
+    world.assert_untouched([&foreign]).await;
+}
+
+/// Not among the stand-ins of every sandbox, whose start they would slow.
+async fn define(world: &World, api_version: &str, scope: &str, kinds: &[(&str, &str)]) {
+    for (kind, plural) in kinds {
+        world.create(definition(api_version, kind, plural, scope)).await;
+    }
+}
+
+#[tokio::test]
+async fn a_kafka_cluster_loses_its_claims_once_its_pools_and_brokers_are_gone() {
+    const V1: &str = "kafka.strimzi.io/v1";
+    let world = World::new().await;
+    define(&world, V1, "Namespaced", &[("Kafka", "kafkas"), ("KafkaNodePool", "kafkanodepools")]).await;
+    world.install("strimzi-kafka", STRIMZI).await;
+    let labels = |kind: &str, cluster: &str| json!({"strimzi.io/kind": kind, "strimzi.io/cluster": cluster});
+    let pool = |name: &str, cluster: &str| {
+        let labels = json!({"metadata": {"labels": {"strimzi.io/cluster": cluster}}});
+        world.create(with(object(V1, "KafkaNodePool", &world.ns, name), labels))
+    };
+    let kafka = world.create(object(V1, "Kafka", &world.ns, "events")).await;
+    let brokers = pool("brokers", "events").await;
+    pool("others", "events-two").await;
+    world.create(claim(&world.ns, "data-0-events-brokers-0", labels("Kafka", "events"))).await;
+    let broker = world.create(pod(&world.ns, "events-brokers-0", &["data-0-events-brokers-0"])).await;
+    let others = [
+        world.create(claim(&world.ns, "data-0-events-two-others-0", labels("Kafka", "events-two"))).await,
+        world.create(claim(&world.ns, "plugins", labels("KafkaConnect", "events"))).await,
+    ];
+    world.tracking(&kafka, 1).await;
+
+    world.delete(&kafka).await;
+    world.blocked(&kafka, "ObjectExists", "brokers").await;
+    world.assert_held(&kafka).await;
+    world.delete(&brokers).await;
+    world.admin.until_gone(&kafka).await.unwrap();
+    world.blocked(&kafka, "InUse", "events-brokers-0").await;
+    assert_eq!(world.deletes().await, [""; 0]);
+    world.delete(&broker).await;
+    world.done(&kafka).await;
+    assert_eq!(world.deletes().await, ["data-0-events-brokers-0"]);
+    world.assert_untouched(&others).await;
+}
+
+#[tokio::test]
+async fn rook_halts_for_volumes_and_buckets_then_deletes_its_own_pools_last() {
+    const V1: &str = "ceph.rook.io/v1";
+    let consumers = [
+        ("CephClient", "cephclients"),
+        ("CephNFS", "cephnfses"),
+        ("CephObjectStoreUser", "cephobjectstoreusers"),
+        ("CephFilesystemSubVolumeGroup", "cephfilesystemsubvolumegroups"),
+        ("CephBlockPoolRadosNamespace", "cephblockpoolradosnamespaces"),
+    ];
+    let pools = [
+        ("CephObjectStore", "cephobjectstores"),
+        ("CephFilesystem", "cephfilesystems"),
+        ("CephBlockPool", "cephblockpools"),
+    ];
+    let world = World::new().await;
+    define(&world, V1, "Namespaced", &[&[("CephCluster", "cephclusters")][..], &consumers, &pools].concat())
+        .await;
+    define(&world, "objectbucket.io/v1alpha1", "Cluster", &[("ObjectBucket", "objectbuckets")]).await;
+    world.install("rook-ceph", ROOK).await;
+    let cluster = world.create(object(V1, "CephCluster", &world.ns, "rook-ceph")).await;
+    for (kinds, name) in [(&consumers[..], "consumer"), (&pools, "pool")] {
+        for (kind, _) in kinds {
+            world.create(object(V1, kind, &world.ns, name)).await;
+        }
+    }
+    let slow = world.create(slow_to_go(object(V1, "CephClient", &world.ns, "slow"))).await;
+    let foreign = world.create(object(V1, "CephBlockPool", "default", "foreign")).await;
+    let mut in_the_way =
+        vec![world.create(object("objectbucket.io/v1alpha1", "ObjectBucket", "", "photos")).await];
+    for (prefix, driver) in [("storage.", "cephfs"), ("storage.", "nfs"), ("storage.", "nvmeof"), ("", "rbd")]
+    {
+        let claim = claim(&world.ns, driver, json!({}));
+        in_the_way.push(
+            world.create(volume(driver, &format!("{prefix}{driver}.csi.ceph.com"), "Retain", &claim)).await,
+        );
+    }
+    world.tracking(&cluster, 9).await;
+
+    world.delete(&cluster).await;
+    let expected = [
+        "ObjectExists photos",
+        "VolumeExists cephfs",
+        "VolumeExists nfs",
+        "VolumeExists nvmeof",
+        "VolumeExists rbd",
+    ];
+    world
+        .status(&cluster, |status| status["phase"] == "Blocked" && entries(&status["blockers"]) == expected)
+        .await;
+    assert_eq!(world.deletes().await, [""; 0]);
+    for object in &in_the_way {
+        world.delete(object).await;
+    }
+    world
+        .status(&cluster, |status| {
+            status["progress"]["gone"] == 5 && entries(&status["blockers"]) == ["Terminating slow"]
+        })
+        .await;
+    assert!(!world.deletes().await.contains(&"pool".to_owned()));
+    world.strip_finalizers(&slow).await;
+    assert_eq!(world.done(&cluster).await["progress"], json!({"total": 9, "gone": 9, "kept": 0}));
+    world.assert_gone([&cluster]).await;
+    world.assert_untouched([&foreign]).await;
 }

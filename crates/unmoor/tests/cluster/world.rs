@@ -11,7 +11,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::sync::{Semaphore, SemaphorePermit};
 pub use unmoor_sandbox::objects::*;
 use unmoor_sandbox::{
-    Admin, AuditCursor, AuditEvent, Installation, OPERATOR_USER, Options, Process, Sandbox, Signal,
+    Admin, AuditCursor, AuditEvent, Installation, OPERATOR_USER, Options, Process, Sandbox, Signal, Tier,
 };
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_unmoor");
@@ -353,6 +353,18 @@ pub fn has_our_finalizer(object: &Value) -> bool {
 
 pub fn name(object: &Value) -> &str {
     object["metadata"]["name"].as_str().unwrap()
+}
+
+/// Whether a program of the machine's can be run. If not, it says what is skipped, or fails where nothing may be.
+pub fn has_program(program: &str, version_flag: &str, skipped: &str) -> bool {
+    use std::io::Write;
+    let found = std::process::Command::new(program).arg(version_flag).output().is_ok();
+    if !found {
+        assert!(!Tier::required(), "install {program}");
+        // libtest captures `eprintln!`, but not this.
+        let _ = writeln!(std::io::stderr(), "*** SKIPPED {skipped}: install {program} ***");
+    }
+    found
 }
 
 pub fn stdout(output: &Output) -> String {

@@ -24,6 +24,7 @@ mod scenarios;
 mod selection;
 mod shared_scenarios;
 mod suite;
+mod trash;
 mod user;
 mod volume_scenarios;
 mod workflow_scenarios;

@@ -66,6 +66,9 @@ impl Rig {
             other => other,
         };
         for object in objects {
+            if object["metadata"]["annotations"]["unmoor.dev/trash"].is_string() {
+                self.admin.patch(object, json!({"metadata": {"annotations": null}})).await?;
+            }
             unless_gone(self.admin.delete(object).await)?;
             if !items(&object["metadata"]["finalizers"]).is_empty() {
                 let release = json!({"metadata": {"finalizers": null}});

@@ -8,7 +8,7 @@ use unmoor_sandbox::objects::{self, claim, object, pod, postgres, postgres_claim
 
 use crate::rig::{ELSEWHERE, HOME};
 use crate::user::User;
-use crate::{shared_scenarios, text, volume_scenarios, workflow_scenarios};
+use crate::{shared_scenarios, text, trash, volume_scenarios, workflow_scenarios};
 
 pub struct Scenario {
     pub name: &'static str,
@@ -144,6 +144,13 @@ pub const ALL: &[Scenario] = &[
         cast: Cast::AgentBesideOperator,
         faults: Faults::OnlyStaleViews,
         always: &["rewound-watch/all@1", "held-watch/storagenodes@0"],
+    },
+    Scenario {
+        name: "trash",
+        play: |user| Box::pin(trash::restore_races_expiry(user)),
+        cast: Cast::Operator,
+        faults: Faults::Usual,
+        always: &[],
     },
     Scenario {
         name: "file-system",

@@ -22,7 +22,7 @@ use crate::{disk, items, text};
 const ASK_ANYWAY: Duration = Duration::from_millis(150);
 
 pub struct User {
-    rig: Rc<Rig>,
+    pub rig: Rc<Rig>,
     pub saboteur: Saboteur,
     pub created: Vec<Value>,
     /// When each act began.

@@ -5,7 +5,7 @@ mod task;
 
 use fastrand::Rng;
 use jiff::Timestamp;
-use unmoor_plan::{Action, Duty, Fields, Key, Kind, Subject, kinds};
+use unmoor_plan::{Action, Duty, Features, Fields, Key, Kind, Subject, kinds};
 
 use crate::cluster::Server;
 use index::{Changes, Index};
@@ -113,7 +113,7 @@ impl Operator {
         let mut keys = Vec::from_iter(whole_kind.then_some(kind));
         for object in versions.iter().chain(&departed) {
             keys.extend(object.keys());
-            for subject in Duty::Operator.arising_from(object, |kind| self.index.table(kind)) {
+            for subject in Duty::Operator(Features::ALL).arising_from(object, |kind| self.index.table(kind)) {
                 match self.tasks.iter_mut().find(|task| task.subject == subject) {
                     Some(task) => task.woken = true,
                     None => self.tasks.push(Task::new(subject)),

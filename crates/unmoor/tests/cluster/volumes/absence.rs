@@ -1,6 +1,7 @@
 //! Nodes and agents that are not there.
 
 use unmoor_sandbox::Signal;
+use unmoor_sandbox::proxy::Proxy;
 
 use super::site::*;
 
@@ -69,6 +70,27 @@ async fn an_abandoned_volume_goes_on_the_record_and_a_returning_agent_deletes_no
         site.until(&node, |node| node["spec"]["abandoned"].is_null() && node["status"]["keptCount"] == 0)
             .await;
     }
+}
+
+#[tokio::test]
+async fn an_operator_that_has_not_seen_a_volume_go_leaves_it_on_the_record() {
+    if !Tier::Devices.available() {
+        return;
+    }
+    let mut site = Site::on(Cluster::start(Options::default()).await).await;
+    site.cluster.kill_operator().await;
+    let Cluster { sandbox, installation, .. } = &*site.cluster;
+    let proxy = Proxy::start(sandbox, installation.kubeconfig()).await.unwrap();
+    let _operator = installation.operator(sandbox, proxy.kubeconfig(), &["--leader-elect=false"]).unwrap();
+    site.start_agent();
+    let volume = site.available("v", small(json!({}))).await;
+
+    let _stale = proxy.watches("localvolumes.unmoor.dev").hold();
+    site.stop_agent(Signal::Term).await;
+    succeeds(site.unmoor(&["abandon", "localvolume", name(&volume), "--yes"]).await);
+    let is_seen = |node: &Value| node["status"]["observedGeneration"] == node["metadata"]["generation"];
+    let node = site.until(&storage_node(&site.name), is_seen).await;
+    assert_eq!(node["spec"]["abandoned"][0]["uuid"], uid(&volume));
 }
 
 #[tokio::test]

@@ -28,6 +28,33 @@ async fn survives_its_pod_and_waits_for_the_next(site: &Site) {
     site.gone(&volume).await;
 }
 
+async fn comes_back_from_the_trash(site: &Site) {
+    let node = site.cluster.node.as_ref().unwrap();
+    site.create(with(local_class("trash", json!({})), annotating("delete-after", Some("1h")))).await;
+    let shop = site.create(namespace("shop")).await;
+    let account = object("v1", "ServiceAccount", "shop", "default");
+    let claim = site.create(class_claim("shop", "data", "trash", "32Mi")).await;
+    let volume = object("v1", "PersistentVolume", "", &format!("pvc-{}", uid(&claim)));
+    let run = async |name: &str, script: &str| {
+        site.until(&account, |_| true).await;
+        site.phase(&site.create(script_pod(Node::IMAGE, name, &claim, script)).await, "Succeeded").await;
+        node.logs("shop", name).unwrap()
+    };
+    let written = run("writer", "head -c 1000000 /dev/urandom >/data/file; sha256sum /data/file").await;
+    assert_says(&written, "/data/file");
+    site.marked(&volume, "trash").await;
+    site.remove(&shop).await;
+    site.phase(&volume, "Released").await;
+
+    succeeds(site.cluster.unmoor("restore namespace/shop").await);
+    assert_eq!(run("reader", "sha256sum /data/file").await, written);
+
+    site.remove(&namespace("shop")).await;
+    site.phase(&volume, "Released").await;
+    succeeds(site.cluster.unmoor("trash purge namespace/shop --yes").await);
+    site.gone(&object("unmoor.dev/v1alpha1", "LocalVolume", "", name(&volume))).await;
+}
+
 async fn outlasts_a_force_deleted_pod(site: &Site, mode: &str) {
     let name = mode.to_lowercase();
     let class = site.create(local_class(&name, json!({}))).await;
@@ -77,6 +104,7 @@ async fn real_pods_keep_their_data_and_their_device() {
     site.start_agent();
     tokio::join!(
         survives_its_pod_and_waits_for_the_next(&site),
+        comes_back_from_the_trash(&site),
         outlasts_a_force_deleted_pod(&site, "Filesystem"),
         outlasts_a_force_deleted_pod(&site, "Block"),
     );

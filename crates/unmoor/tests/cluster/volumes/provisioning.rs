@@ -1,5 +1,7 @@
 //! Claims on a class of unmoor's, with the real scheduler.
 
+use unmoor_sandbox::Signal;
+
 use super::site::*;
 
 /// A claim, and a pod for it that may run on the nodes of these sites.
@@ -56,6 +58,32 @@ async fn a_claim_gets_a_volume_that_follows_the_reclaim_policy_at_its_release() 
             site.patch(&published(&volume), policy("Delete")).await;
         }
         site.assert_nothing_is_left_of(&volume).await;
+    }
+}
+
+#[tokio::test]
+async fn a_volume_in_the_trash_waits_to_be_purged_unless_it_is_abandoned() {
+    for is_abandoned in [false, true] {
+        let Some(mut site) = Site::new().await else { return };
+        site.patch(&local_class(&site.name, json!({})), annotating("delete-after", Some("1h"))).await;
+        let (claim, user) = ask(&[&site], "data", "20M").await;
+        site.phase(&claim, "Bound").await;
+        let volume = site.phase(&volume_of(&claim), "Available").await;
+        site.marked(&published(&volume), "trash").await;
+        site.remove(&user).await;
+        site.remove(&claim).await;
+        site.phase(&published(&volume), "Released").await;
+        site.delete(&volume).await;
+        site.blocked(&volume, "InTrash", "unmoor trash purge").await;
+
+        if is_abandoned {
+            site.stop_agent(Signal::Term).await;
+            succeeds(site.unmoor(&["abandon", "localvolume", name(&volume), "--yes"]).await);
+        }
+        succeeds(site.unmoor(&["trash", "purge", "pv", name(&volume), "--yes"]).await);
+        site.gone(&volume).await;
+        site.gone(&published(&volume)).await;
+        assert_eq!(site.home.file(uid(&volume)).exists(), is_abandoned);
     }
 }
 

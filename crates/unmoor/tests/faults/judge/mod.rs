@@ -10,6 +10,7 @@ pub mod policies;
 mod shared;
 #[cfg(test)]
 mod tests;
+mod trash;
 mod volumes;
 mod workflows;
 mod writes;
@@ -93,6 +94,7 @@ pub fn breaches(evidence: &Evidence) -> Vec<Breach> {
     deletes::check(&history, evidence.checks, &mut verdict);
     endings::check(&history, &mut verdict);
     shared::check(&history, evidence.checks, &mut verdict);
+    trash::check(&history, &mut verdict);
     workflows::check(&history, &mut verdict);
     volumes::check(&history, evidence.sightings, &mut verdict);
     verdict.0

@@ -1,0 +1,57 @@
+# A Prometheus rule file. The chart installs it as a PrometheusRule, and docs/monitoring.md explains it.
+groups:
+- name: unmoor
+  rules:
+  - alert: UnmoorNoLeader
+    expr: absent(unmoor_leader == 1)
+    for: 5m
+    labels: {severity: critical}
+    annotations:
+      summary: No unmoor operator is at work, so nothing that it holds can be deleted.
+      description: Check the pods of deployment/unmoor-operator in unmoor-system, and that they are scraped.
+  - alert: UnmoorStandingDown
+    expr: max(unmoor_uninstalling) == 1
+    for: 15m
+    labels: {severity: critical}
+    annotations:
+      summary: An uninstall of unmoor has stopped partway, and the operator writes nothing.
+      description: "`unmoor status` says how to finish it, and how to go on using unmoor."
+  - alert: UnmoorCannotRead
+    expr: max(unmoor_unreadable_kinds) > 0
+    for: 10m
+    labels: {severity: critical}
+    annotations:
+      summary: The unmoor operator cannot read a kind that it needs.
+      description: Its log and /readyz name the missing definition or right.
+  # The reasons that are left out end by themselves, and the two kinds have alerts of their own.
+  - alert: UnmoorBlocked
+    expr: >-
+      max by (kind, reason) (
+        unmoor_blocker_age_seconds{kind!~"TeardownPolicy|StorageNode", reason!~"Delayed|Copying|Wiping"}
+      ) > 3600
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: A {{ $labels.kind }} has waited for over an hour, with the reason {{ $labels.reason }}.
+      description: "`unmoor status` names it, and what is in its way."
+  - alert: UnmoorPolicyNotReady
+    expr: max(unmoor_policies{ready="false"}) > 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: A TeardownPolicy is not ready.
+      description: "`unmoor status` names it, and its own status says why."
+  - alert: UnmoorAgentDown
+    expr: max(unmoor_blockers{kind="StorageNode", reason="AgentUnreachable"}) > 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: A node's unmoor agent is not running, so its volumes are neither prepared nor released.
+      description: "`unmoor status` names the node."
+  - alert: UnmoorErrors
+    expr: sum by (category) (rate(unmoor_errors_total[5m])) > 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: The unmoor operator keeps meeting errors of the category {{ $labels.category }}.
+      description: See `unmoor status` for the blockers that they cause, and the operator's log.

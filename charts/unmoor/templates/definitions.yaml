@@ -1,0 +1,2 @@
+{{- /* Not in crds/, which Helm never upgrades. Read as a file, so that nothing in it is taken for a template. */}}
+{{ .Files.Get "definitions.yaml" }}

@@ -1,0 +1,39 @@
+{{- $labels := include "unmoor.labels" "operator" }}
+apiVersion: v1
+kind: Service
+metadata:
+  name: unmoor-operator
+  namespace: unmoor-system
+  labels: {{ $labels }}
+spec:
+  # Each replica is scraped by itself, and most of all one that is not ready.
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector: {{ $labels }}
+  ports:
+  - {name: metrics, port: 8080, targetPort: http}
+{{- if .Values.metrics.serviceMonitor.enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: ServiceMonitor
+metadata:
+  name: unmoor-operator
+  namespace: unmoor-system
+  labels: {{ merge (fromYaml $labels) (.Values.metrics.serviceMonitor.labels | default dict) | toJson }}
+spec:
+  selector:
+    matchLabels: {{ $labels }}
+  endpoints:
+  - {port: metrics, honorLabels: true}
+{{- end }}
+{{- if .Values.metrics.prometheusRule.enabled }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: unmoor
+  namespace: unmoor-system
+  labels: {{ merge (fromYaml $labels) (.Values.metrics.prometheusRule.labels | default dict) | toJson }}
+spec:
+  {{- .Files.Get "alerts.yaml" | required "metrics.prometheusRule.enabled needs the chart's alerts.yaml" | nindent 2 }}
+{{- end }}

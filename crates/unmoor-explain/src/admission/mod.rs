@@ -1,0 +1,217 @@
+//! The webhooks and admission policies that stand in the way of a delete, or of a finalizer's removal.
+//!
+//! Nothing is sent, not even a dry run: that would take the right to write, and would call the webhooks.
+
+mod rules;
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use unmoor_api::LabelOperator;
+use unmoor_api::names::PROTECT_ANNOTATION;
+use unmoor_plan::{Admission, Fields, Kind, Look, Object, Query, Scope, admit, items, kinds, text, trash};
+
+use crate::Cluster;
+use crate::reference::{arguments, mention};
+use rules::Request;
+
+const GROUP: &str = "admissionregistration.k8s.io";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operation<'a> {
+    Delete,
+    /// The removal of this finalizer.
+    Release(&'a str),
+}
+
+pub struct Obstacle {
+    /// The webhook configuration or the policy.
+    pub gate: Arc<Object>,
+    pub message: String,
+    pub way_out: String,
+    pub is_webhook: bool,
+    /// Otherwise it is asked, and its answer cannot be foreseen.
+    pub is_certain: bool,
+}
+
+/// Each with its JSON, which is needed for every object that is checked.
+pub struct Gates {
+    configurations: Vec<(Arc<Object>, Value)>,
+    policies: Vec<(Arc<Object>, Value)>,
+    bindings: Vec<(Arc<Object>, Value)>,
+}
+
+impl Gates {
+    pub fn read(cluster: &Cluster) -> Gates {
+        let read = |kind: &Kind| -> Vec<_> {
+            cluster.visible(kind, "").iter().map(|object| (object.clone(), object.value())).collect()
+        };
+        let webhooks = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
+        Gates {
+            configurations: webhooks
+                .iter()
+                .flat_map(|name| read(&Kind::new(&format!("{GROUP}/v1"), name)))
+                .collect(),
+            policies: read(&kinds::ADMISSION_POLICY),
+            bindings: read(&kinds::ADMISSION_BINDING),
+        }
+    }
+}
+
+pub fn obstacles(object: &Object, operation: Operation, cluster: &Cluster) -> Vec<Obstacle> {
+    // Kubernetes exempts these, so that a broken gate can always be removed.
+    let served = cluster.catalog.find(&object.kind).filter(|_| object.kind.group() != GROUP);
+    let Some(served) = served else { return Vec::new() };
+    let (gates, request) = (cluster.gates(), Request { object, served, operation, cluster });
+    let webhooks = gates
+        .configurations
+        .iter()
+        .flat_map(|(gate, json)| items(&json["webhooks"]).filter_map(|hook| webhook(gate, hook, &request)));
+    let policies = gates.policies.iter().filter_map(|(gate, json)| policy(gate, &json["spec"], &request));
+    webhooks.chain(policies).collect()
+}
+
+fn webhook(gate: &Arc<Object>, hook: &Value, request: &Request) -> Option<Obstacle> {
+    let is_skipped = || {
+        hook["matchConditions"].is_array()
+            && inputs(request).is_none_or(|inputs| admit(hook, &inputs) == Admission::Skips)
+    };
+    if !request.is_covered_by(&hook["rules"]) || !request.is_selected_by(hook) || is_skipped() {
+        return None;
+    }
+    let (name, service, action) = (text(&hook["name"]), &hook["clientConfig"]["service"], request.describe());
+    let place = format!("{}/{}", text(&service["namespace"]), text(&service["name"]));
+    let obstacle = |message: String, way_out: String, is_certain: bool| {
+        Some(Obstacle { gate: gate.clone(), message, way_out, is_webhook: true, is_certain })
+    };
+    match outage(service, request.cluster) {
+        Some(_) if hook["failurePolicy"] == "Ignore" => None,
+        Some(outage) => obstacle(
+            format!("stops {action}: webhook {name} calls the Service {place}, which {outage}"),
+            format!(
+                "bring back what serves {place}. If that was uninstalled for good: kubectl delete {}",
+                arguments(gate)
+            ),
+            true,
+        ),
+        None => obstacle(
+            format!("may refuse {action}: webhook {name} is asked"),
+            format!("look in the logs of webhook {name}"),
+            false,
+        ),
+    }
+}
+
+/// Why a Service cannot answer, if it is known that it cannot.
+fn outage(service: &Value, cluster: &Cluster) -> Option<&'static str> {
+    let (namespace, name) = (service["namespace"].as_str()?, service["name"].as_str()?);
+    let Some(found) = cluster.view.get(&Kind::new("v1", "Service"), namespace, name, Look::Live).ok()? else {
+        return Some("is gone");
+    };
+    let slices = Query::new(&Kind::new("discovery.k8s.io/v1", "EndpointSlice"), Scope::All, Look::Live);
+    let slices = slices.within(namespace).labelled("kubernetes.io/service-name", LabelOperator::In, name);
+    let is_ready = |slice: &Arc<Object>| {
+        items(&slice.value()["endpoints"]).any(|endpoint| endpoint["conditions"]["ready"] != false)
+    };
+    let answers = found.value()["spec"]["type"] == "ExternalName"
+        || cluster.view.list(&slices).ok()?.iter().any(is_ready);
+    (!answers).then_some("has no ready endpoint")
+}
+
+fn policy(gate: &Arc<Object>, spec: &Value, request: &Request) -> Option<Obstacle> {
+    let Request { object, cluster, .. } = *request;
+    // unmoor's own policies match every object, and stop only a delete of these.
+    let is_marked = object.refusal().is_some() || trash::own_mark(object).is_some();
+    let is_ours = gate.name().starts_with("unmoor-");
+    if (is_ours && !(is_marked && request.operation == Operation::Delete))
+        || !request.matches(&spec["matchConstraints"])
+    {
+        return None;
+    }
+    let denies = |(_, json): &&(Arc<Object>, Value)| {
+        let binding = &json["spec"];
+        binding["policyName"] == gate.name()
+            && items(&binding["validationActions"]).any(|action| action == "Deny")
+            && request.matches(&binding["matchResources"])
+    };
+    let verdicts = cluster.gates().bindings.iter().filter(denies).filter_map(|(binding, json)| {
+        let mut inputs = inputs(request)?;
+        if let Some(params) = parameters(&spec["paramKind"], &json["spec"]["paramRef"], request) {
+            inputs["params"] = params;
+        }
+        let action = request.describe();
+        let (message, is_certain) = match admit(spec, &inputs) {
+            Admission::Skips | Admission::Allows => return None,
+            // A Secret's data is never read, and its absence proves nothing.
+            Admission::Denies(message) if !reads_secret_data(object, spec) => (format!("refuses {action}: {message}"), true),
+            _ => (format!("may refuse {action}; that depends on who asks, or on what only the API server can evaluate"), false),
+        };
+        let way_out = if is_ours && object.marks().protect.is_some() {
+            format!("if {} really is to go, lift its protection: kubectl annotate {} {PROTECT_ANNOTATION}-", mention(object), arguments(object))
+        } else if is_ours {
+            format!("clear what the refusal of {} names", mention(object))
+        } else {
+            format!("meet the terms of {}, or ask whoever keeps {}", mention(gate), mention(binding))
+        };
+        Some(Obstacle { gate: gate.clone(), message, way_out, is_webhook: false, is_certain })
+    });
+    verdicts.max_by_key(|obstacle| obstacle.is_certain)
+}
+
+fn reads_secret_data(object: &Object, spec: &Value) -> bool {
+    object.kind == *kinds::SECRET
+        && [".data", ".type", ".immutable"].iter().any(|field| spec.to_string().contains(field))
+}
+
+fn parameters(kind: &Value, reference: &Value, request: &Request) -> Option<Value> {
+    let kind = Kind::new(kind["apiVersion"].as_str()?, text(&kind["kind"]));
+    let home =
+        if request.cluster.catalog.find(&kind)?.info.namespaced { request.object.namespace() } else { "" };
+    whole(
+        &kind,
+        reference["namespace"].as_str().unwrap_or(home),
+        reference["name"].as_str()?,
+        request.cluster,
+    )
+}
+
+/// What expressions are given. Who asks is left out, so that a rule which depends on it is not decided.
+fn inputs(request: &Request) -> Option<Value> {
+    let Request { object, served, operation, cluster } = *request;
+    let old = whole(&object.kind, object.namespace(), object.name(), cluster)?;
+    let (mut new, mut options) = (Value::Null, json!({"propagationPolicy": "Background"}));
+    if let Operation::Release(finalizer) = operation {
+        (new, options) = (old.clone(), json!({}));
+        let others: Vec<&Value> =
+            items(&old["metadata"]["finalizers"]).filter(|name| *name != finalizer).collect();
+        new["metadata"]["finalizers"] = json!(others);
+        if others.is_empty() {
+            new["metadata"].as_object_mut()?.remove("finalizers");
+        }
+    }
+    let (group, version) = (object.kind.group(), object.kind.api_version().rsplit('/').next());
+    let request = json!({
+        "operation": request.verb(),
+        "name": object.name(),
+        "namespace": object.namespace(),
+        "kind": {"group": group, "version": version, "kind": object.kind.name()},
+        "resource": {"group": group, "version": version, "resource": served.info.plural},
+        "options": options,
+        "dryRun": false,
+    });
+    let namespace =
+        (!object.namespace().is_empty()).then(|| whole(&kinds::NAMESPACE, "", object.namespace(), cluster));
+    Some(json!({"object": new, "oldObject": old, "request": request, "namespaceObject": namespace}))
+}
+
+fn whole(kind: &Kind, namespace: &str, name: &str, cluster: &Cluster) -> Option<Value> {
+    let fields = Fields::of(&[if kind.same_objects(&kinds::SECRET) { "metadata" } else { "" }]);
+    Some(
+        cluster
+            .view
+            .list(&Query::named(kind, namespace, name, Look::Live).reading(&fields))
+            .ok()?
+            .first()?
+            .value(),
+    )
+}

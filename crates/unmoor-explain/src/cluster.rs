@@ -1,0 +1,135 @@
+//! The lookups that all explanations share. Whatever fails is noted by the snapshot, as a gap in the answer.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use jiff::Timestamp;
+use unmoor_api::{Phase, readable_duration, readable_size};
+use unmoor_plan::{Catalog, Kind, Link, Look, Object, Objects, Query, Scope, Served, View, kinds};
+
+use crate::Reference;
+use crate::admission::Gates;
+use crate::details::bytes;
+use crate::pending::Kept;
+use crate::reference::mention;
+
+pub struct Cluster<'a> {
+    pub view: &'a View<'a>,
+    pub catalog: &'a Catalog,
+    gates: OnceCell<Gates>,
+    needed_every_kind: Cell<bool>,
+    pub(crate) kept_by_record: RefCell<HashMap<Box<str>, Kept>>,
+}
+
+impl<'a> Cluster<'a> {
+    pub fn new(view: &'a View<'a>, catalog: &'a Catalog) -> Cluster<'a> {
+        Cluster {
+            view,
+            catalog,
+            gates: OnceCell::new(),
+            needed_every_kind: Cell::new(false),
+            kept_by_record: RefCell::default(),
+        }
+    }
+
+    /// The API groups that did not answer discovery, if the answer depends on them.
+    pub fn silent_groups(&self) -> &'a [String] {
+        if self.needed_every_kind.get() { &self.catalog.stale } else { &[] }
+    }
+
+    pub(crate) fn now(&self) -> Timestamp {
+        self.view.inputs.now
+    }
+
+    pub(crate) fn age(&self, since: Timestamp) -> String {
+        readable_duration(self.now().duration_since(since))
+    }
+
+    pub(crate) fn gates(&self) -> &Gates {
+        self.gates.get_or_init(|| Gates::read(self))
+    }
+
+    /// `None` if it could not be read. The empty namespace stands for all.
+    pub(crate) fn list(&self, kind: &Kind, namespace: &str) -> Option<Objects> {
+        self.view.list(&Query::new(kind, Scope::All, Look::Live).within(namespace)).ok()
+    }
+
+    /// What can be seen of a kind.
+    pub(crate) fn visible(&self, kind: &Kind, namespace: &str) -> Objects {
+        self.list(kind, namespace).unwrap_or_default()
+    }
+
+    pub(crate) fn get(&self, kind: &Kind, namespace: &str, name: &str) -> Option<Arc<Object>> {
+        self.view.get(kind, namespace, name, Look::Live).ok().flatten()
+    }
+
+    /// True only if the API server said so.
+    pub(crate) fn is_absent(&self, kind: &Kind, namespace: &str, name: &str) -> bool {
+        matches!(self.view.get(kind, namespace, name, Look::Live), Ok(None))
+    }
+
+    pub(crate) fn volume_of(&self, claim: &Object) -> Option<Arc<Object>> {
+        self.view.volume_of(claim, Look::Live).ok().flatten()
+    }
+
+    /// The other volumes that name the same storage.
+    pub(crate) fn twins_of(&self, volume: &Object) -> Vec<Arc<Object>> {
+        let handle = Scope::linked(volume.volume().map(|facts| Link::Handle(facts.handle)));
+        let same = self.view.list(&Query::new(&kinds::VOLUME, handle, Look::Live)).unwrap_or_default();
+        same.iter().filter(|other| other.uid != volume.uid).cloned().collect()
+    }
+
+    pub(crate) fn attachments(&self, volume: &Object) -> Objects {
+        let attached =
+            Query::new(&kinds::ATTACHMENT, Scope::linked([Link::Attaches(volume.name())]), Look::Live);
+        self.view.list(&attached).unwrap_or_default()
+    }
+
+    /// The warning for a bound claim that goes, if its volume cannot be read.
+    pub(crate) fn unknown_erasure(&self, claim: &Object) -> Option<String> {
+        self.view.volume_of(claim, Look::Live).err()?;
+        Some(format!(
+            "once {} goes, its volume may be erased ({}): its reclaim policy could not be read",
+            mention(claim),
+            readable_size(bytes(&claim.value()["status"]["capacity"]["storage"]))
+        ))
+    }
+
+    /// The objects of every kind in a namespace, or in the whole cluster.
+    pub(crate) fn everything(&self, namespace: &str) -> Vec<Arc<Object>> {
+        self.needed_every_kind.set(true);
+        self.objects_of(|served| namespace.is_empty() || served.info.namespaced, namespace)
+    }
+
+    pub(crate) fn objects_of(&self, wanted: impl Fn(&Served) -> bool, namespace: &str) -> Vec<Arc<Object>> {
+        let kinds = self.catalog.collectable().filter(|served| wanted(served));
+        kinds.flat_map(|served| self.visible(&served.kind, namespace).to_vec()).collect()
+    }
+
+    /// The objects that a CustomResourceDefinition defines.
+    pub(crate) fn defined_by(&self, definition: &Object) -> Vec<Arc<Object>> {
+        self.objects_of(|served| served.info.resource(&served.kind) == definition.name(), "")
+    }
+
+    /// The Teardowns of the last owner that had this name, which is gone.
+    pub fn records_left_by(&self, owner: &Reference) -> Vec<Arc<Object>> {
+        let mut records = self.visible(&kinds::TEARDOWN, "").to_vec();
+        records.retain(|record| {
+            record.record().map(|spec| &spec.owner).is_some_and(|of| {
+                Reference::new(&Kind::new(&of.api_version, &of.kind), &of.namespace, &of.name).identity()
+                    == owner.identity()
+            })
+        });
+        let owner_of = |record: &Object| {
+            record.record().map(|spec| (spec.tracked_since.clone(), spec.owner.uid.clone()))
+        };
+        let last = records.iter().filter_map(|record| owner_of(record)).max().map(|(_, uid)| uid);
+        records.retain(|record| owner_of(record).map(|(_, uid)| uid) == last);
+        records
+    }
+}
+
+pub(crate) fn is_done(record: &Object) -> bool {
+    record.record_status().is_some_and(|status| status.phase == Phase::Done)
+}

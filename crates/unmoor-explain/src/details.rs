@@ -1,0 +1,84 @@
+//! What explanations read of an object, beyond what planners do.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::Deserialize;
+use serde_json::Value;
+use unmoor_api::Size;
+use unmoor_api::names::GROUP;
+use unmoor_plan::{Fields, Kind, Object, items, text};
+
+/// A kind that is not named here is read as metadata only.
+pub fn details(kind: &Kind) -> Fields {
+    let own: &[&str] = match (kind.group(), kind.name()) {
+        ("", "Pod") => &[
+            "spec / nodeName",
+            "spec / terminationGracePeriodSeconds",
+            "status / phase",
+            "status / conditions",
+        ],
+        ("", "Namespace") => &["spec / finalizers", "status / conditions"],
+        ("", "Node") => &["status / conditions"],
+        ("", "Service") => &["spec / type"],
+        ("", "Event") => &["involvedObject / uid", "type", "message", "lastTimestamp"],
+        ("", "PersistentVolumeClaim") => &["status / capacity"],
+        ("", "PersistentVolume") => {
+            &["spec / nodeAffinity", "spec / local", "status / lastPhaseTransitionTime"]
+        }
+        ("apps", "Deployment" | "StatefulSet" | "DaemonSet") => &[
+            "spec / replicas",
+            "spec / ordinals",
+            "spec / template / spec / containers",
+            "status / readyReplicas",
+            "status / numberReady",
+        ],
+        ("storage.k8s.io", "VolumeAttachment") => {
+            &["spec / attacher", "status / detachError", "status / attachError"]
+        }
+        ("snapshot.storage.k8s.io", "VolumeSnapshot") => &["status / error", "status / restoreSize"],
+        ("discovery.k8s.io", "EndpointSlice") => &["endpoints"],
+        ("apiregistration.k8s.io", "APIService") => &["spec / service", "status / conditions"],
+        ("admissionregistration.k8s.io", _) => &["spec", "webhooks"],
+        (GROUP, "PersistentStorage") => &["status / blockers", "spec / owner", "spec / consumers"],
+        (GROUP, "Teardown" | "TeardownSlice") => &[],
+        (GROUP, _) => &["status / blockers"],
+        _ => &[],
+    };
+    let common = [
+        "metadata / deletionTimestamp",
+        "metadata / deletionGracePeriodSeconds",
+        "metadata / finalizer managers",
+        "metadata / annotations / unmoor.dev/waiting-for",
+    ];
+    Fields::of(&[own, &common].concat())
+}
+
+pub fn time(value: &Value) -> Option<Timestamp> {
+    text(value).parse().ok()
+}
+
+pub fn bytes(value: &Value) -> u64 {
+    Size::deserialize(value).ok().and_then(|size| size.bytes()).unwrap_or(0)
+}
+
+/// Null if the object has no such condition.
+pub fn condition<'a>(object: &'a Value, name: &str) -> &'a Value {
+    items(&object["status"]["conditions"]).find(|found| found["type"] == name).unwrap_or(&Value::Null)
+}
+
+/// When the delete was asked for. `deletionTimestamp` is the end of the grace period.
+pub fn deleted_at(object: &Object) -> Option<Timestamp> {
+    let meta = &object.value()["metadata"];
+    let grace = SignedDuration::from_secs(meta["deletionGracePeriodSeconds"].as_i64().unwrap_or(0));
+    time(&meta["deletionTimestamp"])?.checked_sub(grace).ok()
+}
+
+/// Whether a requirement of a label or node selector holds for a label's value.
+pub fn satisfies(requirement: &Value, value: Option<&str>) -> bool {
+    let is_listed = value.is_some_and(|value| items(&requirement["values"]).any(|listed| listed == value));
+    match text(&requirement["operator"]) {
+        "In" => is_listed,
+        "NotIn" => !is_listed,
+        "DoesNotExist" => value.is_none(),
+        _ => value.is_some(),
+    }
+}

@@ -1,0 +1,175 @@
+//! Claims that nothing uses, would mount again, or owns.
+
+use std::sync::Arc;
+
+use unmoor_api::Outcome;
+use unmoor_api::names::FILE_SYSTEM_LABEL;
+use unmoor_plan::{Facts, Kind, Look, Object, Query, Scope, Users, kinds, lineage, stem};
+
+use super::{Orphan, Reason};
+use crate::details::bytes;
+use crate::{Cluster, Reference};
+
+/// These apply what they are given, and never come back for a claim.
+const DEPLOYERS: [&str; 5] = ["helm", "kustomize", "terraform", "argocd", "pulumi"];
+/// Well-known kinds that start pods on claims which they do not own.
+const CUSTOM_WORKLOADS: [(&str, &str); 10] = [
+    ("apps.kruise.io", "CloneSet"),
+    ("apps.kruise.io", "StatefulSet"),
+    ("argoproj.io", "CronWorkflow"),
+    ("argoproj.io", "Rollout"),
+    ("argoproj.io", "WorkflowTemplate"),
+    ("keda.sh", "ScaledJob"),
+    ("kubeflow.org", "Notebook"),
+    ("kubevirt.io", "VirtualMachine"),
+    ("tekton.dev", "Pipeline"),
+    ("tekton.dev", "Task"),
+];
+
+pub fn find(namespace: &str, cluster: &Cluster) -> Vec<Orphan> {
+    let claims = cluster.visible(&kinds::CLAIM, namespace);
+    if namespace.is_empty() {
+        // One list of each kind then answers for every namespace.
+        let all = unmoor_plan::user_kinds().into_iter().chain(custom_kinds(cluster)).chain([&*kinds::SLICE]);
+        let lists =
+            Vec::from_iter(all.map(|kind| cluster.view.read(&Query::new(kind, Scope::All, Look::Live))));
+        if lists.iter().any(|list| matches!(list, Err(unmoor_plan::Unseen::NotLoaded))) {
+            return Vec::new();
+        }
+    }
+    let users = Users::find(claims.iter(), cluster.view, Look::Live);
+    claims
+        .iter()
+        .filter(|claim| !claim.terminating)
+        .filter_map(|claim| judge(claim, &users, cluster))
+        .collect()
+}
+
+fn judge(claim: &Object, users: &Users, cluster: &Cluster) -> Option<Orphan> {
+    let size = bytes(&claim.value()["status"]["capacity"]["storage"]);
+    let mut orphan =
+        Orphan::new(claim, Reason::Unused, size, "no pod or built-in workload uses it".to_owned());
+    for user in users.of(claim) {
+        match (&user.facts, replicas_without(user, claim)) {
+            (_, Some(replicas)) => {
+                orphan.reason = Reason::ScaledDown;
+                orphan.evidence[0] = format!(
+                    "{} is scaled to {replicas}, and mounts it only if it grows again",
+                    Reference::of(user)
+                );
+            }
+            (Facts::Mounts(pod), _) if pod.finished => {
+                orphan.doubt(format!("the finished {} still names it", Reference::of(user)))
+            }
+            (Facts::Attachment { node, .. }, _) if cluster.is_absent(&kinds::NODE, "", node) => {}
+            _ => return None,
+        }
+    }
+    for parent in &claim.parents {
+        match lineage::resolve(parent, claim, cluster.view, Look::Live) {
+            Ok(Some(_)) => return None,
+            Ok(None) => {
+                orphan.evidence.push(format!("its owner {} {} is gone", parent.kind.name(), parent.name))
+            }
+            Err(_) => {
+                orphan.doubt(format!("its owner {} {} could not be read", parent.kind.name(), parent.name))
+            }
+        }
+    }
+    if claim.label(FILE_SYSTEM_LABEL).is_some_and(|name| !cluster.is_absent(&kinds::FILE_SYSTEM, "", name)) {
+        return None;
+    }
+    if orphan.reason == Reason::Unused && is_from_template(claim) && users.unknown.is_empty() {
+        orphan.reason = Reason::StatefulSetGone;
+        orphan
+            .evidence
+            .push("it is named like a StatefulSet's claim, and no such StatefulSet exists".to_owned());
+    }
+    let receipts = cluster.records_with(claim);
+    for record in receipts.iter().flatten() {
+        let spec = record.record()?;
+        let outcome = spec.finished.as_ref()?.outcome;
+        orphan.reason = if outcome == Outcome::Abandoned { Reason::Abandoned } else { Reason::Kept };
+        let cause = (outcome != Outcome::Completed).then(|| format!(", since {}", outcome.explanation()));
+        orphan.evidence.push(format!(
+            "the teardown of {} {} kept it{}",
+            spec.owner.kind,
+            spec.owner.name,
+            cause.unwrap_or_default()
+        ));
+    }
+    if let Some(annotation) = claim.keep {
+        orphan.reason = Reason::Kept;
+        orphan.evidence.push(format!("it is annotated {annotation}"));
+    }
+    orphan.evidence.extend(claim.marks().protect.as_ref().map(|reason| format!("it is protected: {reason}")));
+    if let Some(label) =
+        operators_label(claim, cluster).filter(|_| receipts.as_ref().is_none_or(Vec::is_empty))
+    {
+        orphan.doubt(format!("its label {label} suggests that an operator may come back for it"));
+    }
+    if let Some(workload) = custom_workload(claim, cluster) {
+        orphan.doubt(format!("{}, or another of its kind, may name it", Reference::of(&workload)));
+    }
+    if receipts.is_none() || !users.unknown.is_empty() {
+        orphan.doubt("not everything that could use or own it was read".to_owned());
+    }
+    if claim.bound_volume().is_none() {
+        orphan.evidence.push("it has no volume".to_owned());
+    }
+    Some(orphan)
+}
+
+/// The size of a StatefulSet that has pods, and none for this claim. One that is scaled to zero only rests.
+fn replicas_without(user: &Object, claim: &Object) -> Option<i64> {
+    let Facts::Mounts(mounts) = &user.facts else { return None };
+    if user.kind != *kinds::STATEFUL_SET || mounts.claims.iter().any(|name| name == claim.name()) {
+        return None;
+    }
+    let spec = &user.value()["spec"];
+    let (first, replicas) =
+        (spec["ordinals"]["start"].as_i64().unwrap_or(0), spec["replicas"].as_i64().unwrap_or(1));
+    let ordinal: i64 = claim.name().rsplit('-').next()?.parse().ok()?;
+    (replicas > 0 && !(first..first + replicas).contains(&ordinal)).then_some(replicas)
+}
+
+/// Kubernetes puts a set's selector on its claims, which as a rule repeats some of the set's name.
+fn is_from_template(claim: &Object) -> bool {
+    let repeats =
+        |stem: &str| claim.labels.iter().any(|(_, value)| format!("{stem}-").contains(&format!("-{value}-")));
+    stem(claim.name()).is_some_and(repeats)
+}
+
+/// An object in the claim's namespace of a custom kind that can name claims. Only its metadata is read.
+fn custom_workload(claim: &Object, cluster: &Cluster) -> Option<Arc<Object>> {
+    custom_kinds(cluster).find_map(|kind| cluster.visible(kind, claim.namespace()).first().cloned())
+}
+
+fn custom_kinds<'a>(cluster: &Cluster<'a>) -> impl Iterator<Item = &'a Kind> {
+    let served = cluster.catalog.collectable().map(|served| &served.kind);
+    served.filter(|kind| CUSTOM_WORKLOADS.contains(&(kind.group(), kind.name())))
+}
+
+/// A label that names who manages the claim, or that lies in the domain of an installed custom resource.
+fn operators_label(claim: &Object, cluster: &Cluster) -> Option<String> {
+    let is_installed = |domain: &str| {
+        let in_domain = |group: &str| {
+            [(group, domain), (domain, group)]
+                .iter()
+                .any(|(long, short)| long == short || long.ends_with(&format!(".{short}")))
+        };
+        let is_builtin = domain.ends_with("kubernetes.io") || domain.ends_with("k8s.io");
+        !is_builtin
+            && cluster
+                .catalog
+                .kinds
+                .iter()
+                .any(|served| served.kind.group().contains('.') && in_domain(served.kind.group()))
+    };
+    let is_operators = |(key, value): &&(Box<str>, Box<str>)| match (&**key, &**value) {
+        ("app.kubernetes.io/managed-by", manager) => !DEPLOYERS.contains(&&*manager.to_lowercase()),
+        ("application", "spilo") => true,
+        _ => key.split_once('/').is_some_and(|(domain, _)| is_installed(domain)),
+    };
+    claim.labels.iter().find(is_operators).map(|(key, value)| format!("{key}={value}"))
+}

@@ -1,0 +1,164 @@
+//! Everything that goes with an object. Each route can open another, so all are tried until none adds more.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use unmoor_api::Finding;
+use unmoor_plan::{Forecast, Look, Object, Parent, View, forecast, kinds, lineage};
+
+use super::overlay::Overlay;
+use super::{Route, own, storage};
+use crate::{Cluster, Reference};
+
+pub struct Doomed {
+    pub object: Arc<Object>,
+    pub route: Route,
+    /// The index of what takes it along.
+    pub with: Option<usize>,
+}
+
+/// Objects by the UIDs of their owners.
+type Dependents = HashMap<String, Vec<Arc<Object>>>;
+
+pub struct Cascade<'a> {
+    pub cluster: &'a Cluster<'a>,
+    pub doomed: Vec<Doomed>,
+    /// Each with the index of its owner.
+    pub forecasts: Vec<(usize, Forecast)>,
+    /// Dependents that an owner's deletion did not take, and why.
+    pub spared: Vec<(Arc<Object>, String)>,
+    by_uid: HashMap<Box<str>, usize>,
+    /// By namespace. The empty one stands for the whole cluster.
+    dependents: HashMap<String, Dependents>,
+}
+
+impl<'a> Cascade<'a> {
+    pub fn from(object: &Arc<Object>, now: &View, cluster: &'a Cluster<'a>) -> Cascade<'a> {
+        let (doomed, forecasts, spared, by_uid, dependents) = Default::default();
+        let mut cascade = Cascade { cluster, doomed, forecasts, spared, by_uid, dependents };
+        cascade.doom(object, Route::Request, None);
+        let mut next = 0;
+        while next < cascade.doomed.len() {
+            while next < cascade.doomed.len() {
+                cascade.spread(next);
+                next += 1;
+            }
+            cascade.run_teardowns(now);
+        }
+        cascade
+    }
+
+    pub fn find(&self, object: &Object) -> Option<usize> {
+        self.by_uid.get(&object.uid).copied()
+    }
+
+    pub fn takes(&self, object: &Object) -> bool {
+        self.by_uid.contains_key(&object.uid)
+    }
+
+    /// The indexes of what takes an object along, from the object itself up to the request.
+    pub fn chain(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(index), |index| self.doomed[*index].with)
+    }
+
+    fn doom(&mut self, object: &Arc<Object>, route: Route, with: Option<usize>) {
+        if !self.takes(object) {
+            self.by_uid.insert(object.uid.clone(), self.doomed.len());
+            self.doomed.push(Doomed { object: object.clone(), route, with });
+        }
+    }
+
+    fn spread(&mut self, index: usize) {
+        let (object, cluster) = (self.doomed[index].object.clone(), self.cluster);
+        let (route, along) = match &object.kind {
+            kind if *kind == *kinds::NAMESPACE => (Route::Namespace, cluster.everything(object.name())),
+            kind if *kind == *kinds::DEFINITION => (Route::Definition, cluster.defined_by(&object)),
+            kind if *kind == *kinds::CLAIM || *kind == *kinds::VOLUME => {
+                (Route::ReclaimPolicy, Vec::from_iter(storage::reclaimed_with(&self.doomed[index], cluster)))
+            }
+            kind if *kind == *kinds::POD => (Route::Pending, self.held_up_by(&object)),
+            _ => (Route::Unmoor, own::made_for(&object, cluster)),
+        };
+        along.iter().for_each(|other| self.doom(other, route.clone(), Some(index)));
+
+        // kubectl's delete takes this finalizer off, and the garbage collector's heeds it.
+        let orphans = object.has_finalizer("orphan")
+            && (object.terminating || self.doomed[index].route == Route::OwnerReference);
+        for dependent in self.dependents_of(&object) {
+            let other_owner =
+                || dependent.parents.iter().find_map(|parent| self.keeps_alive(parent, &dependent));
+            match orphans.then(|| "its owner has the finalizer orphan".to_owned()).or_else(other_owner) {
+                Some(why) => self.spared.push((dependent, why)),
+                None => self.doom(&dependent, Route::OwnerReference, Some(index)),
+            }
+        }
+    }
+
+    /// The claims whose delete waits for a pod, but for those whose teardown is part of this plan.
+    fn held_up_by(&self, pod: &Object) -> Vec<Arc<Object>> {
+        let is_pod = |blocker: &Finding| Reference::named_by(blocker) == Reference::of(pod);
+        let waits_for_pod = |record: Arc<Object>| {
+            record.record().is_some_and(|spec| !self.by_uid.contains_key(&*spec.owner.uid))
+                && record.record_status().is_some_and(|status| status.blockers.iter().any(is_pod))
+        };
+        let is_pending = |claim: &Object| {
+            self.cluster.pending_delete(claim).and_then(|it| it.through).is_some_and(waits_for_pod)
+        };
+        let mut claims = self.cluster.claims_of(pod);
+        claims.retain(|claim| !self.takes(claim) && (claim.terminating || is_pending(claim)));
+        claims
+    }
+
+    fn dependents_of(&mut self, owner: &Object) -> Vec<Arc<Object>> {
+        let scope = if self.dependents.contains_key("") { "" } else { owner.namespace() };
+        let index = self.dependents.entry(scope.to_owned()).or_insert_with(|| {
+            let mut index = Dependents::default();
+            for object in self.cluster.everything(scope) {
+                object
+                    .parents
+                    .iter()
+                    .for_each(|parent| index.entry(parent.uid.clone()).or_default().push(object.clone()));
+            }
+            index
+        });
+        let reaches =
+            |child: &&Arc<Object>| owner.namespace().is_empty() || child.namespace() == owner.namespace();
+        index.get(&*owner.uid).into_iter().flatten().filter(reaches).cloned().collect()
+    }
+
+    /// Why the garbage collector leaves a dependent to this owner, if it does.
+    fn keeps_alive(&self, parent: &Parent, child: &Object) -> Option<String> {
+        let it = format!("{}/{}", parent.kind.name().to_lowercase(), parent.name);
+        match self.cluster.catalog.find(&parent.kind) {
+            Some(served) if served.info.namespaced && child.namespace().is_empty() => {
+                Some(format!("it names the namespaced owner {it}, so the garbage collector skips it"))
+            }
+            _ if self.by_uid.contains_key(&*parent.uid) => None,
+            None => Some(format!(
+                "its owner {it} is of a kind that is not served, so the garbage collector skips it"
+            )),
+            // An owner that cannot be read is a gap in the answer. The dependent may go, so it is shown as going.
+            Some(_) => {
+                let found = lineage::resolve(parent, child, self.cluster.view, Look::Live).ok()??;
+                (!found.terminating).then(|| format!("{it} owns it too"))
+            }
+        }
+    }
+
+    fn run_teardowns(&mut self, now: &View) {
+        let goes = |uid: &str| self.by_uid.contains_key(uid);
+        let after = Overlay::without(now.snapshot(), &goes);
+        let later = View::new(&after, now.inputs);
+        let of_owner = |(index, owner): (usize, &Doomed)| {
+            forecast(&owner.object, now, &later).into_iter().map(move |found| (index, found))
+        };
+        let forecasts: Vec<(usize, Forecast)> = self.doomed.iter().enumerate().flat_map(of_owner).collect();
+        for (owner, forecast) in &forecasts {
+            for member in forecast.members.iter().filter(|member| member.kept.is_none()) {
+                let route = Route::Policy { policy: forecast.policy.clone(), stage: member.stage.clone() };
+                self.doom(&member.object, route, Some(*owner));
+            }
+        }
+        self.forecasts = forecasts;
+    }
+}

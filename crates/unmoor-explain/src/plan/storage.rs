@@ -1,0 +1,126 @@
+//! What becomes of the data.
+
+use std::sync::Arc;
+
+use unmoor_api::{HolderKind, ReclaimPolicy};
+use unmoor_plan::{Object, Volume, kinds, trash};
+
+use super::Route;
+use super::cascade::{Cascade, Doomed};
+use crate::Cluster;
+
+/// A teardown waits for the trash to cover a volume. Any other delete of its claim does not.
+fn is_retained(volume: &Object, claim: &Doomed, cluster: &Cluster) -> bool {
+    let is_waited_for = matches!(claim.route, Route::Policy { .. })
+        && trash::is_due_for_cover(volume, cluster.view) == Ok(true);
+    is_waited_for || volume.volume().is_some_and(|facts| facts.retained)
+}
+
+pub fn local_behind(volume: &Object, cluster: &Cluster) -> Option<Arc<Object>> {
+    volume.label(unmoor_api::names::DATA_LABEL)?;
+    let local = cluster.get(&kinds::LOCAL_VOLUME, "", volume.name())?;
+    Volume::of(&local)?.is_behind(volume).then_some(local)
+}
+
+/// A claim's volume, or a provisioned volume's LocalVolume.
+pub fn reclaimed_with(doomed: &Doomed, cluster: &Cluster) -> Option<Arc<Object>> {
+    match doomed.object.volume() {
+        Some(facts) if facts.retained => None,
+        Some(_) => local_behind(&doomed.object, cluster)
+            .filter(|local| local.local_volume().is_some_and(|facts| facts.spec.claim_ref.is_some())),
+        None => cluster.volume_of(&doomed.object).filter(|volume| {
+            volume.volume().is_some_and(|facts| facts.deletes) && !is_retained(volume, doomed, cluster)
+        }),
+    }
+}
+
+pub fn erased_with(object: &Object, cascade: &Cascade) -> u64 {
+    match (object.volume(), Volume::of(object)) {
+        (Some(facts), _)
+            if facts.deletes
+                && !facts.claim_uid.is_empty()
+                && local_behind(object, cascade.cluster).is_none() =>
+        {
+            facts.bytes
+        }
+        (_, Some(local)) if erases(object, &local, cascade) => size(&local),
+        _ => 0,
+    }
+}
+
+fn size(local: &Volume) -> u64 {
+    u64::try_from(local.leftover().bytes).unwrap_or(0)
+}
+
+/// Neither a definition's deletion nor that of a holder which is annotated `keep` is consent.
+fn erases(object: &Object, local: &Volume, cascade: &Cascade) -> bool {
+    let chain: Vec<&Doomed> = cascade
+        .find(object)
+        .into_iter()
+        .flat_map(|index| cascade.chain(index))
+        .map(|index| &cascade.doomed[index])
+        .collect();
+    let is_holder = |above: &Doomed| {
+        [HolderKind::Workflow, HolderKind::PersistentStorage]
+            .iter()
+            .any(|kind| format!("{kind:?}") == above.object.kind.name())
+    };
+    let is_withheld = chain
+        .iter()
+        .take_while(|link| link.object.kind.group() == object.kind.group())
+        .any(|link| link.route == Route::Definition || (is_holder(link) && link.object.keeps_all()));
+    local.reclaim_policy() != ReclaimPolicy::Retain && !is_withheld
+}
+
+pub fn destroyed(cascade: &Cascade) -> u64 {
+    let erased = cascade.doomed.iter().map(|doomed| erased_with(&doomed.object, cascade));
+    erased.fold(recycled(cascade), u64::saturating_add)
+}
+
+/// The volumes that stay when their claims go, and are emptied for the next claim.
+fn recycled(cascade: &Cascade) -> u64 {
+    let volumes = cascade.doomed.iter().filter_map(|claim| cascade.cluster.volume_of(&claim.object));
+    let bytes = volumes.filter_map(|volume| {
+        volume.volume().filter(|facts| !facts.deletes && !facts.retained).map(|facts| facts.bytes)
+    });
+    bytes.fold(0, u64::saturating_add)
+}
+
+/// The storage that outlives an object that goes: what to name it by, why, and its size.
+pub fn outliving(doomed: &Doomed, cascade: &Cascade) -> Option<(Arc<Object>, String, u64)> {
+    let (object, cluster) = (&doomed.object, cascade.cluster);
+    if let Some(local) = Volume::of(object).filter(|local| !erases(object, local, cascade)) {
+        let left = local.leftover();
+        return Some((
+            object.clone(),
+            format!("its data stays on its node: {}", left.location),
+            size(&local),
+        ));
+    }
+    if let Some(facts) = object.volume() {
+        let stays = erased_with(object, cascade) == 0 && local_behind(object, cluster).is_none();
+        return stays.then(|| {
+            (
+                object.clone(),
+                "the storage behind it stays, with no object that names it".to_owned(),
+                facts.bytes,
+            )
+        });
+    }
+    let volume = cluster.volume_of(object).filter(|volume| !cascade.takes(volume))?;
+    let (facts, claim) = (volume.volume()?, object.name());
+    let span = || {
+        trash::own_mark(&volume)
+            .and_then(|mark| mark.delete_after.clone())
+            .or_else(|| trash::delete_after(facts, cluster.view).ok()?)
+    };
+    let (message, bytes) = if !is_retained(&volume, doomed, cluster) {
+        (format!("is emptied, since its reclaim policy is Recycle: the data of claim {claim} is lost"), 0)
+    } else if trash::own_mark(&volume).is_some() || !facts.retained {
+        let span = span().filter(|_| volume.keep.is_none()).map(|span| format!(" for {span}"));
+        (format!("keeps the data of claim {claim} in the trash{}", span.unwrap_or_default()), facts.bytes)
+    } else {
+        (format!("keeps the data of claim {claim}: its reclaim policy is Retain"), facts.bytes)
+    };
+    Some((volume.clone(), message, bytes))
+}

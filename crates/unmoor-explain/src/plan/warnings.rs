@@ -1,0 +1,137 @@
+//! What goes although someone may count on it, and where the plan may be wrong.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use unmoor_api::readable_size;
+use unmoor_plan::{Forecast, Look, Object, Users, kinds, trash};
+
+use super::cascade::Cascade;
+use super::{Route, storage};
+use crate::Reference;
+use crate::details::bytes;
+use crate::pending::is_at_work;
+use crate::reference::{arguments, mention};
+
+pub fn find(cascade: &Cascade, previews: &[Arc<Object>]) -> Vec<String> {
+    let view = cascade.cluster.view;
+    let mut warnings = Vec::new();
+    for doomed in &cascade.doomed {
+        let (object, taker) = (&doomed.object, taker(&doomed.route));
+        if let Some((annotation, taker)) = object.keep.zip(taker) {
+            warnings.push(format!("{} is annotated {annotation}, which {taker} ignores", mention(object)));
+        }
+        warnings.extend(uncounted_loss(object, cascade));
+        if doomed.route == Route::ReclaimPolicy && trash::is_due_for_cover(object, view) == Ok(true) {
+            warnings.push(format!(
+                "the trash has yet to cover {}, so a delete now would erase it",
+                mention(object)
+            ));
+        }
+    }
+    for (owner, forecast) in &cascade.forecasts {
+        warnings.extend(forecast.warnings.iter().map(ToString::to_string));
+        if previews.iter().all(|preview| preview.name() != forecast.policy) {
+            warnings.extend(not_in_force(forecast, &cascade.doomed[*owner].object, cascade));
+        }
+        let out_of_turn = forecast.members.iter().filter_map(|member| {
+            let index = cascade
+                .find(&member.object)
+                .filter(|index| !cascade.chain(*index).any(|above| above == *owner))?;
+            let is_held = !forecast.blockers.is_empty() || member.kept.is_some() || !member.waits.is_empty();
+            Some((&member.object, taker(&cascade.doomed[index].route)?))
+                .filter(|_| is_held && member.object.keep.is_none())
+        });
+        warnings.extend(out_of_turn.map(|(object, taker)| {
+            format!("policy {} would hold {} back, which {taker} ignores", forecast.policy, mention(object))
+        }));
+    }
+    let claims = || {
+        cascade.doomed.iter().filter(|doomed| {
+            doomed.object.claim().is_some() && !matches!(doomed.route, Route::Policy { .. } | Route::Unmoor)
+        })
+    };
+    let users = Users::find(claims().map(|doomed| &doomed.object), view, Look::Live);
+    for claim in claims().map(|doomed| &doomed.object) {
+        let workloads = users
+            .of(claim)
+            .iter()
+            .filter(|user| ["apps", "batch"].contains(&user.kind.group()) && !cascade.takes(user));
+        warnings.extend(workloads.map(|user| {
+            format!(
+                "{} would mount {} again, and will not find its data",
+                mention(user),
+                Reference::of(claim)
+            )
+        }));
+    }
+    warnings.extend(teardowns_set_off(cascade));
+    let mut told = HashSet::default();
+    warnings.retain(|warning| told.insert(warning.clone()));
+    warnings
+}
+
+/// Data that may be lost with an object, and is not in the total.
+fn uncounted_loss(object: &Object, cascade: &Cascade) -> Option<String> {
+    if object.kind == *kinds::SNAPSHOT {
+        let size = readable_size(bytes(&object.value()["status"]["restoreSize"]));
+        return Some(format!(
+            "the data of {} ({size}) is erased too, unless its content's deletionPolicy is Retain",
+            mention(object)
+        ));
+    }
+    if object.volume().is_some() && storage::erased_with(object, cascade) > 0 {
+        let twin = cascade.cluster.twins_of(object).into_iter().find(|twin| !cascade.takes(twin))?;
+        return Some(format!(
+            "{} has the same volume handle as {}, and loses its data too",
+            mention(&twin),
+            mention(object)
+        ));
+    }
+    cascade.cluster.unknown_erasure(object)
+}
+
+fn not_in_force(forecast: &Forecast, owner: &Object, cascade: &Cascade) -> Option<String> {
+    let records = cascade.cluster.view.records_of(&owner.uid, Look::Live).ok()?;
+    let is_its =
+        |record: &Arc<Object>| record.record().is_some_and(|spec| spec.policy.name == forecast.policy);
+    (!records.iter().any(is_its)).then(|| {
+        format!(
+            "policy {} has no record of {}, so a delete now would neither wait for it nor run its stages. See: unmoor status",
+            forecast.policy,
+            mention(owner)
+        )
+    })
+}
+
+/// The teardowns of other owners that wait for something that goes.
+fn teardowns_set_off(cascade: &Cascade) -> Vec<String> {
+    let going: HashSet<_> =
+        cascade.doomed.iter().map(|doomed| Reference::of(&doomed.object).identity()).collect();
+    let warning = |record: &Arc<Object>| {
+        let (owner, status) = (&record.record()?.owner, record.record_status()?);
+        let awaited =
+            status.blockers.iter().map(Reference::named_by).find(|it| going.contains(&it.identity()))?;
+        cascade.doomed.iter().all(|doomed| *doomed.object.uid != owner.uid).then(|| {
+            format!(
+                "the teardown of {} {} waits for {awaited}, and then goes on deleting. See: unmoor why {}",
+                owner.kind,
+                owner.name,
+                arguments(record)
+            )
+        })
+    };
+    let records = cascade.cluster.visible(&kinds::TEARDOWN, "");
+    records.iter().filter(|record| is_at_work(record)).filter_map(warning).collect()
+}
+
+/// Who deletes on a route that heeds neither order nor `keep`.
+fn taker(route: &Route) -> Option<&'static str> {
+    match route {
+        Route::Request | Route::Policy { .. } | Route::Unmoor | Route::Pending => None,
+        Route::OwnerReference => Some("the garbage collector"),
+        Route::Namespace => Some("a namespace's deletion"),
+        Route::Definition => Some("a definition's deletion"),
+        Route::ReclaimPolicy => Some("its provisioner"),
+    }
+}

@@ -1,0 +1,228 @@
+//! Walks from an object to what it waits for.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use unmoor_plan::{Look, Object, kinds, lineage};
+
+use super::advice::{Advice, Step};
+use super::{Cause, Node, Reason, State, Why, storage};
+use crate::admission::{self, Obstacle, Operation};
+use crate::details::deleted_at;
+use crate::reference::{arguments, mention};
+use crate::{Cluster, Reference};
+
+const MAX_DEPTH: usize = 16;
+/// How many objects are shown of those that are alike.
+const ALIKE: usize = 5;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// The deletion that is asked about takes it.
+    Doomed,
+    /// It is in the way, and no part of that deletion.
+    Obstacle,
+}
+
+pub struct Tracer<'a> {
+    pub cluster: &'a Cluster<'a>,
+    /// No delete has been asked for.
+    pub is_hypothetical: bool,
+    pub advice: Advice,
+    path: Vec<Arc<Object>>,
+    seen: HashSet<Box<str>>,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(cluster: &'a Cluster<'a>, is_hypothetical: bool) -> Tracer<'a> {
+        Tracer {
+            cluster,
+            is_hypothetical,
+            advice: Advice::default(),
+            path: Vec::new(),
+            seen: HashSet::default(),
+        }
+    }
+
+    pub fn conclude(&self, state: State, tree: Node) -> Why {
+        let last_resort = self.advice.last_resort().filter(|_| !self.is_hypothetical).cloned();
+        Why {
+            state,
+            tree,
+            warnings: self.advice.warnings.clone(),
+            last_resort,
+            next: self.advice.next().to_owned(),
+            only_waits: self.advice.only_waits() && !self.is_hypothetical,
+        }
+    }
+
+    pub fn is_root(&self, uid: &str) -> bool {
+        self.path.first().is_some_and(|root| *root.uid == *uid)
+    }
+
+    pub fn has_seen(&self, object: &Object) -> bool {
+        self.seen.contains(&object.uid)
+    }
+
+    /// `relation` says what the object has to do with the one that waits for it.
+    pub fn trace(&mut self, object: &Arc<Object>, relation: Option<Cause>, role: Role) -> Node {
+        let mut node = Node {
+            deleted_at: deleted_at(object),
+            causes: Vec::from_iter(relation),
+            ..Node::about(Reference::of(object))
+        };
+        if self.path.iter().any(|above| above.uid == object.uid) {
+            self.cycle(&mut node, object);
+        } else if !self.seen.insert(object.uid.clone()) {
+            node.note(Reason::SeeAbove, "see above");
+        } else if self.path.len() >= MAX_DEPTH {
+            node.note(Reason::TooDeep, "is not followed further");
+            self.advice.suggest(Step::Inspect, format!("go on with: unmoor why {}", arguments(object)));
+        } else {
+            self.path.push(object.clone());
+            self.examine(&mut node, object, role);
+            self.path.pop();
+        }
+        node
+    }
+
+    /// Follows a few of each sort, and counts the rest.
+    pub fn follow<'o>(
+        &mut self,
+        node: &mut Node,
+        objects: impl IntoIterator<Item = (&'o Arc<Object>, Option<Cause>)>,
+        role: Role,
+    ) {
+        let mut shown: HashMap<_, usize> = HashMap::default();
+        for (object, relation) in objects {
+            if relation.is_none()
+                && self.has_seen(object)
+                && !self.path.iter().any(|above| above.uid == object.uid)
+            {
+                continue;
+            }
+            let sort = (&object.kind, object.terminating, &object.finalizers, self.is_refused(object));
+            let count = shown.entry(sort).or_default();
+            *count += 1;
+            if *count > ALIKE {
+                node.omitted += 1;
+            } else {
+                node.waits_for.push(self.trace(object, relation, role));
+            }
+        }
+    }
+
+    pub fn is_refused(&self, object: &Object) -> bool {
+        !object.terminating
+            && admission::obstacles(object, Operation::Delete, self.cluster)
+                .iter()
+                .any(|found| found.is_certain)
+    }
+
+    fn examine(&mut self, node: &mut Node, object: &Arc<Object>, role: Role) {
+        if object.kind == *kinds::TEARDOWN && !object.terminating {
+            return self.teardown(node, object);
+        }
+        if object.kind == *kinds::POD {
+            self.warn_of_claims(object);
+        }
+        let is_going = object.terminating || storage::awaits_reclaim(object);
+        if is_going || (role == Role::Doomed && self.is_hypothetical) {
+            self.holds(node, object);
+        }
+        if object.terminating {
+            let releases = object.finalizers.iter().map(|name| Operation::Release(name));
+            let found =
+                releases.flat_map(|release| admission::obstacles(object, release, self.cluster)).collect();
+            // Many webhooks see every update, and few object to this one.
+            return self.gates(node, found, |obstacle| obstacle.is_certain || !obstacle.is_webhook);
+        }
+        self.gates(node, admission::obstacles(object, Operation::Delete, self.cluster), |_| true);
+        if self.is_refused(object) {
+            self.warn_of_retry(object);
+        }
+        match role {
+            _ if is_going => {}
+            Role::Doomed if self.is_hypothetical => {}
+            Role::Doomed => node.note(Reason::DeletePending, "has yet to be deleted"),
+            Role::Obstacle => self.way_out(node, object),
+        }
+    }
+
+    fn gates(&mut self, node: &mut Node, obstacles: Vec<Obstacle>, is_worth_telling: fn(&Obstacle) -> bool) {
+        let mut told = HashSet::default();
+        for obstacle in obstacles.into_iter().filter(is_worth_telling) {
+            let Obstacle { gate, message, way_out, is_webhook, is_certain } = obstacle;
+            if !told.insert((gate.uid.clone(), message.clone())) {
+                continue;
+            }
+            let (reason, step) = match (is_webhook, is_certain) {
+                (true, true) => (Reason::Webhook, Step::Mend),
+                (true, false) => (Reason::Webhook, Step::Wait),
+                (false, true) => (Reason::AdmissionPolicy, Step::Decide),
+                (false, false) => (Reason::AdmissionPolicy, Step::Wait),
+            };
+            node.waits_for.push(Node::leaf(
+                Reference::of(&gate),
+                Cause { guess: !is_certain, ..Cause::new(reason, message) },
+            ));
+            self.advice.suggest(step, way_out);
+        }
+    }
+
+    /// For something in the way that nobody has deleted.
+    fn way_out(&mut self, node: &mut Node, object: &Arc<Object>) {
+        let ancestors = lineage::ancestors(object, "", self.cluster.view).uids;
+        let goes_first = |above: &&Arc<Object>| {
+            ancestors.iter().any(|uid| **uid == *above.uid) && !above.has_finalizer("foregroundDeletion")
+        };
+        if let Some(above) =
+            self.path.iter().find(goes_first).filter(|above| above.uid != object.uid).cloned()
+        {
+            let mut back = Node::about(Reference::of(&above));
+            self.cycle(&mut back, &above);
+            node.waits_for.push(back);
+        }
+        if self.storage_obstacle(node, object) || self.pod_obstacle(object) {
+            return;
+        }
+        let (top, it) = (self.topmost_controller(object), mention(object));
+        let text = match top.uid == object.uid || top.terminating {
+            true => format!(
+                "if {it} is no longer needed, delete it. See first what that takes: unmoor plan {}",
+                arguments(object)
+            ),
+            false => format!(
+                "if it is no longer needed, scale down or delete {}, which would create {} again",
+                mention(&top),
+                Reference::of(object)
+            ),
+        };
+        self.advice.suggest(Step::Decide, text);
+    }
+
+    fn topmost_controller(&self, object: &Arc<Object>) -> Arc<Object> {
+        let above = |child: &Arc<Object>| {
+            let parent = child.parents.iter().find(|parent| parent.controller)?;
+            lineage::resolve(parent, child, self.cluster.view, Look::Live).ok()?
+        };
+        let chain = std::iter::successors(Some(object.clone()), above).take(lineage::MAX_ANCESTORS);
+        chain.last().unwrap_or_else(|| object.clone())
+    }
+
+    fn cycle(&mut self, node: &mut Node, object: &Object) {
+        node.note(
+            Reason::Cycle,
+            "closes a cycle: each of these waits for the next, so waiting will not end it",
+        );
+        // A link that nobody has deleted has a step of its own.
+        let mut ring = self.path.iter().skip_while(|above| above.uid != object.uid);
+        if ring.all(|link| link.terminating || link.kind == *kinds::TEARDOWN) {
+            let text = format!(
+                "break the cycle: change the label, reference or use by which {} is waited for",
+                mention(object)
+            );
+            self.advice.suggest(Step::Decide, text);
+        }
+    }
+}

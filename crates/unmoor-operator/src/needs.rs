@@ -1,0 +1,125 @@
+//! Asks the API server for the definitions and rights that a program needs, before any work does.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use futures::future::try_join_all;
+use http::Method;
+use serde_json::{Value, json};
+use unmoor_api::names::{API_VERSION, GROUP, OPERATOR_NAMESPACE};
+use unmoor_api::{TO_DEFINE, TO_GRANT};
+use unmoor_runtime::{Api, Error, Lane};
+
+const REVIEWS: &str = "/apis/authorization.k8s.io/v1";
+
+/// Rights, and with them a definition for each of unmoor's own resources that they name.
+#[derive(Clone, Debug, Default)]
+pub struct Needs(Vec<Right>);
+
+#[derive(Clone, Debug)]
+struct Right {
+    /// Empty for the whole cluster.
+    namespace: String,
+    group: String,
+    resource: String,
+    verb: String,
+}
+
+impl Needs {
+    /// What these Roles and ClusterRoles grant, apart from Leases: every program works without one.
+    pub fn granted_by(roles: &[Value]) -> Needs {
+        let mut rights = Vec::new();
+        for (role, rule) in roles.iter().flat_map(|role| items(&role["rules"]).map(move |rule| (role, rule)))
+        {
+            let namespace = role["metadata"]["namespace"].as_str().unwrap_or_default();
+            for group in words(&rule["apiGroups"]) {
+                for resource in words(&rule["resources"]).filter(|resource| *resource != "leases") {
+                    rights.extend(words(&rule["verbs"]).map(|verb| Right {
+                        namespace: namespace.to_owned(),
+                        group: group.to_owned(),
+                        resource: resource.to_owned(),
+                        verb: verb.to_owned(),
+                    }));
+                }
+            }
+        }
+        Needs(rights)
+    }
+
+    /// Names all that is missing, and what would mend it.
+    pub(crate) async fn unmet(&self, api: &Api) -> Result<Option<String>, Error> {
+        let (undefined, denied) = tokio::try_join!(self.undefined(api), self.denied(api))?;
+        let mut parts = Vec::new();
+        if !undefined.is_empty() {
+            parts.push(format!("not installed: {}; {TO_DEFINE}", undefined.join(", ")));
+        }
+        if !denied.is_empty() {
+            parts.push(format!("unmoor may not {}; {TO_GRANT}", denied.join(", nor ")));
+        }
+        Ok((!parts.is_empty()).then(|| parts.join("; also, ")))
+    }
+
+    async fn undefined(&self, api: &Api) -> Result<Vec<String>, Error> {
+        let served: Value = match api.get(&format!("/apis/{API_VERSION}"), Lane::Urgent).await {
+            Err(error) if error.code() == Some(404) => Value::Null,
+            answer => answer?,
+        };
+        let own = self.0.iter().filter(|right| right.group == GROUP && !right.resource.contains('/'));
+        let is_missing = |right: &&Right| items(&served["resources"]).all(|it| it["name"] != right.resource);
+        Ok(own.filter(is_missing).map(Right::name).collect::<BTreeSet<_>>().into_iter().collect())
+    }
+
+    /// Each entry is some verbs and their resource.
+    async fn denied(&self, api: &Api) -> Result<Vec<String>, Error> {
+        let question = json!({"spec": {"namespace": OPERATOR_NAMESPACE}});
+        let path = format!("{REVIEWS}/selfsubjectrulesreviews");
+        let listed = api.submit(Method::POST, &path, &question, Lane::Urgent).await?["status"].take();
+        let unlisted =
+            self.0.iter().filter(|right| !items(&listed["resourceRules"]).any(|rule| right.is_in(rule)));
+        // Some authorizers cannot list what they allow, and must be asked for each right.
+        let answers = unlisted.map(async |right| {
+            let is_allowed = listed["incomplete"] == true && right.is_allowed(api).await?;
+            Ok::<_, Error>((!is_allowed).then_some(right))
+        });
+        let mut verbs = BTreeMap::<String, BTreeSet<&str>>::new();
+        for right in try_join_all(answers).await?.into_iter().flatten() {
+            verbs.entry(right.name()).or_default().insert(&right.verb);
+        }
+        Ok(verbs
+            .into_iter()
+            .map(|(name, verbs)| format!("{} {name}", Vec::from_iter(verbs).join("/")))
+            .collect())
+    }
+}
+
+impl Right {
+    /// As kubectl spells it.
+    fn name(&self) -> String {
+        let (plural, part) = self.resource.split_at(self.resource.find('/').unwrap_or(self.resource.len()));
+        format!("{plural}{}{}{part}", if self.group.is_empty() { "" } else { "." }, self.group)
+    }
+
+    fn is_in(&self, rule: &Value) -> bool {
+        let has = |field: &str, wanted: &str| words(&rule[field]).any(|word| word == wanted || word == "*");
+        has("apiGroups", &self.group)
+            && has("resources", &self.resource)
+            && has("verbs", &self.verb)
+            && items(&rule["resourceNames"]).next().is_none()
+    }
+
+    async fn is_allowed(&self, api: &Api) -> Result<bool, Error> {
+        let (resource, subresource) = self.resource.split_once('/').unwrap_or((&self.resource, ""));
+        let question = json!({"spec": {"resourceAttributes": {
+            "namespace": self.namespace, "group": self.group, "resource": resource, "subresource": subresource, "verb": self.verb,
+        }}});
+        let path = format!("{REVIEWS}/selfsubjectaccessreviews");
+        Ok(api.submit(Method::POST, &path, &question, Lane::Normal).await?["status"]["allowed"] == true)
+    }
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn words(list: &Value) -> impl Iterator<Item = &str> {
+    items(list).filter_map(Value::as_str)
+}

@@ -1,0 +1,245 @@
+//! Publishes the verdicts that admission refuses deletes by, and mirrors them onto the side doors.
+//!
+//! One subject writes every verdict, since a claim or a Namespace can be an owner and a side door at once.
+//! It reads only the cache: a verdict is late by nature, and the finalizer is the backstop.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::json;
+use unmoor_api::names::{
+    BLOCKED_ANNOTATION, DATA_LABEL, ORDERED_ANNOTATION, POLICY_FINALIZER, POLICY_LABEL, POLICY_ROLE_PREFIX,
+    TEARDOWN_FINALIZER,
+};
+use unmoor_api::{Finding, HolderKind, LabelOperator, OnBlocked, Phase, TeardownStatus};
+
+use crate::action::{Action, Plan};
+use crate::index::{Kind, Link, Look, Object, Query, Scope, kinds};
+use crate::snapshot::{Objects, View};
+use crate::teardown::TAKEN_BY_FOREGROUND;
+use crate::uninstall;
+use crate::workflow::is_held_by;
+
+const NAMED_BLOCKERS: usize = 3;
+/// Well within what an admission policy's message may have.
+const VERDICT_BYTES: usize = 1500;
+
+/// Whether a change to `object` may bring a verdict about.
+pub fn concerns(object: &Object) -> bool {
+    refuses(object)
+        || [Link::Marked, Link::Troubled].into_iter().any(|link| object.links.contains(&link.key()))
+}
+
+fn refuses(policy: &Object) -> bool {
+    !policy.terminating && policy.policy().is_some_and(|policy| policy.spec.on_blocked == OnBlocked::Refuse)
+}
+
+/// `own_kinds` are those of unmoor's kinds that this operator serves.
+pub fn plan(own_kinds: &[Kind], view: &View) -> Plan {
+    let (true, Ok(policies)) = (uninstall::is_installed(view), view.all(&kinds::POLICY, Look::Cached)) else {
+        return Plan::default();
+    };
+    let mut guards =
+        Guards { view, own_kinds, policies: &policies, wanted: BTreeMap::new(), unseen: Vec::new() };
+    let always = [&kinds::CLAIM, &kinds::VOLUME, &kinds::NAMESPACE, &kinds::DEFINITION, &kinds::ROLE];
+    let owners = policies.iter().filter_map(|policy| Some(&policy.policy()?.owner_kind));
+    let mut marked: BTreeMap<(String, Box<str>), Arc<Object>> = BTreeMap::new();
+    for kind in always.into_iter().map(|kind| &**kind).chain(own_kinds).chain(owners) {
+        let found = guards.list(&Query::new(kind, Scope::linked([Link::Marked]), Look::Cached));
+        marked.extend(
+            found.iter().map(|object| ((object.id().to_owned(), object.uid.clone()), object.clone())),
+        );
+    }
+    for object in marked.values() {
+        guards.protect(object);
+        guards.wanted(object);
+    }
+    policies.iter().filter(|policy| refuses(policy)).for_each(|policy| guards.refuse_under(policy));
+    Plan::doing(guards.wanted.values().filter_map(|wanted| guards.write(wanted)))
+}
+
+struct Guards<'a> {
+    view: &'a View<'a>,
+    own_kinds: &'a [Kind],
+    policies: &'a [Arc<Object>],
+    /// By UID.
+    wanted: BTreeMap<Box<str>, Wanted>,
+    /// Kinds that could not be read.
+    unseen: Vec<Kind>,
+}
+
+struct Wanted {
+    object: Arc<Object>,
+    blocked: Option<String>,
+    ordered: Option<String>,
+}
+
+impl Guards<'_> {
+    fn list(&mut self, query: &Query) -> Objects {
+        self.view.list(query).map_err(|_| self.unseen.push(query.kind.clone())).unwrap_or_default()
+    }
+
+    fn get(&mut self, kind: &Kind, namespace: &str, name: &str) -> Option<Arc<Object>> {
+        self.list(&Query::named(kind, namespace, name, Look::Cached)).first().cloned()
+    }
+
+    fn wanted(&mut self, object: &Arc<Object>) -> &mut Wanted {
+        let blank = || Wanted { object: object.clone(), blocked: None, ordered: None };
+        self.wanted.entry(object.uid.clone()).or_insert_with(blank)
+    }
+
+    fn protect(&mut self, object: &Arc<Object>) {
+        let Some(reason) = object.marks().protect.as_ref().filter(|_| object.refusal().is_some()) else {
+            return;
+        };
+        let cause = format!("{object} is protected: {reason}");
+        self.close_doors_to(object, &cause);
+        for same in self.same_data(object) {
+            self.block(&same, &cause);
+        }
+        if object.has_finalizer(TEARDOWN_FINALIZER) {
+            for record in self.view.records_of(&object.uid, Look::Cached).unwrap_or_default().iter() {
+                let governs = |policy: &&Arc<Object>| record.label(POLICY_LABEL) == Some(policy.name());
+                self.policies.iter().filter(governs).for_each(|policy| self.block(policy, &cause));
+            }
+        }
+    }
+
+    fn refuse_under(&mut self, policy: &Arc<Object>) {
+        let troubled = Query::new(&kinds::TEARDOWN, Scope::linked([Link::Troubled]), Look::Cached);
+        for record in self.list(&troubled.labelled(POLICY_LABEL, LabelOperator::In, policy.name())).iter() {
+            let (Some(spec), Some(status)) = (record.record(), record.record_status()) else { continue };
+            let kind = Kind::new(&spec.owner.api_version, &spec.owner.kind);
+            let is_held =
+                |owner: &Arc<Object>| *owner.uid == spec.owner.uid && owner.has_finalizer(TEARDOWN_FINALIZER);
+            let Some(owner) = self.get(&kind, &spec.owner.namespace, &spec.owner.name).filter(is_held) else {
+                continue;
+            };
+            if let Some(child) =
+                status.warnings.iter().find(|warning| warning.message.contains(TAKEN_BY_FOREGROUND))
+            {
+                let cause =
+                    format!("it would take {} out of order; leave --cascade=foreground out", child.subject());
+                self.wanted(&owner).ordered.get_or_insert(cause);
+            }
+            if let Some(first) =
+                status.blockers.first().filter(|_| status.phase == Phase::Tracking && !owner.terminating)
+            {
+                self.wanted(&owner).blocked = Some(verdict(policy.name(), status));
+                let cause = format!("{owner} has blockers, such as {first}");
+                self.close_doors_to(&owner, &cause);
+                self.block(
+                    policy,
+                    &format!("{cause}; to delete the policy, first set its onBlocked to Wait"),
+                );
+            }
+        }
+    }
+
+    /// The first cause stands, so that a side door is seldom written.
+    fn block(&mut self, object: &Arc<Object>, cause: &str) {
+        if !object.terminating && self.wanted(object).blocked.is_none() {
+            self.wanted(object).blocked = Some(cause.to_owned());
+            self.close_doors_to(object, cause);
+        }
+    }
+
+    /// Blocks the deletes that would take `object`, or its guard, without asking admission about it.
+    fn close_doors_to(&mut self, object: &Object, cause: &str) {
+        let mut doors = Vec::new();
+        if !object.namespace().is_empty() {
+            doors.push(self.get(&kinds::NAMESPACE, "", object.namespace()));
+        }
+        if let Some(info) =
+            self.view.describe(&object.kind).ok().filter(|_| object.kind.group().contains('.'))
+        {
+            doors.push(self.get(&kinds::DEFINITION, "", &info.resource(&object.kind)));
+        }
+        if object.kind == *kinds::POLICY {
+            // `kubectl delete -f` goes on to the role, without which no verdict could be kept current.
+            let role = self.get(&kinds::ROLE, "", &format!("{POLICY_ROLE_PREFIX}{}", object.name()));
+            doors.push(role.filter(|role| role.has_finalizer(POLICY_FINALIZER)));
+            doors.push(self.get(
+                &kinds::DEFINITION,
+                "",
+                &kinds::definition(&kinds::TEARDOWN).unwrap_or_default(),
+            ));
+        }
+        doors.iter().flatten().for_each(|door| self.block(door, cause));
+    }
+
+    /// The others among a claim, its volume and the LocalVolume behind that, or a PersistentStorage's volume.
+    fn same_data(&mut self, object: &Arc<Object>) -> Vec<Arc<Object>> {
+        if let Some(storage) = object.persistent() {
+            let found = self.get(&kinds::LOCAL_VOLUME, "", &storage.spec.volume_name);
+            return found
+                .into_iter()
+                .filter(|found| is_held_by(found, object, HolderKind::PersistentStorage))
+                .collect();
+        }
+        let volume = match object.local_volume() {
+            Some(_) => {
+                self.get(&kinds::VOLUME, "", object.name()).filter(|found| found.label(DATA_LABEL).is_some())
+            }
+            None if object.volume().is_some() => Some(object.clone()),
+            None => self.view.volume_of(object, Look::Cached).ok().flatten(),
+        };
+        let Some((volume, facts)) = volume.as_ref().and_then(|volume| Some((volume, volume.volume()?)))
+        else {
+            return Vec::new();
+        };
+        let is_local = volume.label(DATA_LABEL).is_some() && self.own_kinds.contains(&kinds::LOCAL_VOLUME);
+        let local = is_local.then(|| self.get(&kinds::LOCAL_VOLUME, "", volume.name())).flatten();
+        let claim = self.view.claim_of(facts, Look::Cached).ok().flatten();
+        [Some(volume.clone()), local, claim]
+            .into_iter()
+            .flatten()
+            .filter(|other| other.uid != object.uid)
+            .collect()
+    }
+
+    fn write(&self, Wanted { object, blocked, ordered }: &Wanted) -> Option<Action> {
+        let marks = object.marks();
+        let [blocked, ordered] =
+            [(blocked, &marks.blocked), (ordered, &marks.ordered)].map(|(wanted, has)| {
+                wanted
+                    .as_deref()
+                    .map(one_line)
+                    .or_else(|| has.clone().filter(|has| self.is_in_doubt(object, has)))
+            });
+        let annotations = json!({BLOCKED_ANNOTATION: blocked, ORDERED_ANNOTATION: ordered});
+        // Removing a controller's copy would only start a fight over it.
+        (object.heeds_marks() && (&blocked, &ordered) != (&marks.blocked, &marks.ordered))
+            .then(|| Action::patch(object, json!({"metadata": {"annotations": annotations}})))
+    }
+
+    /// The last verdict stands while what it names cannot be read, or its record is being made again.
+    fn is_in_doubt(&self, object: &Object, verdict: &str) -> bool {
+        let is_governed = |policy: &Arc<Object>| refuses(policy) && verdict.starts_with(&lead(policy.name()));
+        let lacks_record = || {
+            let records = self.view.records_of(&object.uid, Look::Cached).unwrap_or_default();
+            records.iter().all(|record| record.record_status().is_none())
+        };
+        self.unseen
+            .iter()
+            .any(|kind| *kind == *kinds::TEARDOWN || verdict.split(' ').next() == Some(kind.name()))
+            || (object.has_finalizer(TEARDOWN_FINALIZER)
+                && self.policies.iter().any(is_governed)
+                && lacks_record())
+    }
+}
+
+fn lead(policy: &str) -> String {
+    format!("policy {policy} has blockers: ")
+}
+
+fn verdict(policy: &str, status: &TeardownStatus) -> String {
+    let named: Vec<String> = status.blockers.iter().take(NAMED_BLOCKERS).map(Finding::to_string).collect();
+    let more = if status.blockers.len() > named.len() { "; and more" } else { "" };
+    format!("{}{}{more}", lead(policy), named.join("; "))
+}
+
+/// kubectl prints a refusal as it is.
+fn one_line(text: &str) -> String {
+    text[..text.floor_char_boundary(VERDICT_BYTES)].replace(char::is_control, " ")
+}

@@ -1,0 +1,89 @@
+//! Finds and removes what unmoor has written on objects.
+
+use serde_json::{Value, json};
+use unmoor_api::names::{
+    BLOCKED_ANNOTATION, DATA_LABEL, FILE_SYSTEM_LABEL, GROUP, MODE_LABEL, NAMESPACE_LABEL,
+    ORDERED_ANNOTATION, OWNER_UID_LABEL, PURGED_ANNOTATION, RESTORED_ANNOTATION, SOURCE_LABEL,
+    TRASH_ANNOTATION, VOLUME_UID_LABEL, WAITING_ANNOTATION,
+};
+
+use crate::action::Action;
+use crate::catalog::Catalog;
+use crate::index::{Fields, Kind, Look, Object, Query, Scope, is_ours, kinds};
+use crate::lineage::Fate;
+use crate::snapshot::{Objects, Seen, View};
+use crate::trash;
+
+/// Those that people write, such as `keep` and `protect`, are theirs and stay.
+const ANNOTATIONS: [&str; 6] = [
+    BLOCKED_ANNOTATION,
+    ORDERED_ANNOTATION,
+    PURGED_ANNOTATION,
+    RESTORED_ANNOTATION,
+    TRASH_ANNOTATION,
+    WAITING_ANNOTATION,
+];
+const STORAGE_LABELS: [&str; 7] = [
+    DATA_LABEL,
+    FILE_SYSTEM_LABEL,
+    MODE_LABEL,
+    NAMESPACE_LABEL,
+    OWNER_UID_LABEL,
+    SOURCE_LABEL,
+    VOLUME_UID_LABEL,
+];
+
+pub fn with_marks(kind: &Kind, view: &View) -> Seen<Objects> {
+    let paths = ANNOTATIONS.map(|name| ["metadata", "annotations", name].map(String::from).into());
+    view.list(&Query::new(kind, Scope::All, Look::Live).reading(&Fields::new(paths)))
+}
+
+/// The kinds that must be looked at, and any other on which something of ours can be seen.
+pub fn kinds_to_sweep(catalog: &Catalog, view: &View) -> Seen<Vec<Kind>> {
+    let always =
+        [&kinds::CLAIM, &kinds::VOLUME, &kinds::CLASS, &kinds::NAMESPACE, &kinds::DEFINITION, &kinds::ROLE];
+    let records = view.all(&kinds::TEARDOWN, Look::Live)?;
+    let unfinished =
+        records.iter().filter_map(|record| record.record()).filter(|spec| spec.finished.is_none());
+    let owners: Vec<Kind> =
+        unfinished.map(|spec| Kind::new(&spec.owner.api_version, &spec.owner.kind)).collect();
+    let is_needed = |kind: &&Kind| {
+        kind.group() == GROUP
+            || always.into_iter().map(|known| &**known).chain(&owners).any(|known| known.same_objects(kind))
+            || with_marks(kind, view).is_ok_and(|all| all.iter().any(|object| is_marked(object)))
+    };
+    Ok(catalog.collectable().map(|served| &served.kind).filter(is_needed).cloned().collect())
+}
+
+pub fn sweep(kinds: &[Kind], view: &View) -> Seen<Vec<Action>> {
+    let lists: Vec<Seen<Objects>> = kinds.iter().map(|kind| with_marks(kind, view)).collect();
+    let lists = lists.into_iter().collect::<Seen<Vec<_>>>()?;
+    let marked = lists.iter().flat_map(|all| all.iter()).filter(|object| is_marked(object));
+    let actions: Vec<Seen<Action>> = marked.map(|object| clear(object, view)).collect();
+    actions.into_iter().collect()
+}
+
+fn our_labels(object: &Object) -> impl Iterator<Item = &str> {
+    let is_storage = object.claim().is_some() || object.volume().is_some();
+    object.labels.iter().map(|(key, _)| &**key).filter(move |key| is_storage && STORAGE_LABELS.contains(key))
+}
+
+fn is_marked(object: &Object) -> bool {
+    let annotations = &object.value()["metadata"]["annotations"];
+    object.finalizers.iter().any(|name| is_ours(name))
+        || our_labels(object).next().is_some()
+        || ANNOTATIONS.iter().any(|name| annotations[name].is_string())
+}
+
+pub fn clear(object: &Object, view: &View) -> Seen<Action> {
+    let others: Vec<&str> =
+        object.finalizers.iter().map(|name| &**name).filter(|name| !is_ours(name)).collect();
+    let labels: Value = our_labels(object).map(|key| (key, Value::Null)).collect();
+    let annotations: Value = ANNOTATIONS.into_iter().map(|key| (key, Value::Null)).collect();
+    let mut patch = json!({"metadata": {"finalizers": others, "labels": labels, "annotations": annotations}});
+    if object.volume().is_some_and(|volume| volume.trash.is_some()) {
+        patch["spec"]["persistentVolumeReclaimPolicy"] =
+            trash::policy_without_cover(object, trash::fate_of_claim(object, view)? == Fate::Stays).into();
+    }
+    Ok(Action::patch(object, patch))
+}

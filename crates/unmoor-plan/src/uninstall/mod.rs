@@ -1,0 +1,196 @@
+//! Leaving a cluster: what `unmoor uninstall` shows, and each of its writes.
+
+mod marks;
+mod survey;
+
+use std::sync::Arc;
+
+use unmoor_api::names::{
+    AGGREGATE_LABEL, FILE_SYSTEM_LABEL, KEEP_ANNOTATION, MOVER_LABEL, NAMESPACE_LABEL, OPERATOR_NAMESPACE,
+    POLICY_DEFINITION, POLICY_ROLE_PREFIX, UNINSTALLING_ANNOTATION, agent_lease,
+};
+
+pub use survey::Survey;
+
+use crate::action::Action;
+use crate::catalog::Catalog;
+use crate::index::{Kind, Look, Object, Query, Scope, kinds, text};
+use crate::sequence::Work;
+use crate::snapshot::{Seen, View};
+use crate::volume::{self, Volume};
+use crate::{finding, trash};
+
+/// The admission policies that could refuse the deletes of an uninstall. The others go last.
+const GUARDS: [&str; 2] = ["unmoor-refuse-delete", "unmoor-trash"];
+
+/// Whether operators must stand down.
+pub fn is_under_way(view: &View) -> bool {
+    matches!(view.definition(POLICY_DEFINITION, Look::Cached), Ok(Some(found)) if found.marks().uninstalling)
+}
+
+/// What a person can do about an uninstall that has stopped.
+pub fn ways_out() -> String {
+    format!(
+        "To finish it, run `unmoor uninstall` again. To go on using unmoor instead, apply its manifests and run \
+         `kubectl annotate crd/{POLICY_DEFINITION} {UNINSTALLING_ANNOTATION}-`"
+    )
+}
+
+/// An operator that outlives unmoor's definitions must leave no new mark on other kinds.
+pub(crate) fn is_installed(view: &View) -> bool {
+    let found = view.definition(POLICY_DEFINITION, Look::Live);
+    matches!(found, Ok(Some(found)) if !found.terminating && !found.marks().uninstalling)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    StandDown,
+    Guards,
+    Volumes,
+    Marks,
+    Policies,
+    Definitions,
+    Rest,
+}
+
+impl Stage {
+    /// Marks are swept before the policies go, since those tell where to look, and again for a write that
+    /// an operator had under way. The roles go last, since the sweep may have its rights from them.
+    pub const ORDER: [Stage; 8] = {
+        use Stage::*;
+        [StandDown, Guards, Volumes, Marks, Policies, Marks, Definitions, Rest]
+    };
+}
+
+pub struct Uninstall {
+    /// The kinds that bear unmoor's finalizers and marks, or may.
+    kinds: Vec<Kind>,
+    /// Others, that could not be looked at.
+    unlisted: Vec<Kind>,
+}
+
+impl Uninstall {
+    pub fn find(catalog: &Catalog, view: &View) -> Seen<Uninstall> {
+        let kinds = marks::kinds_to_sweep(catalog, view)?;
+        let all = catalog.collectable().map(|served| &served.kind);
+        let unlisted = all.filter(|kind| !kinds.contains(kind) && marks::with_marks(kind, view).is_err());
+        Ok(Uninstall { unlisted: unlisted.cloned().collect(), kinds })
+    }
+
+    /// No work means that the stage is done.
+    pub fn work(&self, stage: Stage, view: &View) -> Seen<Work> {
+        match stage {
+            Stage::StandDown => {
+                let definition = view.definition(POLICY_DEFINITION, Look::Live)?;
+                let unmarked = definition.filter(|found| !found.marks().uninstalling);
+                Ok(Work::doing(
+                    unmarked.map(|found| Action::annotate(&found, UNINSTALLING_ANNOTATION, "true")),
+                ))
+            }
+            Stage::Guards => {
+                Ok(remove(installed(view)?.iter().filter(|found| GUARDS.contains(&found.name()))))
+            }
+            Stage::Volumes => {
+                let mut work = Work::default();
+                for object in view.all(&kinds::LOCAL_VOLUME, Look::Live)?.iter() {
+                    work.add(Volume::of(object).map_or(Ok(Work::default()), |volume| let_go(&volume, view))?);
+                }
+                work.add(remove_workers(view)?);
+                Ok(work)
+            }
+            Stage::Marks => {
+                // A role that is being deleted goes with its finalizer, and takes its rights along.
+                let others = Vec::from_iter(self.kinds.iter().filter(|kind| **kind != *kinds::ROLE).cloned());
+                Ok(Work::doing(marks::sweep(&others, view)?))
+            }
+            Stage::Policies => Ok(remove(view.policies()?.iter())),
+            Stage::Definitions => {
+                let mut definitions = installed(view)?;
+                definitions.retain(|found| found.kind == *kinds::DEFINITION);
+                // The one that holds operators back goes last.
+                let is_alone = definitions.len() == 1;
+                Ok(remove(definitions.iter().filter(|found| is_alone || found.name() != POLICY_DEFINITION)))
+            }
+            Stage::Rest => match marks::sweep(std::slice::from_ref(&kinds::ROLE), view)? {
+                clearing if clearing.is_empty() => {
+                    Ok(remove(installed(view)?.iter().chain(&policy_roles(view)?)))
+                }
+                clearing => Ok(Work::doing(clearing)),
+            },
+        }
+    }
+}
+
+fn remove<'a>(objects: impl Iterator<Item = &'a Arc<Object>>) -> Work {
+    let mut work = Work::default();
+    for object in objects {
+        work.add(
+            Action::delete(object)
+                .map_or_else(|| Work::waiting(finding::terminating(object)), |d| Work::doing([d])),
+        );
+    }
+    work
+}
+
+/// What is there of all that `unmoor crds` prints.
+fn installed(view: &View) -> Seen<Vec<Arc<Object>>> {
+    let manifests = [unmoor_api::definitions(), unmoor_api::admission_policies()].concat();
+    let find = |manifest: &serde_json::Value| {
+        let kind = Kind::new(text(&manifest["apiVersion"]), text(&manifest["kind"]));
+        view.get(&kind, "", text(&manifest["metadata"]["name"]), Look::Live).transpose()
+    };
+    manifests.iter().filter_map(find).collect::<Vec<_>>().into_iter().collect()
+}
+
+fn policy_roles(view: &View) -> Seen<Vec<Arc<Object>>> {
+    let is_of_a_policy = |role: &&Arc<Object>| {
+        role.name().starts_with(POLICY_ROLE_PREFIX) && role.label(AGGREGATE_LABEL).is_some()
+    };
+    Ok(view.all(&kinds::ROLE, Look::Live)?.iter().filter(is_of_a_policy).cloned().collect())
+}
+
+/// Deletes a LocalVolume and keeps its data. A running agent detaches the device first.
+fn let_go(volume: &Volume, view: &View) -> Seen<Work> {
+    let object = volume.object;
+    let published = view.get(&kinds::VOLUME, "", object.name(), Look::Live)?;
+    // What is in the trash stays, so the release must not take it for its own.
+    if let Some(trashed) =
+        published.filter(|found| volume.is_behind(found) && trash::own_mark(found).is_some())
+    {
+        return Ok(Work::doing([marks::clear(&trashed, view)?]));
+    }
+    let has_agent = view.held_until(&agent_lease(&volume.spec.node_name))?.is_some();
+    Ok(if !object.keeps_all() {
+        Work::doing([Action::annotate(object, KEEP_ANNOTATION, "true")])
+    } else if !object.terminating {
+        Work::doing(Action::delete(object))
+    } else if !has_agent && !volume.is_abandoned() {
+        Work::doing(volume.abandon())
+    } else {
+        let work = volume::release(volume, view);
+        if work.is_done() { Work::waiting(finding::terminating(object)) } else { work }
+    })
+}
+
+/// The movers' DaemonSets, and then the claims and volumes through which they had each file system.
+fn remove_workers(view: &View) -> Seen<Work> {
+    let at_home = |kind: &Kind, label: &str| -> Seen<Vec<Arc<Object>>> {
+        let all = view.list(&Query::new(kind, Scope::All, Look::Live).within(OPERATOR_NAMESPACE))?;
+        Ok(all.iter().filter(|found| found.label(label).is_some()).cloned().collect())
+    };
+    let has_movers = !view.all(&kinds::MOVER, Look::Live)?.is_empty();
+    let mut going = if has_movers { at_home(&kinds::DAEMON_SET, MOVER_LABEL)? } else { Vec::new() };
+    going.extend(at_home(&kinds::CLAIM, FILE_SYSTEM_LABEL)?);
+    if going.is_empty() {
+        let is_theirs = |found: &&Arc<Object>| {
+            found.label(FILE_SYSTEM_LABEL).is_some()
+                && found.label(NAMESPACE_LABEL) == Some(OPERATOR_NAMESPACE)
+        };
+        going.extend(view.all(&kinds::VOLUME, Look::Live)?.iter().filter(is_theirs).cloned());
+    }
+    let erases = |found: &Arc<Object>| {
+        let volume = view.volume_of(found, Look::Live).map(|bound| bound.unwrap_or(found.clone()));
+        volume.map_or(true, |volume| volume.volume().is_some_and(|facts| !facts.retained))
+    };
+    Ok(remove(going.iter().filter(|found| !erases(found))))
+}

@@ -1,0 +1,156 @@
+//! What an uninstall would do, leave and set off, and what forbids it.
+
+use unmoor_api::names::{DEVICE_FINALIZER, FILE_SYSTEM_LABEL, OPERATOR_NAMESPACE};
+use unmoor_api::{Finding, Reason, readable_size};
+
+use super::{Uninstall, installed, marks, policy_roles};
+use crate::index::{Look, Object, is_ours, kinds};
+use crate::lineage::Fate;
+use crate::snapshot::{Seen, View};
+use crate::volume::{self, Volume};
+use crate::{finding, lineage, trash};
+
+#[derive(Debug, Default)]
+pub struct Survey {
+    /// Storage in use that would be stranded.
+    pub refusals: Vec<Finding>,
+    pub changes: Vec<String>,
+    /// Data that stays, and where.
+    pub kept: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl Uninstall {
+    pub fn survey(&self, view: &View) -> Seen<Survey> {
+        let mut survey = Survey { refusals: self.refusals(view)?, ..Survey::default() };
+        let (mut restored, mut protected) = (0, 0);
+        let lists: Vec<_> = self.kinds.iter().map(|kind| marks::with_marks(kind, view)).collect();
+        for object in lists.into_iter().collect::<Seen<Vec<_>>>()?.iter().flat_map(|all| all.iter()) {
+            protected += usize::from(object.marks().protect.is_some() && object.heeds_marks());
+            restored += usize::from(survey.note_cover(object, view)?);
+            survey.note_leftovers(object);
+            survey.note_pending(object, view)?;
+        }
+        let installed = installed(view)?;
+        let definitions = installed.iter().filter(|found| found.kind == *kinds::DEFINITION).count();
+        for (count, change) in [
+            (
+                view.all(&kinds::LOCAL_VOLUME, Look::Live)?.len(),
+                "LocalVolumes to release, keeping their data",
+            ),
+            (marks::sweep(&self.kinds, view)?.len(), "objects to take unmoor's finalizers and marks off"),
+            (restored, "bound volumes to give their reclaim policy Delete back"),
+            (policy_roles(view)?.len(), "roles of policies to delete"),
+            (installed.len() - definitions, "admission policies and bindings to delete"),
+            (definitions, "definitions to delete, with their objects"),
+        ] {
+            survey.changes.extend((count > 0).then(|| format!("{change}: {count}")));
+        }
+        let lifted = format!("unmoor.dev/protect stops protecting; objects that have it: {protected}");
+        survey.warnings.extend((protected > 0).then_some(lifted));
+        survey.warnings.extend(self.unlisted.first().map(|kind| {
+            format!(
+                "kinds that could not be listed: {}, such as {kind}. A policy that is gone may have left a \
+                 finalizer there; `unmoor uninstall`, run by a cluster admin at any time, removes it",
+                self.unlisted.len()
+            )
+        }));
+        Ok(survey)
+    }
+
+    /// A local volume needs its agent after each reboot, and a copy needs its worker.
+    pub fn refusals(&self, view: &View) -> Seen<Vec<Finding>> {
+        let mut refusals = Vec::new();
+        let (locals, volumes) =
+            (view.all(&kinds::LOCAL_VOLUME, Look::Live)?, view.all(&kinds::VOLUME, Look::Live)?);
+        for local in locals.iter().filter_map(|object| Volume::of(object)) {
+            let name = local.object.name();
+            let published = volumes.iter().find(|found| found.name() == name && local.is_behind(found));
+            let message = format!(
+                "is bound to LocalVolume {name}, which needs unmoor's agent. Move its data, or keep it on the node \
+                 with `kubectl annotate localvolume/{name} unmoor.dev/keep=true`, and delete the claim"
+            );
+            let claim = published.map(|published| volume::claim_of(published, view)).transpose()?.flatten();
+            refusals.extend(claim.map(|claim| finding::about(Reason::InUse, &claim, message)));
+            if !local.spec.mounts.is_empty() {
+                refusals.push(finding::about(
+                    Reason::InUse,
+                    local.object,
+                    "is mounted for a job; end its workflow",
+                ));
+            }
+        }
+        let movements = view.all(&kinds::MOVEMENT, Look::Live)?;
+        let copying =
+            movements.iter().filter(|found| found.movement().is_some_and(|facts| facts.holds().is_some()));
+        refusals
+            .extend(copying.map(|found| {
+                finding::about(Reason::Copying, found, "is copying; wait for it, or delete it")
+            }));
+        Ok(refusals)
+    }
+}
+
+impl Survey {
+    /// Returns whether this is a volume that gets `Delete` back.
+    fn note_cover(&mut self, object: &Object, view: &View) -> Seen<bool> {
+        let Some(volume) = object.volume().filter(|volume| volume.trash.is_some() && volume.retained) else {
+            return Ok(false);
+        };
+        let (fate, size, claim) =
+            (trash::fate_of_claim(object, view)?, readable_size(volume.bytes), &volume.claim);
+        match fate {
+            Fate::Goes => self.kept.push(format!(
+                "{object}, {size} of claim {claim}, in the trash: it stays Retain, and never expires"
+            )),
+            Fate::Unknown if trash::policy_without_cover(object, true) == "Delete" => self.kept.push(format!(
+                "{object}, {size} of claim {claim}: it stays Retain, since an owner of the claim cannot be read \
+                 and may be on its way out. Set it to Delete yourself"
+            )),
+            Fate::Unknown | Fate::Stays => {}
+        }
+        Ok(trash::policy_without_cover(object, fate == Fate::Stays) == "Delete")
+    }
+
+    fn note_leftovers(&mut self, object: &Object) {
+        let held = Volume::of(object).filter(|_| object.has_finalizer(DEVICE_FINALIZER));
+        let held = held.map(|volume| (volume.spec.node_name.as_str(), volume.leftover()));
+        let listed = object
+            .storage_node()
+            .into_iter()
+            .flat_map(|node| node.status.kept.iter().chain(&node.spec.abandoned));
+        for (node, left) in held.into_iter().chain(listed.map(|left| (object.name(), left.clone()))) {
+            self.kept.push(format!(
+                "the data of LocalVolume {}, on node {node}: {}; adopt it as {}",
+                left.name, left.location, left.uuid
+            ));
+        }
+        if object.claim().is_some()
+            && object.label(FILE_SYSTEM_LABEL).is_some()
+            && object.namespace() != OPERATOR_NAMESPACE
+        {
+            self.kept.push(format!("{object} and its volume, which go on working without unmoor"));
+        }
+    }
+
+    fn note_pending(&mut self, object: &Object, view: &View) -> Seen<()> {
+        let is_held = object.terminating && object.finalizers.iter().any(|name| is_ours(name));
+        let warning =
+            match object.record().filter(|spec| spec.started_at.is_some() && spec.finished.is_none()) {
+                Some(_) => "ends here, and what it has not deleted stays",
+                None if is_held && object.kind != *kinds::ROLE => {
+                    "is being deleted, and goes with its dependents once it is let go"
+                }
+                None if object.refusal().is_some() => match lineage::fate(object, view)? {
+                    Fate::Goes => {
+                        "has a delete pending, which Kubernetes carries out once it is no longer refused"
+                    }
+                    Fate::Unknown => "may have a delete pending, through an owner that cannot be read",
+                    Fate::Stays => return Ok(()),
+                },
+                None => return Ok(()),
+            };
+        self.warnings.push(format!("{object} {warning}"));
+        Ok(())
+    }
+}

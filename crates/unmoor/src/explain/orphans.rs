@@ -1,0 +1,71 @@
+//! `unmoor orphans`
+
+use anyhow::{Result, bail};
+use jiff::Timestamp;
+use unmoor_api::{readable_duration, readable_size};
+use unmoor_explain::orphans::{Orphan, orphans};
+use unmoor_plan::kinds;
+
+use super::ask;
+use crate::cluster::ClusterFlags;
+use crate::session::{Json, Session};
+use crate::terminal::{self, BOLD, PLAIN};
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// Every namespace, and storage that belongs to none
+    #[arg(short = 'A', long)]
+    all_namespaces: bool,
+    #[arg(short, long, value_name = "FORMAT")]
+    output: Option<Json>,
+}
+
+pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
+    let session = Session::open(cluster).await?;
+    let namespace = if flags.all_namespaces { "" } else { &session.namespace };
+    let is_absent = session.first_read(&kinds::NAMESPACE, "", &session.namespace).await?;
+    let answer = ask(&session, |cluster| orphans(namespace, cluster)).await;
+    let found = &answer.body;
+    // A deleted namespace can have left volumes. One that has none is more likely misspelt.
+    if found.orphans.is_empty() && !namespace.is_empty() && is_absent {
+        bail!("there is no namespace/{namespace}, and no volume that was claimed there");
+    }
+    if flags.output.is_some() {
+        return terminal::json(&answer, true);
+    }
+    let heading = ["NAMESPACE", "NAME", "SIZE", "AGE", "REASON", "EVIDENCE"].map(String::from).to_vec();
+    let rows = [heading].into_iter().chain(found.orphans.iter().map(row));
+    if !found.orphans.is_empty() {
+        terminal::table(&Vec::from_iter(rows.map(|row| row[usize::from(!flags.all_namespaces)..].to_vec())));
+        terminal::line(PLAIN, "");
+    }
+    answer.print_gaps();
+    let place =
+        if flags.all_namespaces { "the cluster".to_owned() } else { format!("namespace {namespace}") };
+    let uncertain = found.orphans.iter().filter(|orphan| orphan.uncertain).count();
+    let doubt = (uncertain > 0)
+        .then(|| format!(" Uncertain: {uncertain}, with {}.", readable_size(found.uncertain_bytes)));
+    terminal::line(
+        BOLD,
+        &format!(
+            "Orphans in {place}: {}, with {}.{}",
+            found.orphans.len(),
+            answer.size(found.total_bytes),
+            doubt.unwrap_or_default()
+        ),
+    );
+    Ok(())
+}
+
+fn row(orphan: &Orphan) -> Vec<String> {
+    vec![
+        Some(&*orphan.object.namespace).filter(|namespace| !namespace.is_empty()).unwrap_or("-").to_owned(),
+        orphan.object.to_string(),
+        readable_size(orphan.bytes),
+        orphan
+            .created_at
+            .map_or("-".to_owned(), |created| readable_duration(Timestamp::now().duration_since(created))),
+        format!("{:?}{}", orphan.reason, if orphan.uncertain { " (uncertain)" } else { "" }),
+        orphan.evidence.join("; "),
+    ]
+}

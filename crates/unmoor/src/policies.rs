@@ -1,0 +1,55 @@
+//! Reads policies from users' files.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::Deserialize;
+use serde_json::Value;
+use unmoor_api::TeardownPolicySpec;
+use unmoor_api::names::API_VERSION;
+use unmoor_plan::{Program, kinds};
+
+use crate::manifests;
+
+pub struct Policy<'a> {
+    pub name: &'a str,
+    pub manifest: &'a Value,
+    pub program: Program,
+}
+
+/// Every object in the files, whatever its kind.
+pub fn read(files: &[PathBuf]) -> Result<Vec<Value>> {
+    Ok(files.iter().map(|file| manifests::read(file)).collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// At least one.
+pub fn among(objects: &[Value]) -> Result<Vec<Policy<'_>>> {
+    let mut policies = Vec::new();
+    for manifest in objects.iter().filter(|object| object["kind"] == kinds::POLICY.name()) {
+        let name = manifest["metadata"]["name"].as_str().context("a TeardownPolicy has no metadata.name")?;
+        policies.push(Policy {
+            name,
+            manifest,
+            program: compile(manifest).with_context(|| format!("TeardownPolicy {name}"))?,
+        });
+    }
+    if policies.is_empty() {
+        bail!("there is no TeardownPolicy in the input");
+    }
+    Ok(policies)
+}
+
+fn compile(policy: &Value) -> Result<Program> {
+    if policy["apiVersion"] != API_VERSION {
+        bail!("apiVersion must be {API_VERSION}");
+    }
+    let spec = TeardownPolicySpec::deserialize(&policy["spec"]).context("spec")?;
+    // Serde lets unknown fields pass beside flattened ones, and a misspelt `stages` would lose rights.
+    let schema = &unmoor_api::definitions()[0]["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]
+        ["spec"];
+    let mut fields = policy["spec"].as_object().into_iter().flat_map(|spec| spec.keys());
+    if let Some(unknown) = fields.find(|field| schema["properties"].get(field).is_none()) {
+        bail!("spec: unknown field `{unknown}`");
+    }
+    Program::compile(&spec.owner, &spec.rules).map_err(|error| anyhow!(error))
+}

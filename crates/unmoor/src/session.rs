@@ -1,0 +1,170 @@
+//! What the commands that read and write a cluster on a person's behalf have in common.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use unmoor_plan::{
+    Action, Approved, Catalog, Gap, Kind, Look, Object, Objects, Query, Seen, Served, Store, View,
+};
+use unmoor_runtime::{Discovery, Executor, Limits, Live, Outcome};
+
+use crate::cluster::ClusterFlags;
+
+/// A cluster that has not answered by then counts as unreachable.
+const FIRST_ANSWER: Duration = Duration::from_secs(8);
+/// How alike a misspelt kind must be to a real one, from 0 to 1.
+const ALIKE: f64 = 0.8;
+
+/// `KIND/NAME` or `KIND NAME`.
+#[derive(clap::Args)]
+pub struct ObjectName {
+    /// The object, in any of kubectl's spellings
+    #[arg(value_name = "KIND/NAME")]
+    object: String,
+    /// The name, if it is given apart from the kind
+    #[arg(hide = true)]
+    name: Option<String>,
+}
+
+impl ObjectName {
+    pub fn split(&self) -> Result<(&str, &str)> {
+        split(&self.object, self.name.as_deref())
+    }
+}
+
+pub fn split<'a>(object: &'a str, name: Option<&'a str>) -> Result<(&'a str, &'a str)> {
+    match (object.split_once('/'), name) {
+        (Some((kind, name)), None) if !kind.is_empty() && !name.is_empty() => Ok((kind, name)),
+        (None, Some(name)) => Ok((object, name)),
+        _ => bail!("expected KIND/NAME, such as pvc/data or namespace/shop"),
+    }
+}
+
+/// Two swapped letters leave little of a short name for Jaro-Winkler to find.
+fn likeness(typed: &str, known: &str) -> f64 {
+    let is_swap = strsim::osa_distance(typed, known) == 1 && strsim::levenshtein(typed, known) == 2;
+    if is_swap { 1.0 } else { strsim::jaro_winkler(typed, known) }
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Json {
+    Json,
+}
+
+pub struct Session {
+    pub catalog: Catalog,
+    pub live: Live,
+    /// From `-n`, or else from the kubeconfig.
+    pub namespace: String,
+    executor: Executor,
+}
+
+impl Session {
+    pub async fn open(cluster: &ClusterFlags) -> Result<Session> {
+        let connection = cluster.connect(Limits::default()).await?;
+        let discovery = Discovery::new(connection.api);
+        let catalog = match tokio::time::timeout(FIRST_ANSWER, discovery.catalog()).await {
+            Ok(catalog) => catalog.map_err(anyhow::Error::from),
+            Err(_) => Err(anyhow!("no answer within {} s", FIRST_ANSWER.as_secs())),
+        };
+        Ok(Session {
+            catalog: catalog.with_context(|| format!("cannot reach the cluster at {}", connection.server))?,
+            live: Live::new(discovery.clone(), None),
+            executor: Executor::new(discovery),
+            namespace: connection.namespace,
+        })
+    }
+
+    /// The kind that kubectl would take a word for.
+    pub fn kind(&self, word: &str) -> Result<&Served> {
+        self.catalog.named(word).first().copied().ok_or_else(|| self.unknown(word))
+    }
+
+    /// For a command that writes.
+    pub fn only_kind(&self, word: &str) -> Result<&Served> {
+        match &self.catalog.named(word)[..] {
+            [] | [_] => self.kind(word),
+            several => {
+                let choices: Vec<String> = several
+                    .iter()
+                    .map(|served| format!("{}.{}", served.info.plural, served.kind.group()))
+                    .collect();
+                bail!("`{word}` is ambiguous; write one of: {}", choices.join(", "))
+            }
+        }
+    }
+
+    fn unknown(&self, word: &str) -> anyhow::Error {
+        let lower = word.to_lowercase();
+        let name = lower.split('.').next().unwrap_or_default();
+        let spellings = self
+            .catalog
+            .kinds
+            .iter()
+            .flat_map(|served| served.spellings.iter().map(move |word| (served, word)));
+        let scored = spellings.map(|(served, spelling)| (likeness(name, spelling), served, spelling));
+        let best = scored.rev().filter(|(score, ..)| *score >= ALIKE).max_by(|a, b| a.0.total_cmp(&b.0));
+        let suggestion = best.map(|(_, served, spelling)| {
+            let group = Some(served.kind.group()).filter(|group| name != lower && !group.is_empty());
+            format!(
+                "; did you mean `{spelling}{}`?",
+                group.map(|group| format!(".{group}")).unwrap_or_default()
+            )
+        });
+        let silent = match &self.catalog.stale[..] {
+            [] => String::new(),
+            groups => format!(" (these groups did not answer: {})", groups.join(", ")),
+        };
+        anyhow!("the cluster has no kind `{word}`{}{silent}", suggestion.unwrap_or_default())
+    }
+
+    /// Empty for a cluster-scoped kind.
+    pub fn namespace_for(&self, served: &Served) -> &str {
+        if served.info.namespaced { &self.namespace } else { "" }
+    }
+
+    pub async fn read(&self, query: Query) -> Result<Objects> {
+        self.live.read(&query).await.map_err(|cause| anyhow!("{}", Gap { kind: query.kind.clone(), cause }))
+    }
+
+    pub async fn get(&self, kind: &Kind, namespace: &str, name: &str) -> Result<Option<Arc<Object>>> {
+        Ok(self.read(Query::named(kind, namespace, name, Look::Live)).await?.first().cloned())
+    }
+
+    /// Fails if the API server, which may know its kinds without etcd, gives no answer about an object.
+    /// Returns whether it said that there is none.
+    pub async fn first_read(&self, kind: &Kind, namespace: &str, name: &str) -> Result<bool> {
+        let answer = tokio::time::timeout(FIRST_ANSWER, self.get(kind, namespace, name)).await;
+        let late = |_| anyhow!("the cluster gave no answer within {} s", FIRST_ANSWER.as_secs());
+        Ok(matches!(answer.map_err(late)?, Ok(None)))
+    }
+
+    /// Runs a pure function on fresh reads, none of which it can do without.
+    pub async fn ask<T>(&self, run: impl Fn(&View) -> Seen<T>) -> Result<T> {
+        let mut store = Store::default();
+        self.live.settle(&mut store, run).await.map_err(|unknown| {
+            let gap = store.gaps().into_iter().find(|gap| gap.kind.name() == unknown.kind);
+            anyhow!(gap.map_or_else(|| unknown.to_string(), |gap| gap.to_string()))
+        })
+    }
+
+    /// For actions that were planned on [`Session::ask`] just now.
+    pub async fn write(&self, actions: Vec<Action>) -> Result<bool> {
+        self.send(&Approved::by_command(actions)).await
+    }
+
+    /// Returns whether every write went through, or one met a newer version.
+    pub async fn send(&self, approved: &Approved) -> Result<bool> {
+        let mut all_written = true;
+        for sent in self.executor.execute(approved, &|_, _| true).await {
+            let target = sent.action.target();
+            match sent.outcome {
+                Outcome::Written(_) => {}
+                Outcome::Outdated => all_written = false,
+                Outcome::Failed(error) => bail!("{} {}: {error}", target.kind.name(), target.name),
+            }
+        }
+        Ok(all_written)
+    }
+}

@@ -1,0 +1,141 @@
+//! `unmoor restore`
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use futures::{StreamExt, stream};
+use unmoor_api::readable_size;
+use unmoor_plan::trash::{Entry, Progress, Restore, State};
+
+use super::{Sort, one_for_each_name, select, show};
+use crate::cluster::ClusterFlags;
+use crate::session::{ObjectName, Session};
+use crate::terminal::{self, GOOD};
+
+const PARALLEL: usize = 8;
+const POLL: Duration = Duration::from_millis(50);
+const PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(clap::Args)]
+pub struct Flags {
+    #[command(flatten)]
+    object: ObjectName,
+    /// Bring the claim back under this name. The namespace is created if need be
+    #[arg(long, value_name = "NAMESPACE/NAME", value_parser = place)]
+    to: Option<(String, String)>,
+    /// The volume to take, where a name has several. It can be repeated
+    #[arg(long, value_name = "NAME")]
+    volume: Vec<String>,
+    /// Changes nothing, since a restore destroys nothing and never asks
+    #[arg(short, long)]
+    yes: bool,
+}
+
+fn place(text: &str) -> Result<(String, String), &'static str> {
+    let is_name = |part: &str| crate::agent::node_name(part).is_ok();
+    let parts = text.split_once('/').filter(|(namespace, name)| is_name(namespace) && is_name(name));
+    parts
+        .map(|(namespace, name)| (namespace.to_owned(), name.to_owned()))
+        .ok_or("expected NAMESPACE/NAME, such as shop/data-old")
+}
+
+pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
+    let (word, name) = flags.object.split()?;
+    let session = Session::open(cluster).await?;
+    let (sort, entries) = select(&session, (word, name)).await?;
+    if sort == Sort::Namespace && flags.to.is_some() {
+        bail!("--to names one claim; use it with pvc/NAME");
+    }
+    let (purged, mut entries): (Vec<Entry>, Vec<Entry>) =
+        entries.into_iter().partition(|entry| entry.state == State::Purged);
+    let lost = |entry: &Entry| {
+        format!(
+            "{} of claim {}/{} has been purged, and its data is being erased",
+            entry.object, entry.namespace, entry.claim
+        )
+    };
+    match (&entries[..], &purged[..]) {
+        ([], [first, ..]) => bail!(lost(first)),
+        ([], []) if sort == Sort::Claim => {
+            bail!("the trash holds no claim {}/{name}; see: unmoor trash", session.namespace)
+        }
+        ([], []) => bail!("the trash holds nothing of {word}/{name}; see: unmoor trash"),
+        _ => purged.iter().for_each(|entry| terminal::warning(&lost(entry))),
+    }
+    choose(&mut entries, &flags.volume)?;
+
+    let restore = |entry: &Entry| {
+        let (namespace, name) =
+            flags.to.clone().unwrap_or_else(|| (entry.namespace.clone(), entry.claim.clone()));
+        Restore { volume: entry.object.clone(), namespace, name }
+    };
+    let restores: Vec<Restore> = entries.iter().map(restore).collect();
+    let first_steps = session.ask(|view| {
+        restores.iter().map(|restore| restore.next(view)).collect::<Vec<_>>().into_iter().collect()
+    });
+    let first_steps: Vec<Progress> = first_steps.await?;
+    let refusals: Vec<&str> = first_steps
+        .iter()
+        .filter_map(|step| if let Progress::Refused(cause, _) = step { Some(&**cause) } else { None })
+        .collect();
+    if !refusals.is_empty() {
+        show(&entries);
+        refusals.iter().skip(1).for_each(|refusal| terminal::warning(refusal));
+        bail!("nothing was changed: {}", refusals[0]);
+    }
+
+    let mut outcomes = stream::iter(&restores)
+        .map(|restore| carry_out(&session, restore))
+        .buffered(PARALLEL)
+        .zip(stream::iter(&restores));
+    let mut failures = Vec::new();
+    while let Some((outcome, Restore { volume, namespace, name })) = outcomes.next().await {
+        let size = readable_size(volume.volume().map_or(0, |facts| facts.bytes));
+        match outcome {
+            Ok(()) => terminal::line(
+                GOOD,
+                &format!("claim {namespace}/{name} is bound to {volume} again, with {size}"),
+            ),
+            Err(cause) => failures
+                .push(terminal::inert(&format!("claim {namespace}/{name} is not restored: {cause:#}"))),
+        }
+    }
+    if failures.is_empty() { Ok(()) } else { bail!(failures.join("\n")) }
+}
+
+/// Leaves one volume for each name.
+fn choose(entries: &mut Vec<Entry>, chosen: &[String]) -> Result<()> {
+    if let Some(stranger) = chosen.iter().find(|name| entries.iter().all(|entry| entry.volume != **name)) {
+        show(entries);
+        bail!("nothing was changed: volume {stranger} is not among these");
+    }
+    let settled: Vec<String> = entries
+        .iter()
+        .filter(|entry| chosen.contains(&entry.volume))
+        .map(|entry| entry.claim.clone())
+        .collect();
+    entries.retain(|entry| chosen.contains(&entry.volume) || !settled.contains(&entry.claim));
+    one_for_each_name(entries, "--volume NAME")
+}
+
+async fn carry_out(session: &Session, restore: &Restore) -> Result<()> {
+    let started = Instant::now();
+    while started.elapsed() < PATIENCE {
+        match session.ask(|view| restore.next(view)).await? {
+            Progress::Write(action) => drop(session.write(vec![action]).await?),
+            Progress::Binding => tokio::time::sleep(POLL).await,
+            Progress::Bound => return Ok(()),
+            Progress::Refused(cause, made_in_vain) => {
+                if session.write(made_in_vain.into_iter().collect()).await? {
+                    bail!(cause);
+                }
+            }
+        }
+    }
+    bail!(
+        "Kubernetes has not bound it within {} s; see: kubectl describe pvc/{} -n {}",
+        PATIENCE.as_secs(),
+        restore.name,
+        restore.namespace
+    )
+}

@@ -1,0 +1,122 @@
+//! Finds the changes to definitions that could refuse, prune or reinterpret what a cluster has.
+
+use std::collections::BTreeSet;
+
+use crate::world::Value;
+
+/// Each as `definition path: what changed`.
+pub fn between(old: &[Value], new: &[Value]) -> Vec<String> {
+    let mut breaks = Breaks::default();
+    for old in old {
+        let name = crate::world::name(old);
+        match new.iter().find(|new| new["metadata"]["name"] == name) {
+            Some(new) => breaks.definition(name, &old["spec"], &new["spec"]),
+            None => breaks.add(name, "was removed"),
+        }
+    }
+    breaks.0
+}
+
+#[derive(Default)]
+struct Breaks(Vec<String>);
+
+impl Breaks {
+    fn add(&mut self, at: &str, what: impl std::fmt::Display) {
+        self.0.push(format!("{at}: {what}"));
+    }
+
+    fn definition(&mut self, at: &str, old: &Value, new: &Value) {
+        for pointer in ["/scope", "/names/kind", "/names/singular"] {
+            if old.pointer(pointer) != new.pointer(pointer) {
+                self.add(at, format!("{} changed", &pointer[1..]));
+            }
+        }
+        for list in ["categories", "shortNames"] {
+            missing(&old["names"][list], &new["names"][list])
+                .for_each(|name| self.add(at, format!("{list} lost {name}")));
+        }
+        for old in items(&old["versions"]).filter(|version| version["served"] == true) {
+            let at = &format!("{at}/{}", old["name"].as_str().unwrap());
+            let Some(new) =
+                items(&new["versions"]).find(|new| new["name"] == old["name"] && new["served"] == true)
+            else {
+                self.add(at, "is no longer served");
+                continue;
+            };
+            if old["subresources"]["status"] != new["subresources"]["status"] {
+                self.add(at, "the status subresource changed");
+            }
+            for field in missing(&old["selectableFields"], &new["selectableFields"]) {
+                self.add(at, format!("{} is no longer selectable", field["jsonPath"]));
+            }
+            self.schema(
+                &format!("{at} "),
+                &old["schema"]["openAPIV3Schema"],
+                &new["schema"]["openAPIV3Schema"],
+            );
+        }
+    }
+
+    fn schema(&mut self, at: &str, old: &Value, new: &Value) {
+        if new.is_null() {
+            return self.add(at, "was removed");
+        }
+        let keywords: BTreeSet<&String> =
+            [old, new].into_iter().filter_map(Value::as_object).flat_map(|map| map.keys()).collect();
+        for keyword in keywords {
+            let (was, is) = (&old[keyword], &new[keyword]);
+            match keyword.as_str() {
+                _ if was == is => {}
+                "description" | "title" | "example" | "externalDocs" => {}
+                "properties" => {
+                    for (name, field) in was.as_object().into_iter().flatten() {
+                        self.schema(&format!("{at}.{name}"), field, &is[name]);
+                    }
+                    // What was free-form may hold anything under a name that now has a type.
+                    if old["x-kubernetes-preserve-unknown-fields"] == true {
+                        let names = is.as_object().into_iter().flat_map(|fields| fields.keys());
+                        names
+                            .filter(|name| was[name].is_null())
+                            .for_each(|name| self.add(at, format!("{name} was free-form")));
+                    }
+                }
+                "items" | "additionalProperties" if was.is_object() => {
+                    self.schema(&format!("{at}[]"), was, is)
+                }
+                "required" => {
+                    missing(is, was).for_each(|name| self.add(at, format!("{name} is newly required")))
+                }
+                "x-kubernetes-validations" => {
+                    let same = |a: &Value, b: &Value| {
+                        a["rule"] == b["rule"] && a["optionalOldSelf"] == b["optionalOldSelf"]
+                    };
+                    for rule in items(is).filter(|rule| !items(was).any(|old| same(old, rule))) {
+                        self.add(at, format!("has the new rule {}", rule["rule"]));
+                    }
+                }
+                "enum" | "pattern" | "maximum" | "maxLength" | "maxItems" | "maxProperties" | "minimum"
+                | "minLength" | "minItems" | "minProperties"
+                    if is.is_null() => {}
+                "enum" if was.is_array() => {
+                    missing(was, is).for_each(|value| self.add(at, format!("enum lost {value}")))
+                }
+                "maximum" | "maxLength" | "maxItems" | "maxProperties"
+                    if was.is_number() && is.as_f64() >= was.as_f64() => {}
+                "minimum" | "minLength" | "minItems" | "minProperties"
+                    if was.is_number() && is.as_f64() <= was.as_f64() => {}
+                "nullable" | "x-kubernetes-preserve-unknown-fields" if *is == true => {}
+                // Also every keyword that is not known to be harmless.
+                _ => self.add(at, format!("{keyword} changed from {was} to {is}")),
+            }
+        }
+    }
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// The items of `list` that `other` lacks.
+fn missing<'a>(list: &'a Value, other: &'a Value) -> impl Iterator<Item = &'a Value> {
+    items(list).filter(|item| !items(other).any(|known| known == *item))
+}

@@ -1,0 +1,204 @@
+//! One test's namespace, on a cluster where unmoor is not installed.
+
+use std::process::{Output, Stdio};
+use std::sync::Arc;
+
+use tokio::sync::OnceCell;
+use unmoor_sandbox::Sandbox;
+
+pub use crate::cluster::*;
+
+pub struct Stage {
+    person: Person,
+    pub ns: &'static str,
+    pub sandbox: Arc<Sandbox>,
+}
+
+async fn bare_cluster() -> Arc<Sandbox> {
+    let mut crds = stand_ins();
+    let snapshots =
+        definition("snapshot.storage.k8s.io/v1", "VolumeSnapshot", "volumesnapshots", "Namespaced");
+    crds.push(annotated(snapshots, "api-approved.kubernetes.io", "unapproved, a stand-in"));
+    Arc::new(Sandbox::start(Options { crds, eager_binder: true, ..Options::default() }).await.unwrap())
+}
+
+impl Stage {
+    pub async fn new(ns: &'static str) -> Stage {
+        static SHARED: OnceCell<Arc<Sandbox>> = OnceCell::const_new();
+        Stage::on(SHARED.get_or_init(bare_cluster).await.clone(), ns).await
+    }
+
+    /// For what would show in other tests' answers.
+    pub async fn alone(ns: &'static str) -> Stage {
+        Stage::on(bare_cluster().await, ns).await
+    }
+
+    async fn on(sandbox: Arc<Sandbox>, ns: &'static str) -> Stage {
+        let person = Person { admin: sandbox.admin() };
+        person.create(namespace(ns)).await;
+        person.until(&object("v1", "ServiceAccount", ns, "default"), |_| true).await;
+        Stage { person, ns, sandbox }
+    }
+
+    pub fn command(&self, line: &str) -> tokio::process::Command {
+        let mut unmoor = tokio::process::Command::from(self.sandbox.command(BINARY));
+        unmoor.args(line.split_whitespace()).args(["-n", self.ns]).stdin(Stdio::null());
+        unmoor
+    }
+
+    pub async fn unmoor(&self, line: &str) -> Output {
+        self.command(line).output().await.unwrap()
+    }
+
+    pub async fn says(&self, line: &str) -> String {
+        steady(&succeeds(self.unmoor(line).await))
+    }
+
+    pub async fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&succeeds(self.unmoor(&format!("{line} -o json")).await)).unwrap()
+    }
+
+    /// Runs the kubectl command that ends the line with this label.
+    pub async fn follow(&self, answer: &str, label: &str) {
+        let line = answer.lines().find(|line| line.starts_with(label)).unwrap();
+        let words = shlex::split(line.rsplit_once(": kubectl ").unwrap().1).unwrap();
+        succeeds(self.sandbox.kubectl().args(words).output().await.unwrap());
+    }
+
+    /// It has data, since the API server tracks no managers on an object that was created empty.
+    pub fn config_map(&self, name: &str) -> Value {
+        with(object("v1", "ConfigMap", self.ns, name), json!({"data": {"key": "value"}}))
+    }
+
+    /// A bound claim and its volume, which is called `<namespace>-<name>`.
+    pub async fn disk(&self, name: &str, reclaim_policy: &str, more: Value) -> (Value, Value) {
+        let volume_name = format!("{}-{name}", self.ns);
+        let claim = self
+            .create(with(claim(self.ns, name, json!({})), json!({"spec": {"volumeName": volume_name}})))
+            .await;
+        let volume = annotated(
+            volume(&volume_name, "disks.example.com", reclaim_policy, &claim),
+            "pv.kubernetes.io/provisioned-by",
+            "disks.example.com",
+        );
+        let volume = self.create(with(volume, more)).await;
+        (self.phase(&claim, "Bound").await, self.phase(&volume, "Bound").await)
+    }
+
+    /// A pod that looks as if a kubelet had run it.
+    pub fn pod_on(&self, node: &str, name: &str, claims: &[&str], phase: &str) -> Value {
+        with(pod(self.ns, name, claims), json!({"spec": {"nodeName": node}, "status": {"phase": phase}}))
+    }
+
+    pub async fn node(&self, name: &str, ready: &str) -> Value {
+        let condition = json!({"type": "Ready", "status": ready, "lastTransitionTime": "2020-01-01T00:00:00Z", "message": "as the kubelet left it"});
+        let labels = json!({"kubernetes.io/hostname": name});
+        self.create(with(
+            object("v1", "Node", "", name),
+            json!({"metadata": {"labels": labels}, "status": {"conditions": [condition]}}),
+        ))
+        .await
+    }
+
+    /// Adds a finalizer as a program of this name would.
+    pub async fn hold(&self, object: &Value, finalizer: &str, manager: &str) {
+        let mut finalizers =
+            self.now(object).await["metadata"]["finalizers"].as_array().cloned().unwrap_or_default();
+        finalizers.push(json!(finalizer));
+        let path = format!("{}?fieldManager={manager}", self.admin.path(object).await.unwrap());
+        self.admin
+            .request(http::Method::PATCH, &path, Some(&json!({"metadata": {"finalizers": finalizers}})))
+            .await
+            .unwrap();
+    }
+
+    pub async fn deployment(&self, name: &str, replicas: u32) -> Value {
+        let labels = json!({"app": name});
+        let template = with(template(&[]), json!({"metadata": {"labels": labels}}));
+        let spec = json!({"replicas": replicas, "selector": {"matchLabels": labels}, "template": template});
+        self.create(with(object("apps/v1", "Deployment", self.ns, name), json!({"spec": spec}))).await
+    }
+
+    /// Does the kubelet's part for a Deployment's one pod.
+    pub async fn make_ready(&self, deployment: &str) {
+        let pods = || async {
+            Ok(self.admin.list(&pod(self.ns, "", &[]), &format!("app%3D{deployment}")).await?.pop())
+        };
+        let pod = eventually("a pod", pods).await.unwrap();
+        self.admin
+            .set_status(
+                &pod,
+                json!({"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}),
+            )
+            .await
+            .unwrap();
+        self.until(&object("apps/v1", "Deployment", self.ns, deployment), |found| {
+            found["status"]["readyReplicas"] == 1
+        })
+        .await;
+    }
+
+    /// Admission takes a moment to learn of a new gate.
+    pub async fn until_refused(&self, line: &str) {
+        let refused = || async {
+            let mut kubectl = self.sandbox.kubectl();
+            let output = kubectl
+                .args(line.split_whitespace())
+                .args(["-n", self.ns, "--dry-run=server"])
+                .output()
+                .await
+                .unwrap();
+            Ok((!output.status.success()).then_some(()))
+        };
+        eventually("a refusal", refused).await.unwrap();
+    }
+
+    pub async fn until_left(&self, resources: &str) {
+        self.until(&namespace(self.ns), |found| {
+            condition(&found["status"], "NamespaceContentRemaining")["message"]
+                .as_str()
+                .is_some_and(|text| text.contains(resources))
+        })
+        .await;
+    }
+}
+
+impl std::ops::Deref for Stage {
+    type Target = Person;
+
+    fn deref(&self) -> &Person {
+        &self.person
+    }
+}
+
+pub fn attachment(name: &str, volume: &Value, node: &str) -> Value {
+    let spec = json!({"attacher": "disks.example.com", "nodeName": node, "source": {"persistentVolumeName": volume["metadata"]["name"]}});
+    with(object("storage.k8s.io/v1", "VolumeAttachment", "", name), json!({"spec": spec}))
+}
+
+/// Replaces what differs from run to run: ages, the digests in names, and with them the widths of columns.
+pub fn steady(output: &str) -> String {
+    let word = |word: &str| {
+        let is_age = word.len() > 1
+            && word.ends_with(['s', 'm', 'h', 'd'])
+            && word[..word.len() - 1].bytes().all(|b| b.is_ascii_digit());
+        let is_digest = word.len() == 16 && word.bytes().all(|b| b.is_ascii_hexdigit());
+        if is_age {
+            "[age]"
+        } else if is_digest {
+            "[digest]"
+        } else {
+            word
+        }
+        .to_owned()
+    };
+    let piece = |piece: &str| {
+        let end = piece.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(piece.len());
+        word(&piece[..end]) + &piece[end..]
+    };
+    let mut text: String = output.split_inclusive(|c: char| !c.is_ascii_alphanumeric()).map(piece).collect();
+    while text.contains("[age]  ") {
+        text = text.replace("[age]  ", "[age] ");
+    }
+    text
+}

@@ -1,0 +1,88 @@
+use super::bin::*;
+
+#[tokio::test]
+async fn a_namespace_comes_back_with_its_claims_as_they_were() {
+    let bin = Bin::new(Some("1h")).await;
+    let disks = [bin.covered("a", "a").await, bin.covered("b", "b").await];
+    bin.patch(&disks[0].claim, json!({"metadata": {"labels": {"added": "later"}}})).await;
+    bin.until(&disks[0].volume, |found| annotation(found, "trash").unwrap().contains("later")).await;
+    bin.remove(&namespace(&bin.name)).await;
+    for disk in &disks {
+        bin.phase(&disk.volume, "Released").await;
+    }
+
+    assert_says(succeeds(bin.unmoor(&format!("restore NS {}", bin.name)).await), "again, with 2.0 GiB");
+    assert_eq!(bin.now(&namespace(&bin.name)).await["metadata"]["labels"]["team"], "shop");
+    let back = bin.now(&claim(&bin.name, "a", json!({}))).await;
+    assert_eq!((&back["spec"], &back["status"]["phase"]), (&disks[0].claim["spec"], &json!("Bound")));
+    assert_eq!(back["metadata"]["labels"], json!({"app": "db", "added": "later"}));
+    assert_eq!(back["metadata"]["annotations"]["meta.helm.sh/release-name"], "shop");
+    assert_eq!(bin.listed().await, [""; 0]);
+    // Its clock has stopped, and it is covered again.
+    bin.until(&disks[0].volume, |found| {
+        annotation(found, "trash")
+            .is_some_and(|mark| mark.contains(uid(&back)) && !mark.contains("deletedAt"))
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_name_that_is_taken_or_has_several_volumes_changes_nothing() {
+    let bin = Bin::new(Some("1h")).await;
+    let ns = &bin.name;
+    let old = bin.covered("data", "old").await;
+    bin.throw_away(&old).await;
+    let new = bin.covered("data", "new").await;
+    let before = bin.now(&old.volume).await;
+    for what in ["pvc/data".to_owned(), format!("namespace/{ns}")] {
+        let said =
+            fails(bin.unmoor(&format!("restore {what}")).await, "exists; delete it, or give another name");
+        assert_says(said, name(&old.volume));
+    }
+    bin.throw_away(&new).await;
+    for command in ["restore pvc/data", "trash purge -y pvc/data"] {
+        let said = fails(bin.unmoor(command).await, "several volumes");
+        assert!(said.contains(name(&old.volume)) && said.contains(name(&new.volume)), "{said}");
+    }
+    fails(bin.unmoor("restore pvc/data --volume other").await, "not among these");
+    fails(bin.unmoor("restore pvc/nothing").await, &format!("holds no claim {ns}/nothing"));
+    fails(bin.unmoor("restore pod/data").await, "holds no Pod");
+    assert_eq!(bin.now(&old.volume).await, before);
+    assert_eq!(bin.admin.list(&old.claim, "").await.unwrap(), [Value::Null; 0]);
+
+    succeeds(bin.unmoor(&format!("restore pvc/data --volume {ns}-old --to {ns}-audit/copy")).await);
+    succeeds(bin.unmoor("restore pvc/data").await);
+    for (place, name, disk) in [(&format!("{ns}-audit"), "copy", &old), (ns, "data", &new)] {
+        let back = bin.now(&claim(place, name, json!({}))).await;
+        assert_eq!(back["spec"]["volumeName"], disk.volume["metadata"]["name"]);
+    }
+}
+
+#[tokio::test]
+async fn a_restored_volume_is_not_set_to_delete_while_it_is_still_released() {
+    let bin = Bin::on(own_cluster().await, Some("1h"), "Delete").await;
+    let disk = bin.covered("data", "a").await;
+    bin.throw_away(&disk).await;
+    bin.set_delete_after(None).await;
+
+    bin.cluster.sandbox.pause_controllers();
+    let restoring = async { succeeds(bin.unmoor("restore pvc/data").await) };
+    let binding = async {
+        let back = bin.until(&claim(&bin.name, "data", json!({})), |_| true).await;
+        let is_noticed =
+            |found: &Value| annotation(found, "trash").is_none_or(|mark| mark.contains(uid(&back)));
+        let noticed = bin.until(&disk.volume, is_noticed).await;
+        bin.cluster.sandbox.resume_controllers();
+        assert_eq!(
+            (&noticed["status"]["phase"], reclaim_policy(&noticed)),
+            (&json!("Released"), &json!("Retain"))
+        );
+    };
+    tokio::join!(restoring, binding);
+    let uncovered = bin.unmarked(&disk.volume, "trash").await;
+    assert_eq!(
+        (&uncovered["status"]["phase"], reclaim_policy(&uncovered)),
+        (&json!("Bound"), &json!("Delete"))
+    );
+    assert!(disk.data.exists());
+}

@@ -1,0 +1,116 @@
+//! What a leader and a standby export.
+
+use unmoor_sandbox::Signal;
+use unmoor_sandbox::proxy::Proxy;
+
+use super::*;
+use crate::install::Daemon;
+
+async fn scrape(operator: &Daemon) -> String {
+    let answer = operator.get("/metrics").await;
+    let (head, body) = answer.split_once("\r\n\r\n").unwrap();
+    assert_says(head, "content-type: text/plain; version=0.0.4");
+    body.to_owned()
+}
+
+fn value(scrape: &str, series: &str) -> Option<f64> {
+    scrape.lines().find_map(|line| line.strip_prefix(&format!("unmoor_{series} "))?.parse().ok())
+}
+
+/// Waits for a scrape that has all these values.
+async fn exports(operator: &Daemon, expected: &[(&str, u64)]) -> String {
+    let has_all =
+        |scrape: &String| expected.iter().all(|(series, n)| value(scrape, series) == Some(*n as f64));
+    match eventually("a scrape", || async { Ok(Some(scrape(operator).await).filter(has_all)) }).await {
+        Ok(scrape) => scrape,
+        Err(_) => panic!("{expected:?} are not all in:\n{}", scrape(operator).await),
+    }
+}
+
+#[tokio::test]
+async fn only_the_leader_counts_what_is_held_and_a_scrape_asks_the_api_server_nothing() {
+    let bin = Bin::on(own_cluster().await, Some("1h"), "Delete").await;
+    let Cluster { sandbox, installation, .. } = &*bin.cluster;
+    let lock = hold_things(&bin).await;
+    let proxy = Proxy::start(sandbox, installation.kubeconfig()).await.unwrap();
+    let operator = Daemon::start(sandbox, proxy.kubeconfig(), "operator").await;
+    operator.answers(&["standing by"]).await;
+    let standby = exports(&operator, &[("leader", 0), (r#"errors_total{category="forbidden"}"#, 0)]).await;
+    let gauges: Vec<&str> = standby.lines().filter(|line| line.ends_with(" gauge")).collect();
+    assert_eq!(gauges, ["# TYPE unmoor_leader gauge"]);
+
+    bin.cluster.operator.signal(Signal::Term);
+    bin.cluster.operator.wait().await;
+    let blocked = r#"blockers{kind="Teardown",reason="ObjectExists"}"#;
+    let held = [
+        ("leader", 1),
+        ("uninstalling", 0),
+        ("unreadable_kinds", 0),
+        (r#"teardowns{phase="Blocked"}"#, 1),
+        (r#"teardowns{phase="Deleting"}"#, 0),
+        (blocked, 1),
+        (r#"kept_bytes{state="trash"}"#, 2 * GIB),
+        (r#"kept_bytes{state="retained"}"#, 0),
+        ("reclaimed_bytes_total", 0),
+    ];
+    exports(&operator, &held).await;
+    // No planner reads these while there are none, and every scrape counts them.
+    let reads = || proxy.count(|request| request.resource == "workflows");
+    let before = reads();
+    exports(&operator, &held).await;
+    assert!(before > 0 && reads() == before);
+
+    bin.remove(&lock).await;
+    let deleted = [
+        (r#"deletes_total{kind="PersistentVolumeClaim",outcome="deleted"}"#, 1),
+        ("reclaimed_bytes_total", GIB),
+        (r#"blockers{kind="Teardown",reason="Reclaiming"}"#, 1),
+    ];
+    exports(&operator, &deleted).await;
+
+    break_things(&bin).await;
+    let broken = [
+        (r#"blockers{kind="StorageNode",reason="AgentUnreachable"}"#, 1),
+        (r#"policies{ready="false"}"#, 1),
+        (r#"kept_bytes{state="abandoned"}"#, 4 * GIB),
+    ];
+    let scrape = exports(&operator, &broken).await;
+    assert_eq!(value(&scrape, blocked), None);
+    for series in
+        [r#"errors_total{category="forbidden"}"#, r#"reconcile_duration_seconds_sum{subject="teardown"}"#]
+    {
+        assert!(value(&scrape, series) > Some(0.0), "{series} in {scrape}");
+    }
+    for name in [&bin.name, "pgdata", "roleless", "lost-node"] {
+        assert!(!scrape.contains(name), "{name} in {scrape}");
+    }
+    alerts::check_scrape(&scrape, sandbox.dir());
+}
+
+#[tokio::test]
+async fn a_kind_that_cannot_be_read_has_no_series() {
+    let cluster = own_cluster().await;
+    cluster.kill_operator().await;
+    succeeds(cluster.kubectl("delete clusterrole unmoor-operator-local-volumes").await);
+    cluster.sandbox.admin().until_operator_may("list", "unmoor.dev", "storagenodes", false).await.unwrap();
+    let operator = Daemon::operator(&cluster.sandbox, "--leader-elect=false --features volumes").await;
+    let scrape = exports(&operator, &[("unreadable_kinds", 1), (r#"kept_bytes{state="trash"}"#, 0)]).await;
+    assert_eq!(value(&scrape, r#"kept_bytes{state="leftover"}"#), None);
+}
+
+#[tokio::test]
+async fn an_operator_that_stands_down_says_so_and_stays_ready() {
+    let bin = Bin::on(own_cluster().await, None, "Delete").await;
+    let operator = Daemon::operator(&bin.cluster.sandbox, "--leader-elect=false").await;
+    set_uninstalling(&bin, Some("true")).await;
+    operator.answers(&["200 OK", "standing down"]).await;
+    exports(&operator, &[("uninstalling", 1)]).await;
+    let way_back = "kubectl annotate crd/teardownpolicies.unmoor.dev unmoor.dev/uninstalling-";
+    assert_says(succeeds(bin.unmoor("status").await), way_back);
+
+    set_uninstalling(&bin, None).await;
+    operator.answers(&["200 OK", "running"]).await;
+    exports(&operator, &[("uninstalling", 0)]).await;
+    let warnings = operator.lines().into_iter().filter(|line| line["level"] == "WARN");
+    assert_eq!(warnings.filter(|line| line.to_string().contains(way_back)).count(), 1);
+}

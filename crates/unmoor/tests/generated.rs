@@ -1,0 +1,106 @@
+//! The files that are made from the code. `cargo xtask generate` runs this to write them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+use unmoor_api::names::AGGREGATE_LABEL;
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+const NOTICE: &str = "Written by `cargo xtask generate`. Do not edit.";
+/// Every list that the chart's `unmoor.features` can give.
+const FEATURES: [&str; 6] =
+    ["none", "volumes", "movers", "volumes,movers", "volumes,workflows", "volumes,movers,workflows"];
+const EVERYTHING: &str = "agent.enabled=true,movers.enabled=true,workflows.enabled=true";
+
+fn printed(output: Output) -> String {
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn unmoor(arguments: &[&str]) -> String {
+    printed(Command::new(env!("CARGO_BIN_EXE_unmoor")).args(arguments).output().unwrap())
+}
+
+fn parse(yaml: &str) -> Vec<Value> {
+    let unlist = |document: Value| document["items"].as_array().cloned().unwrap_or(vec![document]);
+    serde_saphyr::from_multiple(yaml).unwrap().into_iter().flat_map(unlist).filter(Value::is_object).collect()
+}
+
+fn document(object: &Value) -> String {
+    format!("---\n{}", serde_saphyr::to_string(object).unwrap())
+}
+
+/// Kubernetes makes the aggregated role anew if one of its parts goes just before it. Helm deletes the
+/// objects of a kind all at once, but a List after them. Its linter wants even that to have a name.
+fn in_order_for_helm(object: &Value) -> Value {
+    match object["metadata"]["labels"].get(AGGREGATE_LABEL) {
+        Some(_) => {
+            json!({"apiVersion": "v1", "kind": "List", "metadata": {"name": object["metadata"]["name"]}, "items": [object]})
+        }
+        None => object.clone(),
+    }
+}
+
+/// Each object that `unmoor rbac` can print, under the condition on which it does. Helm makes the namespace.
+fn roles() -> String {
+    let mut wanted_by = BTreeMap::<_, Vec<String>>::new();
+    for features in FEATURES {
+        for object in parse(&unmoor(&["rbac", "--features", features])) {
+            if object["kind"] != "Namespace" {
+                let key = (
+                    object["metadata"]["name"].as_str().unwrap().to_owned(),
+                    document(&in_order_for_helm(&object)),
+                );
+                wanted_by.entry(key).or_default().push(format!("{features:?}"));
+            }
+        }
+    }
+    let mut template =
+        format!("{{{{- /* {NOTICE} */}}}}\n{{{{- $features := include \"unmoor.features\" . }}}}\n");
+    for ((_, text), lists) in wanted_by {
+        template += &match lists.len() == FEATURES.len() {
+            true => text,
+            false => {
+                format!("{{{{- if has $features (list {}) }}}}\n{text}{{{{- end }}}}\n", lists.join(" "))
+            }
+        };
+    }
+    template
+}
+
+/// Sorted and printed here, since versions of Helm differ in both.
+async fn plain(values: &str) -> String {
+    let home = tempfile::tempdir().unwrap();
+    let mut helm = unmoor_sandbox::helm(home.path()).await.unwrap();
+    helm.args(["template", "unmoor", "charts/unmoor", "--namespace=unmoor-system", "--kube-version=1.33.0"]);
+    let mut objects =
+        parse(&printed(helm.args(["--no-hooks", "--set", values]).current_dir(ROOT).output().await.unwrap()));
+    objects.push(unmoor_sandbox::objects::namespace("unmoor-system"));
+    objects.sort_by_key(|object| {
+        let kind = object["kind"].as_str().unwrap().to_owned();
+        let is_workload = ["DaemonSet", "Deployment"].contains(&&*kind);
+        (kind != "Namespace", is_workload, kind, object["metadata"]["name"].to_string())
+    });
+    format!("# {NOTICE}\n{}", objects.iter().map(document).collect::<String>())
+}
+
+fn expect(path: &str, content: String) {
+    let file = Path::new(ROOT).join(path);
+    if std::env::var_os("UNMOOR_GENERATE").is_some() {
+        std::fs::write(&file, &content).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(file).is_ok_and(|found| found == content),
+        "{path} is stale; run: cargo xtask generate"
+    );
+}
+
+#[tokio::test]
+async fn the_chart_and_the_plain_manifests_follow_the_code() {
+    expect("charts/unmoor/definitions.yaml", format!("# {NOTICE}\n{}", unmoor(&["crds"])));
+    expect("charts/unmoor/templates/rbac.yaml", roles());
+    expect("deploy/operator.yaml", plain("agent.enabled=false").await);
+    expect("deploy/everything.yaml", plain(EVERYTHING).await);
+}

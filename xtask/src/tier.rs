@@ -1,0 +1,1 @@
+../../crates/unmoor-sandbox/src/tier.rs
