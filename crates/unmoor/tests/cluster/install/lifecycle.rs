@@ -142,7 +142,10 @@ async fn a_worker_copies(lab: &Lab) {
     let copy = lab.person.create(movement("default", "copy", "/shared/home/a", "/shared/home/b")).await;
     let ended = lab.person.until(&copy, |found| found["status"]["status"] == "Success").await;
     let worker = pod(HOME, ended["status"]["worker"]["name"].as_str().unwrap(), &[]);
-    assert_says(lab.log(&worker), r#""message":"running""#);
+    // A short copy can end before the worker first reports its readiness.
+    let running = r#""message":"running""#;
+    let _ = eventually("", || async { Ok(lab.log(&worker).contains(running).then_some(())) }).await;
+    assert_says(lab.log(&worker), running);
 }
 
 async fn the_standby_takes_over_from_a_killed_leader(lab: &Lab) {
