@@ -29,7 +29,7 @@ pub use file_system::{
     AccessMode, ClaimState, Csi, FileSystemStatus, Grant, HostPath, Lustre, Nfs, SecretRef, SharedClaim,
     SharedFileSystem, SharedFileSystemSpec,
 };
-pub use install::{TO_DEFINE, TO_GRANT, admission_policies, definitions};
+pub use install::{admission_policies, definitions};
 pub use movement::{
     CopyProgress, DataMovement, DataMovementSpec, Endpoint, Mount, MovementResult, MovementState,
     MovementStatus, Route, VolumeRef, WorkerRef,

@@ -10,7 +10,7 @@ use unmoor_plan::{Catalog, Kind, Link, Look, Object, Objects, Query, Scope, Serv
 
 use crate::Reference;
 use crate::admission::Gates;
-use crate::details::bytes;
+use crate::details::capacity;
 use crate::pending::Kept;
 use crate::reference::mention;
 
@@ -92,7 +92,7 @@ impl<'a> Cluster<'a> {
         Some(format!(
             "once {} goes, its volume may be erased ({}): its reclaim policy could not be read",
             mention(claim),
-            readable_size(bytes(&claim.value()["status"]["capacity"]["storage"]))
+            readable_size(capacity(claim))
         ))
     }
 

@@ -60,6 +60,11 @@ pub fn bytes(value: &Value) -> u64 {
     Size::deserialize(value).ok().and_then(|size| size.bytes()).unwrap_or(0)
 }
 
+/// Zero until the claim is bound.
+pub fn capacity(claim: &Object) -> u64 {
+    bytes(&claim.value()["status"]["capacity"]["storage"])
+}
+
 /// Null if the object has no such condition.
 pub fn condition<'a>(object: &'a Value, name: &str) -> &'a Value {
     items(&object["status"]["conditions"]).find(|found| found["type"] == name).unwrap_or(&Value::Null)

@@ -6,8 +6,8 @@ use futures::future::try_join_all;
 use http::Method;
 use serde_json::{Value, json};
 use unmoor_api::names::{API_VERSION, GROUP, OPERATOR_NAMESPACE};
-use unmoor_api::{TO_DEFINE, TO_GRANT};
-use unmoor_runtime::{Api, Error, Lane};
+use unmoor_plan::items;
+use unmoor_runtime::{Api, Error, Lane, Troubles};
 
 const REVIEWS: &str = "/apis/authorization.k8s.io/v1";
 
@@ -48,14 +48,7 @@ impl Needs {
     /// Names all that is missing, and what would mend it.
     pub(crate) async fn unmet(&self, api: &Api) -> Result<Option<String>, Error> {
         let (undefined, denied) = tokio::try_join!(self.undefined(api), self.denied(api))?;
-        let mut parts = Vec::new();
-        if !undefined.is_empty() {
-            parts.push(format!("not installed: {}; {TO_DEFINE}", undefined.join(", ")));
-        }
-        if !denied.is_empty() {
-            parts.push(format!("unmoor may not {}; {TO_GRANT}", denied.join(", nor ")));
-        }
-        Ok((!parts.is_empty()).then(|| parts.join("; also, ")))
+        Ok(Troubles { undefined, denied, other: None }.message())
     }
 
     async fn undefined(&self, api: &Api) -> Result<Vec<String>, Error> {
@@ -68,7 +61,6 @@ impl Needs {
         Ok(own.filter(is_missing).map(Right::name).collect::<BTreeSet<_>>().into_iter().collect())
     }
 
-    /// Each entry is some verbs and their resource.
     async fn denied(&self, api: &Api) -> Result<Vec<String>, Error> {
         let question = json!({"spec": {"namespace": OPERATOR_NAMESPACE}});
         let path = format!("{REVIEWS}/selfsubjectrulesreviews");
@@ -114,10 +106,6 @@ impl Right {
         let path = format!("{REVIEWS}/selfsubjectaccessreviews");
         Ok(api.submit(Method::POST, &path, &question, Lane::Normal).await?["status"]["allowed"] == true)
     }
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 fn words(list: &Value) -> impl Iterator<Item = &str> {

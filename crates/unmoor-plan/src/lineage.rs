@@ -42,8 +42,7 @@ fn find(parent: &Parent, child: &Object, view: &View, look: Look) -> Seen<Option
 fn is_uninstalled(group: &str, view: &View, look: Look) -> Seen<bool> {
     let in_group =
         |definition: &Arc<Object>| definition.name().split_once('.').is_some_and(|(_, of)| of == group);
-    Ok(group.contains('.')
-        && !view.list(&Query::new(&kinds::DEFINITION, Scope::All, look))?.iter().any(in_group))
+    Ok(group.contains('.') && !view.all(&kinds::DEFINITION, look)?.iter().any(in_group))
 }
 
 #[derive(Default)]

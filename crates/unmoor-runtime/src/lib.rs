@@ -20,6 +20,7 @@ mod limit;
 mod live;
 mod meters;
 mod resource;
+mod troubles;
 
 pub use api::{Api, Error};
 pub use backoff::Backoff;
@@ -31,6 +32,7 @@ pub use lease::Lease;
 pub use limit::{Lane, Limits};
 pub use live::Live;
 pub use meters::Meters;
+pub use troubles::Troubles;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -15,13 +15,6 @@ use crate::{
     TeardownPolicy, TeardownSlice, Workflow, validation,
 };
 
-/// The advice for a missing definition, and for a missing right.
-#[doc(hidden)]
-pub const TO_DEFINE: &str =
-    "run: unmoor crds | kubectl apply --server-side -f - (with Helm: upgrade the release)";
-#[doc(hidden)]
-pub const TO_GRANT: &str = "run: unmoor rbac | kubectl apply -f - (give it the operator's --features; with Helm: upgrade the release)";
-
 /// The CustomResourceDefinitions, TeardownPolicy's first.
 pub fn definitions() -> Vec<Value> {
     vec![

@@ -7,7 +7,7 @@ use unmoor_api::names::FILE_SYSTEM_LABEL;
 use unmoor_plan::{Facts, Kind, Look, Object, Query, Scope, Users, kinds, lineage, stem};
 
 use super::{Orphan, Reason};
-use crate::details::bytes;
+use crate::details::capacity;
 use crate::{Cluster, Reference};
 
 /// These apply what they are given, and never come back for a claim.
@@ -46,7 +46,7 @@ pub fn find(namespace: &str, cluster: &Cluster) -> Vec<Orphan> {
 }
 
 fn judge(claim: &Object, users: &Users, cluster: &Cluster) -> Option<Orphan> {
-    let size = bytes(&claim.value()["status"]["capacity"]["storage"]);
+    let size = capacity(claim);
     let mut orphan =
         Orphan::new(claim, Reason::Unused, size, "no pod or built-in workload uses it".to_owned());
     for user in users.of(claim) {

@@ -61,6 +61,13 @@ impl<'a> Cascade<'a> {
         std::iter::successors(Some(index), |index| self.doomed[*index].with)
     }
 
+    /// The claims that go without unmoor waiting for their users.
+    pub fn unguarded_claims(&self) -> impl Iterator<Item = &Arc<Object>> {
+        let unguarded =
+            self.doomed.iter().filter(|doomed| !matches!(doomed.route, Route::Policy { .. } | Route::Unmoor));
+        unguarded.map(|doomed| &doomed.object).filter(|object| object.claim().is_some())
+    }
+
     fn doom(&mut self, object: &Arc<Object>, route: Route, with: Option<usize>) {
         if !self.takes(object) {
             self.by_uid.insert(object.uid.clone(), self.doomed.len());

@@ -8,7 +8,7 @@ use unmoor_plan::{Facts, Object, kinds, stem};
 use super::cascade::Cascade;
 use super::{Kept, Route, storage};
 use crate::Reference;
-use crate::details::bytes;
+use crate::details::capacity;
 
 pub fn find(cascade: &Cascade) -> Vec<Kept> {
     let by_policy = cascade.forecasts.iter().flat_map(|(_, forecast)| {
@@ -18,9 +18,7 @@ pub fn find(cascade: &Cascade) -> Vec<Kept> {
     });
     let objects = by_policy.chain(cascade.spared.iter().cloned()).chain(left_claims(cascade));
     let objects = objects.filter(|(object, _)| !cascade.takes(object)).map(|(object, message)| {
-        let size = object
-            .volume()
-            .map_or_else(|| bytes(&object.value()["status"]["capacity"]["storage"]), |facts| facts.bytes);
+        let size = object.volume().map_or_else(|| capacity(&object), |facts| facts.bytes);
         (object, message, size)
     });
     let data = cascade.doomed.iter().filter_map(|doomed| storage::outliving(doomed, cascade));

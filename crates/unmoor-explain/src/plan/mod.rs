@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use unmoor_api::{Finding, Reason};
-use unmoor_plan::{Object, View};
+use unmoor_plan::{Look, Object, Users, View};
 
 use crate::{Cluster, Reference};
 use cascade::Cascade;
@@ -112,13 +112,14 @@ pub fn plan(object: &Arc<Object>, previews: &[Arc<Object>], cluster: &Cluster) -
         bytes: storage::erased_with(&doomed.object, &cascade),
     };
     let removes: Vec<Removal> = cascade.doomed.iter().map(removal).collect();
-    let (keeps, (waits, refused)) = (keeps::find(&cascade), waits::find(&cascade, previews));
+    let users = Users::find(cascade.unguarded_claims(), cluster.view, Look::Live);
+    let (keeps, (waits, refused)) = (keeps::find(&cascade), waits::find(&cascade, &users, previews));
     Plan {
         object: Reference::of(object),
         refused,
         destroyed_bytes: storage::destroyed(&cascade),
         kept_bytes: keeps.iter().map(|kept| kept.bytes).fold(0, u64::saturating_add),
-        warnings: warnings::find(&cascade, previews),
+        warnings: warnings::find(&cascade, &users, previews),
         removes,
         keeps,
         waits,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use unmoor_api::{HolderKind, ReclaimPolicy};
+use unmoor_api::ReclaimPolicy;
 use unmoor_plan::{Object, Volume, kinds, trash};
 
 use super::Route;
@@ -60,11 +60,8 @@ fn erases(object: &Object, local: &Volume, cascade: &Cascade) -> bool {
         .flat_map(|index| cascade.chain(index))
         .map(|index| &cascade.doomed[index])
         .collect();
-    let is_holder = |above: &Doomed| {
-        [HolderKind::Workflow, HolderKind::PersistentStorage]
-            .iter()
-            .any(|kind| format!("{kind:?}") == above.object.kind.name())
-    };
+    let is_holder =
+        |above: &Doomed| above.object.kind == *kinds::WORKFLOW || above.object.kind == *kinds::PERSISTENT;
     let is_withheld = chain
         .iter()
         .take_while(|link| link.object.kind.group() == object.kind.group())

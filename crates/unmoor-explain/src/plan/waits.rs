@@ -22,7 +22,7 @@ struct Waits<'a> {
 }
 
 /// Also returns whether the request itself would be refused.
-pub fn find(cascade: &Cascade, previews: &[Arc<Object>]) -> (Vec<Wait>, bool) {
+pub fn find(cascade: &Cascade, users: &Users, previews: &[Arc<Object>]) -> (Vec<Wait>, bool) {
     let identities = cascade
         .doomed
         .iter()
@@ -45,16 +45,8 @@ pub fn find(cascade: &Cascade, previews: &[Arc<Object>]) -> (Vec<Wait>, bool) {
             waits.add(Reference::named_by(wait), held, &wait.message);
         }
     }
-    let is_plain = |doomed: &&Doomed| {
-        doomed.object.claim().is_some() && !matches!(doomed.route, Route::Policy { .. } | Route::Unmoor)
-    };
-    let users = Users::find(
-        cascade.doomed.iter().filter(is_plain).map(|doomed| &doomed.object),
-        cascade.cluster.view,
-        Look::Live,
-    );
     for (index, doomed) in cascade.doomed.iter().enumerate() {
-        waits.kubernetes(doomed, &users);
+        waits.kubernetes(doomed, users);
         own::waits(&doomed.object, cascade.cluster).iter().for_each(|wait| waits.unless_it_goes(wait, index));
     }
     let mut told = HashSet::default();

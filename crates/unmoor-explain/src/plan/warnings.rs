@@ -13,7 +13,7 @@ use crate::details::bytes;
 use crate::pending::is_at_work;
 use crate::reference::{arguments, mention};
 
-pub fn find(cascade: &Cascade, previews: &[Arc<Object>]) -> Vec<String> {
+pub fn find(cascade: &Cascade, users: &Users, previews: &[Arc<Object>]) -> Vec<String> {
     let view = cascade.cluster.view;
     let mut warnings = Vec::new();
     for doomed in &cascade.doomed {
@@ -46,13 +46,7 @@ pub fn find(cascade: &Cascade, previews: &[Arc<Object>]) -> Vec<String> {
             format!("policy {} would hold {} back, which {taker} ignores", forecast.policy, mention(object))
         }));
     }
-    let claims = || {
-        cascade.doomed.iter().filter(|doomed| {
-            doomed.object.claim().is_some() && !matches!(doomed.route, Route::Policy { .. } | Route::Unmoor)
-        })
-    };
-    let users = Users::find(claims().map(|doomed| &doomed.object), view, Look::Live);
-    for claim in claims().map(|doomed| &doomed.object) {
+    for claim in cascade.unguarded_claims() {
         let workloads = users
             .of(claim)
             .iter()

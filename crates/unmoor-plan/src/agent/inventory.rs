@@ -9,7 +9,7 @@ use unmoor_api::{Leftover, Size, StorageNodeSpec, StorageNodeStatus, VolumeGroup
 use super::{Place, Record};
 use crate::action::{Action, Plan};
 use crate::errand::Local;
-use crate::index::{Look, Query, Scope, kinds};
+use crate::index::{Look, kinds};
 use crate::snapshot::View;
 
 /// A status must stay small enough to store.
@@ -63,7 +63,7 @@ pub fn plan(view: &View) -> Plan {
         return Plan::default();
     };
     let found = view.get(&kinds::STORAGE_NODE, "", &inventory.node, Look::Cached);
-    let volumes = view.list(&Query::new(&kinds::LOCAL_VOLUME, Scope::All, Look::Cached));
+    let volumes = view.all(&kinds::LOCAL_VOLUME, Look::Cached);
     let (Ok(found), Ok(volumes)) = (found, volumes) else { return Plan::default() };
     let Some(object) = found else {
         return Plan::doing([Action::create(

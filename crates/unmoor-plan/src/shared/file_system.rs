@@ -135,7 +135,7 @@ pub fn overlap(object: &Object, view: &View, look: Look) -> Seen<Option<Finding>
         (!object.has_finalizer(FILE_SYSTEM_FINALIZER), object.created, object.name().to_owned())
     };
     let Some(root) = object.file_system().map(|facts| &facts.spec.mount_root) else { return Ok(None) };
-    let all = view.list(&Query::new(&kinds::FILE_SYSTEM, Scope::All, look))?;
+    let all = view.all(&kinds::FILE_SYSTEM, look)?;
     Ok(all.iter().filter(|other| other.uid != object.uid && rank(other) < rank(object)).find_map(|other| {
         let theirs = &other.file_system()?.spec.mount_root;
         within(root, theirs).or(within(theirs, root))?;

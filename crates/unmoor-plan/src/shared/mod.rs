@@ -33,7 +33,7 @@ fn movements_on(file_system: &str, view: &View) -> Seen<Objects> {
 }
 
 pub(crate) fn live_movers(view: &View, look: Look) -> Seen<Vec<Arc<Object>>> {
-    let all = view.list(&Query::new(&kinds::MOVER, Scope::All, look))?;
+    let all = view.all(&kinds::MOVER, look)?;
     Ok(all.iter().filter(|mover| !mover.terminating).cloned().collect())
 }
 

@@ -12,7 +12,7 @@ use super::pair::{self, Pair};
 use super::template::{self, Mounted};
 use crate::action::{Action, Plan};
 use crate::finding::{self, Conditions, SHOWN};
-use crate::index::{Crew, Look, Object, Query, Scope, kinds};
+use crate::index::{Crew, Look, Object, kinds};
 use crate::sequence::Work;
 use crate::snapshot::{Seen, View};
 
@@ -140,7 +140,7 @@ fn delay(worker: &Object, digest: &str) -> Option<Finding> {
 /// Each file system that has a claim for workers. One that is being deleted stays while it has copies.
 fn mounts(view: &View) -> Seen<Vec<Mounted>> {
     let mut mounts = Vec::new();
-    for object in view.list(&Query::new(&kinds::FILE_SYSTEM, Scope::All, Look::Live))?.iter() {
+    for object in view.all(&kinds::FILE_SYSTEM, Look::Live)?.iter() {
         let Some(spec) = object.file_system().map(|facts| &facts.spec) else { continue };
         let name = Pair::of_workers(object.name()).claim();
         let claim = view.get(&kinds::SHARED_CLAIM, OPERATOR_NAMESPACE, &name, Look::Live)?;

@@ -4,7 +4,7 @@ use unmoor_api::names::{FILE_SYSTEM_FINALIZER, OWNER_UID_LABEL, WORKER_MOUNTS};
 use unmoor_api::{AccessMode, DataMovementSpec, Endpoint, Mount, MountRequest, Route, VolumeMode};
 
 use super::file_system::overlap;
-use crate::index::{Look, Object, Query, Scope, kinds};
+use crate::index::{Look, Object, kinds};
 use crate::snapshot::{Seen, View};
 use crate::volume::Volume;
 
@@ -79,7 +79,7 @@ fn find_job_storage(
 }
 
 pub fn find_file_system(side: &str, path: &str, namespace: &str, view: &View) -> Seen<Result<Mount, String>> {
-    for object in view.list(&Query::new(&kinds::FILE_SYSTEM, Scope::All, Look::Live))?.iter() {
+    for object in view.all(&kinds::FILE_SYSTEM, Look::Live)?.iter() {
         let Some(spec) = object.file_system().map(|facts| &facts.spec) else { continue };
         let is_rejected = object.terminating && !object.has_finalizer(FILE_SYSTEM_FINALIZER);
         if within(path, &spec.mount_root).is_none()

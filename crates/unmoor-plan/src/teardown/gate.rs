@@ -7,7 +7,7 @@ use unmoor_api::{Finding, Reason};
 use super::record::Record;
 use crate::expression::Template;
 use crate::finding;
-use crate::index::{Look, Object, Query, Scope, kinds};
+use crate::index::{Look, Object, kinds};
 use crate::policy::{Blocker, Check};
 use crate::selector::Selector;
 use crate::snapshot::Seen;
@@ -129,7 +129,7 @@ fn volumes(
     let (is_class, is_provisioner) = (any_of(classes)?, any_of(provisioners)?);
     let mut provisioned_classes = Vec::new();
     if !provisioners.is_empty() {
-        for class in record.view.list(&Query::new(&kinds::CLASS, Scope::All, look))?.iter() {
+        for class in record.view.all(&kinds::CLASS, look)?.iter() {
             if class.class().is_some_and(|class| is_provisioner(&class.provisioner)) {
                 provisioned_classes.push(class.name().to_owned());
             }
@@ -155,5 +155,5 @@ fn volumes(
         );
         Some(Obstacle { finding, object: Some(object.clone()) })
     };
-    Ok(record.view.list(&Query::new(&kinds::VOLUME, Scope::All, look))?.iter().filter_map(obstacle).collect())
+    Ok(record.view.all(&kinds::VOLUME, look)?.iter().filter_map(obstacle).collect())
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use unmoor_api::names::{NAMESPACE_LABEL, OWNER_UID_LABEL, TEARDOWN_LABEL};
+use unmoor_api::names::{NAMESPACE_LABEL, TEARDOWN_LABEL};
 use unmoor_api::{Finding, LabelOperator, Mode, Outcome, Reason, TeardownSpec};
 
 use super::judge::{Judgement, Notes};
@@ -276,14 +276,9 @@ pub fn is_heeded(record: &Record) -> bool {
 
 /// Whether the owner has another record that has not finished.
 pub fn has_sibling(record: &Object, spec: &TeardownSpec, view: &View) -> bool {
-    let query = Query::new(&kinds::TEARDOWN, Scope::All, Look::Live).labelled(
-        OWNER_UID_LABEL,
-        LabelOperator::In,
-        &spec.owner.uid,
-    );
     let unfinished =
         |other: &Arc<Object>| other.uid != record.uid && other.record().is_some_and(|o| o.finished.is_none());
-    view.list(&query).is_ok_and(|records| records.iter().any(unfinished))
+    view.records_of(&spec.owner.uid, Look::Live).is_ok_and(|records| records.iter().any(unfinished))
 }
 
 /// Other records' slices that hold any of these objects, by record.

@@ -76,7 +76,7 @@ pub fn could_ever_fit(needs: &Needs, only: Option<&str>, view: &View) -> Seen<bo
 }
 
 pub fn roomiest(needs: &Needs, view: &View) -> Seen<String> {
-    let nodes = view.list(&Query::new(&kinds::STORAGE_NODE, Scope::All, Look::Cached))?;
+    let nodes = view.all(&kinds::STORAGE_NODE, Look::Cached)?;
     let able = nodes.iter().filter_map(|object| {
         let status = &object.storage_node()?.status;
         let is_ready = status

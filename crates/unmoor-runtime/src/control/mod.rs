@@ -14,7 +14,7 @@ use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 use unmoor_plan::{Duty, Errand, Local, Subject, Unseen};
 
-use crate::{Api, Discovery, Executor, Index, Live, Watcher};
+use crate::{Api, Discovery, Executor, Index, Live, Troubles, Watcher};
 use subject::Shared;
 
 /// Subjects that confirm a plan at once. They share each read of a large collection.
@@ -115,17 +115,6 @@ fn state_of_roots(index: &Index) -> Option<Result<(), String>> {
             cause => other = other.or_else(|| Some(cause.explain(kind))),
         }
     }
-    let [undefined, denied] = [(undefined, ", "), (denied, ", nor ")]
-        .map(|(all, between)| (!all.is_empty()).then(|| Vec::from_iter(all).join(between)));
-    let troubles = [
-        undefined.map(|kinds| format!("not installed: {kinds}; {}", unmoor_api::TO_DEFINE)),
-        denied.map(|rights| format!("unmoor may not {rights}; {}", unmoor_api::TO_GRANT)),
-        other,
-    ];
-    let troubles: Vec<String> = troubles.into_iter().flatten().collect();
-    if troubles.is_empty() {
-        unreadable.is_empty().then_some(Ok(()))
-    } else {
-        Some(Err(troubles.join("; also, ")))
-    }
+    let troubles = Troubles { undefined: Vec::from_iter(undefined), denied: Vec::from_iter(denied), other };
+    troubles.message().map(Err).or(unreadable.is_empty().then_some(Ok(())))
 }

@@ -70,6 +70,13 @@ impl<T> Answer<T> {
         format!("{}{}", if self.complete { "" } else { "at least " }, unmoor_api::readable_size(bytes))
     }
 
+    /// The lines below a graph or a live tree.
+    fn caption(&self, warnings: &[String], last: String) -> Vec<String> {
+        let gaps = self.incompleteness().map(|gaps| format!("Incomplete: {gaps}"));
+        let warnings = warnings.iter().map(|warning| format!("Warning: {warning}"));
+        gaps.into_iter().chain(warnings).chain([last]).collect()
+    }
+
     fn print_gaps(&self) {
         self.incompleteness().inspect(|gaps| paragraph("Incomplete", gaps));
     }

@@ -191,7 +191,5 @@ fn draw(answer: &Answer<Plan>) -> Result<()> {
             graph.edge(held, obstacle, "waits for");
         }
     }
-    let gaps = answer.incompleteness().map(|gaps| format!("Incomplete: {gaps}"));
-    let warnings = plan.warnings.iter().map(|warning| format!("Warning: {warning}"));
-    graph.print(&Vec::from_iter(gaps.into_iter().chain(warnings).chain([totals(answer)])))
+    graph.print(&answer.caption(&plan.warnings, totals(answer)))
 }

@@ -170,13 +170,8 @@ impl Screen<'_> {
                 .into_iter()
                 .take(SCREEN_ROWS)
                 .map(|Row { branches, object, text }| branches + &object + &text);
-            let gaps = answer.incompleteness().map(|gaps| format!("Incomplete: {gaps}"));
-            let warnings = why.warnings.iter().map(|warning| format!("Warning: {warning}"));
-            let lines = tree
-                .chain([String::new()])
-                .chain(gaps)
-                .chain(warnings)
-                .chain([format!("Next: {}", why.next)]);
+            let caption = answer.caption(&why.warnings, format!("Next: {}", why.next));
+            let lines = tree.chain([String::new()]).chain(caption);
             bar.set_message(lines.map(|line| terminal::inert(&line)).collect::<Vec<_>>().join("\n"));
             return Ok(true);
         }

@@ -39,11 +39,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
             let mut graph = Graph::default();
             graph.node(&why.tree.object, [headline(why)], ", style=bold");
             draw(&why.tree, &mut graph);
-            let gaps = answer.incompleteness().map(|gaps| format!("Incomplete: {gaps}"));
-            let warnings = why.warnings.iter().map(|warning| format!("Warning: {warning}"));
-            return graph.print(&Vec::from_iter(
-                gaps.into_iter().chain(warnings).chain([format!("Next: {}", why.next)]),
-            ));
+            return graph.print(&answer.caption(&why.warnings, format!("Next: {}", why.next)));
         }
         None => {}
     }
