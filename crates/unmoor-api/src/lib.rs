@@ -8,6 +8,7 @@
 mod duration;
 mod file_system;
 mod install;
+pub mod marks;
 mod movement;
 mod mover;
 pub mod names;
@@ -19,6 +20,7 @@ mod size;
 mod status;
 mod storage_node;
 mod teardown;
+mod temporary;
 mod trash;
 mod validation;
 mod volume;
@@ -50,6 +52,7 @@ pub use teardown::{
     Definition, Entry, Finished, KnownKind, Outcome, OwnerRef, Phase, PolicyRef, Progress, Repair, Teardown,
     TeardownSlice, TeardownSliceSpec, TeardownSpec, TeardownStatus,
 };
+pub use temporary::is_temporary;
 pub use trash::{SavedClaim, TrashMark};
 pub use volume::{
     Adopt, AgentReport, ClaimRef, Holder, HolderKind, LocalVolume, LocalVolumeSpec, LvmLogicalVolume,

@@ -7,6 +7,8 @@ pub const API_VERSION: &str = "unmoor.dev/v1alpha1";
 pub const TEARDOWN_FINALIZER: &str = "unmoor.dev/teardown";
 /// Holds a policy until its live owners are released, and its role until its teardowns have ended.
 pub const POLICY_FINALIZER: &str = "unmoor.dev/policy";
+/// Holds a deleted claim until its volume is safe in the trash.
+pub const TRASH_FINALIZER: &str = "unmoor.dev/trash";
 
 /// The agent adds it to a LocalVolume before it touches a disk. Without it there is nothing to clean up.
 pub const DEVICE_FINALIZER: &str = "unmoor.dev/device";
@@ -28,9 +30,15 @@ pub const PROTECT_ANNOTATION: &str = "unmoor.dev/protect";
 pub const BLOCKED_ANNOTATION: &str = "unmoor.dev/blocked";
 /// The same for a foreground DELETE only.
 pub const ORDERED_ANNOTATION: &str = "unmoor.dev/ordered";
-/// On a StorageClass: how long its volumes stay in the trash.
+/// On a StorageClass or a claim: how long a volume stays in the trash. `0s` on a claim skips the trash.
 pub const DELETE_AFTER_ANNOTATION: &str = "unmoor.dev/delete-after";
-/// On a PersistentVolume that the trash covers: a [`crate::TrashMark`], as JSON.
+/// On a covered claim: its class's duration, which is needed after the class has gone.
+pub const COVER_ANNOTATION: &str = "unmoor.dev/cover";
+/// On a deleted, covered claim: since when only other controllers' finalizers have stood before ours.
+pub const HELD_SINCE_ANNOTATION: &str = "unmoor.dev/held-since";
+/// On a claim: its UID, once its volume has been seen to. Admission then lets it go without the cover.
+pub const LET_GO_ANNOTATION: &str = "unmoor.dev/let-go";
+/// On a PersistentVolume in the trash: a [`crate::TrashMark`], as JSON.
 pub const TRASH_ANNOTATION: &str = "unmoor.dev/trash";
 /// On a PersistentVolume: when it left the trash for its provisioner to remove.
 pub const PURGED_ANNOTATION: &str = "unmoor.dev/purged";
@@ -74,6 +82,8 @@ pub const POLICY_LABEL: &str = "unmoor.dev/policy";
 pub const TEARDOWN_LABEL: &str = "unmoor.dev/teardown";
 /// On a slice: the namespace of its objects, empty for cluster-scoped ones.
 pub const NAMESPACE_LABEL: &str = "unmoor.dev/namespace";
+/// On an owner: `"true"` lets a ready policy delete its claims.
+pub const DELETE_CLAIMS_LABEL: &str = "unmoor.dev/delete-claims";
 /// A ClusterRole with this label set to `"true"` adds its rules to the operator's.
 pub const AGGREGATE_LABEL: &str = "unmoor.dev/aggregate-to-operator";
 

@@ -52,6 +52,7 @@ pub struct Claim {
     pub request: Option<Box<Request>>,
     pub is_bound: bool,
     pub is_lost: bool,
+    pub is_temporary: bool,
 }
 
 #[derive(Debug)]
@@ -261,6 +262,7 @@ fn claim(json: &Value) -> Facts {
         request: storage::request(json),
         is_bound: json["status"]["phase"] == "Bound",
         is_lost: json["status"]["phase"] == "Lost",
+        is_temporary: unmoor_api::is_temporary(json),
     })
 }
 

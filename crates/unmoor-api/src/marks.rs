@@ -1,0 +1,31 @@
+//! How the marks that people write are read, by planners and by admission policies alike.
+//!
+//! A mark is a label or an annotation. Where an object has both, the one that keeps data counts.
+
+use serde_json::Value;
+
+/// What an object says under `key`: its annotation, and then its label.
+pub fn values<'a>(object: &'a Value, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    ["annotations", "labels"].map(|part| object["metadata"][part][key].as_str()).into_iter().flatten()
+}
+
+/// The value by which `keep` or `protect` is on. Someone who wrote `yes`, or a reason, did not mean "delete it".
+pub fn switched_on<'a>(object: &'a Value, key: &str) -> Option<&'a str> {
+    values(object, key).find(|value| !value.trim_ascii().eq_ignore_ascii_case("false"))
+}
+
+/// The same readings as CEL. `object` is the name of a variable that is not null.
+pub(crate) mod cel {
+    /// Whether some value under `key` passes `test`, which calls it `value`.
+    pub fn any(object: &str, key: &str, test: &str) -> String {
+        let parts = ["annotations", "labels"].map(|part| {
+            let map = format!("{object}.metadata.{part}");
+            format!("(has({map}) && '{key}' in {map} && [{map}['{key}']].exists(value, {test}))")
+        });
+        format!("({})", parts.join(" || "))
+    }
+
+    pub fn is_on(object: &str, key: &str) -> String {
+        any(object, key, r"!value.matches('^\\s*(?i:false)\\s*$')")
+    }
+}
