@@ -5,6 +5,11 @@ annotations:
   helm.sh/hook: pre-delete
   helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded,hook-failed
 {{- end }}
+{{- /* Only a renderer that has asked a cluster knows its kinds: Helm's install and upgrade, and Argo CD.
+A plain `helm template` does not, so applying its output makes neither the Job nor its account. */}}
+{{- if .Capabilities.APIVersions.Has "batch/v1/Job" }}
+{{- /* A rollback brings this hook back under a later revision. */}}
+{{- $revisions := untilStep (int .Release.Revision) (int (add .Release.Revision 100)) 1 }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -47,6 +52,26 @@ rules:
 # Policies' roles, whose names the chart cannot know.
 - apiGroups: [rbac.authorization.k8s.io]
   resources: [clusterroles]
+  verbs: [delete]
+# To see that the release is being removed. Its records may be in any namespace.
+- apiGroups: [""]
+  resources: [secrets, configmaps]
+  resourceNames:
+  {{- range $revisions }}
+  - sh.helm.release.v1.{{ $.Release.Name }}.v{{ . }}
+  {{- end }}
+  verbs: [list]
+- apiGroups: [argoproj.io]
+  resources: [applications]
+  verbs: [list]
+# If it is not, the hook removes its Job and its rights.
+- apiGroups: [batch]
+  resources: [jobs]
+  resourceNames: [unmoor-uninstall]
+  verbs: [get, delete]
+- apiGroups: [rbac.authorization.k8s.io]
+  resources: [clusterrolebindings, rolebindings]
+  resourceNames: [unmoor-uninstall, unmoor-uninstall-as-operator]
   verbs: [delete]
 {{- range $role := list "unmoor-uninstall" "unmoor-operator" }}
 ---
@@ -95,7 +120,13 @@ spec:
       {{- include "unmoor.pod" (list . (omit .Values.operator "affinity")) | nindent 6 }}
       containers:
       - name: uninstall
-        args: [uninstall, --yes]
+        args:
+        - uninstall
+        - --yes
+        - --hook-of={{ .Release.Name }}
+        - --first-revision={{ first $revisions }}
+        - --last-revision={{ last $revisions }}
         {{- include "unmoor.container" . | nindent 8 }}
         resources: {{ toJson .Values.operator.resources }}
         {{- include "unmoor.unprivileged" . | nindent 8 }}
+{{- end }}

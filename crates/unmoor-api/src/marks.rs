@@ -11,11 +11,43 @@ pub fn values<'a>(object: &'a Value, key: &str) -> impl Iterator<Item = &'a str>
 
 /// The value by which `keep` or `protect` is on. Someone who wrote `yes`, or a reason, did not mean "delete it".
 pub fn switched_on<'a>(object: &'a Value, key: &str) -> Option<&'a str> {
-    values(object, key).find(|value| !value.trim_ascii().eq_ignore_ascii_case("false"))
+    values(object, key).find(|value| is_on(value))
+}
+
+pub fn is_on(value: &str) -> bool {
+    !value.trim_ascii().eq_ignore_ascii_case("false")
+}
+
+/// Kubernetes' own groups that have a dot, as every custom resource's has.
+pub(crate) const BUILT_IN_GROUPS: [&str; 18] = [
+    "admissionregistration.k8s.io",
+    "apiextensions.k8s.io",
+    "apiregistration.k8s.io",
+    "authentication.k8s.io",
+    "authorization.k8s.io",
+    "certificates.k8s.io",
+    "coordination.k8s.io",
+    "discovery.k8s.io",
+    "events.k8s.io",
+    "flowcontrol.apiserver.k8s.io",
+    "internal.apiserver.k8s.io",
+    "networking.k8s.io",
+    "node.k8s.io",
+    "rbac.authorization.k8s.io",
+    "resource.k8s.io",
+    "scheduling.k8s.io",
+    "storage.k8s.io",
+    "storagemigration.k8s.io",
+];
+
+pub fn is_custom_group(group: &str) -> bool {
+    group.contains('.') && !BUILT_IN_GROUPS.contains(&group)
 }
 
 /// The same readings as CEL. `object` is the name of a variable that is not null.
 pub(crate) mod cel {
+    const IS_ON: &str = r"!value.matches('^\\s*(?i:false)\\s*$')";
+
     /// Whether some value under `key` passes `test`, which calls it `value`.
     pub fn any(object: &str, key: &str, test: &str) -> String {
         let parts = ["annotations", "labels"].map(|part| {
@@ -26,6 +58,12 @@ pub(crate) mod cel {
     }
 
     pub fn is_on(object: &str, key: &str) -> String {
-        any(object, key, r"!value.matches('^\\s*(?i:false)\\s*$')")
+        any(object, key, IS_ON)
+    }
+
+    /// A list of the value that is on in `part`, which is `annotations` or `labels`, or an empty one.
+    pub fn switched_on(object: &str, part: &str, key: &str) -> String {
+        let map = format!("{object}.metadata.{part}");
+        format!("(has({map}) && '{key}' in {map} ? [{map}['{key}']].filter(value, {IS_ON}) : [])")
     }
 }

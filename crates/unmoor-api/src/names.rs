@@ -30,6 +30,8 @@ pub const PROTECT_ANNOTATION: &str = "unmoor.dev/protect";
 pub const BLOCKED_ANNOTATION: &str = "unmoor.dev/blocked";
 /// The same for a foreground DELETE only.
 pub const ORDERED_ANNOTATION: &str = "unmoor.dev/ordered";
+/// On a protected object: why Kubernetes keeps asking for its delete. It refuses nothing.
+pub const DELETE_PENDING_ANNOTATION: &str = "unmoor.dev/delete-pending";
 /// On a StorageClass or a claim: how long a volume stays in the trash. `0s` on a claim skips the trash.
 pub const DELETE_AFTER_ANNOTATION: &str = "unmoor.dev/delete-after";
 /// On a covered claim: its class's duration, which is needed after the class has gone.

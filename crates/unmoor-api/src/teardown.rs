@@ -162,7 +162,7 @@ impl Outcome {
     pub fn explanation(self) -> &'static str {
         match self {
             Outcome::Completed => "every stage is done",
-            Outcome::OwnerKept => "the owner is annotated unmoor.dev/keep",
+            Outcome::OwnerKept => "the owner is marked unmoor.dev/keep",
             Outcome::Orphaned => "the owner was deleted with --cascade=orphan",
             Outcome::NoRecord => "the owner was deleted before its record was complete",
             Outcome::Observed => "the owner was deleted while the policy only observed",

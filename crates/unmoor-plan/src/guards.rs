@@ -8,13 +8,15 @@ use std::sync::Arc;
 
 use serde_json::json;
 use unmoor_api::names::{
-    BLOCKED_ANNOTATION, DATA_LABEL, ORDERED_ANNOTATION, POLICY_FINALIZER, POLICY_LABEL, POLICY_ROLE_PREFIX,
-    TEARDOWN_FINALIZER,
+    BLOCKED_ANNOTATION, DATA_LABEL, DELETE_PENDING_ANNOTATION, ORDERED_ANNOTATION, POLICY_DEFINITION,
+    POLICY_FINALIZER, POLICY_LABEL, POLICY_ROLE_PREFIX, TEARDOWN_FINALIZER,
 };
 use unmoor_api::{Finding, HolderKind, LabelOperator, OnBlocked, Phase, TeardownStatus};
 
 use crate::action::{Action, Plan};
+use crate::event::News;
 use crate::index::{Kind, Link, Look, Object, Query, Scope, kinds};
+use crate::protection::{self, Sight};
 use crate::snapshot::{Objects, View};
 use crate::teardown::TAKEN_BY_FOREGROUND;
 use crate::uninstall;
@@ -24,9 +26,11 @@ const NAMED_BLOCKERS: usize = 3;
 /// Well within what an admission policy's message may have.
 const VERDICT_BYTES: usize = 1500;
 
-/// Whether a change to `object` may bring a verdict about.
+/// Whether a change to `object` may bring a verdict about. Some kinds are watched only for their marks, so unmoor's
+/// own definition starts the subject.
 pub fn concerns(object: &Object) -> bool {
     refuses(object)
+        || (object.kind == *kinds::DEFINITION && object.name() == POLICY_DEFINITION)
         || [Link::Marked, Link::Troubled].into_iter().any(|link| object.links.contains(&link.key()))
 }
 
@@ -41,10 +45,9 @@ pub fn plan(own_kinds: &[Kind], view: &View) -> Plan {
     };
     let mut guards =
         Guards { view, own_kinds, policies: &policies, wanted: BTreeMap::new(), unseen: Vec::new() };
-    let always = [&kinds::CLAIM, &kinds::VOLUME, &kinds::NAMESPACE, &kinds::DEFINITION, &kinds::ROLE];
-    let owners = policies.iter().filter_map(|policy| Some(&policy.policy()?.owner_kind));
+    let sight = Sight::of(&policies, view);
     let mut marked: BTreeMap<(String, Box<str>), Arc<Object>> = BTreeMap::new();
-    for kind in always.into_iter().map(|kind| &**kind).chain(own_kinds).chain(owners) {
+    for kind in sight.guarded.iter().chain(own_kinds).chain([&*kinds::ROLE]) {
         let found = guards.list(&Query::new(kind, Scope::linked([Link::Marked]), Look::Cached));
         marked.extend(
             found.iter().map(|object| ((object.id().to_owned(), object.uid.clone()), object.clone())),
@@ -55,6 +58,7 @@ pub fn plan(own_kinds: &[Kind], view: &View) -> Plan {
         guards.wanted(object);
     }
     policies.iter().filter(|policy| refuses(policy)).for_each(|policy| guards.refuse_under(policy));
+    guards.note_pending_deletes(&sight);
     Plan::doing(guards.wanted.values().filter_map(|wanted| guards.write(wanted)))
 }
 
@@ -72,6 +76,7 @@ struct Wanted {
     object: Arc<Object>,
     blocked: Option<String>,
     ordered: Option<String>,
+    delete_pending: Option<String>,
 }
 
 impl Guards<'_> {
@@ -84,12 +89,12 @@ impl Guards<'_> {
     }
 
     fn wanted(&mut self, object: &Arc<Object>) -> &mut Wanted {
-        let blank = || Wanted { object: object.clone(), blocked: None, ordered: None };
+        let blank = || Wanted { object: object.clone(), blocked: None, ordered: None, delete_pending: None };
         self.wanted.entry(object.uid.clone()).or_insert_with(blank)
     }
 
     fn protect(&mut self, object: &Arc<Object>) {
-        let Some(reason) = object.marks().protect.as_ref().filter(|_| object.refusal().is_some()) else {
+        let Some(reason) = object.protection().filter(|_| !object.terminating) else {
             return;
         };
         let cause = format!("{object} is protected: {reason}");
@@ -136,9 +141,29 @@ impl Guards<'_> {
         }
     }
 
+    /// Lifting a protection lets such a delete through, so whoever is about to must be able to see it.
+    fn note_pending_deletes(&mut self, sight: &Sight) {
+        let (view, own_kinds) = (self.view, self.own_kinds);
+        let may_read = |kind: &Kind| sight.reads(kind) || own_kinds.contains(kind);
+        let refused = self.wanted.values().filter(|wanted| {
+            wanted.object.heeds_marks() && (wanted.blocked.is_some() || wanted.object.protection().is_some())
+        });
+        let and_heirs = |wanted: &Wanted| {
+            protection::heirs(&wanted.object, view).into_iter().chain([wanted.object.clone()])
+        };
+        for object in Vec::from_iter(refused.flat_map(and_heirs)) {
+            // An owner that is new may be missing from the cache.
+            let cause = |look| protection::pending_delete(&object, view, look, &may_read);
+            if let Some(cause) = cause(Look::Cached).and_then(|_| cause(Look::Live)) {
+                self.wanted(&object).delete_pending =
+                    Some(format!("{cause}, so Kubernetes deletes it as soon as that is no longer refused"));
+            }
+        }
+    }
+
     /// The first cause stands, so that a side door is seldom written.
     fn block(&mut self, object: &Arc<Object>, cause: &str) {
-        if !object.terminating && self.wanted(object).blocked.is_none() {
+        if !object.terminating && object.heeds_marks() && self.wanted(object).blocked.is_none() {
             self.wanted(object).blocked = Some(cause.to_owned());
             self.close_doors_to(object, cause);
         }
@@ -198,7 +223,7 @@ impl Guards<'_> {
             .collect()
     }
 
-    fn write(&self, Wanted { object, blocked, ordered }: &Wanted) -> Option<Action> {
+    fn write(&self, Wanted { object, blocked, ordered, delete_pending }: &Wanted) -> Option<Action> {
         let marks = object.marks();
         let [blocked, ordered] =
             [(blocked, &marks.blocked), (ordered, &marks.ordered)].map(|(wanted, has)| {
@@ -207,10 +232,25 @@ impl Guards<'_> {
                     .map(one_line)
                     .or_else(|| has.clone().filter(|has| self.is_in_doubt(object, has)))
             });
-        let annotations = json!({BLOCKED_ANNOTATION: blocked, ORDERED_ANNOTATION: ordered});
+        let is_current =
+            (&blocked, &ordered, delete_pending) == (&marks.blocked, &marks.ordered, &marks.delete_pending);
         // Removing a controller's copy would only start a fight over it.
-        (object.heeds_marks() && (&blocked, &ordered) != (&marks.blocked, &marks.ordered))
-            .then(|| Action::patch(object, json!({"metadata": {"annotations": annotations}})))
+        if is_current || !object.heeds_marks() {
+            return None;
+        }
+        let annotations = json!({
+            BLOCKED_ANNOTATION: blocked,
+            ORDERED_ANNOTATION: ordered,
+            DELETE_PENDING_ANNOTATION: delete_pending,
+        });
+        let patch = Action::patch(object, json!({"metadata": {"annotations": annotations}}));
+        Some(match delete_pending.clone().filter(|_| marks.delete_pending.is_none()) {
+            Some(note) => {
+                let news = News { warning: true, reason: "DeletePending".to_owned(), note };
+                patch.announcing(news.event(object, "Protect", self.view))
+            }
+            None => patch,
+        })
     }
 
     /// The last verdict stands while what it names cannot be read, or its record is being made again.

@@ -24,6 +24,7 @@ mod guards;
 mod index;
 pub mod lineage;
 mod policy;
+pub mod protection;
 mod selector;
 mod sequence;
 mod shared;

@@ -87,7 +87,7 @@ pub enum Fate {
 }
 
 pub fn fate(object: &Object, view: &View) -> Seen<Fate> {
-    let by_owners = fate_by_owners(object, view, &mut { MAX_ANCESTORS });
+    let by_owners = fate_by_owners(object, view, Look::Live, &|_| true);
     if by_owners == Fate::Goes || object.namespace().is_empty() {
         return Ok(by_owners);
     }
@@ -96,18 +96,38 @@ pub fn fate(object: &Object, view: &View) -> Seen<Fate> {
 }
 
 /// The garbage collector takes an object once all its owners have gone.
-fn fate_by_owners(object: &Object, view: &View, lookups_left: &mut usize) -> Fate {
-    if object.terminating {
-        return Fate::Goes;
-    }
-    let of_parent = |parent: &Parent| {
-        let Some(left) = lookups_left.checked_sub(1) else { return Fate::Unknown };
-        *lookups_left = left;
-        match resolve(parent, object, view, Look::Live) {
-            Ok(Some(found)) => fate_by_owners(&found, view, lookups_left),
-            Ok(None) => Fate::Goes,
-            Err(_) => Fate::Unknown,
+pub(crate) fn fate_by_owners(
+    object: &Object,
+    view: &View,
+    look: Look,
+    may_read: &dyn Fn(&Kind) -> bool,
+) -> Fate {
+    Ascent { view, look, may_read, lookups_left: MAX_ANCESTORS }.fate(object)
+}
+
+struct Ascent<'a> {
+    view: &'a View<'a>,
+    look: Look,
+    may_read: &'a dyn Fn(&Kind) -> bool,
+    lookups_left: usize,
+}
+
+impl Ascent<'_> {
+    fn fate(&mut self, object: &Object) -> Fate {
+        if object.terminating {
+            return Fate::Goes;
         }
-    };
-    object.parents.iter().map(of_parent).min().unwrap_or(Fate::Stays)
+        let of_parent = |parent: &Parent| {
+            if self.lookups_left == 0 || !(self.may_read)(&parent.kind) {
+                return Fate::Unknown;
+            }
+            self.lookups_left -= 1;
+            match resolve(parent, object, self.view, self.look) {
+                Ok(Some(found)) => self.fate(&found),
+                Ok(None) => Fate::Goes,
+                Err(_) => Fate::Unknown,
+            }
+        };
+        object.parents.iter().map(of_parent).min().unwrap_or(Fate::Stays)
+    }
 }

@@ -7,6 +7,7 @@ mod copy;
 mod daemon;
 mod demo;
 mod explain;
+mod hook;
 mod manifests;
 mod mover;
 mod operator;

@@ -80,6 +80,13 @@ fn show(overview: &Overview, is_complete: bool) {
         let (style, text) = said.unwrap_or((WAITING, "unknown".to_owned()));
         terminal::line(style, &format!("{label:20} {text}"));
     }
+    if !overview.deletes_pending.is_empty() {
+        let names = some_of(&overview.deletes_pending);
+        terminal::line(
+            WAITING,
+            &format!("{:20} {names}: lifting the protection lets it through", "Delete pending"),
+        );
+    }
     if blockers > 0 {
         terminal::line(PLAIN, "");
         show_oldest(&census.blockers);

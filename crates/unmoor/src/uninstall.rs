@@ -7,6 +7,7 @@ use unmoor_api::Finding;
 use unmoor_plan::uninstall::{Stage, Uninstall, ways_out};
 
 use crate::cluster::ClusterFlags;
+use crate::hook::Hook;
 use crate::session::Session;
 use crate::terminal::{self, BOLD, GOOD, PLAIN};
 
@@ -24,9 +25,14 @@ pub struct Flags {
     /// Do not ask
     #[arg(short, long)]
     yes: bool,
+    #[command(flatten)]
+    hook: Hook,
 }
 
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
+    if !flags.hook.allows(cluster).await? {
+        return Ok(());
+    }
     let session = Session::open(cluster).await?;
     let uninstall = session.ask(|view| Uninstall::find(&session.catalog, view)).await?;
     let survey = session.ask(|view| uninstall.survey(view)).await.context(

@@ -1,11 +1,13 @@
 //! What a cluster needs before the operator can run.
 
 mod agent;
+mod heeding;
 mod movement;
 mod operator;
 mod orphaning;
 mod refusal;
 mod trash;
+mod warning;
 
 use kube::CustomResourceExt;
 use serde_json::{Value, json};
@@ -56,11 +58,13 @@ pub fn admission_policies() -> Vec<Value> {
         ("unmoor-refuse-delete", refusal::rules()),
         ("unmoor-trash", trash::rules()),
         ("unmoor-operator-marks-only", operator::rules()),
+        (warning::NAME, warning::rules()),
     ];
     let object = |kind: &str, name: &str, spec: Value| json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": name}, "spec": spec});
     let with_binding = |(name, mut spec): (&str, Value)| {
-        spec["failurePolicy"] = json!("Fail");
-        let binding = json!({"policyName": name, "validationActions": ["Deny"]});
+        let (on_failure, action) = if name == warning::NAME { ("Ignore", "Warn") } else { ("Fail", "Deny") };
+        spec["failurePolicy"] = json!(on_failure);
+        let binding = json!({"policyName": name, "validationActions": [action]});
         [
             object("ValidatingAdmissionPolicy", name, spec),
             object("ValidatingAdmissionPolicyBinding", name, binding),

@@ -1,5 +1,6 @@
 use serde_json::{Value, json};
 
+use crate::marks::cel;
 use crate::names::{KEEP_ANNOTATION, TEARDOWN_FINALIZER};
 
 /// Refuses an orphaning delete of a held owner.
@@ -14,7 +15,7 @@ pub fn rules() -> Value {
         ? request.options.orphanDependents \
         : 'orphan' in oldObject.metadata.finalizers || \
           request.resource.group + '/' + request.resource.resource in ['batch/jobs', '/replicationcontrollers']";
-    let keeps = format!("oldObject.metadata.?annotations[?'{KEEP_ANNOTATION}'].orValue('') == 'true'");
+    let keeps = cel::is_on("oldObject", KEEP_ANNOTATION);
     let message = format!(
         "'unmoor cannot tell an orphaning delete from consent to delete what this object has. \
          To keep it all, first run: kubectl annotate ' + request.resource.resource + \

@@ -2,14 +2,15 @@
 //!
 //! Nothing is sent, not even a dry run: that would take the right to write, and would call the webhooks.
 
+mod ours;
 mod rules;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 use unmoor_api::LabelOperator;
-use unmoor_api::names::PROTECT_ANNOTATION;
-use unmoor_plan::{Admission, Fields, Kind, Look, Object, Query, Scope, admit, items, kinds, text, trash};
+use unmoor_plan::{Admission, Fields, Kind, Look, Object, Query, Scope, admit, items, kinds, text};
 
 use crate::Cluster;
 use crate::reference::{arguments, mention};
@@ -120,14 +121,11 @@ fn outage(service: &Value, cluster: &Cluster) -> Option<&'static str> {
 
 fn policy(gate: &Arc<Object>, spec: &Value, request: &Request) -> Option<Obstacle> {
     let Request { object, cluster, .. } = *request;
-    // unmoor's own policies match every object, and stop only a delete of these.
-    let is_marked = object.refusal().is_some() || trash::own_mark(object).is_some();
     let is_ours = gate.name().starts_with("unmoor-");
-    if (is_ours && !(is_marked && request.operation == Operation::Delete))
-        || !request.matches(&spec["matchConstraints"])
-    {
+    if !request.matches(&spec["matchConstraints"]) {
         return None;
     }
+    let spec = &*if is_ours { ours::to_evaluate(gate, spec, request)? } else { Cow::Borrowed(spec) };
     let denies = |(_, json): &&(Arc<Object>, Value)| {
         let binding = &json["spec"];
         binding["policyName"] == gate.name()
@@ -146,10 +144,8 @@ fn policy(gate: &Arc<Object>, spec: &Value, request: &Request) -> Option<Obstacl
             Admission::Denies(message) if !reads_secret_data(object, spec) => (format!("refuses {action}: {message}"), true),
             _ => (format!("may refuse {action}; that depends on who asks, or on what only the API server can evaluate"), false),
         };
-        let way_out = if is_ours && object.marks().protect.is_some() {
-            format!("if {} really is to go, lift its protection: kubectl annotate {} {PROTECT_ANNOTATION}-", mention(object), arguments(object))
-        } else if is_ours {
-            format!("clear what the refusal of {} names", mention(object))
+        let way_out = if is_ours {
+            ours::way_out(gate, request)
         } else {
             format!("meet the terms of {}, or ask whoever keeps {}", mention(gate), mention(binding))
         };

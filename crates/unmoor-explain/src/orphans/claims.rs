@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use unmoor_api::Outcome;
 use unmoor_api::names::FILE_SYSTEM_LABEL;
-use unmoor_plan::{Facts, Kind, Look, Object, Query, Scope, Users, kinds, lineage, stem};
+use unmoor_plan::{Facts, Kind, Look, Object, Query, Scope, Users, kinds, lineage, protection, stem};
 
 use super::{Orphan, Reason};
 use crate::details::capacity;
@@ -98,11 +98,13 @@ fn judge(claim: &Object, users: &Users, cluster: &Cluster) -> Option<Orphan> {
             cause.unwrap_or_default()
         ));
     }
-    if let Some(annotation) = claim.keep {
+    if let Some(mark) = claim.keep_mark() {
         orphan.reason = Reason::Kept;
-        orphan.evidence.push(format!("it is annotated {annotation}"));
+        orphan.evidence.push(format!("it is {mark}"));
     }
     orphan.evidence.extend(claim.marks().protect.as_ref().map(|reason| format!("it is protected: {reason}")));
+    let inherited = protection::inherited(claim, cluster.view, Look::Live).ok().flatten();
+    orphan.evidence.extend(inherited.map(|reason| format!("its namespace is protected: {reason}")));
     if let Some(label) =
         operators_label(claim, cluster).filter(|_| receipts.as_ref().is_none_or(Vec::is_empty))
     {

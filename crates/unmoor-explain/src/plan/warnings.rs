@@ -18,8 +18,8 @@ pub fn find(cascade: &Cascade, users: &Users, previews: &[Arc<Object>]) -> Vec<S
     let mut warnings = Vec::new();
     for doomed in &cascade.doomed {
         let (object, taker) = (&doomed.object, taker(&doomed.route));
-        if let Some((annotation, taker)) = object.keep.zip(taker) {
-            warnings.push(format!("{} is annotated {annotation}, which {taker} ignores", mention(object)));
+        if let Some((mark, taker)) = object.keep_mark().zip(taker) {
+            warnings.push(format!("{} is {mark}, which {taker} ignores", mention(object)));
         }
         warnings.extend(uncounted_loss(object, cascade));
         if doomed.route == Route::ReclaimPolicy && trash::is_due_for_cover(object, view) == Ok(true) {

@@ -7,6 +7,7 @@ use unmoor_api::names::{OPERATOR_NAME, OPERATOR_NAMESPACE, agent_lease};
 
 use super::{Census, Roll, all, own_kinds, readiness};
 use crate::index::{Fields, Kind, Link, Look, Query, Scope, kinds, text};
+use crate::protection::{self, Sight};
 use crate::snapshot::{Unseen, View};
 
 #[derive(Debug, Serialize)]
@@ -23,6 +24,8 @@ pub struct Overview {
     pub admission_policies: Option<Roll>,
     /// Of the kinds that could be read.
     pub protected: Vec<String>,
+    /// What Kubernetes deletes as soon as that is no longer refused.
+    pub deletes_pending: Vec<String>,
     #[serde(flatten)]
     pub census: Census,
 }
@@ -31,6 +34,7 @@ impl Overview {
     pub fn take(view: &View) -> Overview {
         let (definitions, admission_policies) = (definitions(view), admission_policies(view));
         let has_some = |roll: &Roll| !roll.up.is_empty();
+        let (protected, deletes_pending) = protected(view);
         Overview {
             installed: definitions.as_ref().is_none_or(has_some)
                 || admission_policies.as_ref().is_some_and(has_some),
@@ -39,7 +43,8 @@ impl Overview {
             movers: all(&kinds::MOVER, view).map(|movers| readiness(&movers)),
             definitions,
             admission_policies,
-            protected: protected(view),
+            protected,
+            deletes_pending,
             census: Census::take(view),
         }
     }
@@ -90,20 +95,27 @@ fn agents(view: &View) -> Option<Roll> {
     roll_call(nodes.into_iter().map(|node| (node, is_up(node))))
 }
 
-fn protected(view: &View) -> Vec<String> {
-    let policies = all(&kinds::POLICY, view).unwrap_or_default();
-    let owners = policies.iter().filter_map(|policy| Some(&policy.policy()?.owner_kind));
-    let always: [&Kind; 4] = [&kinds::CLAIM, &kinds::VOLUME, &kinds::NAMESPACE, &kinds::DEFINITION];
+/// What has `protect`, and what is refused while Kubernetes has its delete pending.
+fn protected(view: &View) -> (Vec<String>, Vec<String>) {
+    let sight = Sight::of(&all(&kinds::POLICY, view).unwrap_or_default(), view);
     // By UID, since policies may name one kind in several versions.
-    let mut found = BTreeMap::new();
-    for kind in always.into_iter().chain(own_kinds()).chain(owners) {
-        let marked =
-            view.list(&Query::new(kind, Scope::linked([Link::Marked]), Look::Cached)).unwrap_or_default();
-        let guarded =
-            marked.iter().filter(|object| object.marks().protect.is_some() && object.refusal().is_some());
-        found.extend(guarded.map(|object| (object.uid.clone(), object.to_string())));
+    let (mut protected, mut refused) = (BTreeMap::new(), BTreeMap::new());
+    for kind in sight.guarded.iter().chain(own_kinds()) {
+        let marked = view.list(&Query::new(kind, Scope::linked([Link::Marked]), Look::Cached));
+        for object in marked.unwrap_or_default().iter() {
+            if object.protection().is_some() && !object.terminating {
+                protected.insert(object.uid.clone(), object.to_string());
+            }
+            let itself = object.refusal().map(|_| object.clone());
+            refused.extend(
+                protection::heirs(object, view).into_iter().chain(itself).map(|it| (it.uid.clone(), it)),
+            );
+        }
     }
-    let mut names = Vec::from_iter(found.into_values());
-    names.sort();
-    names
+    refused.retain(|_, object| protection::pending_delete(object, view, Look::Live, &|_| true).is_some());
+    let sorted = |mut names: Vec<String>| {
+        names.sort();
+        names
+    };
+    (sorted(protected.into_values().collect()), sorted(refused.values().map(ToString::to_string).collect()))
 }

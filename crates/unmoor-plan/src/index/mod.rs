@@ -3,6 +3,7 @@
 mod facts;
 mod fields;
 mod jobs;
+mod keep;
 mod key;
 mod kind;
 mod marks;

@@ -6,7 +6,7 @@ use unmoor_api::names::KEEP_ANNOTATION;
 
 use super::marks::Marks;
 use super::shared::Shared;
-use super::{Facts, Fields, Key, Kind, Link, kinds};
+use super::{Facts, Fields, Key, Kind, Link, keep, kinds};
 use crate::selector::Bound;
 
 /// A field of `metadata` that only [`Fields`] can ask for: who set each finalizer.
@@ -31,8 +31,9 @@ pub struct Object {
     pub labels: Arc<[(Box<str>, Box<str>)]>,
     pub finalizers: Arc<[Box<str>]>,
     pub parents: Box<[Parent]>,
-    /// The annotation that asks for this object to be kept.
+    /// The key of the annotation or label that asks for this object to be kept.
     pub keep: Option<&'static str>,
+    pub(super) keep_is_label: bool,
     pub(super) marks: Option<Box<Marks>>,
     pub facts: Facts,
     pub(crate) links: Box<[Key]>,
@@ -64,7 +65,8 @@ impl Object {
         scrub(kind, &mut json);
         let meta = &json["metadata"];
         let labels = meta["labels"].as_object().into_iter().flatten();
-        let (facts, marks) = (Facts::read(kind, &json), Marks::read(&json));
+        let facts = Facts::read(kind, &json);
+        let (marks, keep) = (Marks::read(&json, &facts), keep::read(&json));
         Object {
             kind: kind.clone(),
             id: format!("{}/{}", text(&meta["namespace"]), text(&meta["name"])).into(),
@@ -80,7 +82,8 @@ impl Object {
             finalizers: FINALIZERS
                 .copy_of(items(&meta["finalizers"]).map(|name| text(name).into()).collect()),
             parents: items(&meta["ownerReferences"]).map(Parent::read).collect(),
-            keep: keep_annotation(&meta["annotations"]),
+            keep: keep.map(|(key, _)| key),
+            keep_is_label: keep.is_some_and(|(_, is_label)| is_label),
             links: facts.links().into_iter().chain(marks.as_ref().map(|_| Link::Marked.key())).collect(),
             marks,
             facts,
@@ -199,22 +202,6 @@ fn scrub(kind: &Kind, json: &mut Value) {
         remove("", "data");
         remove("", "stringData");
         remove("/metadata/annotations", "kubectl.kubernetes.io/last-applied-configuration");
-    }
-}
-
-fn keep_annotation(annotations: &Value) -> Option<&'static str> {
-    let says = |annotation: &str, word: &str| {
-        text(&annotations[annotation]).split(',').any(|option| option.trim().eq_ignore_ascii_case(word))
-    };
-    const ARGO: &str = "argocd.argoproj.io/sync-options";
-    const HELM: &str = "helm.sh/resource-policy";
-    // Someone who wrote `keep: "yes"` did not mean "delete it".
-    if annotations[KEEP_ANNOTATION].is_string() && !says(KEEP_ANNOTATION, "false") {
-        Some(KEEP_ANNOTATION)
-    } else if says(HELM, "keep") {
-        Some(HELM)
-    } else {
-        (says(ARGO, "Delete=false") || says(ARGO, "Prune=false")).then_some(ARGO)
     }
 }
 

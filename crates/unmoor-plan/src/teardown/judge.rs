@@ -15,7 +15,7 @@ use crate::finding;
 use crate::index::{Look, Object, kinds};
 use crate::snapshot::{Seen, View};
 use crate::users::Users;
-use crate::{lineage, trash};
+use crate::{lineage, protection, trash};
 
 /// How often an object may come back before deleting it again is pointless.
 const COMEBACKS: usize = 3;
@@ -117,15 +117,13 @@ pub fn all(
 }
 
 pub fn annotated(object: &Object) -> Option<Finding> {
-    object.keep.map(|annotation| {
-        finding::about(Reason::KeepAnnotation, object, format!("is annotated {annotation}"))
-    })
+    object.keep_mark().map(|mark| finding::about(Reason::KeepAnnotation, object, format!("is {mark}")))
 }
 
 /// Deleting a claim would take a `Delete` volume with it, whatever the volume's annotations say.
 fn kept_for_its_volume(claim: &Object, volume: &Object) -> Option<Judgement> {
     volume.volume().filter(|facts| !facts.retained)?;
-    let message = format!("its volume {} is annotated {}", volume.name(), volume.keep?);
+    let message = format!("its volume {} is {}", volume.name(), volume.keep_mark()?);
     Some(Judgement::Keep(finding::about(Reason::KeepAnnotation, claim, message)))
 }
 
@@ -136,9 +134,9 @@ fn guarded(object: &Object, volume: Option<&Arc<Object>>, view: &View) -> Seen<O
         let message = "is covered by the trash; see: unmoor trash";
         return Ok(Some(Judgement::Keep(finding::about(Reason::InTrash, object, message))));
     }
-    let protected = volume.map(|volume| &**volume).filter(|volume| volume.marks().protect.is_some());
-    if let Some((guard, refusal)) =
-        protected.into_iter().chain([object]).find_map(|o| Some((o, o.refusal()?)))
+    let protected = volume.filter(|volume| volume.marks().protect.is_some() && object.heeds_marks());
+    let own = protection::refusal(object, view, Look::Cached)?.map(|refusal| (object, refusal));
+    if let Some((guard, refusal)) = protected.and_then(|volume| Some((&**volume, volume.refusal()?))).or(own)
     {
         let message = format!("may not be deleted: {refusal}; the teardown goes on once that is lifted");
         return Ok(Some(Judgement::wait(finding::about(Reason::Protected, guard, message))));

@@ -80,6 +80,8 @@ fn base() -> Vec<Value> {
         rule("", &["namespaces", "persistentvolumes", "persistentvolumeclaims"], &marks),
         rule(STORAGE, &["storageclasses"], &marks),
         rule(STORAGE, &["volumeattachments"], &READ),
+        // To guard the Namespace of one that is protected.
+        rule("apps", &["statefulsets"], &READ),
         rule("events.k8s.io", &["events"], &["create"]),
     ]
 }

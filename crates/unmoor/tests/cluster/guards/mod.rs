@@ -1,6 +1,8 @@
 //! Refusing a delete, undoing one, and leaving.
 
 pub mod bin;
+mod marking;
+mod protecting;
 mod refusing;
 mod restoring;
 mod trash;

@@ -2,6 +2,7 @@
 
 mod chart;
 mod features;
+mod hook;
 mod image;
 mod lifecycle;
 mod readiness;

@@ -41,7 +41,10 @@ async fn one_screen_shows_what_is_held_and_what_is_down_to_someone_who_may_only_
             "Agents 0 up; down: lost-node",
             "Movers 0 ready; not ready: default",
             "Definitions 10 present",
-            "Admission policies 5 present; missing: unmoor-trash",
+            &format!(
+                "Admission policies {} present; missing: unmoor-trash",
+                unmoor_api::admission_policies().len() / 2 - 1
+            ),
             "Teardown policies 1 ready; not ready: roleless",
             "Teardowns 0 Tracking, 1 Blocked, 0 Deleting, 0 Done",
             &format!(
