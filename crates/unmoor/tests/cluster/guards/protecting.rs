@@ -97,7 +97,7 @@ async fn a_temporary_claim_is_protected_by_no_mark_and_a_scaled_down_one_by_each
     let temporary = format!("pvc/db-0-cache pvc/download pvc/{prime} pvc/db-0-tmp pvc/restored");
     succeeds(try_delete(&bin, &temporary).await);
     for claim in temporary.split(' ') {
-        assert!(!stdout(&bin.unmoor(&format!("plan {claim}")).await).contains("refuse"), "{claim}");
+        assert_says(stdout(&bin.unmoor(&format!("plan {claim} -o json")).await), r#""refused": false"#);
     }
     let status: Value = serde_json::from_str(&succeeds(cluster.unmoor("status -o json").await)).unwrap();
     assert!(!status["protected"].to_string().contains("Claim"), "{status}");

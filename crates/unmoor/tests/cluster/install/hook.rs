@@ -101,8 +101,8 @@ async fn a_release_is_found_in_config_maps_and_when_its_install_is_rolled_back()
     let sandbox = start().await;
     let mut helm = sandbox.helm().await.unwrap();
     helm.current_dir(ROOT).env("HELM_NAMESPACE", HOME).env("HELM_DRIVER", "configmap");
-    // No pod ever becomes ready here.
-    helm.args(INSTALL.split(' ')).args(["--atomic", "--timeout=20s"]);
+    // The API server refuses a Deployment with such an annotation.
+    helm.args(INSTALL.split(' ')).args(["--atomic", "--set-string=operator.podAnnotations.a/b/c=d"]);
     let (helm, hook) = tokio::join!(helm.output(), run_job(&sandbox));
     assert_says(succeeds(hook), "unmoor is uninstalled");
     assert_says(failed(helm.unwrap()), "has been uninstalled");
