@@ -5,6 +5,7 @@
 // Clippy takes the `type_` of two printer columns for one attribute given twice.
 #![allow(clippy::duplicated_attributes)]
 
+mod cover;
 mod duration;
 mod file_system;
 mod install;
@@ -26,6 +27,7 @@ mod validation;
 mod volume;
 mod workflow;
 
+pub use cover::WaysOut;
 pub use duration::{parse_duration, readable_duration};
 pub use file_system::{
     AccessMode, ClaimState, Csi, FileSystemStatus, Grant, HostPath, Lustre, Nfs, SecretRef, SharedClaim,

@@ -2,7 +2,11 @@
 //!
 //! A mark is a label or an annotation. Where an object has both, the one that keeps data counts.
 
+use jiff::SignedDuration;
 use serde_json::Value;
+
+use crate::names::DELETE_AFTER_ANNOTATION;
+use crate::parse_duration;
 
 /// What an object says under `key`: its annotation, and then its label.
 pub fn values<'a>(object: &'a Value, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -12,6 +16,12 @@ pub fn values<'a>(object: &'a Value, key: &str) -> impl Iterator<Item = &'a str>
 /// The value by which `keep` or `protect` is on. Someone who wrote `yes`, or a reason, did not mean "delete it".
 pub fn switched_on<'a>(object: &'a Value, key: &str) -> Option<&'a str> {
     values(object, key).find(|value| !value.trim_ascii().eq_ignore_ascii_case("false"))
+}
+
+/// The time in the trash that a class or a claim asks for, as it was written. One that cannot be read is longest.
+pub fn delete_after(object: &Value) -> Option<&str> {
+    values(object, DELETE_AFTER_ANNOTATION)
+        .max_by_key(|text| parse_duration(text).unwrap_or(SignedDuration::MAX))
 }
 
 /// The same readings as CEL. `object` is the name of a variable that is not null.

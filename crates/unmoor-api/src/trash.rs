@@ -13,9 +13,9 @@ pub struct TrashMark {
     /// A copy from a backup has another UID, and is never purged on this mark's word.
     #[serde(rename = "volumeUID")]
     pub volume_uid: String,
-    /// What the volume had before it was marked.
+    /// The volume's own policy. Unless it is `Delete`, the volume is its user's and the mark only helps a restore.
     pub reclaim_policy: String,
-    /// Absent if the class never had a duration that could be read.
+    /// Absent if neither the class nor the claim had a duration that could be read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub delete_after: Option<String>,
     pub claim: SavedClaim,
@@ -24,6 +24,18 @@ pub struct TrashMark {
     /// When the claim with `claim.uid` was seen to be gone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deleted_at: Option<Timestamp>,
+    /// The claim had been deleted when the mark was made. 0.1.0 marked a volume as soon as it was bound.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub claim_deleted: bool,
+    /// Why the volume never expires.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub no_expiry: Option<String>,
+    /// The UID of the claim to which a restore gave the volume. Any other was bound by hand.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub restored_to: Option<String>,
+    /// The volume had external-provisioner's finalizer, which that takes off a `Retain` volume.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub provisioner_finalizer: bool,
 }
 
 impl TrashMark {
@@ -40,7 +52,6 @@ pub struct SavedClaim {
     pub uid: String,
     #[serde(skip_serializing_if = "is_default")]
     pub labels: BTreeMap<String, String>,
-    /// Only those by which Helm knows its own.
     #[serde(skip_serializing_if = "is_default")]
     pub annotations: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "is_default")]

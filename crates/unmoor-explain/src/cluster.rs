@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use jiff::Timestamp;
+use unmoor_api::names::TRASH_FINALIZER;
 use unmoor_api::{Phase, readable_duration, readable_size};
+use unmoor_plan::trash::{self, Need, Sharer};
 use unmoor_plan::{Catalog, Kind, Link, Look, Object, Objects, Query, Scope, Served, View, kinds};
 
 use crate::Reference;
@@ -73,11 +75,20 @@ impl<'a> Cluster<'a> {
         self.view.volume_of(claim, Look::Live).ok().flatten()
     }
 
-    /// The other volumes that name the same storage.
-    pub(crate) fn twins_of(&self, volume: &Object) -> Vec<Arc<Object>> {
-        let handle = Scope::linked(volume.volume().map(|facts| Link::Handle(facts.handle)));
-        let same = self.view.list(&Query::new(&kinds::VOLUME, handle, Look::Live)).unwrap_or_default();
-        same.iter().filter(|other| other.uid != volume.uid).cloned().collect()
+    /// The other volumes that lose data if this one is erased.
+    pub(crate) fn sharers_of(&self, volume: &Object) -> Vec<Sharer> {
+        trash::sharers(volume, self.view, Look::Live).unwrap_or_default()
+    }
+
+    /// Whether the trash keeps a claim's volume from being erased with it. A claim that has yet to be covered
+    /// counts where admission refuses its delete until then.
+    pub(crate) fn is_saved(&self, claim: &Object, volume: &Object) -> bool {
+        let waits_for_cover = || {
+            trash::is_due_for_cover(claim, self.view) == Ok(true)
+                && self.get(&kinds::ADMISSION_BINDING, "", "unmoor-cover").is_some()
+        };
+        let is_held = claim.has_finalizer(TRASH_FINALIZER) || waits_for_cover();
+        is_held && Need::of(claim, self.view, Look::Live).is_ok_and(|need| need.saves(volume))
     }
 
     pub(crate) fn attachments(&self, volume: &Object) -> Objects {

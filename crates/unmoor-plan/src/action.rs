@@ -177,9 +177,18 @@ impl Action {
         if object.has_finalizer(name) == wanted || (wanted && object.terminating) {
             return None;
         }
-        let others = object.finalizers.iter().map(|other| &**other).filter(|other| *other != name);
-        let finalizers: Vec<&str> = others.chain(wanted.then_some(name)).collect();
-        Some(Action::patch(object, json!({"metadata": {"finalizers": finalizers}})))
+        Some(Action::patch(object, json!({})).and_finalizer(object, name, wanted))
+    }
+
+    /// Makes a patch of `object` add or remove one finalizer as well.
+    pub(crate) fn and_finalizer(mut self, object: &Object, name: &str, wanted: bool) -> Action {
+        if let Change::Merge(patch) = &mut self.change
+            && object.has_finalizer(name) != wanted
+        {
+            let others = object.finalizers.iter().map(|other| &**other).filter(|other| *other != name);
+            patch["metadata"]["finalizers"] = others.chain(wanted.then_some(name)).collect();
+        }
+        self
     }
 
     pub(crate) fn showing_only_progress(self, only_progress: bool) -> Action {

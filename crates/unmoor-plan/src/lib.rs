@@ -47,8 +47,8 @@ pub use errand::{Errand, Local};
 pub use expression::admission::{Admission, admit};
 pub use features::Features;
 pub use index::{
-    FINALIZER_MANAGERS, Facts, Fields, Key, Kind, Link, Look, Object, Parent, Query, Requirement, Scope,
-    Table, VolumeFacts, is_ours, items, kinds, text,
+    FINALIZER_MANAGERS, Facts, Fields, Key, Kind, Link, Look, Object, Overlap, Parent, Query, Requirement,
+    Scope, Table, VolumeFacts, is_ours, items, kinds, text,
 };
 pub use policy::{Access, Program};
 pub use sequence::Work;

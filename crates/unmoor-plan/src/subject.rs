@@ -37,7 +37,9 @@ pub enum Subject {
     Persistent(Arc<str>),
     /// Every verdict that admission goes by. It has those of unmoor's kinds that the operator serves.
     Guards(Arc<[Kind]>),
-    /// A PersistentVolume's place in the trash.
+    /// A claim's cover, as `namespace/name`. Once the claim is deleted, also the marking of its volume.
+    Cover(Arc<str>),
+    /// A marked PersistentVolume's place in the trash.
     Trash(Arc<str>),
     /// What a StorageClass says of the trash.
     Class(Arc<str>),
@@ -114,6 +116,7 @@ impl Subject {
             Subject::Workflow(_) => "workflow",
             Subject::Persistent(_) => "persistent_storage",
             Subject::Guards(_) => "guards",
+            Subject::Cover(_) => "cover",
             Subject::Trash(_) => "trash",
             Subject::Class(_) => "class",
             Subject::Copy(_) => "copy",
@@ -129,6 +132,7 @@ impl Subject {
         }
         match self {
             Subject::Guards(own_kinds) => guards::plan(own_kinds, view),
+            Subject::Cover(id) => trash::plan_cover(id, view),
             Subject::Trash(name) => trash::plan(name, view),
             Subject::Class(name) => trash::plan_class(name, view),
             Subject::Policy(name) => policy::plan(name, view),
@@ -189,7 +193,7 @@ impl fmt::Display for Subject {
             Subject::Policy(name) => write!(formatter, "TeardownPolicy {name}"),
             Subject::Owner(owner) => owner.fmt(formatter),
             Subject::Volume(name) | Subject::Device(name) => write!(formatter, "LocalVolume {name}"),
-            Subject::Claim(id) => write!(formatter, "PersistentVolumeClaim {id}"),
+            Subject::Claim(id) | Subject::Cover(id) => write!(formatter, "PersistentVolumeClaim {id}"),
             Subject::Node(name) => write!(formatter, "StorageNode {name}"),
             Subject::FileSystem(name) => write!(formatter, "SharedFileSystem {name}"),
             Subject::Mover(name) => write!(formatter, "DataMover {name}"),

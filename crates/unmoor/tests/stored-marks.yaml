@@ -52,3 +52,24 @@ items:
   metadata:
     name: teardownpolicies.unmoor.dev
     annotations: {unmoor.dev/uninstalling: "true"}
+- apiVersion: v1
+  kind: PersistentVolumeClaim
+  metadata:
+    namespace: shop
+    name: covered
+    finalizers: [unmoor.dev/trash]
+    annotations:
+      unmoor.dev/cover: 72h
+      unmoor.dev/held-since: "2027-01-05T10:00:00Z"
+      unmoor.dev/let-go: 0a6f3c52-6f0e-4c0b-9d0a-000000000013
+- apiVersion: v1
+  kind: PersistentVolume
+  metadata:
+    name: kept-and-being-restored
+    annotations:
+      unmoor.dev/keep: its claim was marked to be kept
+      unmoor.dev/trash: >-
+        {"volumeUID":"9e40a1d3-1b7c-4d26-a5f8-000000000013","reclaimPolicy":"Delete",
+        "claim":{"uid":"0a6f3c52-6f0e-4c0b-9d0a-000000000013","annotations":{"unmoor.dev/keep":"true"}},
+        "claimDeleted":true,"noExpiry":"its claim was marked unmoor.dev/keep",
+        "restoredTo":"0a6f3c52-6f0e-4c0b-9d0a-000000000014","provisionerFinalizer":true}

@@ -1,6 +1,7 @@
 //! What a cluster needs before the operator can run.
 
 mod agent;
+mod cover;
 mod movement;
 mod operator;
 mod orphaning;
@@ -54,13 +55,18 @@ pub fn admission_policies() -> Vec<Value> {
         ("unmoor-agent-own-node", agent::rules()),
         ("unmoor-movement-status", movement::rules()),
         ("unmoor-refuse-delete", refusal::rules()),
+        ("unmoor-cover", cover::rules()),
+        ("unmoor-cover-class", cover::class_rules()),
         ("unmoor-trash", trash::rules()),
         ("unmoor-operator-marks-only", operator::rules()),
     ];
     let object = |kind: &str, name: &str, spec: Value| json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": name}, "spec": spec});
     let with_binding = |(name, mut spec): (&str, Value)| {
         spec["failurePolicy"] = json!("Fail");
-        let binding = json!({"policyName": name, "validationActions": ["Deny"]});
+        let mut binding = json!({"policyName": name, "validationActions": ["Deny"]});
+        if spec["paramKind"].is_object() {
+            binding["paramRef"] = json!({"selector": {}, "parameterNotFoundAction": "Allow"});
+        }
         [
             object("ValidatingAdmissionPolicy", name, spec),
             object("ValidatingAdmissionPolicyBinding", name, binding),

@@ -114,6 +114,9 @@ fn judge(claim: &Object, users: &Users, cluster: &Cluster) -> Option<Orphan> {
     if receipts.is_none() || !users.unknown.is_empty() {
         orphan.doubt("not everything that could use or own it was read".to_owned());
     }
+    if let Some(volume) = cluster.volume_of(claim) {
+        orphan.doubt_if_shared(&volume, cluster);
+    }
     if claim.bound_volume().is_none() {
         orphan.evidence.push("it has no volume".to_owned());
     }

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use unmoor_plan::Object;
 
+use crate::reference::mention;
 use crate::{Cluster, Reference};
 
 #[derive(Debug, Serialize)]
@@ -76,6 +77,12 @@ impl Orphan {
             uncertain: false,
             evidence: vec![evidence],
             volume: object.bound_volume().or(object.volume().map(|_| object.name())).map(String::from),
+        }
+    }
+
+    fn doubt_if_shared(&mut self, volume: &Object, cluster: &Cluster) {
+        if let Some(other) = cluster.sharers_of(volume).first() {
+            self.doubt(format!("{} {}, so its storage may be in use", mention(&other.object), other.overlap));
         }
     }
 

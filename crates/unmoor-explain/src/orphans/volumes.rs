@@ -10,7 +10,6 @@ use unmoor_plan::{Facts, Object, Volume, items, kinds, text};
 use super::{Orphan, Reason};
 use crate::Cluster;
 use crate::details::{satisfies, time};
-use crate::reference::mention;
 
 pub fn find(namespace: &str, cluster: &Cluster) -> Vec<Orphan> {
     let mut volumes = cluster.visible(&kinds::VOLUME, "").to_vec();
@@ -87,9 +86,7 @@ fn volume(object: &Object, nodes: Option<&[Arc<Object>]>, cluster: &Cluster) -> 
 }
 
 fn with_doubts(mut orphan: Orphan, object: &Object, cluster: &Cluster) -> Orphan {
-    if let Some(twin) = cluster.twins_of(object).first() {
-        orphan.doubt(format!("{} has the same volume handle, so its storage may be in use", mention(twin)));
-    }
+    orphan.doubt_if_shared(object, cluster);
     for attachment in cluster.attachments(object).iter() {
         if let Facts::Attachment { node, .. } = &attachment.facts
             && !cluster.is_absent(&kinds::NODE, "", node)

@@ -3,17 +3,15 @@
 use std::sync::Arc;
 
 use unmoor_api::ReclaimPolicy;
-use unmoor_plan::{Object, Volume, kinds, trash};
+use unmoor_plan::trash::{self, Need};
+use unmoor_plan::{Look, Object, Volume, kinds};
 
 use super::Route;
 use super::cascade::{Cascade, Doomed};
 use crate::Cluster;
 
-/// A teardown waits for the trash to cover a volume. Any other delete of its claim does not.
 fn is_retained(volume: &Object, claim: &Doomed, cluster: &Cluster) -> bool {
-    let is_waited_for = matches!(claim.route, Route::Policy { .. })
-        && trash::is_due_for_cover(volume, cluster.view) == Ok(true);
-    is_waited_for || volume.volume().is_some_and(|facts| facts.retained)
+    volume.volume().is_some_and(|facts| facts.retained) || cluster.is_saved(&claim.object, volume)
 }
 
 pub fn local_behind(volume: &Object, cluster: &Cluster) -> Option<Arc<Object>> {
@@ -106,15 +104,11 @@ pub fn outliving(doomed: &Doomed, cascade: &Cascade) -> Option<(Arc<Object>, Str
     }
     let volume = cluster.volume_of(object).filter(|volume| !cascade.takes(volume))?;
     let (facts, claim) = (volume.volume()?, object.name());
-    let span = || {
-        trash::own_mark(&volume)
-            .and_then(|mark| mark.delete_after.clone())
-            .or_else(|| trash::delete_after(facts, cluster.view).ok()?)
-    };
     let (message, bytes) = if !is_retained(&volume, doomed, cluster) {
         (format!("is emptied, since its reclaim policy is Recycle: the data of claim {claim} is lost"), 0)
-    } else if trash::own_mark(&volume).is_some() || !facts.retained {
-        let span = span().filter(|_| volume.keep.is_none()).map(|span| format!(" for {span}"));
+    } else if !facts.retained || trash::covers(&volume) {
+        let need = Need::of(object, cluster.view, Look::Live).ok();
+        let span = need.as_ref().and_then(Need::span).map(|span| format!(" for {span}"));
         (format!("keeps the data of claim {claim} in the trash{}", span.unwrap_or_default()), facts.bytes)
     } else {
         (format!("keeps the data of claim {claim}: its reclaim policy is Retain"), facts.bytes)

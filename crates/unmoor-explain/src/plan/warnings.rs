@@ -18,13 +18,17 @@ pub fn find(cascade: &Cascade, users: &Users, previews: &[Arc<Object>]) -> Vec<S
     let mut warnings = Vec::new();
     for doomed in &cascade.doomed {
         let (object, taker) = (&doomed.object, taker(&doomed.route));
-        if let Some((annotation, taker)) = object.keep.zip(taker) {
+        let is_saved = || {
+            cascade.cluster.volume_of(object).is_some_and(|volume| cascade.cluster.is_saved(object, &volume))
+        };
+        if let Some((annotation, taker)) = object.keep.zip(taker).filter(|_| !is_saved()) {
             warnings.push(format!("{} is annotated {annotation}, which {taker} ignores", mention(object)));
         }
         warnings.extend(uncounted_loss(object, cascade));
-        if doomed.route == Route::ReclaimPolicy && trash::is_due_for_cover(object, view) == Ok(true) {
+        let is_erased = cascade.cluster.volume_of(object).is_some_and(|volume| cascade.takes(&volume));
+        if is_erased && trash::is_due_for_cover(object, view) == Ok(true) {
             warnings.push(format!(
-                "the trash has yet to cover {}, so a delete now would erase it",
+                "the trash has yet to cover {}, so a delete now would erase its volume",
                 mention(object)
             ));
         }
@@ -75,11 +79,13 @@ fn uncounted_loss(object: &Object, cascade: &Cascade) -> Option<String> {
         ));
     }
     if object.volume().is_some() && storage::erased_with(object, cascade) > 0 {
-        let twin = cascade.cluster.twins_of(object).into_iter().find(|twin| !cascade.takes(twin))?;
+        let other =
+            cascade.cluster.sharers_of(object).into_iter().find(|other| !cascade.takes(&other.object))?;
         return Some(format!(
-            "{} has the same volume handle as {}, and loses its data too",
-            mention(&twin),
-            mention(object)
+            "{} is erased, and {} {}, so that loses its data too",
+            mention(object),
+            mention(&other.object),
+            other.overlap
         ));
     }
     cascade.cluster.unknown_erasure(object)

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::json;
+use unmoor_api::names::TRASH_FINALIZER;
 use unmoor_plan::{FINALIZER_MANAGERS, Object, is_ours, kinds};
 
 use super::advice::Step;
@@ -22,6 +23,7 @@ enum Purpose {
     Dependents,
     Orphaning,
     Instances,
+    Trash,
     Unmoor,
     Unknown,
 }
@@ -38,6 +40,7 @@ fn purpose(finalizer: &str) -> Purpose {
         "foregroundDeletion" => Purpose::Dependents,
         "orphan" => Purpose::Orphaning,
         "customresourcecleanup.apiextensions.k8s.io" => Purpose::Instances,
+        TRASH_FINALIZER => Purpose::Trash,
         _ if finalizer.starts_with("external-attacher/") => Purpose::Attachments,
         _ if is_ours(finalizer) => Purpose::Unmoor,
         _ => Purpose::Unknown,
@@ -67,6 +70,7 @@ impl Tracer<'_> {
                 Purpose::Claim => self.claim_of(node, object),
                 Purpose::Attachments => self.attachment_holds(node, object),
                 Purpose::Dependents => self.dependents(node, object),
+                Purpose::Trash => self.cover(node, object),
                 Purpose::Unmoor => self.own_finalizer(node, object, finalizer),
                 Purpose::Reclaim | Purpose::Instances | Purpose::Orphaning | Purpose::Unknown => {}
             }

@@ -3,6 +3,7 @@
 mod advice;
 mod content;
 mod controllers;
+mod cover;
 mod finalizers;
 mod ours;
 mod pending;
@@ -94,6 +95,7 @@ pub enum Reason {
     Webhook,
     AdmissionPolicy,
     Teardown,
+    Trash,
     Cycle,
     SeeAbove,
     TooDeep,

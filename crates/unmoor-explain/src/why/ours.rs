@@ -172,7 +172,7 @@ impl Tracer<'_> {
 
     /// Says so if no operator is at work. One that runs without leader election has no Lease at all, so a
     /// missing Lease counts only if there is `no_other_cause`.
-    fn operator(&mut self, node: &mut Node, no_other_cause: bool) {
+    pub(super) fn operator(&mut self, node: &mut Node, no_other_cause: bool) {
         let cluster = self.cluster;
         let is_told = |node: &Node| node.causes.iter().any(|cause| cause.reason == Reason::Operator);
         if is_told(node) || node.waits_for.iter().any(is_told) {

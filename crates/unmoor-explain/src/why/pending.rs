@@ -21,6 +21,7 @@ impl Tracer<'_> {
             self.advice.warn(warning);
         }
         let volumes = objects.iter().filter_map(|claim| Some((claim, self.cluster.volume_of(claim)?)));
+        let volumes = volumes.filter(|(claim, volume)| !self.cluster.is_saved(claim, volume));
         let doomed: Vec<_> =
             volumes.filter(|(_, volume)| volume.volume().is_some_and(|facts| !facts.retained)).collect();
         let bytes = |volume: &Object| volume.volume().map_or(0, |facts| facts.bytes);

@@ -2,12 +2,14 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use unmoor_api::names::{GROUP, PURGED_ANNOTATION, TRASH_ANNOTATION, WAITING_ANNOTATION};
+use unmoor_api::names::{GROUP, KEEP_ANNOTATION, PURGED_ANNOTATION, TRASH_ANNOTATION, WAITING_ANNOTATION};
 use unmoor_api::{Phase, PolicyStatus, Size, TeardownSliceSpec, TeardownSpec, TeardownStatus, TrashMark};
 
+use super::cover::{Cover, KEPT_FOR_CLAIM};
 use super::jobs::{self, Persistent, Workflow};
 use super::movers::{self, Crew, FileSystem, Movement, Mover};
 use super::object::{items, text};
+use super::place::Place;
 use super::storage::{self, Class, LocalVolume, Request, StorageNode, annotation};
 use super::{Key, Kind, Object, kinds, source};
 use crate::policy::Policy;
@@ -53,6 +55,8 @@ pub struct Claim {
     pub is_bound: bool,
     pub is_lost: bool,
     pub is_temporary: bool,
+    pub class: Box<str>,
+    pub(super) cover: Option<Box<Cover>>,
 }
 
 #[derive(Debug)]
@@ -65,6 +69,9 @@ pub struct Volume {
     pub bytes: u64,
     /// The same for volumes that lead to the same storage.
     pub handle: Key,
+    pub place: Place,
+    /// Its `unmoor.dev/keep` is the one that the trash copied from its claim.
+    pub is_kept_for_claim: bool,
     pub trash: Option<Box<TrashMark>>,
     pub purged: bool,
     pub phase: String,
@@ -108,6 +115,8 @@ pub enum Link<'a> {
     Moves(&'a str),
     /// A volume with this [`Volume::handle`].
     Handle(Key),
+    /// A volume in this folder, or of a claim with this name. See [`Place`].
+    Near(Key),
     /// An object with [`Object::marks`].
     Marked,
     /// An unfinished record that has blockers or warnings.
@@ -124,6 +133,7 @@ impl Link<'_> {
             Link::Records { uid } => Key::of("records").and(uid),
             Link::Moves(file_system) => Key::of("moves").and(file_system),
             Link::Handle(handle) => handle.and("handle"),
+            Link::Near(place) => place.and("near"),
             Link::Marked => Key::of("marked"),
             Link::Troubled => Key::of("troubled"),
             Link::OnNode(node) => Key::of("node").and(node),
@@ -149,8 +159,8 @@ impl Facts {
         match self {
             Facts::Claim(Claim { cloning: Some(source), .. }) => [Link::UsesClaim(source).key()].into(),
             Facts::Volume(volume) => {
-                [Link::BoundTo { claim_uid: &volume.claim_uid }.key(), Link::Handle(volume.handle).key()]
-                    .into()
+                let own = [Link::BoundTo { claim_uid: &volume.claim_uid }, Link::Handle(volume.handle)];
+                own.into_iter().chain(volume.place.lies_in().map(Link::Near)).map(Link::key).collect()
             }
             Facts::Record(_, Some(status))
                 if (status.phase == Phase::Tracking && !status.blockers.is_empty())
@@ -263,6 +273,8 @@ fn claim(json: &Value) -> Facts {
         is_bound: json["status"]["phase"] == "Bound",
         is_lost: json["status"]["phase"] == "Lost",
         is_temporary: unmoor_api::is_temporary(json),
+        class: storage::class_name(json).into(),
+        cover: Cover::read(json),
     })
 }
 
@@ -273,9 +285,8 @@ fn volume(json: &Value) -> Facts {
         &annotations["pv.kubernetes.io/provisioned-by"],
         &annotations["pv.kubernetes.io/migrated-to"],
     ];
-    let class = annotations["volume.beta.kubernetes.io/storage-class"].as_str();
     Facts::Volume(Box::new(Volume {
-        class: class.unwrap_or(text(&spec["storageClassName"])).into(),
+        class: storage::class_name(json).into(),
         provisioners: provisioners.into_iter().filter_map(Value::as_str).map(String::from).collect(),
         retained: spec["persistentVolumeReclaimPolicy"] == "Retain",
         deletes: spec["persistentVolumeReclaimPolicy"] == "Delete",
@@ -284,6 +295,8 @@ fn volume(json: &Value) -> Facts {
             .and_then(|size| size.bytes())
             .unwrap_or(0),
         handle: source::handle(spec),
+        place: Place::of(spec),
+        is_kept_for_claim: annotations[KEEP_ANNOTATION] == KEPT_FOR_CLAIM,
         trash: serde_json::from_str(text(&annotations[TRASH_ANNOTATION])).ok(),
         purged: annotations[PURGED_ANNOTATION].is_string(),
         phase: text(&json["status"]["phase"]).into(),

@@ -1,5 +1,6 @@
 //! Objects as planners see them, and how they are found.
 
+mod cover;
 mod facts;
 mod fields;
 mod jobs;
@@ -8,12 +9,14 @@ mod kind;
 mod marks;
 mod movers;
 mod object;
+mod place;
 mod query;
 mod shared;
 mod source;
 mod storage;
 mod table;
 
+pub use cover::KEPT_FOR_CLAIM;
 pub use facts::{Facts, Link, Volume as VolumeFacts};
 pub use fields::Fields;
 pub use key::Key;
@@ -21,6 +24,7 @@ pub use kind::{Kind, kinds};
 pub use marks::is_ours;
 pub use movers::{Crew, Movement};
 pub use object::{FINALIZER_MANAGERS, Object, Parent, items, text};
+pub use place::Overlap;
 pub use query::{Look, Query, Requirement, Scope};
 pub use storage::{LocalVolume, Request, SELECTED_NODE, StorageNode};
 pub use table::Table;

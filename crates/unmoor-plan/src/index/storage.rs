@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 use unmoor_api::names::{
-    ABANDONED_ANNOTATION, DATA_ANNOTATION, DELETE_AFTER_ANNOTATION, PROVISIONER, PUBLISHED_ANNOTATION,
-    RELEASE_ANNOTATION, WAITING_ANNOTATION,
+    ABANDONED_ANNOTATION, DATA_ANNOTATION, PROVISIONER, PUBLISHED_ANNOTATION, RELEASE_ANNOTATION,
+    WAITING_ANNOTATION,
 };
 use unmoor_api::{LocalVolumeSpec, Size, StorageNodeSpec, StorageNodeStatus, VolumeMode, VolumeStatus};
 
@@ -86,6 +86,12 @@ pub(super) fn annotation(json: &Value, key: &str) -> Option<String> {
     json["metadata"]["annotations"][key].as_str().map(String::from)
 }
 
+/// Of a claim or a volume.
+pub(super) fn class_name(json: &Value) -> &str {
+    let by_annotation = json["metadata"]["annotations"]["volume.beta.kubernetes.io/storage-class"].as_str();
+    by_annotation.unwrap_or(text(&json["spec"]["storageClassName"]))
+}
+
 pub(super) fn local_volume(json: &Value) -> Facts {
     own(json, |spec| {
         Facts::LocalVolume(Box::new(LocalVolume {
@@ -112,7 +118,7 @@ pub(super) fn class(json: &Value) -> Facts {
         mount_options: json["mountOptions"].clone(),
         retains: json["reclaimPolicy"] == "Retain",
         waits_for_consumer: json["volumeBindingMode"] == "WaitForFirstConsumer",
-        delete_after: annotation(json, DELETE_AFTER_ANNOTATION),
+        delete_after: unmoor_api::marks::delete_after(json).map(String::from),
         waiting_for: annotation(json, WAITING_ANNOTATION),
     }))
 }
@@ -131,8 +137,7 @@ pub(super) fn request(json: &Value) -> Option<Box<Request>> {
         .then_some(())?;
     let spec = &json["spec"];
     Some(Box::new(Request {
-        class: annotation(json, "volume.beta.kubernetes.io/storage-class")
-            .unwrap_or_else(|| text(&spec["storageClassName"]).into()),
+        class: class_name(json).into(),
         node: annotation(json, SELECTED_NODE),
         mode: VolumeMode::deserialize(&spec["volumeMode"]).unwrap_or_default(),
         bytes: Size::deserialize(&spec["resources"]["requests"]["storage"])

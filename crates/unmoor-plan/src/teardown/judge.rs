@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use unmoor_api::names::TRASH_FINALIZER;
 use unmoor_api::{Finding, Reason};
 
 use super::gate::Obstacle;
@@ -12,7 +13,7 @@ use super::sharing::Sharing;
 use super::survey::{Member, Survey};
 use super::volumes;
 use crate::finding;
-use crate::index::{Look, Object, kinds};
+use crate::index::{Look, Object, VolumeFacts, kinds};
 use crate::snapshot::{Seen, View};
 use crate::users::Users;
 use crate::{lineage, trash};
@@ -110,7 +111,9 @@ pub fn all(
             Judgement::wait(finding::about(Reason::Recreated, object, message))
         } else {
             let volume = volumes.as_ref().ok().and_then(|volumes| volumes.get(&*object.uid)?.volume());
-            Judgement::Delete(volume.filter(|volume| !volume.retained).map_or(0, |volume| volume.bytes))
+            let is_erased =
+                |volume: &&VolumeFacts| !volume.retained && !object.has_finalizer(TRASH_FINALIZER);
+            Judgement::Delete(volume.filter(is_erased).map_or(0, |volume| volume.bytes))
         }))
     });
     judged
@@ -129,7 +132,7 @@ fn kept_for_its_volume(claim: &Object, volume: &Object) -> Option<Judgement> {
     Some(Judgement::Keep(finding::about(Reason::KeepAnnotation, claim, message)))
 }
 
-/// Waits for a protection to be lifted, and for the trash to cover a claim's volume. The volume is asked
+/// Waits for a protection to be lifted, and for the trash to cover a claim. The volume is asked
 /// itself, since its verdict may not have reached the claim yet.
 fn guarded(object: &Object, volume: Option<&Arc<Object>>, view: &View) -> Seen<Option<Judgement>> {
     if trash::covers(object) {
@@ -143,12 +146,9 @@ fn guarded(object: &Object, volume: Option<&Arc<Object>>, view: &View) -> Seen<O
         let message = format!("may not be deleted: {refusal}; the teardown goes on once that is lifted");
         return Ok(Some(Judgement::wait(finding::about(Reason::Protected, guard, message))));
     }
-    let Some(volume) = volume.filter(|volume| volume.volume().is_some_and(|facts| facts.deletes)) else {
-        return Ok(None);
-    };
     let message = "is about to be covered by the trash";
-    Ok(trash::is_due_for_cover(volume, view)?
-        .then(|| Judgement::wait(finding::about(Reason::Recording, volume, message))))
+    Ok(trash::is_due_for_cover(object, view)?
+        .then(|| Judgement::wait(finding::about(Reason::Recording, object, message))))
 }
 
 /// Keeps an object whose controller is alive, and is not going with this owner.

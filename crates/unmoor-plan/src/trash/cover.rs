@@ -1,112 +1,138 @@
-//! A volume that has a claim: marks it, keeps the mark current, or puts it back as it was.
+//! A claim's cover: puts it on, takes it off, and sends the volume of a deleted claim to the trash.
 
-use std::collections::BTreeMap;
+use jiff::SignedDuration;
+use unmoor_api::names::{
+    HELD_SINCE_ANNOTATION, KEEP_ANNOTATION, LET_GO_ANNOTATION, PURGED_ANNOTATION, TRASH_FINALIZER,
+};
+use unmoor_api::{Reason, TrashMark, readable_duration};
 
-use serde::Deserialize;
-use serde_json::json;
-use unmoor_api::names::{DATA_LABEL, FILE_SYSTEM_LABEL, PURGED_ANNOTATION, WAITING_ANNOTATION};
-use unmoor_api::{SavedClaim, TrashMark, parse_duration};
-
-use super::{class_of, write};
-use crate::action::Action;
-use crate::index::{Fields, Look, Object, Query, VolumeFacts, kinds, text};
-use crate::lineage::{self, Fate};
+use super::mark::{self, PROVISIONER_FINALIZER};
+use super::need::Need;
+use super::rebound::DELETED_BEFORE_MIGRATION;
+use crate::action::{Action, Plan};
+use crate::event::News;
+use crate::index::{KEPT_FOR_CLAIM, Look, Object, kinds};
 use crate::snapshot::{Seen, View};
+use crate::uninstall;
 
-/// An object's annotations may have 256 KiB in all. No number of labels may keep a volume uncovered.
-const MARK_BYTES: usize = 64 << 10;
+/// How long the cover waits for other controllers' finalizers. One of them may be waiting for ours, or be
+/// trying to clear them all.
+pub const PATIENCE: SignedDuration = SignedDuration::from_mins(10);
+const IN_USE_FINALIZER: &str = "kubernetes.io/pvc-protection";
 
-/// Whether a volume with no mark is about to get one, if it is bound.
-pub fn is_due_for_cover(object: &Object, view: &View) -> Seen<bool> {
-    let Some(volume) = object.volume().filter(|volume| volume.trash.is_none()) else { return Ok(false) };
-    // Only a provisioner could remove these, and unmoor's own static volumes have none.
-    let is_static = object.label(FILE_SYSTEM_LABEL).is_some()
-        || (object.label(DATA_LABEL).is_some() && volume.provisioners.is_empty());
-    let class = class_of(volume, view)?;
-    // An older volume may have been set to Retain against an earlier class of this name.
-    let follows_class =
-        volume.retained && class.as_ref().is_some_and(|class| class.created <= object.created);
-    let fits = class.as_ref().and_then(|class| class.class()).is_some_and(|class| {
-        class.delete_after.is_some() && (volume.deletes || (follows_class && class.retains))
-    });
-    Ok(fits && !is_static && !object.terminating)
+pub fn plan(id: &str, view: &View) -> Plan {
+    let (namespace, name) = id.split_once('/').unwrap_or_default();
+    let next = || -> Seen<Plan> {
+        let Some(claim) = view.get(&kinds::CLAIM, namespace, name, Look::Cached)? else {
+            return Ok(Plan::finished());
+        };
+        if claim.terminating {
+            let held = view.get(&kinds::CLAIM, namespace, name, Look::Live)?;
+            let held = held.filter(|held| held.uid == claim.uid && held.has_finalizer(TRASH_FINALIZER));
+            return held.map_or(Ok(Plan::finished()), |claim| see_off(&claim, view));
+        }
+        // A cover too many only delays a delete, so the cache may say that one is needed, and not that none is.
+        let look =
+            if Need::of(&claim, view, Look::Cached)?.wants_trash() { Look::Cached } else { Look::Live };
+        Ok(match Need::of(&claim, view, look)?.upkeep() {
+            Some(_) if !uninstall::is_installed(view) => Plan::default(),
+            upkeep => Plan { forget: true, ..Plan::doing(upkeep.map(|write| told(write, &claim, view))) },
+        })
+    };
+    next().unwrap_or_default()
 }
 
-pub fn upkeep(object: &Object, volume: &VolumeFacts, claim: &Object, view: &View) -> Seen<Option<Action>> {
-    let earlier = volume.trash.as_deref();
-    if earlier.is_none() && !is_due_for_cover(object, view)? {
-        return Ok(None);
-    }
-    // A chart may remove its class along with its claims, so only a class that is there can end the cover.
-    let class = class_of(volume, view)?;
-    let delete_after = match class.as_ref().and_then(|class| class.class()).map(|class| &class.delete_after) {
-        // The operator may read few kinds of owner, and must still heed a class that ends its trash.
-        Some(None)
-            if earlier.is_some_and(TrashMark::was_retained) || fate_of_claim(object, view)? != Fate::Goes =>
-        {
-            let uncover = write(object, None, policy_without_cover(object, true));
-            return Ok(Some(uncover.and_annotate(WAITING_ANNOTATION, None)));
+/// The finalizers that must leave a deleted claim before ours does.
+pub fn holders_before_ours(claim: &Object) -> Vec<&str> {
+    claim.finalizers.iter().map(|name| &**name).filter(|name| *name != TRASH_FINALIZER).collect()
+}
+
+/// Kubernetes would erase the volume when the last other finalizer goes. Until then its policy is its user's.
+fn see_off(claim: &Object, view: &View) -> Seen<Plan> {
+    let doing = |action: Action| Ok(Plan::doing([told(action, claim, view)]));
+    let let_go =
+        Action::annotate(claim, LET_GO_ANNOTATION, &*claim.uid).and_finalizer(claim, TRASH_FINALIZER, false);
+    let need = Need::of(claim, view, Look::Live)?;
+    let Some(volume) =
+        view.volume_of(claim, Look::Live)?.filter(|_| need.wants_trash() || need.volume_waits())
+    else {
+        return doing(let_go);
+    };
+    let (others, now) = (holders_before_ours(claim), view.inputs.now);
+    let mut no_expiry = need.no_expiry();
+    match (others.first(), claim.cover().held_since) {
+        (None, _) => {}
+        _ if others.contains(&IN_USE_FINALIZER) => return Ok(Plan::default()),
+        (_, None) => {
+            return doing(Action::annotate(claim, HELD_SINCE_ANNOTATION, format!("{now:.0}").as_str()));
         }
-        Some(Some(given)) if parse_duration(given).is_some() => Some(given.clone()),
-        _ => earlier.and_then(|mark| mark.delete_after.clone()),
-    };
-    let namespace = view.get(&kinds::NAMESPACE, "", claim.namespace(), Look::Cached)?;
-    let as_found = if volume.retained { "Retain" } else { "Delete" };
-    let mut mark = TrashMark {
-        volume_uid: object.uid.to_string(),
-        reclaim_policy: earlier.map_or(as_found, |mark| &mark.reclaim_policy).to_owned(),
-        delete_after,
-        claim: save(claim, view)?,
-        namespace_labels: namespace.as_deref().map(labels).unwrap_or_default(),
-        deleted_at: None,
-    };
-    if json!(mark).to_string().len() > MARK_BYTES {
-        (mark.namespace_labels, mark.claim.labels, mark.claim.annotations) = Default::default();
+        (_, Some(since)) if now.duration_since(since) < PATIENCE => {
+            return Ok(Plan { wake_at: since.checked_add(PATIENCE).ok(), ..Plan::default() });
+        }
+        (Some(other), _) => {
+            no_expiry
+                .get_or_insert(format!("{other} held its claim for over {}", readable_duration(PATIENCE)));
+        }
     }
-    let is_current = earlier == Some(&mark) && volume.retained;
-    Ok((!is_current).then(|| {
-        write(object, Some(&mark), "Retain")
-            .and_annotate(PURGED_ANNOTATION, None)
-            .and_annotate(WAITING_ANNOTATION, None)
+    doing(secure(&volume, claim, &need, no_expiry, view)?.unwrap_or(let_go))
+}
+
+/// The write that a volume needs before its claim may go.
+fn secure(
+    object: &Object,
+    claim: &Object,
+    need: &Need,
+    mut no_expiry: Option<String>,
+    view: &View,
+) -> Seen<Option<Action>> {
+    let Some(volume) = object.volume() else { return Ok(None) };
+    // Such a volume cannot wait in the trash: its object goes with the claim, or it is to be recycled.
+    if object.terminating || !(volume.retained || volume.deletes) {
+        let note = format!("its data stays for good, since claim {} was marked to be kept", volume.claim);
+        let retain = mark::set_policy(object, "Retain");
+        let retain =
+            retain.announcing(News::normal(Reason::Retained.as_str(), note).event(object, "Trash", view));
+        return Ok((need.is_kept && !volume.retained).then_some(retain));
+    }
+    // A mark that would bring `Delete` back is written again, which also defeats such a write if it is under way.
+    let earlier = mark::in_force(object);
+    match earlier {
+        None if volume.retained => return Ok(None),
+        None => {}
+        Some(mark) if mark.restored_to.as_deref() == Some(&claim.uid) => {}
+        Some(mark) if mark.claim.uid != *claim.uid => return Ok(None),
+        Some(mark) if !mark.claim_deleted => {
+            no_expiry.get_or_insert(DELETED_BEFORE_MIGRATION.to_owned());
+        }
+        Some(mark) if mark.no_expiry.is_some() || no_expiry.is_none() => return Ok(None),
+        Some(_) => {}
+    }
+    let namespace = view.get(&kinds::NAMESPACE, "", claim.namespace(), Look::Cached)?;
+    let labels = namespace.iter().flat_map(|namespace| namespace.labels.iter());
+    let mark = mark::trimmed(TrashMark {
+        volume_uid: object.uid.to_string(),
+        reclaim_policy: "Delete".to_owned(),
+        delete_after: need.delete_after().map(String::from),
+        claim: claim.cover().saved.as_deref().cloned().unwrap_or_default(),
+        namespace_labels: labels.map(|(key, value)| (key.to_string(), value.to_string())).collect(),
+        deleted_at: None,
+        claim_deleted: true,
+        no_expiry,
+        restored_to: None,
+        provisioner_finalizer: object.has_finalizer(PROVISIONER_FINALIZER)
+            || earlier.is_some_and(|mark| mark.provisioner_finalizer),
+    });
+    let write = mark::set(object, &mark).and_annotate(PURGED_ANNOTATION, None);
+    Ok(Some(match (claim.keeps_all(), object.keeps_all()) {
+        (true, false) => write.and_annotate(KEEP_ANNOTATION, KEPT_FOR_CLAIM),
+        (false, true) if volume.is_kept_for_claim => write.and_annotate(KEEP_ANNOTATION, None),
+        _ => write,
     }))
 }
 
-/// What becomes of a volume's claim. A provisioner erases a `Delete` volume by its phase alone, which is
-/// still Released for a moment after a restore.
-pub fn fate_of_claim(object: &Object, view: &View) -> Seen<Fate> {
-    let Some(volume) = object.volume().filter(|volume| volume.phase == "Bound") else {
-        return Ok(Fate::Goes);
-    };
-    view.claim_of(volume, Look::Live)?.map_or(Ok(Fate::Goes), |claim| lineage::fate(&claim, view))
-}
-
-/// A volume gets its old reclaim policy back only if its claim is there to stay.
-pub fn policy_without_cover(object: &Object, is_settled: bool) -> &'static str {
-    let Some(volume) = object.volume() else { return "Retain" };
-    let was_deleting = volume.trash.as_ref().is_some_and(|mark| !mark.was_retained());
-    // Whoever annotated it was told that this is how to keep it.
-    if volume.deletes || (was_deleting && is_settled && object.keep.is_none()) { "Delete" } else { "Retain" }
-}
-
-fn save(claim: &Object, view: &View) -> Seen<SavedClaim> {
-    let fields = Fields::of(&[
-        "spec / accessModes",
-        "spec / resources / requests / storage",
-        "metadata / annotations / meta.helm.sh/release-name",
-        "metadata / annotations / meta.helm.sh/release-namespace",
-    ]);
-    let found = view
-        .list(&Query::named(&kinds::CLAIM, claim.namespace(), claim.name(), Look::Live).reading(&fields))?;
-    let value = found.first().map(|found| fields.project(&found.value())).unwrap_or_default();
-    Ok(SavedClaim {
-        uid: claim.uid.to_string(),
-        labels: labels(claim),
-        annotations: Deserialize::deserialize(&value["metadata"]["annotations"]).unwrap_or_default(),
-        access_modes: Deserialize::deserialize(&value["spec"]["accessModes"]).unwrap_or_default(),
-        storage: text(&value["spec"]["resources"]["requests"]["storage"]).to_owned(),
-    })
-}
-
-fn labels(object: &Object) -> BTreeMap<String, String> {
-    object.labels.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect()
+/// A claim has no room for our status, so a write that fails is told in an Event.
+fn told(action: Action, claim: &Object, view: &View) -> Action {
+    let note = format!("the trash cannot go on: {} {} ", action.target().kind.name(), action.target().name);
+    let news = News { warning: true, ..News::normal(Reason::Refused.as_str(), note) };
+    action.on_failure(news.event(claim, "Trash", view))
 }

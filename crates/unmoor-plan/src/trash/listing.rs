@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::Serialize;
+use unmoor_api::names::TRASH_FINALIZER;
 
-use super::{Trashed, covers, delete_after, is_due_for_cover};
-use crate::index::{Look, Object, kinds};
+use super::{Need, Trashed, class, mark};
+use crate::index::{Look, Object, VolumeFacts, kinds};
 use crate::snapshot::{Seen, View};
 
 #[derive(Clone, Debug, Serialize)]
@@ -29,66 +30,101 @@ pub struct Entry {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum State {
     InTrash,
-    /// Released and retained, with no mark of its own. It can be restored, and never expires.
+    /// Retained with no claim, and its user's. It can be restored, and never expires.
     Retained,
     /// Its provisioner has yet to remove it.
     Purged,
-    /// Bound, of a class with a trash, and without a mark.
+    /// Bound, and its claim's delete would not send it to the trash that is asked for.
     NotCovered,
 }
 
-/// Every volume whose claim is gone while its data may be there, and every one that should be covered and is
-/// not. `everything` adds the retained volumes of classes that have no trash.
+/// Every volume whose claim is gone while its data may be there. `everything` adds the retained volumes of
+/// classes that have no trash.
 pub fn list(everything: bool, view: &View) -> Seen<Vec<Entry>> {
-    let (volumes, _) = (view.all(&kinds::VOLUME, Look::Live)?, view.all(&kinds::CLASS, Look::Live)?);
-    let entries: Vec<_> =
-        volumes.iter().filter_map(|object| entry(object, everything, view).transpose()).collect();
-    let mut entries = entries.into_iter().collect::<Seen<Vec<Entry>>>()?;
-    entries.sort_by(|a, b| (&a.namespace, &a.claim, a.expires).cmp(&(&b.namespace, &b.claim, b.expires)));
-    Ok(entries)
+    entries(view, |object, volume| {
+        let is_released = volume.phase == "Released";
+        let never = |cause: &str| format!("never expires: {cause}");
+        Ok(Some(match Trashed::of(object) {
+            Some(trashed) => match (trashed.reprieve(view)?, trashed.expires()) {
+                (Some(reprieve), _) => (State::InTrash, None, never(&reprieve)),
+                (None, None) => {
+                    (State::InTrash, None, "its clock starts when the operator sees it".to_owned())
+                }
+                (None, expires) => (State::InTrash, expires, volume.waiting_for.clone().unwrap_or_default()),
+            },
+            None if volume.phase == "Bound" => return Ok(None),
+            None if volume.purged => {
+                (State::Purged, None, format!("its provisioner has yet to erase it. {}", volume.message))
+            }
+            None if !volume.retained => return Ok(None),
+            None if volume.trash.is_some() && mark::own_mark(object).is_none() => {
+                (State::Retained, None, never("it is a copy from a backup"))
+            }
+            None if volume.trash.is_some() && !is_released => {
+                (State::Retained, None, never("it is reserved for this claim, which has yet to come"))
+            }
+            None if is_released
+                && (everything || volume.trash.is_some() || class::time_of(volume, view)?.is_some()) =>
+            {
+                (State::Retained, None, never("its reclaim policy is Retain"))
+            }
+            None => return Ok(None),
+        }))
+    })
 }
 
-fn entry(object: &Arc<Object>, everything: bool, view: &View) -> Seen<Option<Entry>> {
-    let Some(volume) = object.volume().filter(|volume| !volume.claim_uid.is_empty()) else { return Ok(None) };
-    let has_trash = delete_after(volume, view)?.is_some();
-    let is_released = volume.phase != "Bound";
-    let (state, expires, note) = match Trashed::of(object) {
-        Some(trashed) => match (trashed.reprieve(view)?, trashed.expires()) {
-            (Some(reprieve), _) => (State::InTrash, None, format!("never expires: {reprieve}")),
-            (None, None) => (State::InTrash, None, "its clock starts when the operator sees it".to_owned()),
-            (None, expires) => (State::InTrash, expires, volume.waiting_for.clone().unwrap_or_default()),
-        },
-        None if is_released && volume.purged => {
-            (State::Purged, None, format!("its provisioner has yet to erase it. {}", volume.message))
-        }
-        None if volume.phase == "Released"
-            && volume.retained
-            && (has_trash || everything || volume.trash.is_some()) =>
-        {
-            (State::Retained, None, "never expires: the trash had not covered it".to_owned())
-        }
-        None if is_released || !has_trash || covers(object) => {
+/// Every bound volume for which a trash is asked, and that would not go there now.
+pub fn uncovered(view: &View) -> Seen<Vec<Entry>> {
+    let claims = view.all(&kinds::CLAIM, Look::Live);
+    entries(view, |object, volume| {
+        let row = |note: &str| Ok(Some((State::NotCovered, None, note.to_owned())));
+        if volume.phase != "Bound" || mark::covers(object) {
             return Ok(None);
         }
-        None if volume.trash.is_some() || is_due_for_cover(object, view)? => {
-            let at_stake = if volume.retained { "" } else { "; deleting its claim now would erase it" };
-            (State::NotCovered, None, format!("the operator has yet to mark it{at_stake}"))
+        if claims.is_err() {
+            let has_trash = class::time_of(volume, view)?.is_some();
+            return if has_trash { row("its claim could not be read, and may be covered") } else { Ok(None) };
         }
-        None if volume.retained => {
-            (State::NotCovered, None, "it is set to Retain, and unmoor leaves it alone".to_owned())
+        let Some(claim) = view.claim_of(volume, Look::Live)? else { return Ok(None) };
+        let need = Need::of(&claim, view, Look::Live)?;
+        if !need.wants_trash() || (need.is_kept && volume.retained) {
+            Ok(None)
+        } else if volume.retained {
+            row("it is set to Retain, and unmoor leaves it alone")
+        } else if !need.saves(object) {
+            row("it is being deleted or is set to Recycle, so deleting its claim erases it")
+        } else if claim.has_finalizer(TRASH_FINALIZER) {
+            Ok(None)
+        } else if claim.terminating {
+            row("its claim was deleted before it was covered; set it to Retain, or it will be erased")
+        } else {
+            row("the operator has yet to cover its claim")
         }
-        None => (State::NotCovered, None, "the trash cannot cover it".to_owned()),
-    };
-    let (namespace, claim) = volume.claim_name();
-    Ok(Some(Entry {
-        object: object.clone(),
-        volume: object.name().to_owned(),
-        namespace: namespace.to_owned(),
-        claim: claim.to_owned(),
-        storage_class: volume.class.clone(),
-        bytes: volume.bytes,
-        state,
-        expires,
-        note: note.trim_end_matches([' ', '.']).to_owned(),
-    }))
+    })
+}
+
+type Standing = (State, Option<Timestamp>, String);
+
+fn entries(view: &View, judge: impl Fn(&Object, &VolumeFacts) -> Seen<Option<Standing>>) -> Seen<Vec<Entry>> {
+    let (volumes, _) = (view.all(&kinds::VOLUME, Look::Live)?, view.all(&kinds::CLASS, Look::Live)?);
+    let mut entries = Vec::new();
+    for (object, volume) in volumes.iter().filter_map(|object| Some((object, object.volume()?))) {
+        let (namespace, claim) = volume.claim_name();
+        let Some((state, expires, note)) = judge(object, volume)?.filter(|_| !claim.is_empty()) else {
+            continue;
+        };
+        entries.push(Entry {
+            object: object.clone(),
+            volume: object.name().to_owned(),
+            namespace: namespace.to_owned(),
+            claim: claim.to_owned(),
+            storage_class: volume.class.clone(),
+            bytes: volume.bytes,
+            state,
+            expires,
+            note: note.trim_end_matches([' ', '.']).to_owned(),
+        });
+    }
+    entries.sort_by(|a, b| (&a.namespace, &a.claim, a.expires).cmp(&(&b.namespace, &b.claim, b.expires)));
+    Ok(entries)
 }

@@ -1,60 +1,83 @@
-//! The trash: a volume outlives its claim for as long as its class says.
+//! The trash puts off an erasure that Kubernetes was about to make.
 //!
 //! ```text
-//! bound ─▶ covered (Retain, marked) ─▶ claim deleted: in the trash ─▶ purged (Delete)
-//!              ▲                                 │
-//!              └──────────── restore ────────────┘
+//! claim covered ─▶ claim deleted, ours its last finalizer ─▶ in the trash ─▶ purged
+//! (a finalizer;     (a Delete volume is marked and set        (Retain)        (Delete)
+//!  volume as it is)  to Retain; then the claim goes)              │
+//!       ▲                                                         │
+//!       └────────── restored: Bound, covered, then Delete ────────┘
 //! ```
 //!
-//! Expiry and restore are each one conditional write of the volume, so only one of them can win.
+//! Every step of a volume is one conditional write of it, so of two that race only one can win.
 
 mod class;
 mod cover;
 mod expiry;
 mod listing;
+mod mark;
+mod need;
+mod overlap;
+mod purge;
+mod rebound;
 mod restore;
 
 use std::sync::Arc;
 
-use serde_json::json;
-use unmoor_api::TrashMark;
-use unmoor_api::names::TRASH_ANNOTATION;
+use unmoor_api::names::TRASH_FINALIZER;
 
 pub(crate) use class::plan as plan_class;
-pub use cover::{fate_of_claim, is_due_for_cover, policy_without_cover};
+pub(crate) use cover::plan as plan_cover;
+pub use cover::{PATIENCE, holders_before_ours};
 pub use expiry::Trashed;
-pub use listing::{Entry, State, list};
+pub use listing::{Entry, State, list, uncovered};
+pub(crate) use mark::set_policy;
+pub use mark::{covers, own_mark};
+pub use need::{Need, is_due_for_cover};
+pub use overlap::{Sharer, sharers};
+pub(crate) use rebound::gets_delete_back;
 pub use restore::{Progress, Restore};
 
-use crate::action::{Action, Plan};
-use crate::index::{Facts, Kind, Look, Object, Table, VolumeFacts, kinds};
+use crate::action::Plan;
+use crate::index::{Facts, Kind, Look, Object, Table, kinds};
 use crate::snapshot::{Seen, View};
 use crate::subject::Subject;
 use crate::uninstall;
 
-/// The subjects that a change to `object` may concern. Each is forgotten again unless it has a deadline, so
-/// that a covered volume costs no task.
+/// The subjects that a change to `object` may concern. A claim whose cover is as it should be costs no task.
 pub(crate) fn arising_from<'a>(object: &Object, table: impl Fn(&Kind) -> Option<&'a Table>) -> Vec<Subject> {
-    let of_volume = |object: &Object| {
-        let volume = object.volume()?;
-        let has_trash = || table(&kinds::CLASS)?.get("", &volume.class)?.class()?.delete_after.as_ref();
-        (volume.trash.is_some() || has_trash().is_some()).then(|| Subject::Trash(object.name().into()))
-    };
-    let of_claim = |claim: &Object| of_volume(table(&kinds::VOLUME)?.get("", claim.bound_volume()?)?);
-    let all = |kind: &Kind, namespace: Option<&str>| {
-        table(kind).map(|table| table.iter(namespace)).into_iter().flatten()
+    let get =
+        |kind: &Kind, namespace: &str, name: &str| table(kind)?.get(namespace, name).map(|found| &**found);
+    let volume_of = |claim: &Object| get(&kinds::VOLUME, "", claim.bound_volume()?);
+    let of_volume =
+        |object: &Object| object.volume()?.trash.as_ref().map(|_| Subject::Trash(object.name().into()));
+    let of_claim = |claim: &Object| {
+        let is_due = if claim.terminating {
+            claim.has_finalizer(TRASH_FINALIZER)
+        } else {
+            Need::new(claim, get(&kinds::CLASS, "", &claim.claim()?.class), volume_of(claim))
+                .upkeep()
+                .is_some()
+        };
+        is_due.then(|| Subject::Cover(claim.id.clone()))
     };
     match &object.facts {
-        Facts::Volume(_) => of_volume(object).into_iter().collect(),
-        Facts::Claim(_) => of_claim(object).into_iter().collect(),
-        Facts::Class(class) if class.delete_after.is_some() || class.waiting_for.is_some() => {
-            let is_its =
-                |found: &&Arc<Object>| found.volume().is_some_and(|volume| volume.class == object.name());
-            let volumes = all(&kinds::VOLUME, None).filter(is_its).filter_map(|volume| of_volume(volume));
-            volumes.chain([Subject::Class(object.name().into())]).collect()
+        Facts::Volume(volume) => {
+            let (namespace, name) = volume.claim_name();
+            of_volume(object)
+                .into_iter()
+                .chain(get(&kinds::CLAIM, namespace, name).and_then(of_claim))
+                .collect()
         }
-        _ if object.kind == *kinds::NAMESPACE => {
-            all(&kinds::CLAIM, Some(object.name())).filter_map(|claim| of_claim(claim)).collect()
+        Facts::Claim(_) => {
+            of_claim(object).into_iter().chain(volume_of(object).and_then(of_volume)).collect()
+        }
+        Facts::Class(class) => {
+            let is_its =
+                |claim: &&Arc<Object>| claim.claim().is_some_and(|claim| *claim.class == *object.name());
+            let claims = table(&kinds::CLAIM).into_iter().flat_map(|claims| claims.iter(None)).filter(is_its);
+            let itself = (class.delete_after.is_some() || class.waiting_for.is_some())
+                .then(|| Subject::Class(object.name().into()));
+            claims.filter_map(|claim| of_claim(claim)).chain(itself).collect()
         }
         _ => Vec::new(),
     }
@@ -67,40 +90,13 @@ pub(crate) fn plan(name: &str, view: &View) -> Plan {
         else {
             return Ok(Plan::finished());
         };
-        match (view.claim_of(volume, Look::Live)?, Trashed::of(object)) {
+        Ok(match (view.claim_of(volume, Look::Live)?, Trashed::of(object)) {
             (Some(claim), _) => {
-                Ok(Plan { forget: true, ..Plan::doing(cover::upkeep(object, volume, &claim, view)?) })
+                Plan { forget: true, ..Plan::doing(rebound::with_claim(object, &claim, view)?) }
             }
-            (None, Some(trashed)) => Ok(trashed.plan(view)),
-            (None, None) => Ok(Plan::finished()),
-        }
+            (None, Some(trashed)) => trashed.plan(view),
+            (None, None) => Plan { forget: true, ..Plan::doing(rebound::after_another_claim(object)) },
+        })
     };
     if uninstall::is_installed(view) { next().unwrap_or_default() } else { Plan::default() }
-}
-
-/// The mark that was made for this very object.
-pub fn own_mark(object: &Object) -> Option<&TrashMark> {
-    object.volume()?.trash.as_deref().filter(|mark| *mark.volume_uid == *object.uid)
-}
-
-/// Whether the trash holds a volume, or would. Admission refuses to delete such a one.
-pub(crate) fn covers(object: &Object) -> bool {
-    own_mark(object).is_some() && object.volume().is_some_and(|volume| volume.retained)
-}
-
-/// `None` if the class is gone.
-fn class_of(volume: &VolumeFacts, view: &View) -> Seen<Option<Arc<Object>>> {
-    if volume.class.is_empty() { Ok(None) } else { view.get(&kinds::CLASS, "", &volume.class, Look::Live) }
-}
-
-/// What the class of a volume says of the trash, readable or not.
-pub fn delete_after(volume: &VolumeFacts, view: &View) -> Seen<Option<String>> {
-    Ok(class_of(volume, view)?.and_then(|class| class.class()?.delete_after.clone()))
-}
-
-/// Sets the mark and the reclaim policy in one write.
-fn write(object: &Object, mark: Option<&TrashMark>, reclaim_policy: &str) -> Action {
-    let mark = mark.map(|mark| json!(mark).to_string());
-    Action::patch(object, json!({"spec": {"persistentVolumeReclaimPolicy": reclaim_policy}}))
-        .and_annotate(TRASH_ANNOTATION, mark.as_deref())
 }

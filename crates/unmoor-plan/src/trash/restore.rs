@@ -5,9 +5,11 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use unmoor_api::names::RESTORED_ANNOTATION;
+use unmoor_api::names::{RESTORED_ANNOTATION, TRASH_ANNOTATION};
 use unmoor_api::{Size, TrashMark};
 
+use super::Trashed;
+use super::mark::SAFEGUARDS;
 use crate::action::Action;
 use crate::index::{Fields, Kind, Look, Object, Query, VolumeFacts, kinds, text};
 use crate::snapshot::{Seen, View};
@@ -73,7 +75,15 @@ impl Restore {
             }
             (Some(claim), _) => {
                 let reference = json!({"namespace": self.namespace, "name": self.name, "uid": claim.uid, "resourceVersion": null});
-                Action::patch(object, json!({"spec": {"claimRef": reference}}))
+                let give = Action::patch(object, json!({"spec": {"claimRef": reference}}));
+                // A volume that was bound by hand since it was marked is its user's.
+                match Trashed::of(object) {
+                    Some(Trashed { mark, .. }) => {
+                        let mark = TrashMark { restored_to: Some(claim.uid.to_string()), ..mark.clone() };
+                        give.and_annotate(TRASH_ANNOTATION, json!(mark).to_string().as_str())
+                    }
+                    None => give,
+                }
             }
         }))
     }
@@ -104,13 +114,16 @@ impl Restore {
         let spec = &object.value()["spec"];
         let asked = Size::Text(saved.storage);
         let fits = asked.bytes().is_some_and(|bytes| bytes <= volume.bytes);
-        let mut annotations = saved.annotations;
+        let (mut labels, mut annotations) = (saved.labels, saved.annotations);
+        // By anything else a tool or an operator might take it for its own.
         if volume.claim_name() != (&self.namespace, &self.name) {
-            annotations.clear();
+            for entries in [&mut labels, &mut annotations] {
+                entries.retain(|key, _| SAFEGUARDS.contains(&key.as_str()));
+            }
         }
         annotations.insert(RESTORED_ANNOTATION.to_owned(), object.uid.to_string());
         json!({
-            "metadata": {"namespace": self.namespace, "name": self.name, "labels": saved.labels, "annotations": annotations},
+            "metadata": {"namespace": self.namespace, "name": self.name, "labels": labels, "annotations": annotations},
             "spec": {
                 "volumeName": object.name(),
                 "storageClassName": volume.class,

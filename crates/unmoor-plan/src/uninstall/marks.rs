@@ -2,21 +2,23 @@
 
 use serde_json::{Value, json};
 use unmoor_api::names::{
-    BLOCKED_ANNOTATION, DATA_LABEL, FILE_SYSTEM_LABEL, GROUP, MODE_LABEL, NAMESPACE_LABEL,
-    ORDERED_ANNOTATION, OWNER_UID_LABEL, PURGED_ANNOTATION, RESTORED_ANNOTATION, SOURCE_LABEL,
-    TRASH_ANNOTATION, VOLUME_UID_LABEL, WAITING_ANNOTATION,
+    BLOCKED_ANNOTATION, COVER_ANNOTATION, DATA_LABEL, FILE_SYSTEM_LABEL, GROUP, HELD_SINCE_ANNOTATION,
+    LET_GO_ANNOTATION, MODE_LABEL, NAMESPACE_LABEL, ORDERED_ANNOTATION, OWNER_UID_LABEL, PURGED_ANNOTATION,
+    RESTORED_ANNOTATION, SOURCE_LABEL, TRASH_ANNOTATION, VOLUME_UID_LABEL, WAITING_ANNOTATION,
 };
 
+use super::retain;
 use crate::action::Action;
 use crate::catalog::Catalog;
 use crate::index::{Fields, Kind, Look, Object, Query, Scope, is_ours, kinds};
-use crate::lineage::Fate;
 use crate::snapshot::{Objects, Seen, View};
-use crate::trash;
 
 /// Those that people write, such as `keep` and `protect`, are theirs and stay.
-const ANNOTATIONS: [&str; 6] = [
+const ANNOTATIONS: [&str; 9] = [
     BLOCKED_ANNOTATION,
+    COVER_ANNOTATION,
+    HELD_SINCE_ANNOTATION,
+    LET_GO_ANNOTATION,
     ORDERED_ANNOTATION,
     PURGED_ANNOTATION,
     RESTORED_ANNOTATION,
@@ -81,9 +83,8 @@ pub fn clear(object: &Object, view: &View) -> Seen<Action> {
     let labels: Value = our_labels(object).map(|key| (key, Value::Null)).collect();
     let annotations: Value = ANNOTATIONS.into_iter().map(|key| (key, Value::Null)).collect();
     let mut patch = json!({"metadata": {"finalizers": others, "labels": labels, "annotations": annotations}});
-    if object.volume().is_some_and(|volume| volume.trash.is_some()) {
-        patch["spec"]["persistentVolumeReclaimPolicy"] =
-            trash::policy_without_cover(object, trash::fate_of_claim(object, view)? == Fate::Stays).into();
+    if retain::gets_delete_back(object, view)? {
+        patch["spec"]["persistentVolumeReclaimPolicy"] = "Delete".into();
     }
     Ok(Action::patch(object, patch))
 }

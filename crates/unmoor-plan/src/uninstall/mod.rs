@@ -1,6 +1,7 @@
 //! Leaving a cluster: what `unmoor uninstall` shows, and each of its writes.
 
 mod marks;
+mod retain;
 mod survey;
 
 use std::sync::Arc;
@@ -21,7 +22,7 @@ use crate::volume::{self, Volume};
 use crate::{finding, trash};
 
 /// The admission policies that could refuse the deletes of an uninstall. The others go last.
-const GUARDS: [&str; 2] = ["unmoor-refuse-delete", "unmoor-trash"];
+const GUARDS: [&str; 4] = ["unmoor-refuse-delete", "unmoor-cover", "unmoor-cover-class", "unmoor-trash"];
 
 /// Whether operators must stand down.
 pub fn is_under_way(view: &View) -> bool {
@@ -86,6 +87,13 @@ impl Uninstall {
                 Ok(Work::doing(
                     unmarked.map(|found| Action::annotate(&found, UNINSTALLING_ANNOTATION, "true")),
                 ))
+            }
+            // Either would let a delete through that unmoor holds back.
+            Stage::Guards | Stage::Marks
+                if let writes = retain::writes(view)?
+                    && !writes.is_empty() =>
+            {
+                Ok(Work::doing(writes))
             }
             Stage::Guards => {
                 Ok(remove(installed(view)?.iter().filter(|found| GUARDS.contains(&found.name()))))

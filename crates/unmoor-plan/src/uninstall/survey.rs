@@ -3,7 +3,7 @@
 use unmoor_api::names::{DEVICE_FINALIZER, FILE_SYSTEM_LABEL, OPERATOR_NAMESPACE};
 use unmoor_api::{Finding, Reason, readable_size};
 
-use super::{Uninstall, installed, marks, policy_roles};
+use super::{Uninstall, installed, marks, policy_roles, retain};
 use crate::index::{Look, Object, is_ours, kinds};
 use crate::lineage::Fate;
 use crate::snapshot::{Seen, View};
@@ -31,6 +31,10 @@ impl Uninstall {
             survey.note_leftovers(object);
             survey.note_pending(object, view)?;
         }
+        let at_risk = retain::find(view)?;
+        for retain::AtRisk { volume, cause } in &at_risk {
+            survey.kept.push(format!("{}: it is set to Retain, since {cause}", describe(volume)));
+        }
         let installed = installed(view)?;
         let definitions = installed.iter().filter(|found| found.kind == *kinds::DEFINITION).count();
         for (count, change) in [
@@ -38,6 +42,7 @@ impl Uninstall {
                 view.all(&kinds::LOCAL_VOLUME, Look::Live)?.len(),
                 "LocalVolumes to release, keeping their data",
             ),
+            (at_risk.len(), "volumes to set to Retain"),
             (marks::sweep(&self.kinds, view)?.len(), "objects to take unmoor's finalizers and marks off"),
             (restored, "bound volumes to give their reclaim policy Delete back"),
             (policy_roles(view)?.len(), "roles of policies to delete"),
@@ -91,25 +96,22 @@ impl Uninstall {
     }
 }
 
+fn describe(object: &Object) -> String {
+    let holds =
+        object.volume().map(|volume| format!(", {} of claim {}", readable_size(volume.bytes), volume.claim));
+    format!("{object}{}", holds.unwrap_or_default())
+}
+
 impl Survey {
     /// Returns whether this is a volume that gets `Delete` back.
     fn note_cover(&mut self, object: &Object, view: &View) -> Seen<bool> {
-        let Some(volume) = object.volume().filter(|volume| volume.trash.is_some() && volume.retained) else {
+        if !trash::covers(object) {
             return Ok(false);
-        };
-        let (fate, size, claim) =
-            (trash::fate_of_claim(object, view)?, readable_size(volume.bytes), &volume.claim);
-        match fate {
-            Fate::Goes => self.kept.push(format!(
-                "{object}, {size} of claim {claim}, in the trash: it stays Retain, and never expires"
-            )),
-            Fate::Unknown if trash::policy_without_cover(object, true) == "Delete" => self.kept.push(format!(
-                "{object}, {size} of claim {claim}: it stays Retain, since an owner of the claim cannot be read \
-                 and may be on its way out. Set it to Delete yourself"
-            )),
-            Fate::Unknown | Fate::Stays => {}
         }
-        Ok(trash::policy_without_cover(object, fate == Fate::Stays) == "Delete")
+        let gets_delete_back = retain::gets_delete_back(object, view)?;
+        let stays = format!("{}, in the trash: it stays Retain, and never expires", describe(object));
+        self.kept.extend((!gets_delete_back).then_some(stays));
+        Ok(gets_delete_back)
     }
 
     fn note_leftovers(&mut self, object: &Object) {

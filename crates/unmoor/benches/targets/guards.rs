@@ -1,4 +1,4 @@
-//! What refusing costs every other delete, and how soon a claim is back from the trash.
+//! What refusing costs every other delete, what the cover costs a claim's, and how soon a claim is back from the trash.
 
 use std::time::Instant;
 
@@ -9,34 +9,105 @@ use unmoor_sandbox::objects::{class_claim, object, volume, with};
 
 use crate::rig::{Rig, ZALANDO, figure, parts, percentile, target};
 
+const COVER: &str = unmoor_api::names::TRASH_FINALIZER;
 const ROUNDS: usize = 10;
 const DELETES: usize = 200;
+const CLAIMS: usize = 50;
 const RESTORES: usize = 30;
 
 pub async fn run() -> Result<()> {
     let rig = Rig::unaudited(&[ZALANDO]).await?;
     admission(&rig).await?;
+    let _operator = rig.operator(&[])?;
+    cover(&rig).await?;
     restore(&rig).await
 }
 
 async fn admission(rig: &Rig) -> Result<()> {
     let protected = json!({"metadata": {"annotations": {"unmoor.dev/protect": "a probe"}}});
     let probe = rig.admin.create(&with(class_claim("bench", "probe", "", "1Gi"), protected)).await?;
-    let (mut with_them, mut without) = (Vec::new(), Vec::new());
+    // One policy is evaluated for each class.
+    for name in ["trash", "plain", "unused"] {
+        let annotations = (name == "trash").then(|| json!({"unmoor.dev/delete-after": "1h"}));
+        let fields = json!({"metadata": {"annotations": annotations}, "provisioner": "csi.example.com"});
+        rig.admin.create(&with(object("storage.k8s.io/v1", "StorageClass", "", name), fields)).await?;
+    }
+    let covered = json!({"metadata": {"finalizers": [COVER]}});
+    let claim = rig.admin.create(&with(class_claim("bench", "covered", "trash", "1Gi"), covered)).await?;
+    // A dry run, since the controllers' work on a deleted claim would fall on the next request.
+    let claim = rig.admin.path(&claim).await? + "?dryRun=All";
+    let mut millis: [[Vec<f64>; 2]; 2] = Default::default();
     // The rounds alternate, so that a drift of the machine falls on both.
     for _ in 0..ROUNDS {
-        for (enforced, millis) in [(false, &mut without), (true, &mut with_them)] {
+        for enforced in [false, true] {
             enforce(rig, enforced, &probe).await?;
             for part in rig.create_all(parts("nobody", DELETES)).await? {
-                let started = Instant::now();
-                rig.admin.delete(&part).await?;
-                millis.push(started.elapsed().as_secs_f64() * 1000.0);
+                millis[0][usize::from(enforced)].push(timed(rig.admin.delete(&part)).await?);
+            }
+            for _ in 0..DELETES {
+                let delete = rig.admin.request(http::Method::DELETE, &claim, None);
+                millis[1][usize::from(enforced)].push(timed(delete).await?);
             }
         }
     }
-    let [with_them, without] = [with_them, without].map(|millis| percentile(&millis, 50));
-    figure("a ConfigMap's DELETE with no admission policy, median of 2,000", format!("{without:.2} ms"));
-    target("what unmoor's admission policies add", with_them - without, 1.0, " ms");
+    for (what, millis) in ["a ConfigMap", "a covered claim"].into_iter().zip(millis) {
+        let [without, with_them] = millis.map(|millis| percentile(&millis, 50));
+        figure(
+            &format!("the DELETE of {what} with no admission policy, median of 2,000"),
+            format!("{without:.2} ms"),
+        );
+        target("what unmoor's admission policies add", with_them - without, 1.0, " ms");
+    }
+    Ok(())
+}
+
+async fn timed<T, E>(work: impl Future<Output = Result<T, E>>) -> Result<f64, E> {
+    let started = Instant::now();
+    work.await?;
+    Ok(started.elapsed().as_secs_f64() * 1000.0)
+}
+
+fn is_covered(claim: &Value) -> bool {
+    claim["metadata"]["finalizers"].as_array().is_some_and(|all| all.contains(&json!(COVER)))
+}
+
+/// A bound claim with its volume, once the operator has covered it if its class has a trash.
+async fn bound(rig: &Rig, name: &str, class: &str) -> Result<(Value, Value)> {
+    let claim = class_claim("bench", name, class, "1Gi");
+    let disk = volume(name, "csi.example.com", "Delete", &rig.admin.create(&claim).await?);
+    let provisioned = json!({"annotations": {"pv.kubernetes.io/provisioned-by": "csi.example.com"}});
+    let disk = with(disk, json!({"metadata": provisioned, "spec": {"storageClassName": class}}));
+    let disk = rig.admin.create(&disk).await?;
+    let is_ready =
+        |found: &Value| found["status"]["phase"] == "Bound" && is_covered(found) == (class == "trash");
+    rig.admin.until(&claim, "its binding", is_ready).await?;
+    Ok((claim, disk))
+}
+
+/// From the DELETE until the claim is gone, one claim at a time and the two classes in turn.
+async fn cover(rig: &Rig) -> Result<()> {
+    let mut millis: [Vec<f64>; 2] = Default::default();
+    for round in 0..CLAIMS {
+        for (class, millis) in ["plain", "trash"].into_iter().zip(&mut millis) {
+            let (claim, disk) = bound(rig, &format!("{class}-{round}"), class).await?;
+            let removal = async {
+                rig.admin.delete(&claim).await?;
+                // Asked without a pause, which would be longer than what is measured.
+                while rig.admin.get(&claim).await?.is_some() {}
+                anyhow::Ok(())
+            };
+            millis.push(timed(removal).await?);
+            let disk =
+                rig.admin.until(&disk, "its release", |found| found["status"]["phase"] == "Released").await?;
+            ensure!((disk["spec"]["persistentVolumeReclaimPolicy"] == "Retain") == (class == "trash"));
+        }
+    }
+    let [plain, covered] = millis.map(|millis| percentile(&millis, 50));
+    figure(
+        "from a bound claim's DELETE until it is gone, with no trash, median of 50",
+        format!("{plain:.1} ms"),
+    );
+    target("what the cover adds", covered - plain, 50.0, " ms");
     Ok(())
 }
 
@@ -61,19 +132,12 @@ async fn enforce(rig: &Rig, enforced: bool, probe: &Value) -> Result<()> {
 }
 
 async fn restore(rig: &Rig) -> Result<()> {
-    let _operator = rig.operator(&[])?;
-    let fields = json!({"metadata": {"annotations": {"unmoor.dev/delete-after": "1h"}}, "provisioner": "csi.example.com"});
-    rig.admin.create(&with(object("storage.k8s.io/v1", "StorageClass", "", "trash"), fields)).await?;
-    let claim = class_claim("bench", "data", "trash", "1Gi");
-    let disk = volume("disk", "csi.example.com", "Delete", &rig.admin.create(&claim).await?);
-    let disk = rig.admin.create(&with(disk, json!({"spec": {"storageClassName": "trash"}}))).await?;
+    let (claim, disk) = bound(rig, "data", "trash").await?;
     let mark = |found: &Value| found["metadata"]["annotations"]["unmoor.dev/trash"].to_string();
-    rig.admin.until(&claim, "the first binding", |found| found["status"]["phase"] == "Bound").await?;
 
     let mut seconds = Vec::new();
     for _ in 0..RESTORES {
-        let is_covered = |found: &Value| mark(found).contains("claim") && !mark(found).contains("deletedAt");
-        rig.admin.until(&disk, "the cover", is_covered).await?;
+        rig.admin.until(&disk, "its own policy", |found| mark(found) == "null").await?;
         rig.admin.delete(&claim).await?;
         rig.admin.until(&disk, "the trash", |found| mark(found).contains("deletedAt")).await?;
 

@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use jiff::Timestamp;
 use serde_json::json;
 use unmoor_api::{readable_duration, readable_size};
-use unmoor_plan::kinds;
 use unmoor_plan::trash::{self, Entry, State};
+use unmoor_plan::{View, kinds};
 
 use crate::cluster::ClusterFlags;
 use crate::session::{Json, Session};
@@ -35,7 +35,12 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     if let Some(Command::Purge(purge)) = flags.command {
         return purge::run(purge, cluster).await;
     }
-    let mut entries = Session::open(cluster).await?.ask(|view| trash::list(false, view)).await?;
+    let all = |view: &View| {
+        let (released, bound) = (trash::list(false, view), trash::uncovered(view));
+        Ok([released?, bound?].concat())
+    };
+    let mut entries = Session::open(cluster).await?.ask(all).await?;
+    entries.sort_by(|a, b| (&a.namespace, &a.claim).cmp(&(&b.namespace, &b.claim)));
     entries.retain(|entry| {
         flags.all_namespaces || cluster.namespace().is_none_or(|only| only == entry.namespace)
     });
@@ -45,17 +50,14 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
         return terminal::json(&json!({"volumes": entries, "bytesInTrash": bytes}), true);
     }
     if entries.is_empty() {
-        terminal::line(PLAIN, "The trash is empty, and no volume waits to be covered.");
+        terminal::line(PLAIN, "The trash is empty, and no claim waits to be covered.");
         return Ok(());
     }
     show(&entries);
     terminal::line(PLAIN, "");
     terminal::line(PLAIN, &format!("In the trash: {}, with {}.", waiting().count(), readable_size(bytes)));
     terminal::line(DIM, "To bring one back: unmoor restore pvc/NAME -n NAMESPACE");
-    terminal::line(
-        DIM,
-        "To cancel an expiry: kubectl annotate pv/NAME unmoor.dev/keep=true. Retain alone does not.",
-    );
+    terminal::line(DIM, "To cancel an expiry: kubectl annotate pv/NAME unmoor.dev/keep=true");
     Ok(())
 }
 
@@ -100,13 +102,10 @@ async fn select(session: &Session, (word, name): (&str, &str)) -> Result<(Sort, 
         kind => bail!("the trash holds no {}; name a pvc, a pv or a namespace", kind.name()),
     };
     let mut entries = session.ask(|view| trash::list(sort != Sort::Namespace, view)).await?;
-    entries.retain(|entry| {
-        entry.state != State::NotCovered
-            && match sort {
-                Sort::Claim => entry.namespace == session.namespace && entry.claim == name,
-                Sort::Volume => entry.volume == name,
-                Sort::Namespace => entry.namespace == name,
-            }
+    entries.retain(|entry| match sort {
+        Sort::Claim => entry.namespace == session.namespace && entry.claim == name,
+        Sort::Volume => entry.volume == name,
+        Sort::Namespace => entry.namespace == name,
     });
     Ok((sort, entries))
 }

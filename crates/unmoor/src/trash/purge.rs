@@ -52,7 +52,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     }
     let mut left = 0;
     for entry in &entries {
-        match purge(&session, entry).await {
+        match purge(&session, entry, &entries).await {
             Ok(()) => {
                 terminal::line(GOOD, &format!("{} purged; its provisioner erases it now", entry.object))
             }
@@ -68,16 +68,18 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     Ok(())
 }
 
-async fn purge(session: &Session, entry: &Entry) -> Result<()> {
+/// `confirmed` is all that the person agreed to erase.
+async fn purge(session: &Session, entry: &Entry, confirmed: &[Entry]) -> Result<()> {
+    // The confirmation was for the data as that claim left it.
+    let is_as_shown = |now: &Trashed, entry: &Entry| {
+        now.object.uid == entry.object.uid
+            && entry.object.volume().is_some_and(|then| then.claim_uid == now.volume.claim_uid)
+    };
+    let goes_too = |other: &Trashed| Ok(confirmed.iter().any(|entry| is_as_shown(other, entry)));
     let plan = |view: &View| {
         let found = view.get(&kinds::VOLUME, "", &entry.volume, Look::Live)?;
-        // The confirmation was for the data as that claim left it.
-        let is_as_shown = |now: &Trashed| {
-            now.object.uid == entry.object.uid
-                && entry.object.volume().is_some_and(|then| then.claim_uid == now.volume.claim_uid)
-        };
-        match found.as_deref().and_then(Trashed::of).filter(is_as_shown) {
-            Some(trashed) => trashed.purge(view),
+        match found.as_deref().and_then(Trashed::of).filter(|now| is_as_shown(now, entry)) {
+            Some(trashed) => trashed.purge(&goes_too, view),
             None => Ok(Err("it is no longer in the trash as it was shown".to_owned())),
         }
     };

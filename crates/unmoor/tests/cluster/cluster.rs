@@ -41,6 +41,13 @@ impl Cluster {
         self.sandbox.kubectl().args(line.split_whitespace()).output().await.unwrap()
     }
 
+    /// Runs a command that unmoor printed, as a person who pastes it would.
+    pub async fn paste(&self, line: &str) -> Output {
+        let kubectl = Path::new(self.sandbox.kubectl().as_std().get_program()).to_owned();
+        let mut shell = tokio::process::Command::from(self.sandbox.command("/bin/sh"));
+        shell.env("PATH", kubectl.parent().unwrap()).args(["-c", line]).output().await.unwrap()
+    }
+
     /// Applies a policy with its role, and waits until it is ready.
     pub async fn add_policy(&self, name: &str, spec: Value) -> Value {
         let (manifest, file) = (with(policy(name), json!({"spec": spec})), self.sandbox.dir().join(name));
@@ -89,6 +96,11 @@ impl Person {
         annotation(&self.until(object, |found| annotation(found, mark).is_some()).await, mark)
             .unwrap()
             .to_owned()
+    }
+
+    /// Waits until the trash covers a claim, or no longer does.
+    pub async fn cover(&self, claim: &Value, wanted: bool) -> Value {
+        self.until(claim, |found| is_covered(found) == wanted).await
     }
 
     pub async fn unmarked(&self, object: &Value, mark: &str) -> Value {
@@ -152,6 +164,10 @@ pub fn fails(output: Output, says: &str) -> String {
 
 pub fn annotation<'a>(object: &'a Value, name: &str) -> Option<&'a str> {
     object["metadata"]["annotations"][format!("unmoor.dev/{name}")].as_str()
+}
+
+pub fn is_covered(claim: &Value) -> bool {
+    claim["metadata"]["finalizers"].as_array().is_some_and(|all| all.contains(&json!("unmoor.dev/trash")))
 }
 
 pub fn annotating(name: &str, value: Option<&str>) -> Value {

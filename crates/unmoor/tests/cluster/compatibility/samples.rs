@@ -101,7 +101,10 @@ fn every_mark_of_the_trash_is_read_and_written_back_without_loss() {
         let mark: api::TrashMark = round_trip(&title(sample), &serde_json::from_str(stored).unwrap());
         Some((mark.was_retained(), mark.delete_after.as_deref().and_then(api::parse_duration).is_some()))
     };
-    assert_eq!(marked().iter().filter_map(read).collect::<Vec<_>>(), [(false, true), (true, false)]);
+    assert_eq!(
+        marked().iter().filter_map(read).collect::<Vec<_>>(),
+        [(false, true), (true, false), (false, false)]
+    );
 }
 
 #[tokio::test]
@@ -175,6 +178,7 @@ fn every_stored_name_is_still_the_one_that_the_code_uses() {
     let finalizers = [
         TEARDOWN_FINALIZER,
         POLICY_FINALIZER,
+        TRASH_FINALIZER,
         DEVICE_FINALIZER,
         VOLUME_FINALIZER,
         FILE_SYSTEM_FINALIZER,
@@ -195,6 +199,9 @@ fn every_stored_name_is_still_the_one_that_the_code_uses() {
         BLOCKED_ANNOTATION,
         ORDERED_ANNOTATION,
         DELETE_AFTER_ANNOTATION,
+        COVER_ANNOTATION,
+        HELD_SINCE_ANNOTATION,
+        LET_GO_ANNOTATION,
         TRASH_ANNOTATION,
         PURGED_ANNOTATION,
         RESTORED_ANNOTATION,

@@ -149,7 +149,8 @@ async fn a_plan_shows_the_trash_and_orphans_show_what_unmoor_kept() {
     let of_class = json!({"spec": {"storageClassName": "soft"}});
     let trashed = person.create(with(postgres_claim("default", "db", 0), of_class.clone())).await;
     let disk = person.create(with(volume("disk", "disks.example.com", "Delete", &trashed), of_class)).await;
-    person.marked(&disk, "trash").await;
+    person.phase(&trashed, "Bound").await;
+    person.cover(&trashed, true).await;
     person.create(annotated(postgres_claim("default", "db", 1), "unmoor.dev/keep", "true")).await;
     let db = person.create(postgres("default", "db")).await;
     person.admin.until_tracking(&db, 2).await.unwrap();

@@ -41,12 +41,24 @@ impl Bin {
 
     /// A bound claim. `volume` tells its volumes apart.
     pub async fn disk(&self, claim: &str, volume: &str, reclaim_policy: &str) -> Disk {
-        let data = self.folder.path().join(volume).join("data");
+        self.disk_in(volume, claim, volume, reclaim_policy, json!({})).await
+    }
+
+    /// The same in a chosen folder, with `fields` added to the claim.
+    pub async fn disk_in(
+        &self,
+        folder: &str,
+        claim: &str,
+        volume: &str,
+        reclaim_policy: &str,
+        fields: Value,
+    ) -> Disk {
+        let data = self.folder.path().join(folder).join("data");
         std::fs::create_dir_all(data.parent().unwrap()).and_then(|()| std::fs::write(&data, volume)).unwrap();
         let volume = format!("{}-{volume}", self.name);
         let metadata = json!({"labels": {"app": "db"}, "annotations": {"meta.helm.sh/release-name": "shop"}});
         let more = json!({"metadata": metadata, "spec": {"volumeName": volume}});
-        let claim = with(class_claim(&self.name, claim, &self.name, "1Gi"), more);
+        let claim = with(with(class_claim(&self.name, claim, &self.name, "1Gi"), more), fields);
         let spec = json!({
             "capacity": {"storage": "2Gi"},
             "accessModes": ["ReadWriteOnce", "ReadOnlyMany"],
@@ -63,7 +75,7 @@ impl Bin {
 
     pub async fn covered(&self, claim: &str, volume: &str) -> Disk {
         let disk = self.disk(claim, volume, "Delete").await;
-        self.marked(&disk.volume, "trash").await;
+        self.cover(&disk.claim, true).await;
         disk
     }
 
@@ -93,6 +105,20 @@ impl Bin {
         assert!(disk.data.exists());
     }
 
+    pub async fn assert_erased(&self, disk: &Disk) {
+        self.gone(&disk.volume).await;
+        assert!(!disk.data.exists());
+    }
+
+    /// Asserts that the data is there, and that the trash says why it never expires.
+    pub async fn assert_stays(&self, disk: &Disk, cause: &str) {
+        self.until(&disk.volume, |found| {
+            annotation(found, "waiting-for").is_some_and(|said| said.contains(cause))
+        })
+        .await;
+        self.assert_retained(disk).await;
+    }
+
     pub async fn unmoor(&self, line: &str) -> std::process::Output {
         self.cluster.unmoor(&format!("{line} -n {}", self.name)).await
     }
@@ -113,6 +139,10 @@ impl std::ops::Deref for Bin {
     fn deref(&self) -> &Person {
         &self.person
     }
+}
+
+pub fn setting_policy(reclaim_policy: &str) -> Value {
+    json!({"spec": {"persistentVolumeReclaimPolicy": reclaim_policy}})
 }
 
 pub fn reclaim_policy(volume: &Value) -> &Value {

@@ -4,8 +4,12 @@ use super::bin::*;
 async fn a_namespace_comes_back_with_its_claims_as_they_were() {
     let bin = Bin::new(Some("1h")).await;
     let disks = [bin.covered("a", "a").await, bin.covered("b", "b").await];
-    bin.patch(&disks[0].claim, json!({"metadata": {"labels": {"added": "later"}}})).await;
-    bin.until(&disks[0].volume, |found| annotation(found, "trash").unwrap().contains("later")).await;
+    let annotations = json!({"example.com/owner": "shop", "volume.kubernetes.io/selected-node": "old", "huge": "x".repeat(70_000)});
+    bin.patch(
+        &disks[0].claim,
+        json!({"metadata": {"labels": {"added": "later"}, "annotations": annotations}}),
+    )
+    .await;
     bin.remove(&namespace(&bin.name)).await;
     for disk in &disks {
         bin.phase(&disk.volume, "Released").await;
@@ -17,13 +21,64 @@ async fn a_namespace_comes_back_with_its_claims_as_they_were() {
     assert_eq!((&back["spec"], &back["status"]["phase"]), (&disks[0].claim["spec"], &json!("Bound")));
     assert_eq!(back["metadata"]["labels"], json!({"app": "db", "added": "later"}));
     assert_eq!(back["metadata"]["annotations"]["meta.helm.sh/release-name"], "shop");
+    assert_eq!(back["metadata"]["annotations"]["example.com/owner"], "shop");
+    assert_eq!(back["metadata"]["annotations"]["volume.kubernetes.io/selected-node"], Value::Null);
+    for disk in &disks {
+        assert_eq!(reclaim_policy(&bin.unmarked(&disk.volume, "trash").await), "Delete");
+        assert!(is_covered(&bin.now(&claim(&bin.name, name(&disk.claim), json!({}))).await));
+    }
     assert_eq!(bin.listed().await, [""; 0]);
-    // Its clock has stopped, and it is covered again.
-    bin.until(&disks[0].volume, |found| {
-        annotation(found, "trash")
-            .is_some_and(|mark| mark.contains(uid(&back)) && !mark.contains("deletedAt"))
-    })
-    .await;
+}
+
+#[tokio::test]
+async fn under_another_name_a_claim_gets_its_safeguards_and_nothing_that_marks_an_owner() {
+    let bin = Bin::new(None).await;
+    let marks =
+        json!({"labels": {"unmoor.dev/keep": "true"}, "annotations": {"unmoor.dev/protect": "false"}});
+    let disk = bin.disk_in("a", "data", "a", "Delete", json!({"metadata": marks})).await;
+    bin.cover(&disk.claim, true).await;
+    bin.throw_away(&disk).await;
+
+    succeeds(bin.unmoor(&format!("restore pvc/data --to {}/copy", bin.name)).await);
+    let back = bin.cover(&claim(&bin.name, "copy", json!({})), true).await;
+    assert_eq!(back["metadata"]["labels"], marks["labels"]);
+    assert_eq!(annotation(&back, "protect"), Some("false"));
+    assert_eq!(back["metadata"]["annotations"]["meta.helm.sh/release-name"], Value::Null);
+    let volume = bin.unmarked(&disk.volume, "trash").await;
+    assert_eq!((reclaim_policy(&volume), annotation(&volume, "keep")), (&json!("Delete"), None));
+}
+
+#[tokio::test]
+async fn a_volume_that_is_reserved_by_hand_stays_listed_and_once_bound_stays_retain() {
+    let bin = Bin::on(own_cluster().await, Some("1h"), "Delete").await;
+    let (bound, unseen, reserved) = (
+        bin.covered("bound", "a").await,
+        bin.covered("unseen", "b").await,
+        bin.covered("reserved", "c").await,
+    );
+    for disk in [&bound, &unseen, &reserved] {
+        bin.throw_away(disk).await;
+        bin.patch(&disk.volume, json!({"spec": {"claimRef": {"uid": null}}})).await;
+        bin.phase(&disk.volume, "Available").await;
+    }
+    let bind = async |disk: &Disk| {
+        let anew = class_claim(&bin.name, name(&disk.claim), &bin.name, "1Gi");
+        bin.phase(&bin.create(anew).await, "Bound").await
+    };
+    bind(&bound).await;
+    assert_eq!(reclaim_policy(&bin.unmarked(&bound.volume, "trash").await), "Retain");
+    bin.cluster.kill_operator().await;
+    let claim = bind(&unseen).await;
+    bin.patch(&claim, annotating("let-go", Some(uid(&claim)))).await;
+    bin.remove(&claim).await;
+    bin.phase(&unseen.volume, "Released").await;
+
+    let _operator = bin.cluster.another_operator();
+    bin.witness().await;
+    fails(bin.unmoor("trash purge --all --yes").await, "no such volume");
+    assert_eq!(bin.listed().await, ["bound NotCovered", "reserved Retained", "unseen Retained"]);
+    assert_says(succeeds(bin.unmoor("trash").await), "reserved for this claim");
+    succeeds(bin.unmoor("restore pvc/reserved").await);
 }
 
 #[tokio::test]
@@ -69,9 +124,8 @@ async fn a_restored_volume_is_not_set_to_delete_while_it_is_still_released() {
     let restoring = async { succeeds(bin.unmoor("restore pvc/data").await) };
     let binding = async {
         let back = bin.until(&claim(&bin.name, "data", json!({})), |_| true).await;
-        let is_noticed =
-            |found: &Value| annotation(found, "trash").is_none_or(|mark| mark.contains(uid(&back)));
-        let noticed = bin.until(&disk.volume, is_noticed).await;
+        bin.cover(&back, true).await;
+        let noticed = bin.until(&disk.volume, |found| found["spec"]["claimRef"]["uid"] == uid(&back)).await;
         bin.cluster.sandbox.resume_controllers();
         assert_eq!(
             (&noticed["status"]["phase"], reclaim_policy(&noticed)),

@@ -5,7 +5,7 @@ async fn assert_nothing_of_ours_is_left(cluster: &Cluster) {
     let kinds = "crd,validatingadmissionpolicies,validatingadmissionpolicybindings,pv,pvc,sc,ns,postgresql";
     let all = succeeds(cluster.kubectl(&format!("get {kinds} -A -o json")).await);
     let ours = all.lines().filter(|line| line.contains("unmoor.dev") || line.contains("unmoor-"));
-    let theirs = ["unmoor-system", "/delete-after", "/protect", "unmoor.dev/local", "/unmoor-"];
+    let theirs = ["unmoor-system", "/delete-after", "/protect", "/keep", "unmoor.dev/local", "/unmoor-"];
     assert_eq!(
         ours.filter(|line| !theirs.iter().any(|word| line.contains(word))).collect::<Vec<_>>(),
         [""; 0]
@@ -25,6 +25,10 @@ async fn uninstall_leaves_no_mark_and_erases_nothing_with_or_without_an_operator
             bin.covered("pending", "c").await,
         );
         bin.throw_away(&thrown).await;
+        let (kept, going) = (bin.covered("kept", "d").await, bin.covered("going", "e").await);
+        bin.patch(&kept.claim, annotating("keep", Some("true"))).await;
+        let user = bin.create(with(pod(ns, "user", &["going"]), json!({"spec": {"nodeName": "n"}}))).await;
+        bin.delete(&going.claim).await;
         let parent = bin.create(object("v1", "ConfigMap", ns, "parent")).await;
         bin.patch(&pending.claim, owned_by(annotating("protect", Some("orders")), &parent)).await;
         bin.marked(&namespace(ns), "blocked").await;
@@ -46,7 +50,7 @@ async fn uninstall_leaves_no_mark_and_erases_nothing_with_or_without_an_operator
 
         let said = fails(cluster.unmoor("uninstall").await, "pass --yes");
         for expected in [
-            "bound volumes to give their reclaim policy Delete back: 1",
+            "volumes to set to Retain: 3",
             &format!("PersistentVolume {ns}-b, 2.0 GiB of claim {ns}/thrown, in the trash"),
             &format!("PersistentVolumeClaim {ns}/pending has a delete pending"),
             &format!("postgresql {ns}/db is being deleted"),
@@ -58,8 +62,12 @@ async fn uninstall_leaves_no_mark_and_erases_nothing_with_or_without_an_operator
         succeeds(cluster.unmoor("uninstall --yes").await);
         assert_nothing_of_ours_is_left(cluster).await;
         assert_eq!(reclaim_policy(&bin.now(&bound.volume).await), "Delete");
-        bin.assert_retained(&thrown).await;
-        bin.assert_retained(&pending).await;
+        succeeds(cluster.kubectl(&format!("delete pod {} -n {ns} --force", name(&user))).await);
+        bin.gone(&going.claim).await;
+        bin.remove(&kept.claim).await;
+        for disk in [&thrown, &pending, &kept, &going] {
+            bin.assert_retained(disk).await;
+        }
         bin.gone(&db).await;
         assert!(bin.now(&data).await["metadata"]["deletionTimestamp"].is_null());
         bin.remove(&alive).await;
@@ -121,8 +129,8 @@ async fn a_volume_stays_retained_if_a_held_grandparent_would_take_its_claim_or_m
         .await
         .unwrap();
     let said = fails(cluster.unmoor(&format!("uninstall {as_operator}")).await, "pass --yes");
-    assert_says(&said, &format!("claim {ns}/taken, in the trash"));
-    assert_says(&said, &format!("claim {ns}/unknown: it stays Retain, since an owner"));
+    assert_says(&said, &format!("claim {ns}/taken: it is set to Retain, since its claim is being deleted"));
+    assert_says(&said, &format!("claim {ns}/unknown: it is set to Retain, since an owner"));
     assert_says(&said, "kinds that could not be listed");
 
     bin.patch(&unknown.claim, json!({"metadata": {"finalizers": ["example.com/slow"]}})).await;
@@ -131,4 +139,20 @@ async fn a_volume_stays_retained_if_a_held_grandparent_would_take_its_claim_or_m
     bin.assert_retained(&taken).await;
     bin.assert_retained(&unknown).await;
     assert_eq!(bin.now(&unknown.claim).await["metadata"]["labels"]["unmoor.dev/mine"], "a");
+}
+
+#[tokio::test]
+async fn a_protected_claim_keeps_its_data_in_a_class_with_no_trash() {
+    let bin = Bin::on(own_cluster().await, None, "Delete").await;
+    let parent = bin.create(object("v1", "ConfigMap", &bin.name, "parent")).await;
+    let held_back = owned_by(annotating("protect", Some("orders")), &parent);
+    let (disk, plain) =
+        (bin.disk_in("a", "data", "a", "Delete", held_back).await, bin.disk("plain", "b", "Delete").await);
+    bin.remove(&parent).await;
+
+    succeeds(bin.cluster.unmoor("uninstall --yes").await);
+    let _ = bin.admin.delete(&disk.claim).await;
+    bin.phase(&disk.volume, "Released").await;
+    bin.assert_retained(&disk).await;
+    assert_eq!(reclaim_policy(&bin.now(&plain.volume).await), "Delete");
 }

@@ -42,7 +42,7 @@ async fn comes_back_from_the_trash(site: &Site) {
     };
     let written = run("writer", "head -c 1000000 /dev/urandom >/data/file; sha256sum /data/file").await;
     assert_says(&written, "/data/file");
-    site.marked(&volume, "trash").await;
+    site.cover(&claim, true).await;
     site.remove(&shop).await;
     site.phase(&volume, "Released").await;
 

@@ -69,7 +69,7 @@ async fn a_volume_in_the_trash_waits_to_be_purged_unless_it_is_abandoned() {
         let (claim, user) = ask(&[&site], "data", "20M").await;
         site.phase(&claim, "Bound").await;
         let volume = site.phase(&volume_of(&claim), "Available").await;
-        site.marked(&published(&volume), "trash").await;
+        site.cover(&claim, true).await;
         site.remove(&user).await;
         site.remove(&claim).await;
         site.phase(&published(&volume), "Released").await;

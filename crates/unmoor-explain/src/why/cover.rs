@@ -1,0 +1,53 @@
+//! The finalizer by which the trash holds a claim.
+
+use unmoor_api::WaysOut;
+use unmoor_api::names::POLICY_DEFINITION;
+use unmoor_plan::{Object, kinds, trash};
+
+use super::advice::Step;
+use super::trace::Tracer;
+use super::{Node, Reason};
+
+impl Tracer<'_> {
+    pub(super) fn cover(&mut self, node: &mut Node, claim: &Object) {
+        if !claim.terminating {
+            return;
+        }
+        let volume = claim.bound_volume().filter(|_| claim.claim().is_some_and(|claim| claim.is_bound));
+        let (namespace, name, uid) = (claim.namespace(), claim.name(), &*claim.uid);
+        let ways = WaysOut { namespace, name, uid, volume: volume.unwrap_or_default() };
+        let by_hand = match volume {
+            Some(_) => {
+                format!("keep the data with `{}`, or skip the trash with `{}`", ways.keep(), ways.skip())
+            }
+            None => format!("it has no data, so run `{}`", ways.skip()),
+        };
+        if self.cluster.is_absent(&kinds::DEFINITION, "", POLICY_DEFINITION) {
+            let cause =
+                "unmoor is not installed here, so nothing will remove it; a backup may have brought it";
+            node.note(Reason::Operator, cause);
+            return self
+                .advice
+                .suggest(Step::Decide, format!("install unmoor, or let the claim go: {by_hand}"));
+        }
+        let gives_way = claim.cover().held_since.and_then(|since| since.checked_add(trash::PATIENCE).ok());
+        let is_its_turn = trash::holders_before_ours(claim).is_empty()
+            || gives_way.is_some_and(|time| time < self.cluster.now());
+        node.note(
+            Reason::Trash,
+            match gives_way {
+                _ if is_its_turn => "unmoor's operator has yet to put its volume in the trash".to_owned(),
+                Some(time) => format!("the trash waits for the other finalizers, until {time:.0}"),
+                None => "the trash takes its volume once the other finalizers have gone".to_owned(),
+            },
+        );
+        self.operator(node, is_its_turn);
+        if is_its_turn {
+            self.advice.suggest(
+                Step::Wait,
+                format!("wait for unmoor's operator. A write that fails is told in: kubectl events --for pvc/{name} -n {namespace}"),
+            );
+            self.advice.resort_to(format!("to do without the operator, {by_hand}"));
+        }
+    }
+}

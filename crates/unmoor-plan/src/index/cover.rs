@@ -1,0 +1,65 @@
+//! What a claim says of the trash.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Value;
+use unmoor_api::names::{COVER_ANNOTATION, HELD_SINCE_ANNOTATION, RESTORED_ANNOTATION, TRASH_FINALIZER};
+use unmoor_api::{SavedClaim, marks};
+
+use super::Object;
+use super::object::{items, text};
+use super::storage::annotation;
+
+/// The value of the `unmoor.dev/keep` that a volume gets from its claim, and loses when it is restored.
+pub const KEPT_FOR_CLAIM: &str = "its claim was marked to be kept";
+
+#[derive(Debug, PartialEq)]
+pub struct Cover {
+    /// The claim's own duration, as its user wrote it.
+    pub delete_after: Option<String>,
+    /// Its class's, as last seen.
+    pub class_time: Option<String>,
+    pub held_since: Option<Timestamp>,
+    /// Starts with the UID of the volume that it was restored from.
+    pub restored_from: Option<String>,
+    /// Only while the cover holds the deleted claim, so that the index keeps no other claim's annotations.
+    pub saved: Option<Box<SavedClaim>>,
+}
+
+static NONE: Cover =
+    Cover { delete_after: None, class_time: None, held_since: None, restored_from: None, saved: None };
+
+impl Cover {
+    pub(super) fn read(json: &Value) -> Option<Box<Cover>> {
+        let metadata = &json["metadata"];
+        let deleted = text(&metadata["deletionTimestamp"]);
+        let is_held =
+            !deleted.is_empty() && items(&metadata["finalizers"]).any(|name| name == TRASH_FINALIZER);
+        let cover = Cover {
+            delete_after: marks::delete_after(json).map(String::from),
+            class_time: annotation(json, COVER_ANNOTATION),
+            held_since: text(&metadata["annotations"][HELD_SINCE_ANNOTATION]).parse().ok(),
+            restored_from: annotation(json, RESTORED_ANNOTATION),
+            saved: is_held.then(|| Box::new(save(json))),
+        };
+        (cover != NONE).then(|| Box::new(cover))
+    }
+}
+
+fn save(json: &Value) -> SavedClaim {
+    let (metadata, spec) = (&json["metadata"], &json["spec"]);
+    SavedClaim {
+        uid: text(&metadata["uid"]).to_owned(),
+        labels: Deserialize::deserialize(&metadata["labels"]).unwrap_or_default(),
+        annotations: Deserialize::deserialize(&metadata["annotations"]).unwrap_or_default(),
+        access_modes: Deserialize::deserialize(&spec["accessModes"]).unwrap_or_default(),
+        storage: text(&spec["resources"]["requests"]["storage"]).to_owned(),
+    }
+}
+
+impl Object {
+    /// Empty for anything but a claim.
+    pub fn cover(&self) -> &Cover {
+        self.claim().and_then(|claim| claim.cover.as_deref()).unwrap_or(&NONE)
+    }
+}

@@ -1,0 +1,106 @@
+//! Reads and writes the mark on a volume.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+use unmoor_api::TrashMark;
+use unmoor_api::names::{
+    BLOCKED_ANNOTATION, COVER_ANNOTATION, HELD_SINCE_ANNOTATION, KEEP_ANNOTATION, LET_GO_ANNOTATION,
+    ORDERED_ANNOTATION, PROTECT_ANNOTATION, PURGED_ANNOTATION, RESTORED_ANNOTATION, TRASH_ANNOTATION,
+    WAITING_ANNOTATION,
+};
+
+use crate::action::Action;
+use crate::index::{Object, is_ours};
+
+/// external-provisioner adds it only to a Bound volume. Without it, a volume that is deleted leaks its disk.
+pub const PROVISIONER_FINALIZER: &str = "external-provisioner.volume.kubernetes.io/finalizer";
+/// What a restored claim keeps under any name.
+pub const SAFEGUARDS: [&str; 2] = [KEEP_ANNOTATION, PROTECT_ANNOTATION];
+
+/// An object's annotations may have 256 KiB in all, and no claim may be too large for the trash.
+const MARK_BYTES: usize = 64 << 10;
+/// Kubernetes' record of one binding, which would mislead the next.
+const BINDING_DOMAINS: [&str; 3] =
+    ["pv.kubernetes.io/", "volume.kubernetes.io/", "volume.beta.kubernetes.io/"];
+const WRITTEN_BY_US: [&str; 7] = [
+    BLOCKED_ANNOTATION,
+    COVER_ANNOTATION,
+    HELD_SINCE_ANNOTATION,
+    LET_GO_ANNOTATION,
+    ORDERED_ANNOTATION,
+    RESTORED_ANNOTATION,
+    WAITING_ANNOTATION,
+];
+
+/// The mark that was made for this very object. A copy from a backup has another UID.
+pub fn own_mark(object: &Object) -> Option<&TrashMark> {
+    object.volume()?.trash.as_deref().filter(|mark| *mark.volume_uid == *object.uid)
+}
+
+/// The mark of a volume that is `Retain` only because the trash made it so.
+pub fn in_force(object: &Object) -> Option<&TrashMark> {
+    own_mark(object)
+        .filter(|mark| !mark.was_retained() && object.volume().is_some_and(|volume| volume.retained))
+}
+
+/// Whether the trash holds a volume. Admission refuses to delete such a one.
+pub fn covers(object: &Object) -> bool {
+    in_force(object).is_some()
+}
+
+/// Sets the mark and `Retain` in one write.
+pub fn set(object: &Object, mark: &TrashMark) -> Action {
+    set_policy(object, "Retain").and_annotate(TRASH_ANNOTATION, json!(mark).to_string().as_str())
+}
+
+/// Leaves the reclaim policy as it is.
+pub fn remove(object: &Object) -> Action {
+    unmarked(Action::patch(object, json!({})))
+}
+
+/// Undoes [`set`], and what the provisioner did on seeing `Retain`.
+pub fn undo(object: &Object, mark: &TrashMark) -> Action {
+    let wanted = mark.provisioner_finalizer || object.has_finalizer(PROVISIONER_FINALIZER);
+    unmarked(set_policy(object, "Delete")).and_finalizer(object, PROVISIONER_FINALIZER, wanted)
+}
+
+fn unmarked(patch: Action) -> Action {
+    let ours = [TRASH_ANNOTATION, WAITING_ANNOTATION, PURGED_ANNOTATION];
+    ours.into_iter().fold(patch, |patch, key| patch.and_annotate(key, None))
+}
+
+pub(crate) fn set_policy(volume: &Object, reclaim_policy: &str) -> Action {
+    Action::patch(volume, json!({"spec": {"persistentVolumeReclaimPolicy": reclaim_policy}}))
+}
+
+/// Leaves out what a restored claim must not get, and then the longest entries until the mark is small enough.
+pub fn trimmed(mut mark: TrashMark) -> TrashMark {
+    mark.claim.annotations.retain(|key, _| {
+        !WRITTEN_BY_US.contains(&key.as_str())
+            && !BINDING_DOMAINS.iter().any(|domain| key.starts_with(domain))
+    });
+    for (_, reason) in mark.claim.annotations.iter_mut().filter(|(key, _)| SAFEGUARDS.contains(&key.as_str()))
+    {
+        reason.truncate(reason.floor_char_boundary(MARK_BYTES / 32));
+    }
+    let mut excess = json!(mark).to_string().len().saturating_sub(MARK_BYTES);
+    for entries in [&mut mark.claim.annotations, &mut mark.namespace_labels, &mut mark.claim.labels] {
+        shed(entries, &mut excess);
+    }
+    mark
+}
+
+fn shed(entries: &mut BTreeMap<String, String>, excess: &mut usize) {
+    let mut by_size: Vec<(bool, usize, String)> = (entries.iter())
+        .filter(|(key, _)| !SAFEGUARDS.contains(&key.as_str()))
+        .map(|(key, value)| (!is_ours(key), key.len() + json!(value).to_string().len(), key.clone()))
+        .collect();
+    by_size.sort();
+    while *excess > 0
+        && let Some((_, bytes, key)) = by_size.pop()
+    {
+        entries.remove(&key);
+        *excess = excess.saturating_sub(bytes);
+    }
+}

@@ -1,0 +1,82 @@
+//! The volumes that only unmoor keeps from being erased, and that are set to `Retain` before it goes.
+
+use std::sync::Arc;
+
+use unmoor_api::names::TRASH_FINALIZER;
+
+use crate::action::Action;
+use crate::index::{Look, Object, kinds};
+use crate::lineage::{self, Fate};
+use crate::snapshot::{Seen, View};
+use crate::trash::{self, Need};
+
+pub struct AtRisk {
+    pub volume: Arc<Object>,
+    pub cause: &'static str,
+}
+
+/// Those that are not `Retain` yet.
+pub fn find(view: &View) -> Seen<Vec<AtRisk>> {
+    let lists = [&kinds::CLAIM, &kinds::VOLUME, &kinds::CLASS, &kinds::NAMESPACE]
+        .map(|kind| view.all(kind, Look::Live));
+    let lists = lists.into_iter().collect::<Seen<Vec<_>>>()?;
+    let at_risk = |claim: &Arc<Object>| -> Seen<Option<AtRisk>> {
+        let erasable = |volume: &Arc<Object>| volume.volume().is_some_and(|facts| !facts.retained);
+        let Some(volume) = view.volume_of(claim, Look::Live)?.filter(erasable) else { return Ok(None) };
+        Ok(cause(claim, &volume, view)?.map(|cause| AtRisk { volume, cause }))
+    };
+    let found: Vec<_> = lists[0].iter().filter_map(|claim| at_risk(claim).transpose()).collect();
+    found.into_iter().collect()
+}
+
+pub fn writes(view: &View) -> Seen<Vec<Action>> {
+    Ok(find(view)?.iter().map(|found| trash::set_policy(&found.volume, "Retain")).collect())
+}
+
+/// Whether a marked volume gets `Delete` back, as it would from the operator.
+pub fn gets_delete_back(object: &Object, view: &View) -> Seen<bool> {
+    let Some(volume) = object.volume().filter(|volume| volume.phase == "Bound") else { return Ok(false) };
+    let Some(claim) = view.claim_of(volume, Look::Live)? else { return Ok(false) };
+    Ok(trash::gets_delete_back(object, &claim, view)? && cause(&claim, object, view)?.is_none())
+}
+
+/// A tool that was refused a delete tries again, and nothing in the cluster shows that. So whatever is protected
+/// counts as held back.
+fn cause(claim: &Object, volume: &Object, view: &View) -> Seen<Option<&'static str>> {
+    if claim.claim().is_none_or(|claim| claim.is_temporary) {
+        return Ok(None);
+    }
+    let need = Need::of(claim, view, Look::Live)?;
+    if need.is_kept {
+        return Ok(Some("it is marked to be kept"));
+    }
+    if volume.marks().protect.is_some() || is_guarded(claim, view, &mut { lineage::MAX_ANCESTORS })? {
+        return Ok(Some("a delete of its claim is refused only while unmoor is there"));
+    }
+    let is_covered = claim.has_finalizer(TRASH_FINALIZER) || need.wants_trash() || trash::covers(volume);
+    Ok(match lineage::fate(claim, view)? {
+        _ if need.is_waived() => None,
+        Fate::Goes => Some("its claim is being deleted"),
+        Fate::Unknown if is_covered => {
+            Some("an owner of its claim cannot be read, and may be on its way out")
+        }
+        Fate::Unknown | Fate::Stays => None,
+    })
+}
+
+/// Whether admission refuses to delete an object, or an owner that would take it along.
+fn is_guarded(object: &Object, view: &View, lookups_left: &mut usize) -> Seen<bool> {
+    if object.refusal().is_some() {
+        return Ok(true);
+    }
+    for parent in &object.parents {
+        let Some(left) = lookups_left.checked_sub(1) else { break };
+        *lookups_left = left;
+        if let Ok(Some(found)) = lineage::resolve(parent, object, view, Look::Live)
+            && is_guarded(&found, view, lookups_left)?
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
