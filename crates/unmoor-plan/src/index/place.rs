@@ -101,7 +101,9 @@ fn paths(spec: &Value) -> Vec<(String, String)> {
             [Some(smb(&handle[..handle.len().min(2)].join("/"))), by_attributes]
         }
         driver @ ("file.csi.azure.com" | "blob.csi.azure.com") if handle.len() >= 3 => {
-            [Some((format!("{driver} {}", handle[1]), handle[2].to_owned())), None]
+            // The fourth part of a file share's handle is a disk image in it, if any.
+            let disk = handle.get(3).filter(|_| driver.starts_with("file.")).unwrap_or(&"");
+            [Some((format!("{driver} {}", handle[1]), format!("{}/{disk}", handle[2]))), None]
         }
         driver if driver.ends_with("cephfs.csi.ceph.com") => ["subvolumePath", "rootPath"].map(|name| {
             let root = format!("cephfs {} {}", attribute("clusterID"), attribute("fsName"));
