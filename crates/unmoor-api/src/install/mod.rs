@@ -2,11 +2,13 @@
 
 mod agent;
 mod cover;
+mod heeding;
 mod movement;
 mod operator;
 mod orphaning;
 mod refusal;
 mod trash;
+mod warning;
 
 use kube::CustomResourceExt;
 use serde_json::{Value, json};
@@ -59,11 +61,13 @@ pub fn admission_policies() -> Vec<Value> {
         ("unmoor-cover-class", cover::class_rules()),
         ("unmoor-trash", trash::rules()),
         ("unmoor-operator-marks-only", operator::rules()),
+        (warning::NAME, warning::rules()),
     ];
     let object = |kind: &str, name: &str, spec: Value| json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": name}, "spec": spec});
     let with_binding = |(name, mut spec): (&str, Value)| {
-        spec["failurePolicy"] = json!("Fail");
-        let mut binding = json!({"policyName": name, "validationActions": ["Deny"]});
+        let (on_failure, action) = if name == warning::NAME { ("Ignore", "Warn") } else { ("Fail", "Deny") };
+        spec["failurePolicy"] = json!(on_failure);
+        let mut binding = json!({"policyName": name, "validationActions": [action]});
         if spec["paramKind"].is_object() {
             binding["paramRef"] = json!({"selector": {}, "parameterNotFoundAction": "Allow"});
         }
