@@ -1,6 +1,7 @@
 //! What a cluster needs before the operator can run.
 
 mod agent;
+mod cover;
 mod heeding;
 mod movement;
 mod operator;
@@ -56,6 +57,8 @@ pub fn admission_policies() -> Vec<Value> {
         ("unmoor-agent-own-node", agent::rules()),
         ("unmoor-movement-status", movement::rules()),
         ("unmoor-refuse-delete", refusal::rules()),
+        ("unmoor-cover", cover::rules()),
+        ("unmoor-cover-class", cover::class_rules()),
         ("unmoor-trash", trash::rules()),
         ("unmoor-operator-marks-only", operator::rules()),
         (warning::NAME, warning::rules()),
@@ -64,7 +67,10 @@ pub fn admission_policies() -> Vec<Value> {
     let with_binding = |(name, mut spec): (&str, Value)| {
         let (on_failure, action) = if name == warning::NAME { ("Ignore", "Warn") } else { ("Fail", "Deny") };
         spec["failurePolicy"] = json!(on_failure);
-        let binding = json!({"policyName": name, "validationActions": [action]});
+        let mut binding = json!({"policyName": name, "validationActions": [action]});
+        if spec["paramKind"].is_object() {
+            binding["paramRef"] = json!({"selector": {}, "parameterNotFoundAction": "Allow"});
+        }
         [
             object("ValidatingAdmissionPolicy", name, spec),
             object("ValidatingAdmissionPolicyBinding", name, binding),
