@@ -48,7 +48,10 @@ rules:
 - apiGroups: [admissionregistration.k8s.io]
   resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
   resourceNames: {{ uniq $policies | toJson }}
-  verbs: [get, list, delete]
+  verbs: [delete]
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
+  verbs: [get, list]
 # Policies' roles, whose names the chart cannot know.
 - apiGroups: [rbac.authorization.k8s.io]
   resources: [clusterroles]
