@@ -11,7 +11,7 @@ use unmoor_plan::trash::{self, Need, Sharer};
 use unmoor_plan::{Catalog, Kind, Link, Look, Object, Objects, Query, Scope, Served, View, kinds};
 
 use crate::Reference;
-use crate::admission::Gates;
+use crate::admission::{COVER, Gates};
 use crate::details::capacity;
 use crate::pending::Kept;
 use crate::reference::mention;
@@ -84,8 +84,8 @@ impl<'a> Cluster<'a> {
     /// counts where admission refuses its delete until then.
     pub(crate) fn is_saved(&self, claim: &Object, volume: &Object) -> bool {
         let waits_for_cover = || {
-            trash::is_due_for_cover(claim, self.view) == Ok(true)
-                && self.get(&kinds::ADMISSION_BINDING, "", "unmoor-cover").is_some()
+            matches!(trash::refusal(claim, self.view), Ok(Some(_)))
+                && self.get(&kinds::ADMISSION_BINDING, "", COVER).is_some()
         };
         let is_held = claim.has_finalizer(TRASH_FINALIZER) || waits_for_cover();
         is_held && Need::of(claim, self.view, Look::Live).is_ok_and(|need| need.saves(volume))

@@ -32,6 +32,8 @@ mod snapshot;
 mod store;
 mod subject;
 mod teardown;
+#[cfg(test)]
+mod testing;
 pub mod trash;
 pub mod uninstall;
 mod users;

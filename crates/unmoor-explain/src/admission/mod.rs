@@ -14,6 +14,7 @@ use unmoor_plan::{Admission, Fields, Kind, Look, Object, Query, Scope, admit, it
 
 use crate::Cluster;
 use crate::reference::{arguments, mention};
+pub use ours::COVER;
 use rules::Request;
 
 const GROUP: &str = "admissionregistration.k8s.io";

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use unmoor_api::names::PROTECT_ANNOTATION;
 use unmoor_plan::{Look, Object, protection, trash};
 
@@ -11,6 +11,8 @@ use super::rules::Request;
 use crate::reference::{arguments, mention};
 
 const REFUSAL: &str = "unmoor-refuse-delete";
+pub const COVER: &str = "unmoor-cover";
+const COVER_BY_CLASS: &str = "unmoor-cover-class";
 const TRASH: &str = "unmoor-trash";
 
 /// `None` if the policy has nothing to say to this request.
@@ -19,6 +21,11 @@ pub fn to_evaluate<'a>(gate: &Object, spec: &'a Value, request: &Request) -> Opt
     match gate.name() {
         _ if request.operation != Operation::Delete => None,
         TRASH => trash::own_mark(object).map(|_| Cow::Borrowed(spec)),
+        // The two make one test between them, for which the second takes every class as a parameter.
+        name @ (COVER | COVER_BY_CLASS) if (name == COVER) == object.claim().is_some() => {
+            let cause = trash::refusal(object, cluster.view).ok()??;
+            Some(Cow::Owned(json!({"validations": [{"expression": "false", "message": cause}]})))
+        }
         REFUSAL => match protection::refusal(object, cluster.view, Look::Live) {
             Ok(refusal) if object.heeds_marks() => refusal.map(|_| Cow::Borrowed(spec)),
             Ok(refusal) => refusal.map(|_| Cow::Owned(as_watched(spec))),
@@ -42,7 +49,9 @@ pub fn way_out(gate: &Object, request: &Request) -> String {
     let Request { object, cluster, .. } = *request;
     let (it, target) = (mention(object), arguments(object));
     let lift = |commands: String| format!("if {it} really is to go, lift its protection: {commands}");
-    if gate.name() == REFUSAL && object.protection().is_some() {
+    if gate.name() == COVER {
+        "start unmoor's operator. A delete that is refused prints the commands that do without it".to_owned()
+    } else if gate.name() == REFUSAL && object.protection().is_some() {
         let commands =
             object.protection_verbs().map(|verb| format!("kubectl {verb} {target} {PROTECT_ANNOTATION}-"));
         lift(Vec::from_iter(commands).join(" && "))

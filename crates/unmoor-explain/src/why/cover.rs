@@ -1,7 +1,6 @@
 //! The finalizer by which the trash holds a claim.
 
 use unmoor_api::WaysOut;
-use unmoor_api::names::POLICY_DEFINITION;
 use unmoor_plan::{Object, kinds, trash};
 
 use super::advice::Step;
@@ -10,9 +9,6 @@ use super::{Node, Reason};
 
 impl Tracer<'_> {
     pub(super) fn cover(&mut self, node: &mut Node, claim: &Object) {
-        if !claim.terminating {
-            return;
-        }
         let volume = claim.bound_volume().filter(|_| claim.claim().is_some_and(|claim| claim.is_bound));
         let (namespace, name, uid) = (claim.namespace(), claim.name(), &*claim.uid);
         let ways = WaysOut { namespace, name, uid, volume: volume.unwrap_or_default() };
@@ -22,13 +18,16 @@ impl Tracer<'_> {
             }
             None => format!("it has no data, so run `{}`", ways.skip()),
         };
-        if self.cluster.is_absent(&kinds::DEFINITION, "", POLICY_DEFINITION) {
+        if self.cluster.catalog.find(&kinds::POLICY).is_none() {
             let cause =
                 "unmoor is not installed here, so nothing will remove it; a backup may have brought it";
             node.note(Reason::Operator, cause);
             return self
                 .advice
                 .suggest(Step::Decide, format!("install unmoor, or let the claim go: {by_hand}"));
+        }
+        if !claim.terminating {
+            return;
         }
         let gives_way = claim.cover().held_since.and_then(|since| since.checked_add(trash::PATIENCE).ok());
         let is_its_turn = trash::holders_before_ours(claim).is_empty()

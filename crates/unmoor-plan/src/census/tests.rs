@@ -1,33 +1,11 @@
-use std::sync::Arc;
-
 use serde_json::{Value, json};
 use unmoor_api::names::API_VERSION;
 
 use super::*;
-use crate::index::{Query, Table};
-use crate::snapshot::{Inputs, KindInfo, Lookup, Snapshot, Unseen};
+use crate::snapshot::Inputs;
+use crate::testing::Cluster;
 
 const NOON: &str = "2027-01-05T12:00:00Z";
-
-/// Objects by kind. One kind may be forbidden.
-struct Cluster(Vec<(&'static Kind, Value)>, Option<&'static Kind>);
-
-impl Snapshot for Cluster {
-    fn read(&self, query: &Query) -> Lookup<Objects> {
-        if self.1 == Some(&query.kind) {
-            return Err(Unseen::Forbidden { verb: "list", resource: query.kind.name().to_owned() });
-        }
-        let mut table = Table::default();
-        for (kind, json) in self.0.iter().filter(|(kind, _)| **kind == query.kind) {
-            table.insert(Arc::new(Object::new(kind, json.clone(), &query.fields)));
-        }
-        Ok(table.find(query).into())
-    }
-
-    fn describe(&self, kind: &Kind) -> Lookup<KindInfo> {
-        Ok(KindInfo { plural: kind.name().to_owned(), namespaced: false })
-    }
-}
 
 fn at_noon(cluster: &Cluster) -> Overview {
     Overview::take(&View::new(cluster, &Inputs { now: NOON.parse().unwrap(), ..Inputs::default() }))

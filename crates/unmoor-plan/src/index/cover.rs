@@ -3,7 +3,9 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
-use unmoor_api::names::{COVER_ANNOTATION, HELD_SINCE_ANNOTATION, RESTORED_ANNOTATION, TRASH_FINALIZER};
+use unmoor_api::names::{
+    COVER_ANNOTATION, HELD_SINCE_ANNOTATION, LET_GO_ANNOTATION, RESTORED_ANNOTATION, TRASH_FINALIZER,
+};
 use unmoor_api::{SavedClaim, marks};
 
 use super::Object;
@@ -20,14 +22,22 @@ pub struct Cover {
     /// Its class's, as last seen.
     pub class_time: Option<String>,
     pub held_since: Option<Timestamp>,
+    /// Admission lets it go without the cover.
+    pub is_let_go: bool,
     /// Starts with the UID of the volume that it was restored from.
     pub restored_from: Option<String>,
     /// Only while the cover holds the deleted claim, so that the index keeps no other claim's annotations.
     pub saved: Option<Box<SavedClaim>>,
 }
 
-static NONE: Cover =
-    Cover { delete_after: None, class_time: None, held_since: None, restored_from: None, saved: None };
+static NONE: Cover = Cover {
+    delete_after: None,
+    class_time: None,
+    held_since: None,
+    is_let_go: false,
+    restored_from: None,
+    saved: None,
+};
 
 impl Cover {
     pub(super) fn read(json: &Value) -> Option<Box<Cover>> {
@@ -39,6 +49,7 @@ impl Cover {
             delete_after: marks::delete_after(json).map(String::from),
             class_time: annotation(json, COVER_ANNOTATION),
             held_since: text(&metadata["annotations"][HELD_SINCE_ANNOTATION]).parse().ok(),
+            is_let_go: annotation(json, LET_GO_ANNOTATION).is_some_and(|uid| metadata["uid"] == uid),
             restored_from: annotation(json, RESTORED_ANNOTATION),
             saved: is_held.then(|| Box::new(save(json))),
         };

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::json;
 use unmoor_api::TrashMark;
 use unmoor_api::names::{
-    BLOCKED_ANNOTATION, COVER_ANNOTATION, HELD_SINCE_ANNOTATION, KEEP_ANNOTATION, LET_GO_ANNOTATION,
-    ORDERED_ANNOTATION, PROTECT_ANNOTATION, PURGED_ANNOTATION, RESTORED_ANNOTATION, TRASH_ANNOTATION,
-    WAITING_ANNOTATION,
+    BLOCKED_ANNOTATION, COVER_ANNOTATION, DELETE_PENDING_ANNOTATION, HELD_SINCE_ANNOTATION, KEEP_ANNOTATION,
+    LET_GO_ANNOTATION, ORDERED_ANNOTATION, PROTECT_ANNOTATION, PURGED_ANNOTATION, RESTORED_ANNOTATION,
+    TRASH_ANNOTATION, WAITING_ANNOTATION,
 };
 
 use crate::action::Action;
@@ -23,9 +23,10 @@ const MARK_BYTES: usize = 64 << 10;
 /// Kubernetes' record of one binding, which would mislead the next.
 const BINDING_DOMAINS: [&str; 3] =
     ["pv.kubernetes.io/", "volume.kubernetes.io/", "volume.beta.kubernetes.io/"];
-const WRITTEN_BY_US: [&str; 7] = [
+const WRITTEN_BY_US: [&str; 8] = [
     BLOCKED_ANNOTATION,
     COVER_ANNOTATION,
+    DELETE_PENDING_ANNOTATION,
     HELD_SINCE_ANNOTATION,
     LET_GO_ANNOTATION,
     ORDERED_ANNOTATION,

@@ -20,6 +20,8 @@ mod overlap;
 mod purge;
 mod rebound;
 mod restore;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -32,7 +34,7 @@ pub use expiry::Trashed;
 pub use listing::{Entry, State, list, uncovered};
 pub(crate) use mark::set_policy;
 pub use mark::{covers, own_mark};
-pub use need::{Need, is_due_for_cover};
+pub use need::{Need, is_due_for_cover, refusal};
 pub use overlap::{Sharer, sharers};
 pub(crate) use rebound::gets_delete_back;
 pub use restore::{Progress, Restore};

@@ -123,3 +123,15 @@ pub fn is_due_for_cover(object: &Object, view: &View) -> Seen<bool> {
     // The volume is left out, so that a teardown of many claims asks only for their few classes.
     Ok(Need::new(object, class::named(&claim.class, view, Look::Live)?.as_deref(), None).wants_trash())
 }
+
+/// Why the cover's admission policies would refuse to delete a claim or a volume.
+pub fn refusal(object: &Object, view: &View) -> Seen<Option<&'static str>> {
+    if let Some(volume) = object.volume().filter(|volume| volume.deletes && volume.phase == "Bound") {
+        let cause =
+            "its class has a trash, which cannot hold a volume that is deleted. Delete its claim instead";
+        return Ok(class::time_of(volume, view)?.map(|_| cause));
+    }
+    let is_judged = object.claim().is_some_and(|claim| claim.is_bound) && !object.cover().is_let_go;
+    Ok((is_judged && is_due_for_cover(object, view)?)
+        .then_some("the trash has yet to cover it, which takes unmoor's operator"))
+}

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use unmoor_api::names::{RESTORED_ANNOTATION, TRASH_ANNOTATION};
 use unmoor_api::{Size, TrashMark};
 
-use super::Trashed;
 use super::mark::SAFEGUARDS;
+use super::{Trashed, rebound};
 use crate::action::Action;
 use crate::index::{Fields, Kind, Look, Object, Query, VolumeFacts, kinds, text};
 use crate::snapshot::{Seen, View};
@@ -25,7 +25,10 @@ pub enum Progress {
     Write(Action),
     /// Kubernetes has yet to bind the claim.
     Binding,
-    Bound,
+    Bound {
+        /// The volume is `Retain` only until an operator has covered the claim.
+        awaits_cover: bool,
+    },
     /// With the delete of a claim that this restore made in vain.
     Refused(String, Option<Action>),
 }
@@ -53,7 +56,13 @@ impl Restore {
         if let Some(claim) =
             claim.as_ref().filter(|claim| *claim.uid == volume.claim_uid && !claim.terminating)
         {
-            return Ok(self.nudge(claim, object));
+            // The operator would do the same a moment later, and so undo a patch to `Retain` that follows the restore.
+            return Ok(match self.nudge(claim, object) {
+                Progress::Bound { .. } if let Some(write) = rebound::with_claim(object, claim, view)? => {
+                    Progress::Write(write)
+                }
+                progress => progress,
+            });
         }
         if volume.purged || !volume.retained || object.terminating {
             return refuse(format!("{object} has been purged, and its data is being erased"));
@@ -96,7 +105,7 @@ impl Restore {
     fn nudge(&self, claim: &Object, volume: &Object) -> Progress {
         let seen = format!("{}:{}", volume.uid, volume.version);
         if claim.claim().is_some_and(|claim| claim.is_bound) {
-            Progress::Bound
+            Progress::Bound { awaits_cover: rebound::awaits_policy(volume, claim) }
         } else if claim.value()["metadata"]["annotations"][RESTORED_ANNOTATION] == seen {
             Progress::Binding
         } else {

@@ -7,6 +7,7 @@ use unmoor_api::names::TRASH_FINALIZER;
 use crate::action::Action;
 use crate::index::{Look, Object, kinds};
 use crate::lineage::{self, Fate};
+use crate::protection;
 use crate::snapshot::{Seen, View};
 use crate::trash::{self, Need};
 
@@ -66,7 +67,7 @@ fn cause(claim: &Object, volume: &Object, view: &View) -> Seen<Option<&'static s
 
 /// Whether admission refuses to delete an object, or an owner that would take it along.
 fn is_guarded(object: &Object, view: &View, lookups_left: &mut usize) -> Seen<bool> {
-    if object.refusal().is_some() {
+    if protection::refusal(object, view, Look::Live)?.is_some() {
         return Ok(true);
     }
     for parent in &object.parents {

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use futures::{StreamExt, stream};
+use unmoor_api::names::TRASH_ANNOTATION;
 use unmoor_api::readable_size;
 use unmoor_plan::trash::{Entry, Progress, Restore, State};
 
@@ -92,10 +93,19 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     while let Some((outcome, Restore { volume, namespace, name })) = outcomes.next().await {
         let size = readable_size(volume.volume().map_or(0, |facts| facts.bytes));
         match outcome {
-            Ok(()) => terminal::line(
-                GOOD,
-                &format!("claim {namespace}/{name} is bound to {volume} again, with {size}"),
-            ),
+            Ok(awaits_cover) => {
+                terminal::line(
+                    GOOD,
+                    &format!("claim {namespace}/{name} is bound to {volume} again, with {size}"),
+                );
+                if awaits_cover {
+                    terminal::warning(&format!(
+                        "it gets its reclaim policy Delete back once the operator has covered the claim. To leave it \
+                         Retain: kubectl annotate pv/{} {TRASH_ANNOTATION}-",
+                        volume.name()
+                    ));
+                }
+            }
             Err(cause) => failures
                 .push(terminal::inert(&format!("claim {namespace}/{name} is not restored: {cause:#}"))),
         }
@@ -118,13 +128,14 @@ fn choose(entries: &mut Vec<Entry>, chosen: &[String]) -> Result<()> {
     one_for_each_name(entries, "--volume NAME")
 }
 
-async fn carry_out(session: &Session, restore: &Restore) -> Result<()> {
+/// Returns whether the volume still waits for its claim to be covered.
+async fn carry_out(session: &Session, restore: &Restore) -> Result<bool> {
     let started = Instant::now();
     while started.elapsed() < PATIENCE {
         match session.ask(|view| restore.next(view)).await? {
             Progress::Write(action) => drop(session.write(vec![action]).await?),
             Progress::Binding => tokio::time::sleep(POLL).await,
-            Progress::Bound => return Ok(()),
+            Progress::Bound { awaits_cover } => return Ok(awaits_cover),
             Progress::Refused(cause, made_in_vain) => {
                 if session.write(made_in_vain.into_iter().collect()).await? {
                     bail!(cause);

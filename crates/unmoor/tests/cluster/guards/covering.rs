@@ -22,6 +22,11 @@ async fn without_an_operator_a_delete_waits_or_is_refused_and_each_printed_comma
     bin.cluster.kill_operator().await;
     let new = [bin.disk("new-a", "d", "Delete").await, bin.disk("new-b", "e", "Delete").await];
     assert_eq!(bin.listed().await, ["new-a NotCovered", "new-b NotCovered"]);
+    for (object, says) in
+        [("pvc/new-a", "yet to cover it"), (&format!("pv/{}", name(&waiting.volume)), "Delete its claim")]
+    {
+        assert_says(stdout(&bin.unmoor(&format!("plan {object} -o json")).await), says);
+    }
 
     for (way, (held, new)) in held.iter().zip(&new).enumerate() {
         bin.delete(&held.claim).await;

@@ -140,3 +140,24 @@ async fn a_restored_volume_is_not_set_to_delete_while_it_is_still_released() {
     );
     assert!(disk.data.exists());
 }
+
+#[tokio::test]
+async fn a_restore_without_an_operator_says_how_to_leave_the_volume_retain() {
+    let bin = Bin::on(own_cluster().await, Some("1h"), "Delete").await;
+    let (left, again) = (bin.covered("left", "a").await, bin.covered("again", "b").await);
+    for disk in [&left, &again] {
+        bin.throw_away(disk).await;
+    }
+    bin.cluster.kill_operator().await;
+    let said = stderr(&bin.unmoor("restore pvc/left").await).split_whitespace().collect::<Vec<_>>().join(" ");
+    succeeds(bin.cluster.paste(said.split_once("To leave it Retain: ").unwrap().1).await);
+    succeeds(bin.unmoor("restore pvc/again").await);
+    let unseen = bin.now(&claim(&bin.name, "again", json!({}))).await;
+    bin.patch(&unseen, annotating("let-go", Some(uid(&unseen)))).await;
+    bin.remove(&unseen).await;
+
+    let _operator = bin.cluster.another_operator();
+    bin.cover(&claim(&bin.name, "left", json!({})), true).await;
+    bin.assert_stays(&again, "went before it was covered").await;
+    bin.assert_retained(&left).await;
+}

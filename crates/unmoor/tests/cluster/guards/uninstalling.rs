@@ -149,8 +149,12 @@ async fn a_protected_claim_keeps_its_data_in_a_class_with_no_trash() {
     let (disk, plain) =
         (bin.disk_in("a", "data", "a", "Delete", held_back).await, bin.disk("plain", "b", "Delete").await);
     bin.remove(&parent).await;
+    let guarded = Bin::on(bin.cluster.clone(), None, "Delete").await;
+    let heir = guarded.disk("data", "a", "Delete").await;
+    bin.patch(&namespace(&guarded.name), annotating("protect", Some("orders"))).await;
 
     succeeds(bin.cluster.unmoor("uninstall --yes").await);
+    bin.assert_retained(&heir).await;
     let _ = bin.admin.delete(&disk.claim).await;
     bin.phase(&disk.volume, "Released").await;
     bin.assert_retained(&disk).await;
