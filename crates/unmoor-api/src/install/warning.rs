@@ -60,9 +60,7 @@ const LABELS: Places = &[
 
 pub fn rules() -> Value {
     let has_ours = ["annotations", "labels"].map(|part| {
-        format!(
-            "(has(object.metadata.{part}) && object.metadata.{part}.exists(key, key.startsWith('unmoor')))"
-        )
+        format!("(has(object.metadata.{part}) && object.metadata.{part}.exists(key, {}))", is_new(part))
     });
     let marked = format!(
         "({}) && !request.userInfo.username.startsWith('system:serviceaccount:{OPERATOR_NAMESPACE}:')",
@@ -89,14 +87,16 @@ pub fn rules() -> Value {
     })
 }
 
+/// Whether this write adds or changes `key`, and it is meant for us, as `unmoor.io/keep` is too.
+fn is_new(part: &str) -> String {
+    format!(
+        "(key.startsWith('unmoor.') || key.startsWith('unmoor/')) && \
+         (oldObject == null || oldObject.metadata.?{part}[?key] != object.metadata.?{part}[?key])"
+    )
+}
+
 fn variables() -> Vec<Value> {
-    // `unmoor.io/keep` and `unmoor/keep` were meant for us too.
-    let changed = |part: &str| {
-        format!(
-            "object.metadata.?{part}.orValue({{}}).filter(key, key.matches('^unmoor[./]') && (oldObject == null || \
-             oldObject.metadata.?{part}[?key] != object.metadata.?{part}[?key]))"
-        )
-    };
+    let changed = |part: &str| format!("object.metadata.?{part}.orValue({{}}).filter(key, {})", is_new(part));
     let places = |own: Places| Value::from_iter(EITHER.iter().chain(own).copied()).to_string();
     let misplaced = ["annotations", "labels"].map(|part| {
         format!(
