@@ -67,9 +67,8 @@ async fn protect_counts_as_a_label_and_the_printed_command_lifts_it() {
     let bin = Bin::new(None).await;
     let (cluster, ns) = (&bin.cluster, &bin.name);
     for (name, annotation) in [("label", None), ("overruled", Some(" False")), ("both", Some("orders"))] {
-        let claim =
-            with(claim(ns, name, json!({"unmoor.dev/protect": "yes"})), annotating("protect", annotation));
-        bin.create(claim).await;
+        let claim = bin.create(claim(ns, name, json!({"unmoor.dev/protect": "yes"}))).await;
+        bin.patch(&claim, annotating("protect", annotation)).await;
         let delete = format!("delete -n {ns} pvc/{name}");
         let refusal = fails(cluster.kubectl(&delete).await, "it is protected: ");
         let foretold = stdout(&cluster.unmoor(&format!("plan -n {ns} pvc/{name}")).await);
