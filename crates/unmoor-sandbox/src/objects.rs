@@ -117,8 +117,19 @@ pub fn stateful_set(namespace: &str, name: &str, replicas: u32, labels: Value) -
     with(object("apps/v1", "StatefulSet", namespace, name), json!({"spec": spec}))
 }
 
+/// With the label that lets a ready policy delete this owner's claims.
+pub fn opted_in(owner: Value) -> Value {
+    with(owner, json!({"metadata": {"labels": {"unmoor.dev/delete-claims": "true"}}}))
+}
+
+/// Ready policies that delete claims as soon as the owner has gone, and not 10 minutes later.
+pub fn without_delay(policies: &str) -> String {
+    policies.replace("# delay: 10m", "delay: 0s")
+}
+
+/// A Postgres cluster that has opted in.
 pub fn postgres(namespace: &str, name: &str) -> Value {
-    object("acid.zalan.do/v1", "postgresql", namespace, name)
+    opted_in(object("acid.zalan.do/v1", "postgresql", namespace, name))
 }
 
 pub fn postgres_labels(cluster: &str) -> Value {

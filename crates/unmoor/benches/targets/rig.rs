@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use futures::{AsyncBufReadExt, StreamExt, TryStreamExt, stream};
 use http::Method;
 use serde_json::{Value, json};
-use unmoor_sandbox::objects::{namespace, object, stand_ins, with};
+use unmoor_sandbox::objects::{namespace, object, stand_ins, with, without_delay};
 use unmoor_sandbox::{Admin, Installation, Options, Process, Sandbox};
 
 pub const PARALLEL: usize = 16;
@@ -24,7 +24,7 @@ impl Rig {
     pub async fn start(options: Options, policies: &[&str]) -> Result<Rig> {
         let sandbox = Sandbox::start(Options { crds: stand_ins(), ..options }).await?;
         let installation = Installation::new(&sandbox, Path::new(env!("CARGO_BIN_EXE_unmoor"))).await?;
-        sandbox.apply(&policies.join("\n---\n")).await?;
+        sandbox.apply(&without_delay(&policies.join("\n---\n"))).await?;
         let admin = sandbox.admin();
         admin.until_operator_may("list", "acid.zalan.do", "postgresqls", true).await?;
         admin.create(&namespace("bench")).await?;

@@ -71,7 +71,7 @@ async fn play(node: bool) -> Result<(Sandbox, Vec<Box<dyn Any>>)> {
 
     terminal::line(BOLD, "Installing unmoor and the ready policies, under the operator's own roles");
     let installation = Installation::new(&sandbox, &std::env::current_exe()?).await?;
-    sandbox.apply(&POLICIES.map(|(_, manifests)| manifests).join("\n---\n")).await?;
+    sandbox.apply(&POLICIES.map(|(_, manifests)| objects::without_delay(manifests)).join("\n---\n")).await?;
     let operator = installation.operator(&sandbox, installation.kubeconfig(), &[])?;
     let narrator = Narrator::new(sandbox.admin());
     let mut running: Vec<Box<dyn Any>> = Vec::new();

@@ -20,7 +20,9 @@ pub async fn postgres(narrator: &Narrator) -> Result<()> {
     let neighbours = admin.create(&postgres_claim("shop", "db-reports", 0)).await?;
     let backup = admin.create(&pod("shop", "backup", &["pgdata-db-0"])).await?;
     admin.until_tracking(&db, 3).await?;
-    narrator.say("Cluster db has three claims. A backup pod mounts one, and one is annotated to be kept.");
+    narrator.say("Cluster db has opted in, by the label unmoor.dev/delete-claims=true.");
+    narrator.say("It has three claims. A backup pod mounts one, and one is annotated to be kept.");
+    narrator.say("The policy would wait 10 minutes for db to be created again; here it has delay: 0s.");
 
     let [first, second] = [0, 1].map(|ordinal| postgres_claim("shop", "db", ordinal));
     narrator.delete(&db).await?;

@@ -140,10 +140,6 @@ fn set_with(world: &World, name: &str, templates: &[&str]) -> Value {
     )
 }
 
-fn opted_in(set: Value) -> Value {
-    with(set, json!({"metadata": {"labels": {"unmoor.dev/delete-claims": "true"}}}))
-}
-
 async fn made_by_kubernetes(world: &World, name: &str) -> Value {
     world.until(&claim(&world.ns, name, json!({})), |_| true).await
 }
@@ -151,7 +147,7 @@ async fn made_by_kubernetes(world: &World, name: &str) -> Value {
 #[tokio::test]
 async fn a_stateful_set_that_opts_in_loses_exactly_the_claims_of_its_templates() {
     let world = World::new().await;
-    world.install("statefulset-claims", STATEFUL_SET).await;
+    world.install("statefulset-claims", &without_delay(STATEFUL_SET)).await;
     let set = world.create(opted_in(set_with(&world, "db", &["data", "wal"]))).await;
     let stateless = world.create(opted_in(set_with(&world, "web", &[]))).await;
     let ungoverned = world.create(set_with(&world, "cache", &["data"])).await;
@@ -183,7 +179,7 @@ async fn a_stateful_set_that_opts_in_loses_exactly_the_claims_of_its_templates()
 #[tokio::test]
 async fn a_claim_name_that_two_stateful_sets_give_goes_only_with_its_maker_and_not_while_in_use() {
     let world = World::new().await;
-    world.install("statefulset-claims", STATEFUL_SET).await;
+    world.install("statefulset-claims", &without_delay(STATEFUL_SET)).await;
     let maker = world.create(opted_in(set_with(&world, "db-logs", &["data"]))).await;
     let disputed = made_by_kubernetes(&world, "data-db-logs-0").await;
     // Kept by a set that never opted in, and is gone.
@@ -213,13 +209,13 @@ async fn a_kafka_cluster_loses_its_claims_once_its_pools_and_brokers_are_gone() 
     const V1: &str = "kafka.strimzi.io/v1";
     let world = World::new().await;
     define(&world, V1, "Namespaced", &[("Kafka", "kafkas"), ("KafkaNodePool", "kafkanodepools")]).await;
-    world.install("strimzi-kafka", STRIMZI).await;
+    world.install("strimzi-kafka", &without_delay(STRIMZI)).await;
     let labels = |kind: &str, cluster: &str| json!({"strimzi.io/kind": kind, "strimzi.io/cluster": cluster});
     let pool = |name: &str, cluster: &str| {
         let labels = json!({"metadata": {"labels": {"strimzi.io/cluster": cluster}}});
         world.create(with(object(V1, "KafkaNodePool", &world.ns, name), labels))
     };
-    let kafka = world.create(object(V1, "Kafka", &world.ns, "events")).await;
+    let kafka = world.create(opted_in(object(V1, "Kafka", &world.ns, "events"))).await;
     let brokers = pool("brokers", "events").await;
     pool("others", "events-two").await;
     world.create(claim(&world.ns, "data-0-events-brokers-0", labels("Kafka", "events"))).await;

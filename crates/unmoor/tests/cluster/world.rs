@@ -57,9 +57,10 @@ impl World {
         world
     }
 
+    /// With the ready policy, less its delay.
     pub async fn with_zalando() -> World {
         let world = World::new().await;
-        world.install("zalando-postgres", ZALANDO).await;
+        world.install("zalando-postgres", &without_delay(ZALANDO)).await;
         world
     }
 
@@ -282,8 +283,9 @@ pub fn for_postgres(rules: Value) -> Value {
     with(json!({"owner": {"apiVersion": "acid.zalan.do/v1", "kind": "postgresql"}}), rules)
 }
 
+/// A stage that does not wait, whatever it deletes.
 pub fn stage(name: &str, selector: Value) -> Value {
-    json!({"name": name, "delete": [selector]})
+    json!({"name": name, "delay": "0s", "delete": [selector]})
 }
 
 pub fn claims_of_owner() -> Value {

@@ -12,12 +12,15 @@ use crate::{items, text};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_unmoor");
 const TENANT_POLICY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/faults/tenant-claims.yaml");
-const POLICIES: [&str; 4] = [
-    include_str!("../../policies/zalando-postgres.yaml"),
-    include_str!("../../policies/fusion-storage-client.yaml"),
-    include_str!("../../policies/lustre-in-use.yaml"),
-    include_str!("tenant-claims.yaml"),
-];
+static POLICIES: std::sync::LazyLock<[String; 4]> = std::sync::LazyLock::new(|| {
+    [
+        include_str!("../../policies/zalando-postgres.yaml"),
+        include_str!("../../policies/fusion-storage-client.yaml"),
+        include_str!("../../policies/lustre-in-use.yaml"),
+        include_str!("tenant-claims.yaml"),
+    ]
+    .map(unmoor_sandbox::objects::without_delay)
+});
 
 pub const HOME: &str = "shop";
 pub const NODE: &str = "node-1";

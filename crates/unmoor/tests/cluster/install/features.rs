@@ -54,7 +54,7 @@ async fn with_no_feature_the_base_role_does_a_teardown_and_other_kinds_are_left_
         ignored.push(person.create(object).await);
     }
 
-    sandbox.apply(ZALANDO).await.unwrap();
+    sandbox.apply(&without_delay(ZALANDO)).await.unwrap();
     let db = person.create(postgres("default", "db")).await;
     let claim = person.create(postgres_claim("default", "db", 0)).await;
     person.admin.until_tracking(&db, 1).await.unwrap();

@@ -186,7 +186,7 @@ async fn helm_installs_upgrades_in_mid_teardown_and_leaves_only_the_kept_data() 
         lab.state.display()
     );
     succeeds(helm(sandbox, &format!("{INSTALL} {EVERYTHING} --set-string {values} {WAIT}")).await);
-    sandbox.apply(ZALANDO).await.unwrap();
+    sandbox.apply(&without_delay(ZALANDO)).await.unwrap();
     person
         .until(&storage_node(Node::NAME), |node| condition(&node["status"], "Ready")["status"] == "True")
         .await;
@@ -254,7 +254,7 @@ async fn the_default_release_leaves_nothing_with_its_operators_gone_and_a_teardo
     let lab = Lab::start().await;
     let (person, sandbox) = (&lab.person, &lab.sandbox);
     succeeds(helm(sandbox, &format!("{INSTALL} --set-string image.tag=1 {WAIT}")).await);
-    sandbox.apply(ZALANDO).await.unwrap();
+    sandbox.apply(&without_delay(ZALANDO)).await.unwrap();
     let db = person.create(postgres("default", "db")).await;
     let claim = person.create(postgres_claim("default", "db", 0)).await;
     person.admin.until_tracking(&db, 1).await.unwrap();
