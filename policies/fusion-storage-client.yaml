@@ -1,5 +1,8 @@
 # Uninstalls a Managed Fusion storage client in order: halts while Ceph volumes exist, then deletes
 # the StorageClassClaims, then the StorageClient, and only then lets the offering go.
+#
+# A StorageClassClaim's delete revokes its storage at the provider, so the offering must opt in:
+#   kubectl label managedfusionoffering NAME unmoor.dev/delete-claims=true
 apiVersion: unmoor.dev/v1alpha1
 kind: TeardownPolicy
 metadata:
@@ -8,6 +11,8 @@ spec:
   owner:
     apiVersion: misf.ibm.com/v1alpha1
     kind: ManagedFusionOffering
+    matchLabels:
+      unmoor.dev/delete-claims: "true"
     where: object.spec.kind == "DFC"
   # StorageClassClaims are cluster-scoped.
   allowOutsideNamespace: true

@@ -1,8 +1,9 @@
-# Uninstalls a Rook cluster in order: halts while Ceph volumes or buckets exist, then deletes what
-# is built on its pools, then the pools, and only then lets the CephCluster go.
+# Uninstalls a Rook cluster in order. Its delete is refused while it has volumes, buckets, mirrors or
+# multisite objects. Then what is built on its pools is deleted, then the pools, and then it goes.
 #
-# Rook by itself waits until you have deleted the pools. With this policy, deleting the CephCluster
-# is the consent to that. Annotate a pool with unmoor.dev/keep to withhold it.
+# Nothing is deleted without Rook's own confirmation on the CephCluster:
+#   spec.cleanupPolicy.confirmation: yes-really-destroy-data
+# Without it, Rook waits until you have deleted the pools yourself.
 # Clients that have no volume or bucket in this cluster (NFS, S3, another cluster) do not block.
 apiVersion: unmoor.dev/v1alpha1
 kind: TeardownPolicy
@@ -10,15 +11,48 @@ metadata:
   name: rook-ceph
 spec:
   owner: {apiVersion: ceph.rook.io/v1, kind: CephCluster}
+  onBlocked: Refuse
+  deleteIf: owner.?spec.?cleanupPolicy.?confirmation.orValue("") == "yes-really-destroy-data"
   blockers:
-  # A driver's name starts with the namespace of Rook's operator, or with CSI_DRIVER_NAME_PREFIX,
-  # and the CephCluster shows neither. So the volumes of any Ceph cluster block.
   - name: volumes
     volumesOf:
       provisioners: ["*.csi.ceph.com"]
+      # Each subvolume group and RADOS namespace has a clusterID of its own.
+      trace:
+        attribute: clusterID
+        to:
+        - apiVersion: ceph.rook.io/v1
+          kind: CephFilesystemSubVolumeGroup
+          fields: [spec.clusterID, status.info.clusterID]
+        - apiVersion: ceph.rook.io/v1
+          kind: CephBlockPoolRadosNamespace
+          fields: [spec.clusterID, status.info.clusterID]
+      # Any other clusterID is a cluster's namespace, or its fsid. A volume also blocks if it has none,
+      # or one that Rook generated for a group that is not to be found.
+      where: >-
+        [object.spec.?csi.?volumeAttributes.?clusterID.orValue("")].exists(id,
+        id in ["", owner.metadata.namespace, owner.?status.?ceph.?fsid.orValue("")]
+        || (size(id) == 32 && id.matches("^[0-9a-f]+$")))
   - name: buckets
-    objects: {apiVersion: objectbucket.io/v1alpha1, kind: ObjectBucket}
-  # A namespace has at most one CephCluster, so all of these in it are that one's.
+    objects:
+      apiVersion: objectbucket.io/v1alpha1
+      kind: ObjectBucket
+      where: >-
+        object.?spec.?additionalState.?objectStoreNamespace.orValue("") in ["", owner.metadata.namespace]
+  - name: topics
+    objects:
+      apiVersion: ceph.rook.io/v1
+      kind: CephBucketTopic
+      allNamespaces: true
+      where: >-
+        owner.metadata.namespace in [object.metadata.namespace, object.?spec.?objectStoreNamespace.orValue("")]
+  # A namespace has at most one CephCluster, so from here on all that is in it is that one's.
+  - {name: notifications, objects: {apiVersion: ceph.rook.io/v1, kind: CephBucketNotification}}
+  - {name: block-mirrors, objects: {apiVersion: ceph.rook.io/v1, kind: CephRBDMirror}}
+  - {name: file-mirrors, objects: {apiVersion: ceph.rook.io/v1, kind: CephFilesystemMirror}}
+  - {name: realms, objects: {apiVersion: ceph.rook.io/v1, kind: CephObjectRealm}}
+  - {name: zone-groups, objects: {apiVersion: ceph.rook.io/v1, kind: CephObjectZoneGroup}}
+  - {name: zones, objects: {apiVersion: ceph.rook.io/v1, kind: CephObjectZone}}
   stages:
   - name: consumers
     delete:
@@ -77,6 +111,20 @@ rules:
   - objectbucket.io
   resources:
   - objectbuckets
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ceph.rook.io
+  resources:
+  - cephbuckettopics
+  - cephbucketnotifications
+  - cephrbdmirrors
+  - cephfilesystemmirrors
+  - cephobjectrealms
+  - cephobjectzonegroups
+  - cephobjectzones
   verbs:
   - get
   - list

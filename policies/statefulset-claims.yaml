@@ -13,7 +13,7 @@ spec:
   # Not `stages`: the pods that use the claims go only after the StatefulSet has.
   afterwards:
   - name: claims
-    # Gives a StatefulSet that is deleted and created again the time to take its claims over.
+    # The default, in which a StatefulSet that is deleted and created again takes its claims over.
     # delay: 10m
     delete:
     - apiVersion: v1
@@ -67,6 +67,14 @@ rules:
   - snapshot.storage.k8s.io
   resources:
   - volumesnapshots
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - groupsnapshot.storage.k8s.io
+  resources:
+  - volumegroupsnapshots
   verbs:
   - get
   - list

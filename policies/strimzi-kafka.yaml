@@ -1,4 +1,5 @@
-# Removes the claims of a deleted Strimzi Kafka cluster, once its node pools are gone.
+# Removes the claims of a deleted Strimzi Kafka cluster that has opted in, once its node pools are gone:
+#   kubectl label kafka events unmoor.dev/delete-claims=true
 #
 # Leave `deleteClaim: false` on its storage. With `true` the garbage collector takes the claims,
 # whatever still needs them. Before Strimzi 0.49, write v1beta2 for v1 in both places.
@@ -10,8 +11,8 @@ spec:
   owner:
     apiVersion: kafka.strimzi.io/v1
     kind: Kafka
-    # Without this it governs every cluster, those that rely on `deleteClaim: false` too.
-    # matchLabels: {unmoor.dev/delete-claims: "true"}
+    matchLabels:
+      unmoor.dev/delete-claims: "true"
   blockers:
   # A pool outlives its cluster, and would start a broker on the claims again.
   - name: pools
@@ -22,7 +23,7 @@ spec:
         strimzi.io/cluster: ${owner.metadata.name}
   afterwards:
   - name: claims
-    # Gives a cluster that is deleted and created again the time to take its claims over.
+    # The default, in which a cluster that is deleted and created again takes its claims over.
     # delay: 10m
     delete:
     - apiVersion: v1
@@ -76,6 +77,14 @@ rules:
   - kafka.strimzi.io
   resources:
   - kafkanodepools
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - groupsnapshot.storage.k8s.io
+  resources:
+  - volumegroupsnapshots
   verbs:
   - get
   - list

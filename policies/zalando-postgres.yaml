@@ -1,4 +1,8 @@
-# Removes the claims of a deleted Zalando postgres-operator cluster.
+# Removes the claims of a deleted Zalando postgres-operator cluster that has opted in:
+#   kubectl label postgresql db unmoor.dev/delete-claims=true
+#
+# Only such a cluster gets a finalizer, with which version 2 of that operator skips its own delete
+# protection. To have a delete refused all the same, annotate the cluster with unmoor.dev/protect.
 #
 # Turn the operator's own claim deletion off first:
 #   enable_persistent_volume_claim_deletion: false
@@ -7,11 +11,15 @@ kind: TeardownPolicy
 metadata:
   name: zalando-postgres
 spec:
-  owner: {apiVersion: acid.zalan.do/v1, kind: postgresql}
+  owner:
+    apiVersion: acid.zalan.do/v1
+    kind: postgresql
+    matchLabels:
+      unmoor.dev/delete-claims: "true"
   # Not `stages`: the StatefulSet that uses the claims goes only after the cluster has.
   afterwards:
   - name: claims
-    # Gives a cluster that is deleted and created again the time to take its claims over.
+    # The default, in which a cluster that is deleted and created again takes its claims over.
     # delay: 10m
     delete:
     - apiVersion: v1
@@ -57,6 +65,14 @@ rules:
   - snapshot.storage.k8s.io
   resources:
   - volumesnapshots
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - groupsnapshot.storage.k8s.io
+  resources:
+  - volumegroupsnapshots
   verbs:
   - get
   - list

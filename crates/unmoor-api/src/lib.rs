@@ -42,7 +42,8 @@ pub use persistent::{
     PersistentState, PersistentStatus, PersistentStorage, PersistentStorageSpec, StorageType, WorkflowRef,
 };
 pub use policy::{
-    BlockerRule, Mode, OnBlocked, PolicyStatus, Rules, Stage, TeardownPolicy, TeardownPolicySpec, VolumesOf,
+    BlockerRule, Mode, OnBlocked, PolicyStatus, Rules, Stage, TeardownPolicy, TeardownPolicySpec, Trace,
+    TraceTarget, VolumesOf,
 };
 pub use selector::{LabelExpression, LabelOperator, LabelSelector, Selector};
 pub use size::{Size, readable_size};

@@ -3,6 +3,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::duration::DURATION_PATTERN;
+use crate::selector::{API_VERSION_PATTERN, KIND_PATTERN};
 use crate::{Condition, Finding, Selector, is_default};
 
 #[derive(CustomResource, Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -49,6 +50,10 @@ pub struct Rules {
     /// Lets a namespaced owner's stages delete beyond its namespace.
     #[serde(default, skip_serializing_if = "is_default")]
     pub allow_outside_namespace: bool,
+    /// A CEL condition over `owner`. Unless it holds, no stage deletes anything. Blockers still hold the owner.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 1024))]
+    pub delete_if: Option<String>,
     /// While any of these finds something, the owner is held and no stage runs.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = 16))]
@@ -108,6 +113,39 @@ pub struct VolumesOf {
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = 32), inner(length(min = 1, max = 1024)))]
     pub provisioners: Vec<String>,
+    /// Narrows the matches to the volumes of the owner's namespace, for those that can be traced to one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Trace>,
+    /// Narrows the other matches: a CEL condition over `object`, which is the volume, and `owner`.
+    #[serde(default, rename = "where", skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 1024))]
+    pub condition: Option<String>,
+}
+
+/// Leads from a volume to the objects, in any namespace, that have the same ID.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Trace {
+    /// The key of the ID in the volume's `spec.csi.volumeAttributes`.
+    #[schemars(length(min = 1, max = 317))]
+    pub attribute: String,
+    /// The kinds whose objects have such an ID.
+    #[schemars(length(min = 1, max = 16))]
+    pub to: Vec<TraceTarget>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct TraceTarget {
+    /// The group and version of the kind.
+    #[schemars(length(max = 317), regex(pattern = API_VERSION_PATTERN))]
+    pub api_version: String,
+    /// The kind's name.
+    #[schemars(length(max = 63), regex(pattern = KIND_PATTERN))]
+    pub kind: String,
+    /// Where its objects may have the ID, such as `status.info.clusterID`.
+    #[schemars(length(min = 1, max = 16), inner(length(max = 1024), regex(pattern = r"^[^.]+([.][^.]+)*$")))]
+    pub fields: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -117,7 +155,8 @@ pub struct Stage {
     #[schemars(length(max = 63), regex(pattern = NAME_PATTERN))]
     pub name: String,
     /// Deletes nothing until this long after the owner has gone (under `stages`: after the teardown
-    /// began). For example `10m`, `1h30m` or `7d`.
+    /// began). For example `10m`, `1h30m` or `7d`. Unset, it is `10m` for a stage under `afterwards` that
+    /// deletes claims, volumes or namespaces, and `0s` for any other.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 28), regex(pattern = DURATION_PATTERN))]
     pub delay: Option<String>,

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::is_default;
 
+pub(crate) const API_VERSION_PATTERN: &str = r"^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$";
+pub(crate) const KIND_PATTERN: &str = r"^[A-Za-z][-A-Za-z0-9]*$";
+
 /// Picks objects of one kind. Every given field must match. Names, namespaces and label values
 /// take `${CEL}` over `owner`.
 // A slice names its selector by a hash of this type's JSON, so unset fields must stay unwritten.
@@ -12,10 +15,10 @@ use crate::is_default;
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Selector {
     /// The group and version of the kind, such as `apps/v1`.
-    #[schemars(length(max = 317), regex(pattern = r"^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$"))]
+    #[schemars(length(max = 317), regex(pattern = API_VERSION_PATTERN))]
     pub api_version: String,
     /// Any kind. Its definition may arrive later.
-    #[schemars(length(max = 63), regex(pattern = r"^[A-Za-z][-A-Za-z0-9]*$"))]
+    #[schemars(length(max = 63), regex(pattern = KIND_PATTERN))]
     pub kind: String,
     /// Only the object of this name.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -95,6 +95,8 @@ reasons! {
     GarbageCollected,
     /// Its namespace is being deleted, which ignores `keep`.
     NamespaceDeleted,
+    /// A `delete` selector matches nothing for a live owner.
+    NoMatch,
     /// The node's agent has yet to act.
     AgentPending,
     AgentUnreachable,

@@ -64,6 +64,9 @@ pub struct TeardownSpec {
     /// When the owner's deletion was accepted as consent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub started_at: Option<MicroTime>,
+    /// When unmoor resolved to remove its finalizer. An owner that loses it sooner gives no consent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub released_at: Option<MicroTime>,
     /// When the owner was seen to be gone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub owner_gone_at: Option<MicroTime>,
@@ -156,6 +159,8 @@ pub enum Outcome {
     DefinitionDeleted,
     Restored,
     Abandoned,
+    NotReleased,
+    NotConfirmed,
 }
 
 impl Outcome {
@@ -172,6 +177,10 @@ impl Outcome {
             Outcome::DefinitionDeleted => "the owner's CustomResourceDefinition was deleted or replaced",
             Outcome::Restored => "this record is a copy restored from a backup",
             Outcome::Abandoned => "the teardown was abandoned",
+            Outcome::NotReleased => {
+                "nothing shows that unmoor released the owner, whose finalizer may have been stripped"
+            }
+            Outcome::NotConfirmed => "the owner does not meet the policy's deleteIf",
         }
     }
 }
@@ -200,7 +209,8 @@ pub struct TeardownStatus {
     /// What stays, and why. The first 20 until Done, then the first 1,000.
     #[serde(default)]
     pub kept: Vec<Finding>,
-    /// What Kubernetes itself may delete, whatever the order or `keep`. The first 20.
+    /// What Kubernetes itself may delete, whatever the order or `keep`, and selectors that match nothing.
+    /// The first 20.
     #[serde(default, skip_serializing_if = "is_default")]
     pub warnings: Vec<Finding>,
     /// `Ready`, `Blocked`, `AtRisk` and `Done`.

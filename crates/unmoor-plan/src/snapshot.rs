@@ -149,7 +149,23 @@ impl<'a> View<'a> {
     }
 
     pub fn list(&self, query: &Query) -> Seen<Objects> {
-        self.list_defined_by(query, kinds::definition(&query.kind).as_deref())
+        let definition = kinds::definition(&query.kind);
+        // Clusters serve it under v1beta1, v1beta2 or v1, which agree on all that is read.
+        if query.kind == *kinds::GROUP_SNAPSHOT {
+            return self.list_as_served(query, definition.as_deref());
+        }
+        self.list_defined_by(query, definition.as_deref())
+    }
+
+    /// Like [`View::list_defined_by`], under another API version if the query's own is not served.
+    pub fn list_as_served(&self, query: &Query, definition: Option<&str>) -> Seen<Objects> {
+        match self.read(query) {
+            Err(Unseen::NotServed { served_as: Some(version) }) => {
+                let kind = Kind::new(&version, query.kind.name());
+                self.list_defined_by(&Query { kind, ..query.clone() }, definition)
+            }
+            _ => self.list_defined_by(query, definition),
+        }
     }
 
     /// Like [`View::list`], for a kind that `definition` defines. Discovery's silence alone proves

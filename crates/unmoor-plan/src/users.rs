@@ -11,7 +11,7 @@ use crate::index::{Facts, Kind, Link, Look, Object, Query, Scope, kinds};
 use crate::snapshot::View;
 
 /// The namespaced kinds whose objects can use a claim.
-pub fn user_kinds() -> [&'static Kind; 10] {
+pub fn user_kinds() -> [&'static Kind; 11] {
     use kinds::*;
     [
         &POD,
@@ -23,6 +23,7 @@ pub fn user_kinds() -> [&'static Kind; 10] {
         &CRON_JOB,
         &REPLICATION_CONTROLLER,
         &SNAPSHOT,
+        &GROUP_SNAPSHOT,
         &CLAIM,
     ]
 }
@@ -77,8 +78,11 @@ impl Users {
         let stems = by_stem.keys().map(|stem| Link::UsesClaimStem(stem));
         let linked = Scope::linked(by_name.keys().map(|name| Link::UsesClaim(name)).chain(stems));
         for kind in user_kinds() {
-            let starts_pods = ![&*kinds::POD, &*kinds::SNAPSHOT, &*kinds::CLAIM].contains(&kind);
-            for user in self.list(view, &Query::new(kind, linked.clone(), look).within(namespace)) {
+            let by_labels = *kind == *kinds::GROUP_SNAPSHOT;
+            let starts_pods =
+                !by_labels && ![&*kinds::POD, &*kinds::SNAPSHOT, &*kinds::CLAIM].contains(&kind);
+            let scope = if by_labels { Scope::All } else { linked.clone() };
+            for user in self.list(view, &Query::new(kind, scope, look).within(namespace)) {
                 match &user.facts {
                     _ if starts_pods && user.terminating => {}
                     Facts::Claim(clone) => {
@@ -87,6 +91,10 @@ impl Users {
                     Facts::Mounts(mounts) => {
                         mounts.claims.iter().for_each(|name| self.add(by_name.get(name.as_str()), &user));
                         mounts.stems.iter().for_each(|stem| self.add(by_stem.get(stem.as_str()), &user));
+                    }
+                    Facts::SelectsClaims(labels) => {
+                        let is_selected = |claim: &&Object| labels.iter().all(|label| label.holds(claim));
+                        self.add(Some(&claims.iter().copied().filter(is_selected).collect()), &user);
                     }
                     _ => {}
                 }
@@ -123,7 +131,9 @@ pub fn in_use(user: &Object, used: &Object) -> Finding {
             format!("attaches {storage} to node {node}, until it is detached")
         }
         (Facts::Claim(_), _) => format!("is being cloned from {storage}, until it is bound or deleted"),
-        (_, "VolumeSnapshot") => format!("is being taken from {storage}, until it is ready or deleted"),
+        (_, "VolumeSnapshot" | "VolumeGroupSnapshot") => {
+            format!("is being taken from {storage}, until it is ready or deleted")
+        }
         (_, "Pod") if user.terminating => format!("mounts {storage}, until it has finished terminating"),
         (Facts::Mounts(pod), "Pod") if pod.finished => {
             format!("has finished but still names {storage}, until it is deleted")

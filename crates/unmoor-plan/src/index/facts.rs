@@ -30,6 +30,8 @@ pub enum Facts {
         expires: Option<jiff::Timestamp>,
     },
     Mounts(Box<Mounts>),
+    /// It uses the claims in its namespace that meet all of these.
+    SelectsClaims(Box<[super::Requirement]>),
     Attachment {
         volume: Box<str>,
         node: Box<str>,
@@ -218,6 +220,7 @@ fn reader(kind: &Kind) -> Option<Reader> {
         ("batch", "Job") => job,
         ("batch", "CronJob") => |json| workload(&json["spec"]["jobTemplate"]),
         ("snapshot.storage.k8s.io", "VolumeSnapshot") => snapshot,
+        ("groupsnapshot.storage.k8s.io", "VolumeGroupSnapshot") => super::group_snapshot::read,
         ("storage.k8s.io", "StorageClass") => storage::class,
         ("coordination.k8s.io", "Lease") => storage::lease,
         (GROUP, "LocalVolume") => storage::local_volume,

@@ -118,6 +118,7 @@ pub mod kinds {
         CLASS = "storage.k8s.io/v1", "StorageClass", "storageclasses";
         ATTACHMENT = "storage.k8s.io/v1", "VolumeAttachment", "volumeattachments";
         SNAPSHOT = "snapshot.storage.k8s.io/v1", "VolumeSnapshot", "volumesnapshots";
+        GROUP_SNAPSHOT = "groupsnapshot.storage.k8s.io/v1", "VolumeGroupSnapshot", "volumegroupsnapshots";
         ADMISSION_POLICY = "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy", "validatingadmissionpolicies";
         ADMISSION_BINDING = "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings";
         POD = "v1", "Pod", "pods";
@@ -146,7 +147,7 @@ pub mod kinds {
 
     /// The name of the CustomResourceDefinition behind a kind that is listed here, if one is.
     pub(crate) fn definition(kind: &Kind) -> Option<String> {
-        let custom = kind.api_version() == API_VERSION || *kind == *SNAPSHOT;
+        let custom = kind.api_version() == API_VERSION || *kind == *SNAPSHOT || *kind == *GROUP_SNAPSHOT;
         plural(kind).filter(|_| custom).map(|plural| format!("{plural}.{}", kind.group()))
     }
 }

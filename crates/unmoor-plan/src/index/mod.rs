@@ -2,6 +2,7 @@
 
 mod facts;
 mod fields;
+mod group_snapshot;
 mod jobs;
 mod key;
 mod kind;

@@ -16,15 +16,15 @@ impl Program {
     pub fn access(&self) -> Vec<(Kind, Access)> {
         let mut read: Vec<&Kind> = self.selectors().map(|selector| &selector.kind).collect();
         let deletes = |kind: &Kind| self.delete_selectors().any(|selector| selector.kind == *kind);
-        let has = |wanted: fn(&Check) -> bool| self.blockers.iter().any(|blocker| wanted(&blocker.check));
-        if deletes(&kinds::CLAIM) || has(|check| matches!(check, Check::UsersOf(_))) {
+        let asks_for_users = self.blockers.iter().any(|blocker| matches!(blocker.check, Check::UsersOf(_)));
+        if deletes(&kinds::CLAIM) || asks_for_users {
             read.extend(user_kinds());
             read.push(&kinds::ATTACHMENT);
         }
         if deletes(&kinds::CLAIM) || deletes(&kinds::VOLUME) {
             read.extend([&*kinds::CLAIM, &*kinds::VOLUME, &*kinds::ATTACHMENT]);
         }
-        if has(|check| matches!(check, Check::VolumesOf { .. })) {
+        if self.volume_blockers().next().is_some() {
             read.extend([&*kinds::VOLUME, &*kinds::CLASS]);
         }
         let wanted = [(&self.owner.kind, Access::Hold)]

@@ -4,6 +4,7 @@ mod access;
 mod check;
 mod planner;
 mod program;
+mod volumes;
 
 use unmoor_api::TeardownPolicySpec;
 
@@ -11,6 +12,7 @@ pub use access::Access;
 pub(crate) use planner::plan;
 pub use program::Program;
 pub(crate) use program::{Blocker, Check};
+pub(crate) use volumes::Volumes;
 
 use crate::index::Kind;
 

@@ -95,7 +95,9 @@ fn problems(object: &Object, view: &View) -> Vec<Finding> {
         Err(problems) => return problems,
     };
     let selected = program.selectors().map(|selector| (&selector.kind, &selector.object_fields));
-    let reads: Vec<_> = selected.chain([(&program.owner.kind, &program.watched_owner_fields)]).collect();
+    let of_volumes = program.volume_blockers().map(|volumes| (&*kinds::VOLUME, &volumes.object_fields));
+    let reads: Vec<_> =
+        selected.chain(of_volumes).chain([(&program.owner.kind, &program.watched_owner_fields)]).collect();
     let unreadable = program.access().into_iter().filter_map(|(kind, _)| {
         let fields = reads
             .iter()

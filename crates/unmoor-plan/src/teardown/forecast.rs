@@ -1,17 +1,16 @@
 //! What an owner's teardowns would do, judged by the code that does it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::json;
-use unmoor_api::{
-    Entry, Finding, Mode, OnBlocked, Outcome, Reason, TeardownSliceSpec, TeardownSpec, readable_duration,
-};
+use unmoor_api::{Entry, Finding, Mode, OnBlocked, Outcome, Reason, TeardownSliceSpec, TeardownSpec};
 
 use super::hazards::Order;
 use super::judge::{self, Judgement, Notes};
 use super::record::{self, Record};
 use super::survey::{Member, Recorded, Survey, Surveys};
-use super::{gate, opening, presence, tracking};
+use super::{consent, gate, opening, presence};
 use crate::index::{Fields, Look, Object, kinds};
 use crate::policy::Program;
 use crate::snapshot::{Seen, View};
@@ -107,8 +106,10 @@ fn beginning(
     let mut spec = opening::first_spec(&found, object, policy, (program, known_kinds), now)?;
     if let Some(stored) = stored.filter(|stored| stored.finished.is_none()) {
         spec.tracked_since = stored.tracked_since.clone();
-        spec.keep = stored.keep.filter(|keep| *keep == Outcome::NoRecord).or(tracking::withheld(&found));
+        spec.keep = stored.keep.filter(|keep| *keep == Outcome::NoRecord).or(consent::withheld(&found));
     }
+    spec.keep =
+        spec.keep.or(consent::unconfirmed(program, &found)?).or(consent::unreleased(&spec, Some(&found)));
     if let Some(definition) = &spec.owner_definition
         && later.definition(&definition.name, Look::Live)?.is_none_or(|found| found.terminating)
     {
@@ -134,7 +135,12 @@ fn foresee(
     later: &View,
 ) -> Option<Forecast> {
     let program = Program::compile(&spec.owner_selector, &spec.rules).ok()?;
-    let record = Record { name, spec, program: &program, view: now };
+    let stored = Record { name, spec, program: &program, view: now };
+    // The operator may not have stored yet that consent is lacking.
+    let reviewed = || consent::review(&stored, stored.presence().ok()?.owner.as_ref()).ok()?;
+    let is_running = spec.started_at.is_some() && spec.finished.is_none();
+    let spec = &TeardownSpec { keep: spec.keep.or_else(|| is_running.then(reviewed)?), ..spec.clone() };
+    let record = Record { spec, ..stored };
     let mut surveys = Surveys::take(&record, owner.is_some(), Look::Live);
     surveys.stages.iter_mut().flatten().for_each(|survey| record_newcomers(survey, spec));
     let order = Order::new(&record, &surveys, owner);
@@ -146,13 +152,9 @@ fn foresee(
     }
     if spec.keep.is_none() {
         forecast.blockers.extend(surveys.failures(0).cloned().chain(order.deadlocks()));
-        let delayed = program.stages.iter().filter(|stage| !stage.delay.is_zero());
-        forecast.blockers.extend(delayed.map(|stage| {
-            record.about_owner(
-                Reason::Delayed,
-                format!("stage {} has a delay of {}", stage.name, readable_duration(stage.delay)),
-            )
-        }));
+        let with_members: BTreeSet<usize> =
+            surveys.iter().filter(|(_, survey)| !survey.present.is_empty()).map(|(step, _)| step).collect();
+        forecast.blockers.extend(with_members.into_iter().filter_map(|step| record.delay(step)));
     }
     let then = Record { view: later, ..record };
     for (step, survey) in surveys.iter() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use unmoor_api::{Finding, Reason};
 
 use super::record::Record;
-use crate::expression::Template;
+use super::volumes_of;
 use crate::finding;
 use crate::index::{Look, Object, kinds};
 use crate::policy::{Blocker, Check};
@@ -60,7 +60,7 @@ pub fn obstacles(record: &Record, look: Look) -> Vec<Vec<Obstacle>> {
         let found = match &blocker.check {
             Check::Objects(selector) => objects(record, &blocker.name, selector, look, &mut failures),
             Check::UsersOf(selector) => claim_users(record, selector, look, &mut failures),
-            Check::VolumesOf { classes, provisioners } => volumes(record, classes, provisioners, look),
+            Check::VolumesOf(volumes) => volumes_of::obstacles(record, volumes, look),
         };
         let found = found.unwrap_or_else(|unknown| vec![Obstacle::from(*unknown)]);
         failures.into_iter().map(Obstacle::from).chain(found).collect()
@@ -111,49 +111,4 @@ fn claim_users(
         .iter()
         .flat_map(|claim| users.of(claim).iter().map(|user| Obstacle::user(user, claim)))
         .collect())
-}
-
-fn volumes(
-    record: &Record,
-    classes: &[Template],
-    provisioners: &[Template],
-    look: Look,
-) -> Seen<Vec<Obstacle>> {
-    let any_of = |patterns: &[Template]| -> Seen<_> {
-        let globs: Result<Vec<_>, String> =
-            patterns.iter().map(|pattern| pattern.glob(&record.spec.owner_fields.value())).collect();
-        let globs = globs
-            .map_err(|error| record.about_owner(Reason::ExpressionFailed, format!("volumesOf: {error}")))?;
-        Ok(move |text: &str| globs.iter().any(|fits| fits(text)))
-    };
-    let (is_class, is_provisioner) = (any_of(classes)?, any_of(provisioners)?);
-    let mut provisioned_classes = Vec::new();
-    if !provisioners.is_empty() {
-        for class in record.view.all(&kinds::CLASS, look)?.iter() {
-            if class.class().is_some_and(|class| is_provisioner(&class.provisioner)) {
-                provisioned_classes.push(class.name().to_owned());
-            }
-        }
-    }
-    let obstacle = |object: &Arc<Object>| {
-        let volume = object.volume()?;
-        let origin = match volume.provisioners.iter().find(|provisioner| is_provisioner(provisioner)) {
-            Some(provisioner) => format!("comes from {provisioner}"),
-            None if is_class(&volume.class) || provisioned_classes.contains(&volume.class) => {
-                format!("has class {}", volume.class)
-            }
-            None => return None,
-        };
-        let way_out = match volume.phase.as_str() {
-            "Bound" => format!("; delete its claim {}", volume.claim),
-            _ => String::new(),
-        };
-        let finding = finding::about(
-            Reason::VolumeExists,
-            object,
-            format!("{origin}, and blocks until it is gone{way_out}"),
-        );
-        Some(Obstacle { finding, object: Some(object.clone()) })
-    };
-    Ok(record.view.all(&kinds::VOLUME, look)?.iter().filter_map(obstacle).collect())
 }

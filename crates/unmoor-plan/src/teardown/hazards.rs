@@ -24,6 +24,7 @@ pub struct Order<'a> {
     steps: HashMap<&'a str, usize>,
     /// The owner's dependents stay until the owner has gone.
     dependents_wait: bool,
+    owner_is_live: bool,
 }
 
 impl<'a> Order<'a> {
@@ -39,6 +40,7 @@ impl<'a> Order<'a> {
             surveys,
             steps,
             dependents_wait: owner.is_some_and(|owner| !owner.has_finalizer("foregroundDeletion")),
+            owner_is_live: owner.is_some_and(|owner| !owner.terminating),
         }
     }
 
@@ -120,7 +122,8 @@ impl<'a> Order<'a> {
         found
     }
 
-    /// What the garbage collector or a namespace's deletion may take out of turn.
+    /// What the garbage collector or a namespace's deletion may take out of turn, and then what may be
+    /// left behind.
     pub fn warnings(&self) -> Vec<Finding> {
         let Record { spec, program, view, .. } = self.record;
         let (mut warnings, mut namespaces) = (Vec::new(), BTreeSet::new());
@@ -175,6 +178,9 @@ impl<'a> Order<'a> {
                 let message = "is being deleted, and takes what is in it whatever the order or keep";
                 warnings.insert(0, finding::about(Reason::NamespaceDeleted, &namespace, message));
             }
+        }
+        if self.owner_is_live {
+            warnings.extend(self.surveys.iter().filter_map(|(_, survey)| survey.no_match()));
         }
         finding::distinct(warnings)
     }

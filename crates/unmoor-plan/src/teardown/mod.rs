@@ -9,6 +9,7 @@
 //! turns a release into consent.
 
 mod closing;
+mod consent;
 pub mod forecast;
 mod gate;
 mod hazards;
@@ -16,6 +17,7 @@ mod judge;
 mod opening;
 mod presence;
 mod record;
+mod release;
 mod repair;
 mod report;
 mod running;
@@ -24,12 +26,13 @@ mod slices;
 mod survey;
 mod tracking;
 mod volumes;
+mod volumes_of;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use unmoor_api::names::{BLOCKED_ANNOTATION, ORDERED_ANNOTATION, OWNER_UID_LABEL, TEARDOWN_FINALIZER};
+use unmoor_api::names::{OWNER_UID_LABEL, TEARDOWN_FINALIZER};
 use unmoor_api::{Finding, LabelOperator, Phase, Reason};
 
 use crate::action::{Action, Plan};
@@ -116,20 +119,17 @@ pub(crate) fn plan(owner: &Owner, view: &View) -> Plan {
         .filter_map(|(record, _)| record.as_ref())
         .map(|record| finding::about(Reason::TeardownPending, record, format!("also holds {owner}")))
         .collect();
-    if let Some(found) = &found {
-        let all_release = || {
+    match &found {
+        Some(found) if found.has_finalizer(TEARDOWN_FINALIZER) => {
             let unheard = |record: &Arc<Object>| !names.contains_key(record.name());
-            verdicts.iter().all(|(_, verdict)| verdict.vote == Vote::Release)
-                && found.has_finalizer(TEARDOWN_FINALIZER)
-                && of_owner(&kinds::TEARDOWN, Look::Live).is_ok_and(|live| !live.iter().any(unheard))
-        };
-        if !holders.is_empty() || all_release() {
-            let action = Action::set_finalizer(found, TEARDOWN_FINALIZER, !holders.is_empty());
-            plan.actions.extend(
-                action
-                    .map(|action| if holders.is_empty() { without_verdicts(action, found) } else { action }),
-            );
+            let is_due = verdicts.iter().all(|(_, verdict)| verdict.vote == Vote::Release)
+                && of_owner(&kinds::TEARDOWN, Look::Live).is_ok_and(|live| !live.iter().any(unheard));
+            plan.actions.extend(release::plan(found, &verdicts, is_due, view.inputs.now));
         }
+        Some(found) if !holders.is_empty() => {
+            plan.actions.extend(Action::set_finalizer(found, TEARDOWN_FINALIZER, true));
+        }
+        _ => {}
     }
     let watched = found.as_ref().is_some_and(|found| governed || found.has_finalizer(TEARDOWN_FINALIZER));
     plan.forget = records.is_empty() && slices.is_empty() && !watched;
@@ -161,15 +161,6 @@ pub(crate) fn plan(owner: &Owner, view: &View) -> Plan {
         }
     }
     plan
-}
-
-/// Once an owner is released, the operator may lose the right to tidy it.
-fn without_verdicts(release: Action, owner: &Object) -> Action {
-    let marks = owner.marks();
-    if marks.blocked.is_none() && marks.ordered.is_none() {
-        return release;
-    }
-    release.and_annotate(BLOCKED_ANNOTATION, None).and_annotate(ORDERED_ANNOTATION, None)
 }
 
 fn plan_record(object: &Arc<Object>, policies: &[Arc<Object>], view: &View) -> Verdict {

@@ -102,6 +102,7 @@ pub(super) fn first_spec(
             found.keeps_all().then_some(Outcome::OwnerKept)
         },
         started_at: None,
+        released_at: None,
         owner_gone_at: None,
         opened_stages: 0,
         finished: None,

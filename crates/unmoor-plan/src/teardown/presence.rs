@@ -6,7 +6,7 @@ use unmoor_api::TeardownSpec;
 
 use crate::index::{Fields, Kind, Look, Object, Query};
 use crate::policy::Program;
-use crate::snapshot::{Seen, Unseen, View};
+use crate::snapshot::{Seen, View};
 use crate::subject::Owner;
 
 pub struct Presence {
@@ -28,13 +28,9 @@ pub fn find(
     definition: Option<&str>,
     view: &View,
 ) -> Seen<Presence> {
-    let named = |kind: &Kind| Query::named(kind, &owner.namespace, &owner.name, Look::Live);
-    let mut query = named(kind).reading(fields);
+    let query = Query::named(kind, &owner.namespace, &owner.name, Look::Live).reading(fields);
     // The owner must be released even after its API version has been retired.
-    if let Err(Unseen::NotServed { served_as: Some(version) }) = view.read(&query) {
-        query = named(&Kind::new(&version, kind.name()));
-    }
-    let found = view.list_defined_by(&query, definition)?.first().cloned();
+    let found = view.list_as_served(&query, definition)?.first().cloned();
     let is_owner = found.as_ref().is_some_and(|found| *found.uid == owner.uid);
     Ok(if is_owner {
         Presence { owner: found, successor: None }

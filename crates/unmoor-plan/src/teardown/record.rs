@@ -2,7 +2,9 @@
 
 use jiff::Timestamp;
 use unmoor_api::names::TEARDOWN_LABEL;
-use unmoor_api::{Finding, Finished, KnownKind, LabelOperator, MicroTime, Outcome, Reason, TeardownSpec};
+use unmoor_api::{
+    Finding, Finished, KnownKind, LabelOperator, MicroTime, Outcome, Reason, TeardownSpec, readable_duration,
+};
 
 use super::presence::{self, Presence};
 use crate::action::Action;
@@ -97,6 +99,17 @@ impl Record<'_> {
         let start =
             if step < self.program.held_stages { &self.spec.started_at } else { &self.spec.owner_gone_at };
         start.as_ref()?.0.saturating_add(self.program.stages.get(step)?.delay).ok()
+    }
+
+    /// The wait for a stage's delay, unless that is over.
+    pub fn delay(&self, step: usize) -> Option<Finding> {
+        let stage = &self.program.stages[step];
+        let wait = match self.deadline(step) {
+            Some(deadline) if deadline > self.view.inputs.now => format!("is delayed until {deadline:.0}"),
+            None if !stage.delay.is_zero() => format!("has a delay of {}", readable_duration(stage.delay)),
+            _ => return None,
+        };
+        Some(self.about_owner(Reason::Delayed, format!("stage {} {wait}", stage.name)))
     }
 }
 

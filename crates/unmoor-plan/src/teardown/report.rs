@@ -92,6 +92,7 @@ impl Report {
         let conditions = Conditions { earlier: &earlier.conditions, generation: record.generation, now };
         let clear = |reason: &'static str| (reason, String::new());
         let faults: Vec<Finding> = blockers.iter().filter(|blocker| is_fault(blocker)).cloned().collect();
+        let risks = risks(&self.warnings);
         let ending = self.outcome.map(|outcome| (format!("{outcome:?}"), outcome.explanation()));
         let status = TeardownStatus {
             observed_generation: Some(record.generation),
@@ -115,8 +116,8 @@ impl Report {
                 ),
                 conditions.make(
                     "AtRisk",
-                    !self.warnings.is_empty(),
-                    finding::summary(&self.warnings).unwrap_or(clear("Clear")),
+                    !risks.is_empty(),
+                    finding::summary(&risks).unwrap_or(clear("Clear")),
                 ),
                 conditions.make(
                     "Done",
@@ -148,6 +149,11 @@ impl Report {
                 .showing_only_progress(only_progress(earlier, &status)),
         )
     }
+}
+
+/// A selector that matches nothing endangers no data, and every new owner has one for a moment.
+fn risks(warnings: &[Finding]) -> Vec<Finding> {
+    warnings.iter().filter(|warning| !warning.is(Reason::NoMatch)).cloned().collect()
 }
 
 fn only_progress(earlier: &TeardownStatus, status: &TeardownStatus) -> bool {
@@ -192,7 +198,7 @@ fn news(earlier: &TeardownStatus, status: &TeardownStatus) -> impl Iterator<Item
         Phase::Done => (status.conditions.last().filter(|_| earlier.phase != Phase::Done))
             .map(|done| normal("Done", format!("{}: {gone} of {total} gone, {kept} kept", done.message))),
     };
-    of_phase.into_iter().chain(new_in(&status.warnings, &earlier.warnings).as_ref().map(warning))
+    of_phase.into_iter().chain(new_in(&risks(&status.warnings), &earlier.warnings).as_ref().map(warning))
 }
 
 /// The Event for an owner whose record cannot be created. The executor adds the cause.

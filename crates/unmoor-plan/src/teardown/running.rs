@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use unmoor_api::names::TEARDOWN_FINALIZER;
-use unmoor_api::{Finding, MicroTime, Outcome, Reason, TeardownSpec};
+use unmoor_api::{Finding, MicroTime, Outcome, TeardownSpec};
 
 use super::gate::{self, Obstacle};
 use super::hazards::Order;
@@ -15,7 +15,7 @@ use super::record::{self, Record};
 use super::report::Report;
 use super::slices::{self, Pruning};
 use super::survey::{Survey, Surveys};
-use super::{Verdict, Vote, presence, repair, tracking, volumes};
+use super::{Verdict, Vote, consent, repair, volumes};
 use crate::action::Action;
 use crate::finding;
 use crate::index::{Look, Object};
@@ -29,8 +29,7 @@ pub(super) fn plan(object: &Object, record: &Record, policy: Option<&Arc<Object>
     if let Some(policy) = policy.and_then(|policy| policy.policy()) {
         next.rules.suspend = policy.spec.rules.suspend;
     }
-    let last = owner.clone().or_else(|| presence::last_seen(&spec.owner.uid, view));
-    next.keep = spec.keep.or_else(|| tracking::withheld(last.as_ref()?));
+    next.keep = consent::review(record, owner.as_ref())?;
     if owner.is_none() {
         next.owner_gone_at.get_or_insert(MicroTime(view.inputs.now));
     }
@@ -162,13 +161,8 @@ impl Step for Stage<'_> {
     fn gate(&self) -> Vec<Finding> {
         let record = self.run.record;
         let mut blockers = self.run.gate(self.step..record.program.stages.len());
-        if let Some(deadline) =
-            record.deadline(self.step).filter(|deadline| *deadline > record.view.inputs.now)
-        {
-            let stage = &record.program.stages[self.step].name;
-            blockers.push(
-                record.about_owner(Reason::Delayed, format!("stage {stage} is delayed until {deadline:.0}")),
-            );
+        if let Some((deadline, delay)) = record.deadline(self.step).zip(record.delay(self.step)) {
+            blockers.push(delay);
             self.run.notes.borrow_mut().wake_by(deadline);
         }
         blockers

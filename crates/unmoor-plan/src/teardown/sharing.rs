@@ -9,7 +9,7 @@ use unmoor_api::{Finding, LabelOperator, Mode, Outcome, Reason, TeardownSpec};
 
 use super::judge::{Judgement, Notes};
 use super::record::{self, Record};
-use super::{gate, presence, survey, tracking};
+use super::{consent, gate, presence, survey};
 use crate::finding;
 use crate::index::{Link, Look, Object, Query, Scope, kinds};
 use crate::policy::Program;
@@ -202,12 +202,13 @@ impl Poll<'_> {
         }
         let mut refusal =
             theirs.finished.as_ref().map(|finished| finished.outcome).filter(|o| *o != Outcome::Completed);
+        let mut owner = None;
         if theirs.finished.is_none() {
-            let owner = other.presence()?.owner;
+            owner = other.presence()?.owner;
             if let Some(live) = owner.as_ref().filter(|owner| !owner.terminating) {
                 return Ok(belongs_to(live));
             }
-            refusal = theirs.keep.or_else(|| tracking::withheld(owner.as_ref()?));
+            refusal = theirs.keep.or_else(|| consent::withheld(owner.as_ref()?));
         }
         if let Some(outcome) = refusal {
             let why = format!("also belonged to {}, and {}", other.owner(), outcome.explanation());
@@ -224,7 +225,9 @@ impl Poll<'_> {
             )));
         }
         let open = || {
-            gate::suspension(other).is_none() && gate::obstacles(other, Look::Live).iter().all(Vec::is_empty)
+            consent::review(other, owner.as_ref()) == Ok(None)
+                && gate::suspension(other).is_none()
+                && gate::obstacles(other, Look::Live).iter().all(Vec::is_empty)
         };
         let allows = theirs.finished.is_some() || (theirs.opened_stages as usize > step && open());
         Ok(if allows {

@@ -127,6 +127,16 @@ impl<'a> Survey<'a> {
             .map(|object| finding::about(Reason::Recording, object, "is about to be recorded"))
     }
 
+    /// A warning, if the selector was seen to match nothing.
+    pub fn no_match(&self) -> Option<Finding> {
+        let Selector { path, kind, .. } = self.selector;
+        let is_empty = self.present.is_empty() && self.newcomers.is_empty() && self.failures.is_empty();
+        is_empty.then(|| {
+            let message = format!("{path} matches nothing; if the owner has any, they would be left behind");
+            finding::named(Reason::NoMatch, kind, "", "", message)
+        })
+    }
+
     fn check_entries(&mut self, record: &Record, slices: &[Arc<Object>]) {
         let mut by_namespace: BTreeMap<&str, Vec<(&Arc<Object>, &TeardownSliceSpec)>> = BTreeMap::new();
         for slice in slices {

@@ -9,10 +9,9 @@ use super::record::{self, Record};
 use super::report::Report;
 use super::slices::{self, Pruning};
 use super::survey::Surveys;
-use super::{Verdict, Vote, gate, hazards, opening};
+use super::{Verdict, Vote, consent, gate, hazards, opening};
 use crate::action::Action;
 use crate::index::{Look, Object};
-use crate::policy::Program;
 use crate::snapshot::Seen;
 
 pub(super) fn plan(object: &Object, record: &Record, policy: Option<&Arc<Object>>) -> Seen<Verdict> {
@@ -62,46 +61,43 @@ pub(super) fn plan(object: &Object, record: &Record, policy: Option<&Arc<Object>
         }
     }
 
-    let last = presence.owner.clone().or_else(|| presence::last_seen(&spec.owner.uid, view));
-    match last.as_ref().filter(|owner| presence::is_readable(owner, program)) {
-        Some(owner) => {
-            let governs = program.owner.governs(owner, view);
-            next.owner_in_doubt = governs != Ok(true);
-            match governs {
-                Ok(false) if problems.is_empty() => return end(Outcome::NoLongerMatches),
-                Ok(_) => {}
-                Err(unknown) => problems.push(*unknown),
-            }
-            next.owner_fields = program.owner_fields.project(&owner.value()).into();
+    let Some(owner) = presence.owner.clone() else {
+        let withheld = presence::last_seen(&spec.owner.uid, view).and_then(|last| consent::withheld(&last));
+        return end(withheld.or(spec.keep).unwrap_or(Outcome::NotReleased));
+    };
+    let mut unconfirmed = spec.keep.filter(|keep| *keep == Outcome::NotConfirmed);
+    if presence::is_readable(&owner, program) {
+        let governs = program.owner.governs(&owner, view);
+        next.owner_in_doubt = governs != Ok(true);
+        match governs {
+            Ok(false) if problems.is_empty() => return end(Outcome::NoLongerMatches),
+            Ok(_) => {}
+            Err(unknown) => problems.push(*unknown),
         }
-        None if spec.owner_in_doubt => return end(Outcome::NoLongerMatches),
-        None if edited && known_kinds.is_some() && !can_adopt_blind(record, &policy.spec.owner, program) => {
-            return end(Outcome::PolicyChanged);
+        match consent::unconfirmed(program, &owner) {
+            Ok(answer) => unconfirmed = answer,
+            Err(unknown) => problems.push(*unknown),
         }
-        None => {}
+        next.owner_fields = program.owner_fields.project(&owner.value()).into();
+    } else if spec.owner_in_doubt {
+        return end(Outcome::NoLongerMatches);
+    } else if edited && known_kinds.is_some() {
+        // Discovery still shows a version that has just been retired.
+        return Ok(Verdict::default());
     }
-    if let Some(owner) = &last
-        && spec.keep != Some(Outcome::NoRecord)
-    {
-        next.keep = withheld(owner);
+    if spec.keep != Some(Outcome::NoRecord) {
+        next.keep = consent::withheld(&owner).or(unconfirmed).or(consent::unreleased(spec, Some(&owner)));
     }
     if let Some(known_kinds) = known_kinds {
         opening::adopt(&mut next, policy_object, policy, known_kinds);
     }
     if !presence.is_live() && problems.is_empty() {
         next.started_at = Some(MicroTime(view.inputs.now));
-        next.owner_gone_at = presence.owner.is_none().then_some(MicroTime(view.inputs.now));
     }
     if next != *spec {
         return Ok(Verdict::only([Action::set_spec(object, &next)]));
     }
     Ok(track(record, presence, problems))
-}
-
-/// Why the owner's present version forbids deleting what it has.
-pub(super) fn withheld(owner: &Object) -> Option<Outcome> {
-    let orphaned = owner.terminating && owner.has_finalizer("orphan");
-    owner.keeps_all().then_some(Outcome::OwnerKept).or(orphaned.then_some(Outcome::Orphaned))
 }
 
 fn definition_went(record: &Record) -> Seen<bool> {
@@ -110,14 +106,9 @@ fn definition_went(record: &Record) -> Seen<bool> {
     Ok(found.is_none_or(|found| found.terminating || *found.uid != recorded.uid))
 }
 
-/// Whether an edited policy can be applied from what the record has stored of an owner that is gone.
-fn can_adopt_blind(record: &Record, selector: &unmoor_api::Selector, program: &Program) -> bool {
-    *selector == record.spec.owner_selector && record.program.owner_fields.covers(&program.owner_fields)
-}
-
 fn track(record: &Record, presence: Presence, mut problems: Vec<Finding>) -> Verdict {
     let TeardownSpec { rules, .. } = record.spec;
-    let surveys = Surveys::take(record, presence.owner.is_some(), Look::Cached);
+    let surveys = Surveys::take(record, true, Look::Cached);
     let order = hazards::Order::new(record, &surveys, presence.owner.as_deref());
     // An owner that is going but has not begun is reported by its problems alone.
     if presence.is_live() {

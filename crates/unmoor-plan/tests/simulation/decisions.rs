@@ -63,6 +63,10 @@ fn neighbour(api_version: &str, kind: &str, spec: Value) -> Value {
     neighbour
 }
 
+fn group_snapshot(source: Value) -> Value {
+    neighbour("groupsnapshot.storage.k8s.io/v1", "VolumeGroupSnapshot", json!({"source": source}))
+}
+
 fn template(claim: &str) -> Value {
     json!({"template": {"spec": pod("web", claim)["spec"]}, "replicas": 0})
 }
@@ -78,6 +82,9 @@ fn each_kind_of_user_holds_a_claim() {
         neighbour("v1", "ReplicationController", template(DATA)),
         neighbour("batch/v1", "Job", template(DATA)),
         neighbour("batch/v1", "CronJob", json!({"suspend": true, "jobTemplate": {"spec": template(DATA)}})),
+        group_snapshot(json!({"selector": {"matchLabels": {"group": "red"}}})),
+        group_snapshot(json!({"selector": {"matchExpressions": [{"key": "group", "operator": "Exists"}]}})),
+        group_snapshot(json!({"selector": {}})),
         neighbour("v1", CLAIM, json!({"dataSource": {"kind": CLAIM, "name": DATA}})),
         neighbour(
             "storage.k8s.io/v1",
@@ -95,7 +102,16 @@ fn each_kind_of_user_holds_a_claim() {
 fn what_cannot_mount_a_claim_does_not_hold_it() {
     let mut elsewhere = pod("web", DATA);
     elsewhere["metadata"]["namespace"] = "elsewhere".into();
-    for bystander in [elsewhere, pod("web", "data-web-1"), stateful_set("we"), stateful_set("web-0")] {
+    let not_red = json!([{"key": "group", "operator": "NotIn", "values": ["red"]}]);
+    for bystander in [
+        elsewhere,
+        pod("web", "data-web-1"),
+        stateful_set("we"),
+        stateful_set("web-0"),
+        group_snapshot(json!({"selector": {"matchLabels": {"group": "blue"}}})),
+        group_snapshot(json!({"selector": {"matchExpressions": not_red}})),
+        group_snapshot(json!({"volumeGroupSnapshotContentName": "taken"})),
+    ] {
         assert_eq!(fate(Value::Null, Some(bystander.clone())), "deleted", "{bystander}");
     }
 }

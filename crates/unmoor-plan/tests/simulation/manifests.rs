@@ -29,6 +29,7 @@ pub const FOREIGN_FINALIZER: &str = "example.com/hold";
 pub const KUBELET_FINALIZER: &str = "example.com/kubelet";
 pub const CLAIM_FINALIZER: &str = "kubernetes.io/pvc-protection";
 pub const CLEANUP_FINALIZER: &str = "customresourcecleanup.apiextensions.k8s.io";
+/// Also what claims wait by default, under `afterwards`.
 pub const DELAY_SECONDS: i64 = 600;
 
 pub fn is_namespaced(kind: &str) -> bool {
@@ -147,8 +148,10 @@ pub fn policy_deleting(kinds: &[&str], rng: &mut Rng) -> Value {
     let held = rng.usize(..=kinds.len());
     let stage = |kind: &&str| {
         let mut stage = json!({"name": kind.to_lowercase(), "delete": [selector(kind)]});
-        if rng.u8(..6) == 0 {
-            stage["delay"] = format!("{DELAY_SECONDS}s").into();
+        match rng.u8(..6) {
+            0 => stage["delay"] = format!("{DELAY_SECONDS}s").into(),
+            1 => {}
+            _ => stage["delay"] = "0s".into(),
         }
         stage
     };

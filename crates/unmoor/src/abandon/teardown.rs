@@ -117,8 +117,10 @@ impl Session {
             }
             let owner = current.record().map(|spec| spec.owner.uid.as_str());
             let ours = |action: &unmoor_plan::Action| {
-                let uid = action.target().uid.as_str();
-                !action.is_delete() && (*uid == *record.uid || Some(uid) == owner)
+                let (kind, uid) = (&action.target().kind, action.target().uid.as_str());
+                // The owner's other records must store its release first.
+                let is_record = *kind == *kinds::TEARDOWN && !uid.is_empty();
+                !action.is_delete() && (is_record || Some(uid) == owner)
             };
             self.plan_once(&subject, ours).await?;
             tokio::time::sleep(backoff.fail()).await;

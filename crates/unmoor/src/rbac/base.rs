@@ -30,6 +30,10 @@ pub fn objects(features: Features) -> Vec<Value> {
 pub fn operator_needs(features: Option<Features>) -> Needs {
     let mut roles = operator(features.unwrap_or(Features::ALL));
     roles.retain(|role| features.is_some() || role["metadata"]["name"] != role_name(VOLUMES_ROLE));
+    // Few clusters have group snapshots. Where one does, the missing right is a blocker on what needs it.
+    for rules in roles.iter_mut().filter_map(|role| role["rules"].as_array_mut()) {
+        rules.retain(|rule| rule["apiGroups"][0] != kinds::GROUP_SNAPSHOT.group());
+    }
     Needs::granted_by(&roles)
 }
 

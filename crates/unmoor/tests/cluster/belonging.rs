@@ -38,15 +38,14 @@ async fn an_owner_deleted_while_the_operator_is_down_loses_its_latecomers_too() 
 }
 
 #[tokio::test]
-async fn a_stripped_finalizer_leaks_nothing_and_takes_nothing_made_afterwards() {
-    let mut world = World::with_zalando().await;
+async fn a_claim_that_is_made_after_its_owner_has_gone_is_named_and_stays() {
+    let world = World::with_zalando().await;
     let (db, claims) = world.database("db", 2).await;
-    world.kill_operator().await;
+    let user = world.create(pod(&world.ns, "user", &["pgdata-db-0"])).await;
     world.delete(&db).await;
-    world.strip_finalizers(&db).await;
-    world.assert_gone([&db]).await;
+    world.admin.until_gone(&db).await.unwrap();
     let later = world.create(postgres_claim(&world.ns, "db", 7)).await;
-    world.start_operator();
+    world.delete(&user).await;
 
     assert_eq!(entries(&world.done(&db).await["kept"]), ["NotRecorded pgdata-db-7"]);
     world.assert_gone(&claims).await;
@@ -219,4 +218,20 @@ async fn a_controller_that_was_uninstalled_keeps_nothing_and_one_that_is_unreada
     );
     world.admin.until_gone(&orphan).await.unwrap();
     world.assert_untouched([&owned]).await;
+}
+
+#[tokio::test]
+async fn a_selector_that_matches_nothing_is_a_warning_while_the_owner_lives() {
+    let world = World::with_zalando().await;
+    world.create(claim(&world.ns, "pgdata-db-0", json!({"cluster": "db"}))).await;
+    let db = world.create(postgres(&world.ns, "db")).await;
+    let status = world.tracking(&db, 0).await;
+    assert_eq!(entries(&status["warnings"]), ["NoMatch "]);
+    assert_says(&status["warnings"][0]["message"], "spec.afterwards[0].delete[0] matches nothing");
+    assert_eq!(condition(&status, "AtRisk")["status"], "False");
+
+    world.create(postgres_claim(&world.ns, "db", 1)).await;
+    assert_eq!(world.tracking(&db, 1).await["warnings"], Value::Null);
+    world.delete(&db).await;
+    assert_eq!(world.done(&db).await["warnings"], Value::Null);
 }

@@ -218,6 +218,5 @@ async fn an_owner_that_was_never_shown_to_match_gives_no_consent() {
     world.strip_finalizers(&db).await;
     world.start_operator();
 
-    assert_eq!(outcome(&world.done(&db).await), "NoLongerMatches");
-    world.assert_untouched(&claims).await;
+    world.assert_withheld(&db, "NotReleased", &claims).await;
 }

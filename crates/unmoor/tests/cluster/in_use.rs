@@ -179,3 +179,66 @@ async fn an_owner_that_uses_its_own_claim_is_a_deadlock() {
     world.delete(&db).await;
     assert_says(world.blocked(&db, "WouldDeadlock", "db").await, "use afterwards");
 }
+
+async fn define_group_snapshots(world: &World, version: &str) -> (String, Value) {
+    let api_version = format!("groupsnapshot.storage.k8s.io/{version}");
+    let stand_in = definition(&api_version, "VolumeGroupSnapshot", "volumegroupsnapshots", "Namespaced");
+    (
+        api_version,
+        world.create(annotated(stand_in, "api-approved.kubernetes.io", "unapproved, a stand-in")).await,
+    )
+}
+
+#[tokio::test]
+async fn a_group_snapshot_uses_the_claims_that_it_selects_until_it_is_ready() {
+    let world = World::with_zalando().await;
+    for version in ["v1beta1", "v1beta2", "v1"] {
+        let (api_version, stand_in) = define_group_snapshots(&world, version).await;
+        let (db, claims) = world.database(version, 2).await;
+        world.patch(&claims[1], json!({"metadata": {"labels": {"role": "scratch"}}})).await;
+        let selector = json!({
+            "matchLabels": {"cluster-name": version},
+            "matchExpressions": [{"key": "role", "operator": "NotIn", "values": ["scratch"]}],
+        });
+        let spec = json!({"source": {"selector": selector}});
+        let snapshot =
+            world.create(workload(&api_version, "VolumeGroupSnapshot", &world.ns, "nightly", spec)).await;
+        world.delete(&db).await;
+        let message = world.blocked(&db, "InUse", "nightly").await;
+        assert_says(message, &format!("is being taken from claim {}", name(&claims[0])));
+        world.admin.until_gone(&claims[1]).await.unwrap();
+        world.assert_untouched([&claims[0]]).await;
+
+        world.admin.set_status(&snapshot, json!({"readyToUse": true})).await.unwrap();
+        world.done(&db).await;
+        world.assert_gone(&claims).await;
+        world.delete(&stand_in).await;
+        world.admin.until_gone(&stand_in).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_role_without_group_snapshots_blocks_only_where_they_are_defined() {
+    let world = World::with_zalando().await;
+    let shipped = world.admin.get(&role("zalando-postgres")).await.unwrap().unwrap();
+    let mut older = shipped["rules"].as_array().unwrap().clone();
+    older.retain(|rule| rule["resources"] != json!(["volumegroupsnapshots"]));
+    world.patch(&shipped, json!({"rules": older})).await;
+    let (group, resource) = ("groupsnapshot.storage.k8s.io", "volumegroupsnapshots");
+    world.admin.until_operator_may("list", group, resource, false).await.unwrap();
+    let (first, claims) = world.database("first", 1).await;
+    world.delete(&first).await;
+    world.done(&first).await;
+    world.assert_gone(&claims).await;
+
+    let (_, stand_in) = define_group_snapshots(&world, "v1beta2").await;
+    let (second, claims) = world.database("second", 1).await;
+    world.delete(&second).await;
+    assert_says(world.blocked(&second, "Forbidden", "").await, &format!("may not list {resource}.{group}"));
+    world.assert_untouched(&claims).await;
+    world.patch(&shipped, json!({"rules": shipped["rules"]})).await;
+    world.done(&second).await;
+    world.assert_gone(&claims).await;
+    world.delete(&stand_in).await;
+    world.admin.until_gone(&stand_in).await.unwrap();
+}

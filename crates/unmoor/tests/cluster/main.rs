@@ -9,6 +9,7 @@ mod compatibility;
 mod consent;
 #[cfg(target_os = "linux")]
 mod copy_command;
+mod delays;
 mod edits;
 #[cfg(target_os = "linux")]
 mod explaining;
@@ -20,12 +21,15 @@ mod install;
 mod manual;
 #[cfg(target_os = "linux")]
 mod monitoring;
+mod opting_in;
 mod order;
 mod ready_policies;
 mod release;
+mod rook;
 #[cfg(target_os = "linux")]
 mod shared;
 mod sharing;
+mod stripping;
 #[cfg(target_os = "linux")]
 mod tenants;
 #[cfg(target_os = "linux")]

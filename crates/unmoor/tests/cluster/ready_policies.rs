@@ -2,11 +2,7 @@
 
 use crate::world::*;
 
-const FUSION: &str = include_str!("../../policies/fusion-storage-client.yaml");
 const LUSTRE: &str = include_str!("../../policies/lustre-in-use.yaml");
-const STATEFUL_SET: &str = include_str!("../../policies/statefulset-claims.yaml");
-const STRIMZI: &str = include_str!("../../policies/strimzi-kafka.yaml");
-const ROOK: &str = include_str!("../../policies/rook-ceph.yaml");
 
 #[test]
 fn each_file_ends_with_the_role_that_its_policy_needs() {
@@ -197,25 +193,17 @@ async fn a_claim_name_that_two_stateful_sets_give_goes_only_with_its_maker_and_n
     world.assert_untouched([&foreign]).await;
 }
 
-/// Not among the stand-ins of every sandbox, whose start they would slow.
-async fn define(world: &World, api_version: &str, scope: &str, kinds: &[(&str, &str)]) {
-    for (kind, plural) in kinds {
-        world.create(definition(api_version, kind, plural, scope)).await;
-    }
-}
-
 #[tokio::test]
 async fn a_kafka_cluster_loses_its_claims_once_its_pools_and_brokers_are_gone() {
-    const V1: &str = "kafka.strimzi.io/v1";
     let world = World::new().await;
-    define(&world, V1, "Namespaced", &[("Kafka", "kafkas"), ("KafkaNodePool", "kafkanodepools")]).await;
+    world.define_kafka().await;
     world.install("strimzi-kafka", &without_delay(STRIMZI)).await;
     let labels = |kind: &str, cluster: &str| json!({"strimzi.io/kind": kind, "strimzi.io/cluster": cluster});
     let pool = |name: &str, cluster: &str| {
         let labels = json!({"metadata": {"labels": {"strimzi.io/cluster": cluster}}});
-        world.create(with(object(V1, "KafkaNodePool", &world.ns, name), labels))
+        world.create(with(object(KAFKA, "KafkaNodePool", &world.ns, name), labels))
     };
-    let kafka = world.create(opted_in(object(V1, "Kafka", &world.ns, "events"))).await;
+    let kafka = world.create(opted_in(object(KAFKA, "Kafka", &world.ns, "events"))).await;
     let brokers = pool("brokers", "events").await;
     pool("others", "events-two").await;
     world.create(claim(&world.ns, "data-0-events-brokers-0", labels("Kafka", "events"))).await;
@@ -237,70 +225,4 @@ async fn a_kafka_cluster_loses_its_claims_once_its_pools_and_brokers_are_gone() 
     world.done(&kafka).await;
     assert_eq!(world.deletes().await, ["data-0-events-brokers-0"]);
     world.assert_untouched(&others).await;
-}
-
-#[tokio::test]
-async fn rook_halts_for_volumes_and_buckets_then_deletes_its_own_pools_last() {
-    const V1: &str = "ceph.rook.io/v1";
-    let consumers = [
-        ("CephClient", "cephclients"),
-        ("CephNFS", "cephnfses"),
-        ("CephObjectStoreUser", "cephobjectstoreusers"),
-        ("CephFilesystemSubVolumeGroup", "cephfilesystemsubvolumegroups"),
-        ("CephBlockPoolRadosNamespace", "cephblockpoolradosnamespaces"),
-    ];
-    let pools = [
-        ("CephObjectStore", "cephobjectstores"),
-        ("CephFilesystem", "cephfilesystems"),
-        ("CephBlockPool", "cephblockpools"),
-    ];
-    let world = World::new().await;
-    define(&world, V1, "Namespaced", &[&[("CephCluster", "cephclusters")][..], &consumers, &pools].concat())
-        .await;
-    define(&world, "objectbucket.io/v1alpha1", "Cluster", &[("ObjectBucket", "objectbuckets")]).await;
-    world.install("rook-ceph", ROOK).await;
-    let cluster = world.create(object(V1, "CephCluster", &world.ns, "rook-ceph")).await;
-    for (kinds, name) in [(&consumers[..], "consumer"), (&pools, "pool")] {
-        for (kind, _) in kinds {
-            world.create(object(V1, kind, &world.ns, name)).await;
-        }
-    }
-    let slow = world.create(slow_to_go(object(V1, "CephClient", &world.ns, "slow"))).await;
-    let foreign = world.create(object(V1, "CephBlockPool", "default", "foreign")).await;
-    let mut in_the_way =
-        vec![world.create(object("objectbucket.io/v1alpha1", "ObjectBucket", "", "photos")).await];
-    for (prefix, driver) in [("storage.", "cephfs"), ("storage.", "nfs"), ("storage.", "nvmeof"), ("", "rbd")]
-    {
-        let claim = claim(&world.ns, driver, json!({}));
-        in_the_way.push(
-            world.create(volume(driver, &format!("{prefix}{driver}.csi.ceph.com"), "Retain", &claim)).await,
-        );
-    }
-    world.tracking(&cluster, 9).await;
-
-    world.delete(&cluster).await;
-    let expected = [
-        "ObjectExists photos",
-        "VolumeExists cephfs",
-        "VolumeExists nfs",
-        "VolumeExists nvmeof",
-        "VolumeExists rbd",
-    ];
-    world
-        .status(&cluster, |status| status["phase"] == "Blocked" && entries(&status["blockers"]) == expected)
-        .await;
-    assert_eq!(world.deletes().await, [""; 0]);
-    for object in &in_the_way {
-        world.delete(object).await;
-    }
-    world
-        .status(&cluster, |status| {
-            status["progress"]["gone"] == 5 && entries(&status["blockers"]) == ["Terminating slow"]
-        })
-        .await;
-    assert!(!world.deletes().await.contains(&"pool".to_owned()));
-    world.strip_finalizers(&slow).await;
-    assert_eq!(world.done(&cluster).await["progress"], json!({"total": 9, "gone": 9, "kept": 0}));
-    world.assert_gone([&cluster]).await;
-    world.assert_untouched([&foreign]).await;
 }

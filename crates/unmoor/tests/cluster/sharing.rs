@@ -12,8 +12,7 @@ async fn an_owner_created_again_keeps_its_claims_until_it_goes_too() {
     let second = world.create(postgres(&world.ns, "db")).await;
     world.start_operator();
 
-    assert_eq!(entries(&world.done(&first).await["kept"]), ["Shared pgdata-db-0", "Shared pgdata-db-1"]);
-    world.assert_untouched(&claims).await;
+    world.assert_withheld(&first, "NotReleased", &claims).await;
     world.tracking(&second, 2).await;
     world.delete(&second).await;
     world.done(&second).await;
@@ -257,4 +256,20 @@ async fn a_policy_without_rights_holds_up_only_what_it_could_match() {
 
     world.delete(&roleless).await;
     assert_eq!(world.done(&db).await["progress"]["gone"], 2);
+}
+
+#[tokio::test]
+async fn a_shared_claim_stays_if_one_of_its_owners_was_stripped() {
+    let mut world = World::with_policy(by_team("afterwards")).await;
+    let ([stripped, released], claim) = team_of_two(&world, "red").await;
+    world.kill_operator().await;
+    world.delete(&stripped).await;
+    world.strip_finalizers(&stripped).await;
+    world.delete(&released).await;
+    world.start_operator();
+
+    let status = world.done(&released).await;
+    assert_eq!(entries(&status["kept"]), ["Shared pgdata-red-0"]);
+    assert_says(&status["kept"][0]["message"], "may have been stripped");
+    world.assert_withheld(&stripped, "NotReleased", &[claim]).await;
 }

@@ -16,6 +16,10 @@ use unmoor_sandbox::{
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_unmoor");
 pub const ZALANDO: &str = include_str!("../../policies/zalando-postgres.yaml");
+pub const FUSION: &str = include_str!("../../policies/fusion-storage-client.yaml");
+pub const STATEFUL_SET: &str = include_str!("../../policies/statefulset-claims.yaml");
+pub const STRIMZI: &str = include_str!("../../policies/strimzi-kafka.yaml");
+pub const KAFKA: &str = "kafka.strimzi.io/v1";
 pub const OURS: &str = "unmoor.dev/teardown";
 
 static IDLE: Mutex<Vec<(Sandbox, Installation)>> = Mutex::new(Vec::new());
@@ -93,6 +97,20 @@ impl World {
     pub async fn install(&self, name: &str, manifests: &str) {
         self.sandbox().apply(manifests).await.unwrap();
         self.admin.until_policy_ready(name).await.unwrap();
+    }
+
+    /// For kinds that are not among the stand-ins of every sandbox, whose start they would slow.
+    pub async fn define(&self, api_version: &str, scope: &str, kinds: &[(&str, &str)]) {
+        for (kind, plural) in kinds {
+            let wanted = definition(api_version, kind, plural, scope);
+            if self.admin.get(&wanted).await.unwrap().is_none() {
+                self.create(wanted).await;
+            }
+        }
+    }
+
+    pub async fn define_kafka(&self) {
+        self.define(KAFKA, "Namespaced", &[("Kafka", "kafkas"), ("KafkaNodePool", "kafkanodepools")]).await;
     }
 
     /// Applies a policy with the role that `unmoor rbac` prints for it.
@@ -194,6 +212,15 @@ impl World {
         let blocker = entry(&status["blockers"], reason, name).unwrap();
         assert!(blocker["since"].is_string());
         blocker["message"].as_str().unwrap().to_owned()
+    }
+
+    /// Waits until the teardown has ended for this cause, with exactly these objects named as left.
+    pub async fn assert_withheld(&self, owner: &Value, cause: &str, left: &[Value]) {
+        let status = self.done(owner).await;
+        let mut expected: Vec<_> = left.iter().map(|object| format!("NoConsent {}", name(object))).collect();
+        expected.sort();
+        assert_eq!((outcome(&status), entries(&status["kept"])), (&json!(cause), expected));
+        self.assert_untouched(left).await;
     }
 
     pub async fn released(&self, owner: &Value) {

@@ -103,6 +103,14 @@ pub const ALL: &[Scenario] = &[
         always: &["held-watch/persistentvolumeclaims@1"],
     },
     Scenario {
+        name: "stripped",
+        play: |user| Box::pin(stripped(user)),
+        cast: Cast::Operator,
+        faults: Faults::UsualAfter(2),
+        // The live confirmation finds the owner gone.
+        always: &["held-watch/tenants@2"],
+    },
+    Scenario {
         name: "one-claim",
         play: |user| Box::pin(one_claim(user)),
         cast: Cast::Operator,
@@ -295,6 +303,21 @@ async fn latecomer(user: &mut User) -> Result<()> {
 
     user.create(tenant_claim("data", &["red"])).await?;
     user.delete(&red).await?;
+    user.until_done(&red).await
+}
+
+/// Someone tires of waiting and strips the finalizer, just before the way clears.
+async fn stripped(user: &mut User) -> Result<()> {
+    let red = user.create(tenant("red")).await?;
+    let data = user.create(tenant_claim("data", &["red"])).await?;
+    let server = user.create(pod_using("server", &data)).await?;
+    user.until_tracking(&red, 1).await?;
+
+    user.delete(&red).await?;
+    user.until_blocked(&red, &server).await?;
+
+    user.patch(&red, json!({"metadata": {"finalizers": null}})).await?;
+    user.delete(&server).await?;
     user.until_done(&red).await
 }
 

@@ -18,6 +18,14 @@ pub fn check_every_wait_is_explained(server: &Server) {
     for record in unfinished(&server.state) {
         let (stored, blockers) = (record.stored, &record.status()["blockers"]);
         assert!(items(blockers).next().is_some(), "Never silent: {stored} waits, and does not say why");
+        let is_stale = record.is_released()
+            && record.has_held_owner()
+            && !record.keeps_all()
+            && record.outcome().is_none();
+        assert!(
+            !is_stale || server.forbidden == Some(OWNER),
+            "Never the wrong one: {stored} would take a stripped finalizer for its own release"
+        );
         for blocker in items(blockers) {
             let (kind, name) = (text(&blocker["kind"]), text(&blocker["name"]));
             let is_real = match text(&blocker["reason"]) {

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::Window;
 use super::history::Life;
-use super::record::{Record, governs, protection, stages, users};
+use super::record::{Record, governs, protection, selects, stages, users};
 use crate::cluster::{State, Stored, text};
 use crate::manifests::*;
 
@@ -72,6 +72,11 @@ fn against(record: Record, child: &Stored, owner: &Life, window: &Window) -> Vec
     let mut objections = record.blockers();
     let mut object_if = |holds: bool, objection: &str| objections.extend(holds.then(|| objection.to_owned()));
     object_if(!record.has_begun() || record.outcome().is_some(), "the teardown is not running");
+    object_if(record.was_stripped(), "its owner's finalizer was stripped");
+    object_if(
+        record.owner().is_some_and(|owner| !selects(&record.spec["ownerSelector"], owner)),
+        "its owner has opted out",
+    );
     object_if(!record.holds(child), "it is not recorded");
     object_if(
         record.keeps_all() || record.owner().is_some_and(|owner| owner.is_annotated_keep()),
@@ -101,7 +106,8 @@ fn against(record: Record, child: &Stored, owner: &Life, window: &Window) -> Vec
 fn say_of(other: Record, ours: Record, created: Timestamp) -> Vec<String> {
     let same_owner = other.owner_uid() == ours.owner_uid();
     let objection = |what: &str| vec![format!("{} {what}", other.stored)];
-    let refuses = other.keeps_all() || other.outcome().is_some_and(|outcome| outcome != "Completed");
+    let refuses =
+        other.keeps_all() || other.outcome().map_or(other.was_stripped(), |outcome| outcome != "Completed");
     if same_owner && !other.enforces() {
         Vec::new()
     } else if other.outcome().is_none() && other.has_live_owner() {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use serde_json::Value;
+use unmoor_api::names::TEARDOWN_FINALIZER;
 
 use super::history::owners_ever_in;
 use crate::cluster::controllers::{is_retained, mounts, volume_of};
@@ -20,14 +21,19 @@ pub fn stages(spec: &Value) -> impl Iterator<Item = Stage<'_>> {
     ["stages", "afterwards"].into_iter().flat_map(|list| {
         items(&spec[list]).map(move |stage| Stage {
             kind: text(&stage["delete"][0]["kind"]),
-            delayed: stage["delay"].is_string(),
+            delayed: (stage["delay"].as_str())
+                .map_or(list == "afterwards" && stage["delete"][0]["kind"] == CLAIM, |delay| delay != "0s"),
             afterwards: list == "afterwards",
         })
     })
 }
 
 pub fn governs(policy: &Stored, owner: &Stored) -> bool {
-    policy.spec()["owner"]["matchLabels"].is_null() || owner.meta()["labels"]["governed"] == "yes"
+    selects(&policy.spec()["owner"], owner)
+}
+
+pub fn selects(selector: &Value, owner: &Stored) -> bool {
+    selector["matchLabels"].is_null() || owner.meta()["labels"]["governed"] == "yes"
 }
 
 pub fn users<'a>(state: &'a State, claim: &'a Stored) -> impl Iterator<Item = String> {
@@ -88,6 +94,20 @@ impl<'a> Record<'a> {
 
     pub fn has_begun(self) -> bool {
         self.spec["startedAt"].is_string()
+    }
+
+    /// [`super::writes`] checks that a record says so only when its owner may go.
+    pub fn is_released(self) -> bool {
+        self.spec["releasedAt"].is_string()
+    }
+
+    pub fn has_held_owner(self) -> bool {
+        self.owner().is_some_and(|owner| owner.has_finalizer(TEARDOWN_FINALIZER))
+    }
+
+    /// Its owner is gone or going, and neither held nor released by the operator.
+    pub fn was_stripped(self) -> bool {
+        !self.has_live_owner() && !self.has_held_owner() && !self.is_released()
     }
 
     pub fn outcome(self) -> Option<&'a str> {

@@ -34,6 +34,11 @@ pub fn check(window: &Window, change: &Change, action: &Action) -> Vec<String> {
                 window.forbid(format_args!("Nothing left: {old} was released"), |state| {
                     holding(window, state, old)
                 });
+                window.forbid(format_args!("Nothing left: {old} was released"), |state| {
+                    let unaware =
+                        running(state, old).filter(|record| !record.keeps_all() && !record.is_released());
+                    unaware.map(|record| format!("{} will take it for stripped", record.stored)).collect()
+                });
                 return vec!["released an owner".to_owned()];
             }
             if old.kind == OWNER && new.has_finalizer(TEARDOWN_FINALIZER) {
@@ -47,12 +52,14 @@ pub fn check(window: &Window, change: &Change, action: &Action) -> Vec<String> {
     Vec::new()
 }
 
+fn running<'a>(state: &'a State, owner: &'a Stored) -> impl Iterator<Item = Record<'a>> {
+    Record::all(state).filter(|r| r.owner_uid() == owner.uid && r.outcome().is_none() && r.enforces())
+}
+
 /// Why a terminating owner must not be released.
 fn holding(window: &Window, state: &State, owner: &Stored) -> Vec<String> {
     let mut objections = Vec::new();
-    for record in
-        Record::all(state).filter(|r| r.owner_uid() == owner.uid && r.outcome().is_none() && r.enforces())
-    {
+    for record in running(state, owner) {
         objections.extend(record.blockers());
         objections.extend((!record.has_begun()).then(|| format!("{} has not begun", record.stored)));
         if !record.keeps_all() {
@@ -69,6 +76,10 @@ fn forbid(window: &Window, stored: &Stored, deed: &str, objections: impl Fn(Reco
     window.forbid(format_args!("Nothing left: {stored} {deed}"), |state| {
         state.by_uid(&stored.uid).map(|stored| objections(Record::new(state, stored))).unwrap_or_default()
     });
+}
+
+fn is_held(owner: &Stored) -> bool {
+    owner.terminating && owner.has_finalizer(TEARDOWN_FINALIZER)
 }
 
 fn check_spec(window: &Window, old: &Rc<Stored>, new: &Rc<Stored>) -> Vec<String> {
@@ -102,6 +113,17 @@ fn check_spec(window: &Window, old: &Rc<Stored>, new: &Rc<Stored>) -> Vec<String
             "{new} began with stale fields"
         );
     }
+    if after.is_released() && !before.is_released() {
+        window.forbid(format_args!("Never the wrong one: {new} took its owner for released"), |state| {
+            match state.by_uid(after.owner_uid()) {
+                Some(owner) if is_held(owner) => holding(window, state, owner),
+                _ => vec!["it was not held".to_owned()],
+            }
+        });
+    }
+    if before.is_released() && !after.is_released() {
+        return vec!["put a release off".to_owned()];
+    }
     let Some(outcome) = after.outcome() else { return Vec::new() };
     let has_cause = match outcome {
         "Completed" => {
@@ -118,8 +140,12 @@ fn check_spec(window: &Window, old: &Rc<Stored>, new: &Rc<Stored>) -> Vec<String
         }
         "Observed" => policy.ever(|policy| policy.spec()["mode"] == "Observe"),
         "PolicyDeleted" => policy.deletion().is_some(),
-        "PolicyChanged" => policy.ever(|policy| policy.spec()["owner"] != before.spec["ownerSelector"]),
-        "NoLongerMatches" => owner.ever(|owner| policy.ever(|policy| !governs(policy, owner))),
+        "NotReleased" => before.was_stripped(),
+        "NoLongerMatches" => {
+            let versions = || server.log.iter().map(|change| &change.object);
+            let is_its = |found: &Stored| found.kind == POLICY && before.spec["policy"]["name"] == found.name;
+            owner.ever(|owner| versions().any(|policy| is_its(policy) && !governs(policy, owner)))
+        }
         "DefinitionDeleted" => {
             Life::of(server, text(&before.spec["ownerDefinition"]["uid"])).deletion().is_some()
         }

@@ -65,7 +65,7 @@ async fn a_policy_is_previewed_where_unmoor_is_not_installed() {
     for (input, error) in [
         (ZALANDO.replace("afterwards:", "afterward:"), "unknown field `afterward`"),
         (ZALANDO.replace("${owner.metadata.name}", "${ower.name}"), "`ower` is not known"),
-        (ZALANDO.replace("kind: postgresql}", "kind: postgresq}"), "postgresq is not served"),
+        (ZALANDO.replace("kind: postgresql\n", "kind: postgresq\n"), "postgresq is not served"),
         (stage.config_map("a").to_string(), "there is no TeardownPolicy"),
     ] {
         fails(piped(&stage, "plan postgresql/db -f -", input.as_bytes()).await, error);

@@ -80,6 +80,10 @@ impl<'a> Delete<'a> {
         for (owner, _) in staying.iter().filter(|(owner, _)| owner.life.first().completed < horizon) {
             verdict.breach(Rule::NeverTheWrongOne, format!("{target} belonged to the live {}", owner.life));
         }
+        for (owner, _) in going.iter().filter(|(owner, _)| owner.was_stripped_by(horizon)) {
+            verdict
+                .breach(Rule::NeverTheWrongOne, format!("{target} belonged to the stripped {}", owner.life));
+        }
         for (owner, stage) in &going {
             self.check_order(owner, *stage, verdict);
         }

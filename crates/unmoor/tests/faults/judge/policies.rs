@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::history::{History, Life};
-use super::{CLAIMS, VOLUMES};
-use crate::{items, text};
+use super::history::{History, Life, finalizers};
+use super::{CLAIMS, FINALIZER, VOLUMES};
+use crate::{is_unmoor, items, text};
 
 pub struct Policy {
     /// The plural of the owner's kind.
@@ -100,6 +100,15 @@ impl<'a> Owner<'a> {
         stages.position(|stage| self.selects(stage, life, version))
     }
 
+    /// Whether someone else had taken unmoor's finalizer from it by `moment`, for good.
+    pub fn was_stripped_by(&self, moment: Timestamp) -> bool {
+        let writes = &self.life.writes;
+        let last_held = writes.iter().rposition(|write| finalizers(&write.response).contains(&FINALIZER));
+        last_held
+            .and_then(|place| writes.get(place + 1))
+            .is_some_and(|write| !is_unmoor(write) && write.completed <= moment)
+    }
+
     /// The blockers that were there from before its deletion until `moment`.
     pub fn blockers(&self, moment: Timestamp) -> Vec<&'a Life<'a>> {
         let blocks = |life: &&Life| {
@@ -136,6 +145,7 @@ impl<'a> Owner<'a> {
                     && other.stage_of(life, object).is_some()
             };
             is_marked_to_keep(object)
+                || self.was_stripped_by(moment)
                 || is_marked_to_keep(self.life.at(deleted))
                 || object["spec"]["persistentVolumeReclaimPolicy"] == "Retain"
                 || owners(self.history).any(shares)

@@ -167,6 +167,20 @@ fn a_blocker_stops_stages_and_holds_the_owner() {
 }
 
 #[test]
+fn a_stripped_owner_keeps_its_claims_and_must_name_them() {
+    let mut log = Forgery::default();
+    let (db, claim) = (log.govern(postgres("shop", "db")), log.create(postgres_claim("shop", "db", 0)));
+    log.delete(USER, &db);
+    log.patch(USER, &db, json!({"metadata": {"finalizers": []}}));
+    log.report(&db, json!({"phase": "Done", "kept": [{"kind": claim["kind"], "name": "pgdata-db-0"}]}));
+    log.assert_keeps(NothingLeft);
+    log.done(&db);
+    log.assert_breaks(NothingLeft, "without naming it");
+    log.look_and_delete(&claim);
+    log.assert_breaks(NeverTheWrongOne, "belonged to the stripped postgresqls/db");
+}
+
+#[test]
 fn afterwards_waits_for_the_owner() {
     let mut log = Forgery::default();
     let (db, claim) = (log.govern(postgres("shop", "db")), log.create(postgres_claim("shop", "db", 0)));
