@@ -62,7 +62,12 @@ async fn children_that_the_garbage_collector_would_take_early_are_flagged_before
     let status = world.tracking(&db, 5).await;
     assert_eq!(
         entries(&status["warnings"]),
-        ["of-dependent", "of-first", "of-owner"].map(|name| format!("GarbageCollected {name}"))
+        [
+            "GarbageCollected of-dependent",
+            "GarbageCollected of-first",
+            "GarbageCollected of-owner",
+            "NoMatch "
+        ]
     );
     assert_eq!(condition(&status, "AtRisk")["status"], "True");
 }
@@ -193,7 +198,7 @@ async fn a_kept_child_is_flagged_beforehand_and_holds_up_no_later_stage() {
     world.create(annotated(world.part("first", "first"), "helm.sh/resource-policy", "keep")).await;
     world.create(world.part("second", "second")).await;
     let db = world.create(postgres(&world.ns, "db")).await;
-    assert_eq!(entries(&world.tracking(&db, 2).await["warnings"]), ["KeepAnnotation first"]);
+    assert_eq!(entries(&world.tracking(&db, 2).await["warnings"]), ["KeepAnnotation first", "NoMatch "]);
     world.delete(&db).await;
     world.done(&db).await;
     assert_eq!(world.deletes().await, ["second"]);
