@@ -24,6 +24,7 @@ mod guards;
 mod index;
 pub mod lineage;
 mod policy;
+pub mod protection;
 mod selector;
 mod sequence;
 mod shared;
@@ -31,6 +32,8 @@ mod snapshot;
 mod store;
 mod subject;
 mod teardown;
+#[cfg(test)]
+mod testing;
 pub mod trash;
 pub mod uninstall;
 mod users;
@@ -47,8 +50,8 @@ pub use errand::{Errand, Local};
 pub use expression::admission::{Admission, admit};
 pub use features::Features;
 pub use index::{
-    FINALIZER_MANAGERS, Facts, Fields, Key, Kind, Link, Look, Object, Parent, Query, Requirement, Scope,
-    Table, VolumeFacts, is_ours, items, kinds, text,
+    FINALIZER_MANAGERS, Facts, Fields, Key, Kind, Link, Look, Object, Overlap, Parent, Query, Requirement,
+    Scope, Table, VolumeFacts, is_ours, items, kinds, text,
 };
 pub use policy::{Access, Program};
 pub use sequence::Work;

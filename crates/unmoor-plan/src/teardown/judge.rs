@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use unmoor_api::names::TRASH_FINALIZER;
 use unmoor_api::{Finding, Reason};
 
 use super::gate::Obstacle;
@@ -12,10 +13,10 @@ use super::sharing::Sharing;
 use super::survey::{Member, Survey};
 use super::volumes;
 use crate::finding;
-use crate::index::{Look, Object, kinds};
+use crate::index::{Look, Object, VolumeFacts, kinds};
 use crate::snapshot::{Seen, View};
 use crate::users::Users;
-use crate::{lineage, trash};
+use crate::{lineage, protection, trash};
 
 /// How often an object may come back before deleting it again is pointless.
 const COMEBACKS: usize = 3;
@@ -110,45 +111,42 @@ pub fn all(
             Judgement::wait(finding::about(Reason::Recreated, object, message))
         } else {
             let volume = volumes.as_ref().ok().and_then(|volumes| volumes.get(&*object.uid)?.volume());
-            Judgement::Delete(volume.filter(|volume| !volume.retained).map_or(0, |volume| volume.bytes))
+            let is_erased =
+                |volume: &&VolumeFacts| !volume.retained && !object.has_finalizer(TRASH_FINALIZER);
+            Judgement::Delete(volume.filter(is_erased).map_or(0, |volume| volume.bytes))
         }))
     });
     judged
 }
 
 pub fn annotated(object: &Object) -> Option<Finding> {
-    object.keep.map(|annotation| {
-        finding::about(Reason::KeepAnnotation, object, format!("is annotated {annotation}"))
-    })
+    object.keep_mark().map(|mark| finding::about(Reason::KeepAnnotation, object, format!("is {mark}")))
 }
 
 /// Deleting a claim would take a `Delete` volume with it, whatever the volume's annotations say.
 fn kept_for_its_volume(claim: &Object, volume: &Object) -> Option<Judgement> {
     volume.volume().filter(|facts| !facts.retained)?;
-    let message = format!("its volume {} is annotated {}", volume.name(), volume.keep?);
+    let message = format!("its volume {} is {}", volume.name(), volume.keep_mark()?);
     Some(Judgement::Keep(finding::about(Reason::KeepAnnotation, claim, message)))
 }
 
-/// Waits for a protection to be lifted, and for the trash to cover a claim's volume. The volume is asked
+/// Waits for a protection to be lifted, and for the trash to cover a claim. The volume is asked
 /// itself, since its verdict may not have reached the claim yet.
 fn guarded(object: &Object, volume: Option<&Arc<Object>>, view: &View) -> Seen<Option<Judgement>> {
     if trash::covers(object) {
         let message = "is covered by the trash; see: unmoor trash";
         return Ok(Some(Judgement::Keep(finding::about(Reason::InTrash, object, message))));
     }
-    let protected = volume.map(|volume| &**volume).filter(|volume| volume.marks().protect.is_some());
-    if let Some((guard, refusal)) =
-        protected.into_iter().chain([object]).find_map(|o| Some((o, o.refusal()?)))
+    let protected = volume.filter(|volume| volume.marks().protect.is_some() && object.heeds_marks());
+    let own = protection::refusal(object, view, Look::Cached)?.map(|refusal| (object, refusal));
+    if let Some((guard, refusal)) = protected.and_then(|volume| Some((&**volume, volume.refusal()?))).or(own)
     {
         let message = format!("may not be deleted: {refusal}; the teardown goes on once that is lifted");
         return Ok(Some(Judgement::wait(finding::about(Reason::Protected, guard, message))));
     }
-    let Some(volume) = volume.filter(|volume| volume.volume().is_some_and(|facts| facts.deletes)) else {
-        return Ok(None);
-    };
     let message = "is about to be covered by the trash";
-    Ok(trash::is_due_for_cover(volume, view)?
-        .then(|| Judgement::wait(finding::about(Reason::Recording, volume, message))))
+    Ok(trash::is_due_for_cover(object, view)?
+        .then(|| Judgement::wait(finding::about(Reason::Recording, object, message))))
 }
 
 /// Keeps an object whose controller is alive, and is not going with this owner.

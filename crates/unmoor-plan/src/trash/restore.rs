@@ -5,9 +5,11 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use unmoor_api::names::RESTORED_ANNOTATION;
+use unmoor_api::names::{RESTORED_ANNOTATION, TRASH_ANNOTATION};
 use unmoor_api::{Size, TrashMark};
 
+use super::mark::SAFEGUARDS;
+use super::{Trashed, rebound};
 use crate::action::Action;
 use crate::index::{Fields, Kind, Look, Object, Query, VolumeFacts, kinds, text};
 use crate::snapshot::{Seen, View};
@@ -23,7 +25,10 @@ pub enum Progress {
     Write(Action),
     /// Kubernetes has yet to bind the claim.
     Binding,
-    Bound,
+    Bound {
+        /// The volume is `Retain` only until an operator has covered the claim.
+        awaits_cover: bool,
+    },
     /// With the delete of a claim that this restore made in vain.
     Refused(String, Option<Action>),
 }
@@ -51,7 +56,13 @@ impl Restore {
         if let Some(claim) =
             claim.as_ref().filter(|claim| *claim.uid == volume.claim_uid && !claim.terminating)
         {
-            return Ok(self.nudge(claim, object));
+            // The operator would do the same a moment later, and so undo a patch to `Retain` that follows the restore.
+            return Ok(match self.nudge(claim, object) {
+                Progress::Bound { .. } if let Some(write) = rebound::with_claim(object, claim, view)? => {
+                    Progress::Write(write)
+                }
+                progress => progress,
+            });
         }
         if volume.purged || !volume.retained || object.terminating {
             return refuse(format!("{object} has been purged, and its data is being erased"));
@@ -73,7 +84,15 @@ impl Restore {
             }
             (Some(claim), _) => {
                 let reference = json!({"namespace": self.namespace, "name": self.name, "uid": claim.uid, "resourceVersion": null});
-                Action::patch(object, json!({"spec": {"claimRef": reference}}))
+                let give = Action::patch(object, json!({"spec": {"claimRef": reference}}));
+                // A volume that was bound by hand since it was marked is its user's.
+                match Trashed::of(object) {
+                    Some(Trashed { mark, .. }) => {
+                        let mark = TrashMark { restored_to: Some(claim.uid.to_string()), ..mark.clone() };
+                        give.and_annotate(TRASH_ANNOTATION, json!(mark).to_string().as_str())
+                    }
+                    None => give,
+                }
             }
         }))
     }
@@ -86,7 +105,7 @@ impl Restore {
     fn nudge(&self, claim: &Object, volume: &Object) -> Progress {
         let seen = format!("{}:{}", volume.uid, volume.version);
         if claim.claim().is_some_and(|claim| claim.is_bound) {
-            Progress::Bound
+            Progress::Bound { awaits_cover: rebound::awaits_policy(volume, claim) }
         } else if claim.value()["metadata"]["annotations"][RESTORED_ANNOTATION] == seen {
             Progress::Binding
         } else {
@@ -104,13 +123,16 @@ impl Restore {
         let spec = &object.value()["spec"];
         let asked = Size::Text(saved.storage);
         let fits = asked.bytes().is_some_and(|bytes| bytes <= volume.bytes);
-        let mut annotations = saved.annotations;
+        let (mut labels, mut annotations) = (saved.labels, saved.annotations);
+        // By anything else a tool or an operator might take it for its own.
         if volume.claim_name() != (&self.namespace, &self.name) {
-            annotations.clear();
+            for entries in [&mut labels, &mut annotations] {
+                entries.retain(|key, _| SAFEGUARDS.contains(&key.as_str()));
+            }
         }
         annotations.insert(RESTORED_ANNOTATION.to_owned(), object.uid.to_string());
         json!({
-            "metadata": {"namespace": self.namespace, "name": self.name, "labels": saved.labels, "annotations": annotations},
+            "metadata": {"namespace": self.namespace, "name": self.name, "labels": labels, "annotations": annotations},
             "spec": {
                 "volumeName": object.name(),
                 "storageClassName": volume.class,

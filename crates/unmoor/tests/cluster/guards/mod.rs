@@ -1,6 +1,11 @@
 //! Refusing a delete, undoing one, and leaving.
 
 pub mod bin;
+mod covering;
+mod marking;
+mod migrating;
+mod protecting;
+mod purging;
 mod refusing;
 mod restoring;
 mod trash;
