@@ -174,7 +174,7 @@ fn a_stripped_owner_keeps_its_claims_and_must_name_them() {
     log.patch(USER, &db, json!({"metadata": {"finalizers": []}}));
     log.report(&db, json!({"phase": "Done", "kept": [{"kind": claim["kind"], "name": "pgdata-db-0"}]}));
     log.assert_keeps(NothingLeft);
-    log.done(&db);
+    log.report(&db, json!({"phase": "Done", "kept": []}));
     log.assert_breaks(NothingLeft, "without naming it");
     log.look_and_delete(&claim);
     log.assert_breaks(NeverTheWrongOne, "belonged to the stripped postgresqls/db");
