@@ -14,6 +14,8 @@ mod edits;
 mod explaining;
 #[cfg(target_os = "linux")]
 mod guards;
+#[cfg(target_os = "linux")]
+mod harm;
 mod in_use;
 #[cfg(target_os = "linux")]
 mod install;
