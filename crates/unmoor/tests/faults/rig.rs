@@ -66,8 +66,15 @@ impl Rig {
             other => other,
         };
         for object in objects {
-            if object["metadata"]["annotations"]["unmoor.dev/trash"].is_string() {
-                self.admin.patch(object, json!({"metadata": {"annotations": null}})).await?;
+            let out_of_trash = match text(&object["kind"]) {
+                _ if text(&object["spec"]["storageClassName"]) != crate::trash::CLASS => None,
+                "PersistentVolume" => Some(
+                    json!({"metadata": {"annotations": null}, "spec": {"persistentVolumeReclaimPolicy": "Retain"}}),
+                ),
+                _ => Some(json!({"metadata": {"annotations": {"unmoor.dev/delete-after": "0s"}}})),
+            };
+            if let Some(patch) = out_of_trash {
+                unless_gone(self.admin.patch(object, patch).await.map(drop))?;
             }
             unless_gone(self.admin.delete(object).await)?;
             if !items(&object["metadata"]["finalizers"]).is_empty() {

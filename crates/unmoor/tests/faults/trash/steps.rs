@@ -1,0 +1,70 @@
+//! A volume's way into the trash, and each way out.
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+use unmoor_sandbox::objects::{pod, with};
+
+use super::*;
+
+const PROVISIONERS: &str = "external-provisioner.volume.kubernetes.io/finalizer";
+
+/// Two claims wait for a pod. The user sets one's volume to `Retain` at the last moment.
+pub async fn cover(user: &mut User) -> Result<()> {
+    user.create(class("1h")).await?;
+    let (data, disk) = bound(user, "data").await?;
+    let (mine, my_disk) = bound(user, "mine").await?;
+    let on_node = json!({"spec": {"nodeName": "node", "terminationGracePeriodSeconds": 0}});
+    let server = user.create(with(pod(HOME, "server", &["data", "mine"]), on_node)).await?;
+    for claim in [&data, &mine] {
+        until(user, claim, "covered", is_covered).await?;
+    }
+
+    user.delete(&data).await?;
+    user.delete(&mine).await?;
+    user.until_at_rest().await?;
+
+    user.patch(&my_disk, retaining()).await?;
+    user.delete(&server).await?;
+    until(user, &disk, "in the trash", is_in_trash).await?;
+    let is_left_alone = |found: &Value| found["status"]["phase"] == "Released" && !has(found, TRASH);
+    until(user, &my_disk, "left alone", is_left_alone).await
+}
+
+/// A volume comes back, and goes to the trash once more.
+pub async fn restored(user: &mut User) -> Result<()> {
+    user.create(class("1h")).await?;
+    let (data, disk) = bound(user, "data").await?;
+    until(user, &data, "covered", is_covered).await?;
+
+    user.delete(&data).await?;
+    until(user, &disk, "in the trash", is_in_trash).await?;
+
+    // The command is no step, so this one begins its act.
+    user.patch(&disk, json!({"metadata": {"labels": {"wanted": "back"}}})).await?;
+    let output = restore(user).await?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    until(user, &disk, "as it was", is_as_new).await?;
+
+    user.delete(&claim("data")).await?;
+    until(user, &disk, "in the trash again", is_in_trash).await
+}
+
+/// An expired volume waits for another of the same handle, and gets its provisioner's finalizer back.
+pub async fn purge(user: &mut User) -> Result<()> {
+    let held_by = |finalizers: &[&str]| json!({"metadata": {"finalizers": finalizers}});
+    user.create(class("1ms")).await?;
+    let data = user.create(claim("data")).await?;
+    let old = user.bind(&data, with(disk(&data), held_by(&[PROVISIONERS]))).await?;
+    until(user, &data, "covered", is_covered).await?;
+
+    let same_handle = json!({"spec": {"csi": old["spec"]["csi"]}});
+    let twin = user.create(with(with(disk(&claim("twin")), retaining()), same_handle)).await?;
+    user.delete(&data).await?;
+    until(user, &old, "held up", |found| has(found, "unmoor.dev/waiting-for")).await?;
+
+    // As its provisioner does with a `Retain` volume.
+    user.patch(&old, held_by(&["kubernetes.io/pv-protection"])).await?;
+    user.delete(&twin).await?;
+    let is_held = |found: &Value| items(&found["metadata"]["finalizers"]).contains(&PROVISIONERS.into());
+    until(user, &old, "purged", |found| has(found, PURGED) && deletes(found) && is_held(found)).await
+}
