@@ -1,6 +1,7 @@
 //! Each check can fail, and does not fail on what the design allows.
 
 mod forgery;
+mod trash;
 mod volumes;
 
 use serde_json::{Value, json};
