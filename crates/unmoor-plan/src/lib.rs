@@ -24,6 +24,7 @@ mod guards;
 mod index;
 pub mod lineage;
 mod policy;
+pub mod protection;
 mod selector;
 mod sequence;
 mod shared;
@@ -31,6 +32,8 @@ mod snapshot;
 mod store;
 mod subject;
 mod teardown;
+#[cfg(test)]
+mod testing;
 pub mod trash;
 pub mod uninstall;
 mod users;

@@ -21,8 +21,8 @@ pub fn find(cascade: &Cascade, users: &Users, previews: &[Arc<Object>]) -> Vec<S
         let is_saved = || {
             cascade.cluster.volume_of(object).is_some_and(|volume| cascade.cluster.is_saved(object, &volume))
         };
-        if let Some((annotation, taker)) = object.keep.zip(taker).filter(|_| !is_saved()) {
-            warnings.push(format!("{} is annotated {annotation}, which {taker} ignores", mention(object)));
+        if let Some((mark, taker)) = object.keep_mark().zip(taker).filter(|_| !is_saved()) {
+            warnings.push(format!("{} is {mark}, which {taker} ignores", mention(object)));
         }
         warnings.extend(uncounted_loss(object, cascade));
         let is_erased = cascade.cluster.volume_of(object).is_some_and(|volume| cascade.takes(&volume));

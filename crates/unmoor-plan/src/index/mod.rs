@@ -4,6 +4,7 @@ mod cover;
 mod facts;
 mod fields;
 mod jobs;
+mod keep;
 mod key;
 mod kind;
 mod marks;

@@ -2,7 +2,9 @@
 
 pub mod bin;
 mod covering;
+mod marking;
 mod migrating;
+mod protecting;
 mod purging;
 mod refusing;
 mod restoring;
