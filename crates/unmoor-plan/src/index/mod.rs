@@ -3,6 +3,7 @@
 mod cover;
 mod facts;
 mod fields;
+mod group_snapshot;
 mod jobs;
 mod keep;
 mod key;
