@@ -3,17 +3,21 @@
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::Duration;
 
 use anyhow::Result;
 use futures::future::try_join_all;
 use tempfile::TempDir;
 use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep_until};
 use unmoor_sandbox::{Admin, Error, Installation, Process, Sandbox, Signal};
 
 use super::objects::*;
 use super::provisioner::Provisioner;
 use super::scene::{Scene, VOLUME};
+
+/// A reading lists the whole cluster, so more of them would only slow the controllers that it waits for.
+const POLL: Duration = Duration::from_millis(250);
 
 pub struct Side {
     pub admin: Admin,
@@ -111,6 +115,7 @@ impl Side {
         let asked = Instant::now();
         let mut latest = self.latest.lock().await;
         if latest.0 <= asked {
+            sleep_until(latest.0 + POLL).await;
             *latest = (Instant::now(), Scene::read_all(&self.admin, self.has_unmoor()).await?);
             try_join_all(
                 latest.1.values().map(|scene| self.provisioner.work(scene, &self.admin, self.root())),
