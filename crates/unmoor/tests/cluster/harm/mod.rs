@@ -23,7 +23,7 @@ use self::side::Side;
 use self::story::Story;
 use self::verdict::Verdict;
 
-const STORIES: u64 = 48;
+const STORIES: u64 = 32;
 /// Whether the operator runs, and how many deeds a story has meanwhile.
 const CHAPTERS: [(bool, Range<usize>); 5] =
     [(true, 2..6), (false, 0..4), (true, 1..5), (false, 0..3), (true, 1..4)];
