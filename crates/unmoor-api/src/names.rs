@@ -36,6 +36,8 @@ pub const DELETE_PENDING_ANNOTATION: &str = "unmoor.dev/delete-pending";
 pub const DELETE_AFTER_ANNOTATION: &str = "unmoor.dev/delete-after";
 /// On a covered claim: its class's duration, which is needed after the class has gone.
 pub const COVER_ANNOTATION: &str = "unmoor.dev/cover";
+/// Its value instead, while the claim's volume is marked to be kept.
+pub const COVER_KEPT: &str = "kept";
 /// On a deleted, covered claim: since when only other controllers' finalizers have stood before ours.
 pub const HELD_SINCE_ANNOTATION: &str = "unmoor.dev/held-since";
 /// On a claim: its UID, once its volume has been seen to. Admission then lets it go without the cover.

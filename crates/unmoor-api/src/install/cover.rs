@@ -4,7 +4,10 @@ use serde_json::{Value, json};
 
 use crate::WaysOut;
 use crate::marks::cel::{any, is_on};
-use crate::names::{DELETE_AFTER_ANNOTATION, KEEP_ANNOTATION, LET_GO_ANNOTATION, TRASH_FINALIZER};
+use crate::names::{
+    COVER_ANNOTATION, COVER_KEPT, DELETE_AFTER_ANNOTATION, KEEP_ANNOTATION, LET_GO_ANNOTATION,
+    TRASH_FINALIZER,
+};
 use crate::temporary;
 
 const ZERO: &str = "value.matches('^(0+(ms|s|m|h|d))+$')";
@@ -63,7 +66,8 @@ pub fn class_rules() -> Value {
                 "expression": format!(
                     "{is_claim} || !variables.bound || dyn(oldObject).spec.persistentVolumeReclaimPolicy != 'Delete'"
                 ),
-                "message": "this volume's class has a trash, which cannot hold a volume that is deleted. Delete its claim instead",
+                "messageExpression": "'its class has a trash, which cannot hold a volume that is deleted. Delete its claim instead: \
+                    kubectl delete pvc/' + dyn(oldObject).spec.claimRef.name + ' -n ' + dyn(oldObject).spec.claimRef['namespace']",
                 "reason": "Forbidden",
             },
         ],
@@ -92,7 +96,8 @@ fn variables() -> Value {
     json!([
         {"name": "claim", "expression": "dyn(object == null ? oldObject : object)"},
         {"name": "bound", "expression": "oldObject.?status.?phase.orValue('') == 'Bound'"},
-        {"name": "kept", "expression": is_on(claim, KEEP_ANNOTATION)},
+        {"name": "volumeKept", "expression": format!("{claim}.metadata.?annotations[?'{COVER_ANNOTATION}'].orValue('') == '{COVER_KEPT}'")},
+        {"name": "kept", "expression": format!("variables.volumeKept || {}", is_on(claim, KEEP_ANNOTATION))},
         {
             "name": "free",
             "expression": format!(
@@ -112,7 +117,8 @@ fn refusal(unless: &str, lead: &str) -> Value {
     let ways = WaysOut { namespace: &namespace, name: &name, uid: &uid, volume: &volume };
     let text = format!(
         "{lead} To keep the data: `{}`. To skip the trash\
-         {FENCE}(variables.kept ? ', once you have removed {KEEP_ANNOTATION}' : ''){FENCE}: `{}`",
+         {FENCE}(variables.kept ? ', once you have removed {KEEP_ANNOTATION}' : '') + \
+         (variables.volumeKept ? ' from its volume, and {COVER_ANNOTATION} from the claim' : ''){FENCE}: `{}`",
         ways.keep(),
         ways.skip()
     );

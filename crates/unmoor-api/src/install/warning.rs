@@ -162,6 +162,17 @@ fn validations() -> Vec<Value> {
             &has_value(DELETE_CLAIMS_LABEL, "!(value in ['true', 'false'])"),
             &format!("'{DELETE_CLAIMS_LABEL} counts only with the value true'"),
         ),
+        warn(
+            &format!(
+                "'{KEEP_ANNOTATION}' in variables.changed && {} && (variables.resource in ['namespaces', \
+                 'storageclasses.storage.k8s.io'] || (variables.temporary && oldObject != null))",
+                cel::is_on("object", KEEP_ANNOTATION)
+            ),
+            &format!(
+                "'{KEEP_ANNOTATION} keeps no data here from any delete but that of a teardown: ' + (variables.temporary \
+                 ? 'this claim is temporary' : 'mark the claims, or give their Namespace {PROTECT_ANNOTATION}')"
+            ),
+        ),
         // A controller that makes a child with a copy of the mark needs no warning.
         warn(
             "variables.protects && !variables.heeded && !variables.standalone && \

@@ -62,7 +62,7 @@ fn see_off(claim: &Object, view: &View) -> Seen<Plan> {
     let mut no_expiry = need.no_expiry();
     match (others.first(), claim.cover().held_since) {
         (None, _) => {}
-        _ if others.contains(&IN_USE_FINALIZER) => return Ok(Plan::default()),
+        _ if others.contains(&IN_USE_FINALIZER) => return need.upkeep().map_or(Ok(Plan::default()), doing),
         (_, None) => {
             return doing(Action::annotate(claim, HELD_SINCE_ANNOTATION, format!("{now:.0}").as_str()));
         }

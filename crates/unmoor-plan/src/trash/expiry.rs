@@ -21,8 +21,7 @@ impl<'a> Trashed<'a> {
     pub fn of(object: &'a Object) -> Option<Trashed<'a>> {
         let volume = object.volume().filter(|volume| volume.phase == "Released" && !object.terminating)?;
         let is_its = |mark: &&TrashMark| mark.claim.uid == volume.claim_uid && mark.restored_to.is_none();
-        // See `rebound::seems_a_copy`.
-        let is_own = |mark: &&TrashMark| mark.claim_deleted || !rebound::is_from_velero(object);
+        let is_own = |mark: &&TrashMark| mark.claim_deleted || !rebound::seems_a_copy(object, mark, false);
         Some(Trashed { object, volume, mark: mark::in_force(object).filter(is_its).filter(is_own)? })
     }
 
@@ -32,14 +31,19 @@ impl<'a> Trashed<'a> {
         Some(self.mark.deleted_at?.saturating_add(span).unwrap_or(Timestamp::MAX))
     }
 
+    /// Why not even a person may purge it.
+    pub(super) fn keep_mark(&self) -> Option<String> {
+        // 0.1.0 saved a claim's labels, and did not copy its `keep` to the volume.
+        let saved = self.mark.claim.labels.get(KEEP_ANNOTATION).filter(|_| !self.mark.claim_deleted);
+        let of_claim = saved
+            .filter(|value| marks::is_on(value))
+            .map(|_| format!("its claim was marked {KEEP_ANNOTATION}"));
+        self.object.keep_mark().map(|mark| format!("it is {mark}")).or(of_claim)
+    }
+
     /// Why the volume does not expire, whatever the time.
     pub fn reprieve(&self, view: &View) -> Seen<Option<String>> {
-        // 0.1.0 saved a claim's labels, and did not heed them.
-        let saved = serde_json::json!({"metadata": {"labels": self.mark.claim.labels}});
-        let by_label = marks::switched_on(&saved, KEEP_ANNOTATION)
-            .map(|_| format!("its claim was marked {KEEP_ANNOTATION}"));
-        let by_volume = self.object.keep.map(|key| format!("it is marked {key}"));
-        if let Some(cause) = self.mark.no_expiry.clone().or(by_volume).or(by_label) {
+        if let Some(cause) = self.mark.no_expiry.clone().or_else(|| self.keep_mark()) {
             return Ok(Some(cause));
         }
         let unknown = || "its class never had a duration that could be read".to_owned();
@@ -95,8 +99,8 @@ impl<'a> Trashed<'a> {
         if span(&given) > span(&mark.delete_after) {
             mark.delete_after = given;
         }
-        if mark.no_expiry.is_none() && self.volume.place.is_folder() {
-            // Its data stays in the folder when its object is deleted, after which nothing would tell.
+        if mark.no_expiry.is_none() {
+            // Such a volume's data stays when its object is deleted, after which nothing would tell.
             let keeps_data = |other: &Sharer| {
                 other.object.volume().is_some_and(|volume| volume.retained && volume.trash.is_none())
             };

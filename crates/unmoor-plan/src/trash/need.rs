@@ -5,10 +5,12 @@
 
 use std::sync::Arc;
 
-use unmoor_api::names::{COVER_ANNOTATION, HELD_SINCE_ANNOTATION, LET_GO_ANNOTATION, TRASH_FINALIZER};
+use unmoor_api::names::{
+    COVER_ANNOTATION, COVER_KEPT, HELD_SINCE_ANNOTATION, LET_GO_ANNOTATION, TRASH_FINALIZER,
+};
 use unmoor_api::parse_duration;
 
-use super::{class, rebound};
+use super::{class, mark, rebound};
 use crate::action::Action;
 use crate::index::{Look, Object, kinds};
 use crate::snapshot::{Seen, View};
@@ -35,8 +37,14 @@ impl<'a> Need<'a> {
         let volume = volume.filter(|found| found.volume().is_some_and(|facts| facts.claim_uid == *claim.uid));
         // A chart may remove its class along with its claims, so only a class that is there can end the cover,
         // and only of a claim that is not yet deleted.
+        let remembered =
+            claim.cover().class_time.as_deref().filter(|text| *text != COVER_KEPT).or_else(|| {
+                let mark = mark::in_force(volume?)
+                    .filter(|_| claim.claim().is_some_and(|claim| !claim.class.is_empty()));
+                mark?.delete_after.as_deref()
+            });
         let class_time = match class.and_then(class::trash_time) {
-            None if class.is_none() || claim.terminating => claim.cover().class_time.as_deref(),
+            None if class.is_none() || claim.terminating => remembered,
             given => given,
         };
         Need {
@@ -96,11 +104,14 @@ impl<'a> Need<'a> {
         self.delete_after().filter(|_| self.no_expiry().is_none() && self.volume_keep.is_none())
     }
 
-    /// The write that a live claim's cover lacks.
+    /// The write that a claim's cover lacks.
     pub(super) fn upkeep(&self) -> Option<Action> {
         let (claim, cover) = (self.claim, self.claim.cover());
         let wanted = self.wants_trash() || self.volume_waits;
-        let class_time = self.class_time.as_deref().filter(|_| wanted);
+        // Admission cannot see that the volume is kept, and must not let `0s` overrule that.
+        let is_volume_kept = self.is_kept && !claim.keeps_all();
+        let class_time =
+            is_volume_kept.then_some(COVER_KEPT).or(self.class_time.as_deref()).filter(|_| wanted);
         // Velero's own claims have copies of another's annotations, which are best left alone.
         let is_stale = self.may_be_covered()
             && (cover.class_time.as_deref() != class_time || cover.held_since.is_some());

@@ -45,7 +45,7 @@ impl Trashed<'_> {
 
     fn own_obstacle(&self, view: &View) -> Seen<Option<String>> {
         let Trashed { object, volume, .. } = *self;
-        if let Some(cause) = object.keep.map(|key| format!("it is marked {key}")).or(object.refusal()) {
+        if let Some(cause) = self.keep_mark().or(object.refusal()) {
             return Ok(Some(cause));
         }
         let (namespace, name) = volume.claim_name();

@@ -59,8 +59,10 @@ pub fn awaits_policy(object: &Object, claim: &Object) -> bool {
     if is_kept || claim.claim().is_none_or(|claim| claim.is_temporary) {
         return false;
     }
+    let was_restored =
+        claim.cover().restored_from.as_ref().is_some_and(|from| from.starts_with(&*object.uid));
     mark.restored_to.as_deref() == Some(&claim.uid)
-        || (is_early(mark, claim) && claim.keep.is_none() && !seems_a_copy(object, claim))
+        || (is_early(mark, claim) && claim.keep.is_none() && !seems_a_copy(object, mark, was_restored))
 }
 
 /// Not if erasing it would cost another volume its data.
@@ -81,15 +83,10 @@ fn is_early(mark: &TrashMark, claim: &Object) -> bool {
 
 /// 0.1.0 made a mark its own for any claim, also on a copy from a backup and after a binding by hand. Provisioners
 /// name a volume after the UID of its first claim.
-fn seems_a_copy(object: &Object, claim: &Object) -> bool {
-    let first_claim = object.name().strip_prefix("pvc-").filter(|uid| uid.len() == claim.uid.len());
-    let was_restored =
-        claim.cover().restored_from.as_ref().is_some_and(|from| from.starts_with(&*object.uid));
-    is_from_velero(object) || (first_claim.is_some_and(|uid| *uid != *claim.uid) && !was_restored)
-}
-
-pub fn is_from_velero(object: &Object) -> bool {
+pub fn seems_a_copy(object: &Object, mark: &TrashMark, was_restored: bool) -> bool {
+    let first_claim = object.name().strip_prefix("pvc-").filter(|uid| uid.len() == mark.claim.uid.len());
     object.label("velero.io/restore-name").is_some()
+        || (first_claim.is_some_and(|uid| uid != mark.claim.uid) && !was_restored)
 }
 
 /// A restored claim has its `keep` again, and speaks for itself.

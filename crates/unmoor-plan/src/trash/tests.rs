@@ -102,3 +102,15 @@ fn a_restored_volume_gets_delete_only_when_bound_and_is_written_again_if_its_cla
     assert_eq!((&anew["claim"]["uid"], &anew["deletedAt"]), (&json!("claim"), &Value::Null));
     assert_eq!(targets(&deleted, &volume("Retain", "claim", "Bound", Some(&anew))), ["data"]);
 }
+
+#[test]
+fn a_released_volume_that_an_early_mark_may_have_adopted_is_not_in_the_trash() {
+    let is_trashed = |name: &str, claim_deleted: bool| {
+        let mark = json!({"volumeUID": "disk", "reclaimPolicy": "Delete", "claim": {"uid": "ours"}, "claimDeleted": claim_deleted});
+        let mut volume = volume("Retain", "ours", "Released", Some(&mark));
+        volume["metadata"]["name"] = name.into();
+        Trashed::of(&Object::new(&kinds::VOLUME, volume, &Default::default())).is_some()
+    };
+    assert!(is_trashed("pvc-ours", false) && is_trashed("by-hand", false) && is_trashed("pvc-else", true));
+    assert!(!is_trashed("pvc-else", false));
+}

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use unmoor_api::names::TRASH_FINALIZER;
-
 use crate::action::Action;
 use crate::index::{Look, Object, kinds};
 use crate::lineage::{self, Fate};
@@ -54,14 +52,11 @@ fn cause(claim: &Object, volume: &Object, view: &View) -> Seen<Option<&'static s
     if volume.marks().protect.is_some() || is_guarded(claim, view, &mut { lineage::MAX_ANCESTORS })? {
         return Ok(Some("a delete of its claim is refused only while unmoor is there"));
     }
-    let is_covered = claim.has_finalizer(TRASH_FINALIZER) || need.wants_trash() || trash::covers(volume);
     Ok(match lineage::fate(claim, view)? {
         _ if need.is_waived() => None,
         Fate::Goes => Some("its claim is being deleted"),
-        Fate::Unknown if is_covered => {
-            Some("an owner of its claim cannot be read, and may be on its way out")
-        }
-        Fate::Unknown | Fate::Stays => None,
+        Fate::Unknown => Some("an owner of its claim cannot be read, and may be protected or on its way out"),
+        Fate::Stays => None,
     })
 }
 

@@ -26,7 +26,7 @@ impl Uninstall {
         let (mut restored, mut protected) = (0, 0);
         let lists: Vec<_> = self.kinds.iter().map(|kind| marks::with_marks(kind, view)).collect();
         for object in lists.into_iter().collect::<Seen<Vec<_>>>()?.iter().flat_map(|all| all.iter()) {
-            protected += usize::from(object.marks().protect.is_some() && object.heeds_marks());
+            protected += usize::from(object.protection().is_some());
             restored += usize::from(survey.note_cover(object, view)?);
             survey.note_leftovers(object);
             survey.note_pending(object, view)?;

@@ -115,6 +115,14 @@ async fn a_claim_is_covered_for_as_long_as_it_or_its_volume_is_kept() {
     for disk in [&disk, &recycled] {
         bin.cover(&disk.claim, true).await;
     }
+    let user = bin.create(with(pod(&bin.name, "user", &["data"]), json!({"spec": {"nodeName": "n"}}))).await;
+    bin.delete(&disk.claim).await;
+    let skipping = with(stripping(), annotating("delete-after", Some("0s")));
+    assert_says(bin.admin.patch(&disk.claim, skipping).await.unwrap_err(), "unmoor.dev/keep from its volume");
+    succeeds(bin.cluster.kubectl(&format!("delete pod {} -n {} --force", name(&user), bin.name)).await);
+    let misplaced = bin.cluster.kubectl(&format!("label namespace {} unmoor.dev/keep=true", bin.name)).await;
+    assert_says(stderr(&misplaced), "keeps no data here");
+
     bin.remove(&namespace(&bin.name)).await;
     for disk in [&disk, &recycled] {
         bin.phase(&disk.volume, "Released").await;

@@ -102,6 +102,7 @@ async fn a_volume_in_the_trash_keeps_its_time_unless_it_was_retain_kept_or_a_cop
         ["copy Retained", "labelled InTrash", "later InTrash", "retained Retained"]
     );
     assert_says(succeeds(bin.unmoor("trash").await), "InTrash    59m");
+    fails(bin.unmoor("trash purge --yes pvc/labelled").await, "its claim was marked unmoor.dev/keep");
     succeeds(bin.unmoor("restore pvc/retained").await);
     bin.unmarked(&staying[3].volume, "trash").await;
     bin.assert_retained(&staying[3]).await;

@@ -121,7 +121,10 @@ async fn only_a_purge_erases_a_volume_in_the_trash_and_it_puts_the_provisioners_
     let external =
         annotated(finalizers(&[PROVISIONERS]), "pv.kubernetes.io/provisioned-by", "example.com/disks");
     bin.patch(&disk.volume, external).await;
-    assert_says(bin.admin.delete(&disk.volume).await.unwrap_err(), "Delete its claim instead");
+    assert_says(
+        bin.admin.delete(&disk.volume).await.unwrap_err(),
+        &format!("kubectl delete pvc/data -n {}", bin.name),
+    );
     bin.throw_away(&disk).await;
     bin.patch(&disk.volume, finalizers(&[])).await;
 

@@ -84,6 +84,11 @@ async fn a_class_that_is_deleted_before_its_claims_still_gives_them_its_time() {
     bin.witness().await;
     bin.throw_away(&disk).await;
     assert_says(succeeds(bin.unmoor("trash").await), "InTrash   59m");
+
+    succeeds(bin.unmoor("restore pvc/data").await);
+    bin.unmarked(&disk.volume, "trash").await;
+    bin.witness().await;
+    assert_eq!(annotation(&bin.now(&claim(&bin.name, "data", json!({}))).await, "cover"), Some("1h"));
 }
 
 #[tokio::test]

@@ -11,8 +11,10 @@ use crate::trash::{PURGED, TRASH};
 /// A claim with these finalizers, and its `Delete` volume.
 fn bound(finalizers: &[&str]) -> (Forgery, Value, Value) {
     let mut log = Forgery::default();
-    let claim = log.create(with(claim("shop", "data", json!({})), json!({"metadata": {"finalizers": finalizers}})));
-    let disk = log.create(with(volume("disk", "csi", "Delete", &claim), json!({"status": {"phase": "Bound"}})));
+    let claim =
+        log.create(with(claim("shop", "data", json!({})), json!({"metadata": {"finalizers": finalizers}})));
+    let disk =
+        log.create(with(volume("disk", "csi", "Delete", &claim), json!({"status": {"phase": "Bound"}})));
     (log, claim, disk)
 }
 
@@ -60,7 +62,11 @@ fn taking_over_a_users_retain_is_a_breach() {
     for (is_marked, breach) in [(true, "was marked although"), (false, "was set to Delete although")] {
         let (mut log, _, disk) = bound(&[TRASH]);
         log.patch(USER, &disk, policy("Retain", json!({})));
-        log.patch(OPERATOR, &disk, if is_marked { marking(&disk, json!({})) } else { policy("Delete", json!({})) });
+        log.patch(
+            OPERATOR,
+            &disk,
+            if is_marked { marking(&disk, json!({})) } else { policy("Delete", json!({})) },
+        );
         log.assert_breaks(NeverTheWrongOne, breach);
     }
 }
@@ -92,7 +98,10 @@ fn delete_comes_back_only_under_a_covered_claim() {
 #[test]
 fn purging_what_is_kept_or_has_a_twin_is_a_breach() {
     let (mut log, claim, disk) = bound(&[TRASH]);
-    log.create(with(volume("twin", "csi", "Retain", &json!({})), json!({"spec": {"csi": disk["spec"]["csi"]}})));
+    log.create(with(
+        volume("twin", "csi", "Retain", &json!({})),
+        json!({"spec": {"csi": disk["spec"]["csi"]}}),
+    ));
     throw_away(&mut log, &claim, &disk, json!({"noExpiry": "it is kept"}));
     purge(&mut log, &disk);
     log.assert_breaks(NeverInUse, "had its handle");
