@@ -57,8 +57,9 @@ pub async fn purge(user: &mut User) -> Result<()> {
     let old = user.bind(&data, with(disk(&data), held_by(&[PROVISIONERS]))).await?;
     until(user, &data, "covered", is_covered).await?;
 
+    // A `Retain` twin would end its expiry for good.
     let same_handle = json!({"spec": {"csi": old["spec"]["csi"]}});
-    let twin = user.create(with(with(disk(&claim("twin")), retaining()), same_handle)).await?;
+    let twin = user.create(with(disk(&claim("twin")), same_handle)).await?;
     user.delete(&data).await?;
     until(user, &old, "held up", |found| has(found, "unmoor.dev/waiting-for")).await?;
 
