@@ -154,6 +154,14 @@ rules:
   - list
   - watch
 - apiGroups:
+  - apps
+  resources:
+  - statefulsets
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
   - events.k8s.io
   resources:
   - events
@@ -264,6 +272,14 @@ rules:
   resources:
   - jobs
   - cronjobs
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - groupsnapshot.storage.k8s.io
+  resources:
+  - volumegroupsnapshots
   verbs:
   - get
   - list
@@ -2391,7 +2407,8 @@ spec:
                     delay:
                       description: |-
                         Deletes nothing until this long after the owner has gone (under `stages`: after the teardown
-                        began). For example `10m`, `1h30m` or `7d`.
+                        began). For example `10m`, `1h30m` or `7d`. Unset, it is `10m` for a stage under `afterwards` that
+                        deletes claims, volumes or namespaces, and `0s` for any other.
                       maxLength: 28
                       nullable: true
                       pattern: ^([0-9]{1,5}(ms|s|m|h|d)){1,4}$
@@ -2865,6 +2882,58 @@ spec:
                             type: string
                           maxItems: 32
                           type: array
+                        trace:
+                          description: >-
+                            Narrows the matches to the volumes of the owner's namespace, for those that can
+                            be traced to one.
+                          nullable: true
+                          properties:
+                            attribute:
+                              description: The key of the ID in the volume's `spec.csi.volumeAttributes`.
+                              maxLength: 317
+                              minLength: 1
+                              type: string
+                            to:
+                              description: The kinds whose objects have such an ID.
+                              items:
+                                properties:
+                                  apiVersion:
+                                    description: The group and version of the kind.
+                                    maxLength: 317
+                                    pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
+                                    type: string
+                                  fields:
+                                    description: Where its objects may have the ID, such as `status.info.clusterID`.
+                                    items:
+                                      maxLength: 1024
+                                      pattern: ^[^.]+([.][^.]+)*$
+                                      type: string
+                                    maxItems: 16
+                                    minItems: 1
+                                    type: array
+                                  kind:
+                                    description: The kind's name.
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                                    type: string
+                                required:
+                                - apiVersion
+                                - fields
+                                - kind
+                                type: object
+                              maxItems: 16
+                              minItems: 1
+                              type: array
+                          required:
+                          - attribute
+                          - to
+                          type: object
+                        where:
+                          description: "Narrows the other matches: a CEL condition over `object`, which is the volume, and `owner`."
+                          maxLength: 1024
+                          minLength: 1
+                          nullable: true
+                          type: string
                       type: object
                       x-kubernetes-validations:
                       - message: give storageClasses or provisioners
@@ -2882,6 +2951,14 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              deleteIf:
+                description: >-
+                  A CEL condition over `owner`. Unless it holds, no stage deletes anything.
+                  Blockers still hold the owner.
+                maxLength: 1024
+                minLength: 1
+                nullable: true
+                type: string
               mode:
                 default: Enforce
                 description: Observe records and reports, but holds and deletes nothing.
@@ -3040,7 +3117,8 @@ spec:
                     delay:
                       description: |-
                         Deletes nothing until this long after the owner has gone (under `stages`: after the teardown
-                        began). For example `10m`, `1h30m` or `7d`.
+                        began). For example `10m`, `1h30m` or `7d`. Unset, it is `10m` for a stage under `afterwards` that
+                        deletes claims, volumes or namespaces, and `0s` for any other.
                       maxLength: 28
                       nullable: true
                       pattern: ^([0-9]{1,5}(ms|s|m|h|d)){1,4}$
@@ -3395,7 +3473,8 @@ spec:
                     delay:
                       description: |-
                         Deletes nothing until this long after the owner has gone (under `stages`: after the teardown
-                        began). For example `10m`, `1h30m` or `7d`.
+                        began). For example `10m`, `1h30m` or `7d`. Unset, it is `10m` for a stage under `afterwards` that
+                        deletes claims, volumes or namespaces, and `0s` for any other.
                       maxLength: 28
                       nullable: true
                       pattern: ^([0-9]{1,5}(ms|s|m|h|d)){1,4}$
@@ -3808,12 +3887,72 @@ spec:
                             type: string
                           maxItems: 32
                           type: array
+                        trace:
+                          description: >-
+                            Narrows the matches to the volumes of the owner's namespace, for those that can
+                            be traced to one.
+                          nullable: true
+                          properties:
+                            attribute:
+                              description: The key of the ID in the volume's `spec.csi.volumeAttributes`.
+                              maxLength: 317
+                              minLength: 1
+                              type: string
+                            to:
+                              description: The kinds whose objects have such an ID.
+                              items:
+                                properties:
+                                  apiVersion:
+                                    description: The group and version of the kind.
+                                    maxLength: 317
+                                    pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
+                                    type: string
+                                  fields:
+                                    description: Where its objects may have the ID, such as `status.info.clusterID`.
+                                    items:
+                                      maxLength: 1024
+                                      pattern: ^[^.]+([.][^.]+)*$
+                                      type: string
+                                    maxItems: 16
+                                    minItems: 1
+                                    type: array
+                                  kind:
+                                    description: The kind's name.
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                                    type: string
+                                required:
+                                - apiVersion
+                                - fields
+                                - kind
+                                type: object
+                              maxItems: 16
+                              minItems: 1
+                              type: array
+                          required:
+                          - attribute
+                          - to
+                          type: object
+                        where:
+                          description: "Narrows the other matches: a CEL condition over `object`, which is the volume, and `owner`."
+                          maxLength: 1024
+                          minLength: 1
+                          nullable: true
+                          type: string
                       type: object
                   required:
                   - name
                   type: object
                 maxItems: 16
                 type: array
+              deleteIf:
+                description: >-
+                  A CEL condition over `owner`. Unless it holds, no stage deletes anything.
+                  Blockers still hold the owner.
+                maxLength: 1024
+                minLength: 1
+                nullable: true
+                type: string
               finished:
                 description: Set once it has ended. From then on nothing is deleted.
                 nullable: true
@@ -3836,6 +3975,8 @@ spec:
                     - DefinitionDeleted
                     - Restored
                     - Abandoned
+                    - NotReleased
+                    - NotConfirmed
                     type: string
                 required:
                 - at
@@ -3855,6 +3996,8 @@ spec:
                 - DefinitionDeleted
                 - Restored
                 - Abandoned
+                - NotReleased
+                - NotConfirmed
                 - null
                 nullable: true
                 type: string
@@ -4086,6 +4229,13 @@ spec:
                 - name
                 - uid
                 type: object
+              releasedAt:
+                description: >-
+                  When unmoor resolved to remove its finalizer. An owner that loses it sooner
+                  gives no consent.
+                format: date-time
+                nullable: true
+                type: string
               repairs:
                 description: Selectors that were replaced after the teardown began.
                 items:
@@ -4109,7 +4259,8 @@ spec:
                     delay:
                       description: |-
                         Deletes nothing until this long after the owner has gone (under `stages`: after the teardown
-                        began). For example `10m`, `1h30m` or `7d`.
+                        began). For example `10m`, `1h30m` or `7d`. Unset, it is `10m` for a stage under `afterwards` that
+                        deletes claims, volumes or namespaces, and `0s` for any other.
                       maxLength: 28
                       nullable: true
                       pattern: ^([0-9]{1,5}(ms|s|m|h|d)){1,4}$
@@ -4448,7 +4599,9 @@ spec:
                 nullable: true
                 type: string
               warnings:
-                description: What Kubernetes itself may delete, whatever the order or `keep`. The first 20.
+                description: |-
+                  What Kubernetes itself may delete, whatever the order or `keep`, and selectors that match nothing.
+                  The first 20.
                 items:
                   description: One object that is in the way, was kept, or is at risk.
                   properties:
@@ -5226,6 +5379,263 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
+  name: unmoor-check-marks
+spec:
+  failurePolicy: Ignore
+  matchConditions:
+  - expression: >-
+      ((has(object.metadata.annotations) && object.metadata.annotations.exists(key,
+      (key.startsWith('unmoor.') || key.startsWith('unmoor/')) && (oldObject == null ||
+      oldObject.metadata.?annotations[?key] != object.metadata.?annotations[?key]))) ||
+      (has(object.metadata.labels) && object.metadata.labels.exists(key,
+      (key.startsWith('unmoor.') || key.startsWith('unmoor/')) && (oldObject == null ||
+      oldObject.metadata.?labels[?key] != object.metadata.?labels[?key])))) &&
+      !request.userInfo.username.startsWith('system:serviceaccount:unmoor-system:')
+    name: marked
+  matchConstraints:
+    excludeResourceRules:
+    - apiGroups:
+      - ""
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - events
+      - endpoints
+      - bindings
+    - apiGroups:
+      - apps
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - replicasets
+      - controllerrevisions
+    - apiGroups:
+      - unmoor.dev
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - teardownslices
+    - apiGroups:
+      - authentication.k8s.io
+      - authorization.k8s.io
+      - coordination.k8s.io
+      - discovery.k8s.io
+      - events.k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - "*"
+    resourceRules:
+    - apiGroups:
+      - "*"
+      apiVersions:
+      - "*"
+      operations:
+      - CREATE
+      - UPDATE
+      resources:
+      - "*"
+  validations:
+  - expression: "!(size(variables.unknown) > 0)"
+    messageExpression: "variables.unknown.map(key, string(key)).join(', ') + ': unknown to unmoor, so it does nothing. The marks are unmoor.dev/keep, unmoor.dev/protect, unmoor.dev/delete-after and unmoor.dev/delete-claims'"
+  - expression: "!(size(variables.notLabels) > 0)"
+    messageExpression: >-
+      variables.notLabels.map(key, string(key)).join(', ') + ' counts only as a
+      label, and does nothing as an annotation'
+  - expression: "!(size(variables.notAnnotations) > 0)"
+    messageExpression: >-
+      variables.notAnnotations.map(key, string(key)).join(', ') + ' counts only as an
+      annotation, and does nothing as a label'
+  - expression: "!(size(variables.misplaced) > 0)"
+    messageExpression: variables.misplaced.map(key, string(key)).join(', ') + ', and does nothing here'
+  - expression: "!('unmoor.dev/delete-after' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/delete-after' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^([0-9]{1,11}(ms|s|m|h|d))+$'))) || (has(object.metadata.labels) && 'unmoor.dev/delete-after' in object.metadata.labels && [object.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^([0-9]{1,11}(ms|s|m|h|d))+$')))))"
+    messageExpression: "'unmoor.dev/delete-after is not a duration such as 72h or 7d'"
+  - expression: "!('unmoor.dev/delete-claims' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/delete-claims' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/delete-claims']].exists(value, !(value in ['true', 'false']))) || (has(object.metadata.labels) && 'unmoor.dev/delete-claims' in object.metadata.labels && [object.metadata.labels['unmoor.dev/delete-claims']].exists(value, !(value in ['true', 'false'])))))"
+    messageExpression: "'unmoor.dev/delete-claims counts only with the value true'"
+  - expression: "!('unmoor.dev/keep' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/keep' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$'))) || (has(object.metadata.labels) && 'unmoor.dev/keep' in object.metadata.labels && [object.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$')))) && (variables.resource in ['namespaces', 'storageclasses.storage.k8s.io'] || (variables.temporary && oldObject != null)))"
+    messageExpression: "'unmoor.dev/keep keeps no data here from any delete but that of a teardown: ' + (variables.temporary ? 'this claim is temporary' : 'mark the claims, or give their Namespace unmoor.dev/protect')"
+  - expression: "!(variables.protects && !variables.heeded && !variables.standalone && !(oldObject == null && (variables.controlled || variables.temporary)))"
+    messageExpression: "'unmoor.dev/protect does nothing here: ' + (variables.temporary ? 'this claim is temporary' : variables.controlled ? 'this object has a controller. Protect that, or the claims' : 'it holds on claims, volumes, Namespaces, CRDs, StatefulSets and custom resources')"
+  - expression: "!(variables.protects && !variables.heeded && variables.standalone && !variables.watched)"
+    messageExpression: "'it is protected, but its Namespace and CRD are not guarded, and deleting either takes it along: the operator of unmoor may not read ' + variables.resource + '. To guard them: kubectl create clusterrole ' + 'unmoor-read-' + variables.resource + ' --verb=get,list,watch --resource=' + variables.resource + ' && kubectl label clusterrole ' + 'unmoor-read-' + variables.resource + ' unmoor.dev/aggregate-to-operator=true'"
+  variables:
+  - expression: "request.resource.resource + (request.resource.group == '' ? '' : '.' + request.resource.group)"
+    name: resource
+  - expression: "variables.resource == 'persistentvolumeclaims' && (object.metadata.name.matches('^(prime|tmp-pvc|tmp-source-pvc)-[0-9a-f-]{36}$') || (has(object.metadata.ownerReferences) && object.metadata.ownerReferences.exists(owner, has(owner.controller) && owner.controller && (owner.kind == 'Pod' ? owner.apiVersion == 'v1' && (object.metadata.name.endsWith('-scratch') || (object.metadata.name.startsWith(owner.name + '-') && !(object.metadata.name.matches('-[0-9]+$') && object.metadata.name.endsWith('-' + owner.name)))) : owner.kind in ['DataUpload', 'DataDownload'] && owner.apiVersion.startsWith('velero.io/')))))"
+    name: temporary
+  - expression: "!variables.temporary && (request.resource.group == 'unmoor.dev' || variables.resource in ['persistentvolumeclaims', 'persistentvolumes', 'namespaces', 'customresourcedefinitions.apiextensions.k8s.io'] || object.metadata.?finalizers.orValue([]).exists(name, name.startsWith('unmoor.dev/')))"
+    name: heeded
+  - expression: >-
+      object.metadata.?ownerReferences.orValue([]).exists(owner,
+      has(owner.controller) && owner.controller)
+    name: controlled
+  - expression: "!variables.controlled && (variables.resource == 'statefulsets.apps' || (request.resource.group.contains('.') && !(request.resource.group in [\"admissionregistration.k8s.io\",\"apiextensions.k8s.io\",\"apiregistration.k8s.io\",\"authentication.k8s.io\",\"authorization.k8s.io\",\"certificates.k8s.io\",\"coordination.k8s.io\",\"discovery.k8s.io\",\"events.k8s.io\",\"flowcontrol.apiserver.k8s.io\",\"internal.apiserver.k8s.io\",\"networking.k8s.io\",\"node.k8s.io\",\"rbac.authorization.k8s.io\",\"resource.k8s.io\",\"scheduling.k8s.io\",\"storage.k8s.io\",\"storagemigration.k8s.io\"])))"
+    name: standalone
+  - expression: >-
+      authorizer.serviceAccount('unmoor-system',
+      'unmoor-operator').group(request.resource.group).resource(request.resource.resource).check('list').allowed() &&
+      authorizer.serviceAccount('unmoor-system',
+      'unmoor-operator').group(request.resource.group).resource(request.resource.resource).check('watch').allowed()
+    name: watched
+  - expression: >-
+      object.metadata.?annotations.orValue({}).filter(key, (key.startsWith('unmoor.')
+      || key.startsWith('unmoor/')) && (oldObject == null ||
+      oldObject.metadata.?annotations[?key] != object.metadata.?annotations[?key]))
+    name: annotations
+  - expression: >-
+      object.metadata.?labels.orValue({}).filter(key, (key.startsWith('unmoor.') ||
+      key.startsWith('unmoor/')) && (oldObject == null ||
+      oldObject.metadata.?labels[?key] != object.metadata.?labels[?key]))
+    name: labels
+  - expression: variables.annotations + variables.labels
+    name: changed
+  - expression: "{\"unmoor.dev/abandoned\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/accepted\":[\"datamovements.unmoor.dev\"],\"unmoor.dev/blocked\":[\"*\"],\"unmoor.dev/cover\":[\"persistentvolumeclaims\"],\"unmoor.dev/data\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/delete-after\":[\"persistentvolumeclaims\",\"storageclasses.storage.k8s.io\"],\"unmoor.dev/delete-pending\":[\"*\"],\"unmoor.dev/destroys\":[\"workflows.unmoor.dev\"],\"unmoor.dev/held-since\":[\"persistentvolumeclaims\"],\"unmoor.dev/keep\":[\"*\"],\"unmoor.dev/let-go\":[\"persistentvolumeclaims\"],\"unmoor.dev/ordered\":[\"*\"],\"unmoor.dev/protect\":[\"*\"],\"unmoor.dev/published\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/purged\":[\"persistentvolumes\"],\"unmoor.dev/release\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/restored-from\":[\"persistentvolumeclaims\"],\"unmoor.dev/trash\":[\"persistentvolumes\"],\"unmoor.dev/uninstalling\":[\"customresourcedefinitions.apiextensions.k8s.io\"],\"unmoor.dev/waiting-for\":[\"*\"]}"
+    name: annotationsKnown
+  - expression: "{\"unmoor.dev/aggregate-to-operator\":[\"clusterroles.rbac.authorization.k8s.io\"],\"unmoor.dev/allow-root\":[\"*\"],\"unmoor.dev/data\":[\"*\"],\"unmoor.dev/delete-after\":[\"persistentvolumeclaims\",\"storageclasses.storage.k8s.io\"],\"unmoor.dev/delete-claims\":[\"*\"],\"unmoor.dev/file-system\":[\"*\"],\"unmoor.dev/keep\":[\"*\"],\"unmoor.dev/mode\":[\"*\"],\"unmoor.dev/mover\":[\"*\"],\"unmoor.dev/namespace\":[\"*\"],\"unmoor.dev/owner-uid\":[\"*\"],\"unmoor.dev/policy\":[\"*\"],\"unmoor.dev/protect\":[\"*\"],\"unmoor.dev/source\":[\"*\"],\"unmoor.dev/teardown\":[\"*\"],\"unmoor.dev/template\":[\"*\"],\"unmoor.dev/volume-uid\":[\"*\"]}"
+    name: labelsKnown
+  - expression: >-
+      variables.changed.filter(key, !(key in variables.annotationsKnown) && !(key in
+      variables.labelsKnown))
+    name: unknown
+  - expression: >-
+      variables.annotations.filter(key, !(key in variables.annotationsKnown) && key
+      in variables.labelsKnown)
+    name: notLabels
+  - expression: >-
+      variables.labels.filter(key, !(key in variables.labelsKnown) && key in
+      variables.annotationsKnown)
+    name: notAnnotations
+  - expression: >-
+      variables.annotations.filter(key, key in variables.annotationsKnown &&
+      !variables.annotationsKnown[key].exists(place, place in ['*',
+      variables.resource])).map(key, string(key) + ' counts only on ' + variables.annotationsKnown[key].join(' and
+      ')) + variables.labels.filter(key, key in variables.labelsKnown &&
+      !variables.labelsKnown[key].exists(place, place in ['*', variables.resource])).map(key,
+      string(key) + ' counts only on ' + variables.labelsKnown[key].join(' and '))
+    name: misplaced
+  - expression: "'unmoor.dev/protect' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/protect' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/protect']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$'))) || (has(object.metadata.labels) && 'unmoor.dev/protect' in object.metadata.labels && [object.metadata.labels['unmoor.dev/protect']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$'))))"
+    name: protects
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: unmoor-cover
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: "has(oldObject.metadata.deletionTimestamp) ? object != null && ('unmoor.dev/trash' in oldObject.metadata.?finalizers.orValue([])) && !('unmoor.dev/trash' in object.metadata.?finalizers.orValue([])) : object == null && !('unmoor.dev/trash' in oldObject.metadata.?finalizers.orValue([])) && (((has(oldObject.metadata.annotations) && 'unmoor.dev/keep' in oldObject.metadata.annotations && [oldObject.metadata.annotations['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$'))) || (has(oldObject.metadata.labels) && 'unmoor.dev/keep' in oldObject.metadata.labels && [oldObject.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$')))) || ((has(oldObject.metadata.annotations) && 'unmoor.dev/delete-after' in oldObject.metadata.annotations && [oldObject.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(oldObject.metadata.labels) && 'unmoor.dev/delete-after' in oldObject.metadata.labels && [oldObject.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$')))))"
+    name: uncovered
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - ""
+      apiVersions:
+      - v1
+      operations:
+      - UPDATE
+      - DELETE
+      resources:
+      - persistentvolumeclaims
+  validations:
+  - expression: object != null || variables.free
+    message: >-
+      the trash has yet to cover this claim, so deleting it now could erase its data.
+      Try again once unmoor's operator runs, or run one of these first.
+    messageExpression: "\"the trash has yet to cover this claim, so deleting it now could erase its data. Try again once unmoor's operator runs, or run one of these first. To keep the data: `kubectl patch pv/\" + variables.claim.spec.volumeName + \" -p '{\\\"metadata\\\":{\\\"annotations\\\":{\\\"unmoor.dev/trash\\\":null}},\\\"spec\\\":{\\\"persistentVolumeReclaimPolicy\\\":\\\"Retain\\\"}}' && kubectl patch pvc/\" + variables.claim.metadata.name + \" -n \" + variables.claim.metadata.namespace + \" -p '{\\\"metadata\\\":{\\\"$deleteFromPrimitiveList/finalizers\\\":[\\\"unmoor.dev/trash\\\"],\\\"annotations\\\":{\\\"unmoor.dev/let-go\\\":\\\"\" + variables.claim.metadata.uid + \"\\\"}}}'`. To skip the trash\" + (variables.kept ? ', once you have removed unmoor.dev/keep' : '') + (variables.volumeKept ? ' from its volume, and unmoor.dev/cover from the claim' : '') + \": `kubectl patch pvc/\" + variables.claim.metadata.name + \" -n \" + variables.claim.metadata.namespace + \" -p '{\\\"metadata\\\":{\\\"$deleteFromPrimitiveList/finalizers\\\":[\\\"unmoor.dev/trash\\\"],\\\"annotations\\\":{\\\"unmoor.dev/delete-after\\\":\\\"0s\\\"},\\\"labels\\\":{\\\"unmoor.dev/delete-after\\\":null}}}'`\""
+    reason: Forbidden
+  - expression: object == null || variables.free
+    message: >-
+      unmoor holds this claim until its volume is in the trash, and removing its
+      finalizer could erase the data. Let unmoor's operator finish, or do without it.
+    messageExpression: "\"unmoor holds this claim until its volume is in the trash, and removing its finalizer could erase the data. Let unmoor's operator finish, or do without it. To keep the data: `kubectl patch pv/\" + variables.claim.spec.volumeName + \" -p '{\\\"metadata\\\":{\\\"annotations\\\":{\\\"unmoor.dev/trash\\\":null}},\\\"spec\\\":{\\\"persistentVolumeReclaimPolicy\\\":\\\"Retain\\\"}}' && kubectl patch pvc/\" + variables.claim.metadata.name + \" -n \" + variables.claim.metadata.namespace + \" -p '{\\\"metadata\\\":{\\\"$deleteFromPrimitiveList/finalizers\\\":[\\\"unmoor.dev/trash\\\"],\\\"annotations\\\":{\\\"unmoor.dev/let-go\\\":\\\"\" + variables.claim.metadata.uid + \"\\\"}}}'`. To skip the trash\" + (variables.kept ? ', once you have removed unmoor.dev/keep' : '') + (variables.volumeKept ? ' from its volume, and unmoor.dev/cover from the claim' : '') + \": `kubectl patch pvc/\" + variables.claim.metadata.name + \" -n \" + variables.claim.metadata.namespace + \" -p '{\\\"metadata\\\":{\\\"$deleteFromPrimitiveList/finalizers\\\":[\\\"unmoor.dev/trash\\\"],\\\"annotations\\\":{\\\"unmoor.dev/delete-after\\\":\\\"0s\\\"},\\\"labels\\\":{\\\"unmoor.dev/delete-after\\\":null}}}'`\""
+    reason: Forbidden
+  variables:
+  - expression: "dyn(object == null ? oldObject : object)"
+    name: claim
+  - expression: oldObject.?status.?phase.orValue('') == 'Bound'
+    name: bound
+  - expression: variables.claim.metadata.?annotations[?'unmoor.dev/cover'].orValue('') == 'kept'
+    name: volumeKept
+  - expression: >-
+      variables.volumeKept || ((has(variables.claim.metadata.annotations) &&
+      'unmoor.dev/keep' in variables.claim.metadata.annotations &&
+      [variables.claim.metadata.annotations['unmoor.dev/keep']].exists(value,
+      !value.matches('^\\s*(?i:false)\\s*$'))) || (has(variables.claim.metadata.labels) && 'unmoor.dev/keep' in
+      variables.claim.metadata.labels &&
+      [variables.claim.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\s*(?i:false)\\s*$'))))
+    name: kept
+  - expression: "!variables.bound || variables.claim.metadata.?annotations[?'unmoor.dev/let-go'].orValue('') == oldObject.metadata.uid || (((has(variables.claim.metadata.annotations) && 'unmoor.dev/delete-after' in variables.claim.metadata.annotations && [variables.claim.metadata.annotations['unmoor.dev/delete-after']].exists(value, value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(variables.claim.metadata.labels) && 'unmoor.dev/delete-after' in variables.claim.metadata.labels && [variables.claim.metadata.labels['unmoor.dev/delete-after']].exists(value, value.matches('^(0+(ms|s|m|h|d))+$')))) && !((has(variables.claim.metadata.annotations) && 'unmoor.dev/delete-after' in variables.claim.metadata.annotations && [variables.claim.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(variables.claim.metadata.labels) && 'unmoor.dev/delete-after' in variables.claim.metadata.labels && [variables.claim.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$')))) && !variables.kept) || (oldObject.metadata.name.matches('^(prime|tmp-pvc|tmp-source-pvc)-[0-9a-f-]{36}$') || (has(oldObject.metadata.ownerReferences) && oldObject.metadata.ownerReferences.exists(owner, has(owner.controller) && owner.controller && (owner.kind == 'Pod' ? owner.apiVersion == 'v1' && (oldObject.metadata.name.endsWith('-scratch') || (oldObject.metadata.name.startsWith(owner.name + '-') && !(oldObject.metadata.name.matches('-[0-9]+$') && oldObject.metadata.name.endsWith('-' + owner.name)))) : owner.kind in ['DataUpload', 'DataDownload'] && owner.apiVersion.startsWith('velero.io/')))))"
+    name: free
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: unmoor-cover-class
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: >-
+      oldObject.metadata.?annotations[?'volume.beta.kubernetes.io/storage-class'].orValue(oldObject.spec.?storageClassName.orValue('')) == params.metadata.name && !has(oldObject.metadata.deletionTimestamp) && !('unmoor.dev/trash' in oldObject.metadata.?finalizers.orValue([])) && ((has(params.metadata.annotations) && 'unmoor.dev/delete-after' in params.metadata.annotations && [params.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(params.metadata.labels) && 'unmoor.dev/delete-after' in params.metadata.labels && [params.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))))
+    name: class-has-a-trash
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - ""
+      apiVersions:
+      - v1
+      operations:
+      - DELETE
+      resources:
+      - persistentvolumeclaims
+      - persistentvolumes
+  paramKind:
+    apiVersion: storage.k8s.io/v1
+    kind: StorageClass
+  validations:
+  - expression: "!(request.resource.resource == 'persistentvolumeclaims') || variables.free"
+    message: >-
+      the trash has yet to cover this claim, so deleting it now could erase its data.
+      Try again once unmoor's operator runs, or run one of these first.
+    messageExpression: "\"the trash has yet to cover this claim, so deleting it now could erase its data. Try again once unmoor's operator runs, or run one of these first. To keep the data: `kubectl patch pv/\" + variables.claim.spec.volumeName + \" -p '{\\\"metadata\\\":{\\\"annotations\\\":{\\\"unmoor.dev/trash\\\":null}},\\\"spec\\\":{\\\"persistentVolumeReclaimPolicy\\\":\\\"Retain\\\"}}' && kubectl patch pvc/\" + variables.claim.metadata.name + \" -n \" + variables.claim.metadata.namespace + \" -p '{\\\"metadata\\\":{\\\"$deleteFromPrimitiveList/finalizers\\\":[\\\"unmoor.dev/trash\\\"],\\\"annotations\\\":{\\\"unmoor.dev/let-go\\\":\\\"\" + variables.claim.metadata.uid + \"\\\"}}}'`. To skip the trash\" + (variables.kept ? ', once you have removed unmoor.dev/keep' : '') + (variables.volumeKept ? ' from its volume, and unmoor.dev/cover from the claim' : '') + \": `kubectl patch pvc/\" + variables.claim.metadata.name + \" -n \" + variables.claim.metadata.namespace + \" -p '{\\\"metadata\\\":{\\\"$deleteFromPrimitiveList/finalizers\\\":[\\\"unmoor.dev/trash\\\"],\\\"annotations\\\":{\\\"unmoor.dev/delete-after\\\":\\\"0s\\\"},\\\"labels\\\":{\\\"unmoor.dev/delete-after\\\":null}}}'`\""
+    reason: Forbidden
+  - expression: >-
+      request.resource.resource == 'persistentvolumeclaims' || !variables.bound ||
+      dyn(oldObject).spec.persistentVolumeReclaimPolicy != 'Delete'
+    messageExpression: "'its class has a trash, which cannot hold a volume that is deleted. Delete its claim instead: kubectl delete pvc/' + dyn(oldObject).spec.claimRef.name + ' -n ' + dyn(oldObject).spec.claimRef['namespace']"
+    reason: Forbidden
+  variables:
+  - expression: "dyn(object == null ? oldObject : object)"
+    name: claim
+  - expression: oldObject.?status.?phase.orValue('') == 'Bound'
+    name: bound
+  - expression: variables.claim.metadata.?annotations[?'unmoor.dev/cover'].orValue('') == 'kept'
+    name: volumeKept
+  - expression: >-
+      variables.volumeKept || ((has(variables.claim.metadata.annotations) &&
+      'unmoor.dev/keep' in variables.claim.metadata.annotations &&
+      [variables.claim.metadata.annotations['unmoor.dev/keep']].exists(value,
+      !value.matches('^\\s*(?i:false)\\s*$'))) || (has(variables.claim.metadata.labels) && 'unmoor.dev/keep' in
+      variables.claim.metadata.labels &&
+      [variables.claim.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\s*(?i:false)\\s*$'))))
+    name: kept
+  - expression: "!variables.bound || variables.claim.metadata.?annotations[?'unmoor.dev/let-go'].orValue('') == oldObject.metadata.uid || (((has(variables.claim.metadata.annotations) && 'unmoor.dev/delete-after' in variables.claim.metadata.annotations && [variables.claim.metadata.annotations['unmoor.dev/delete-after']].exists(value, value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(variables.claim.metadata.labels) && 'unmoor.dev/delete-after' in variables.claim.metadata.labels && [variables.claim.metadata.labels['unmoor.dev/delete-after']].exists(value, value.matches('^(0+(ms|s|m|h|d))+$')))) && !((has(variables.claim.metadata.annotations) && 'unmoor.dev/delete-after' in variables.claim.metadata.annotations && [variables.claim.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(variables.claim.metadata.labels) && 'unmoor.dev/delete-after' in variables.claim.metadata.labels && [variables.claim.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$')))) && !variables.kept) || (oldObject.metadata.name.matches('^(prime|tmp-pvc|tmp-source-pvc)-[0-9a-f-]{36}$') || (has(oldObject.metadata.ownerReferences) && oldObject.metadata.ownerReferences.exists(owner, has(owner.controller) && owner.controller && (owner.kind == 'Pod' ? owner.apiVersion == 'v1' && (oldObject.metadata.name.endsWith('-scratch') || (oldObject.metadata.name.startsWith(owner.name + '-') && !(oldObject.metadata.name.matches('-[0-9]+$') && oldObject.metadata.name.endsWith('-' + owner.name)))) : owner.kind in ['DataUpload', 'DataDownload'] && owner.apiVersion.startsWith('velero.io/')))))"
+    name: free
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
   name: unmoor-movement-status
 spec:
   failurePolicy: Fail
@@ -5332,7 +5742,7 @@ spec:
       resources:
       - "*"
   validations:
-  - expression: "!(request.options != null && has(request.options.propagationPolicy) ? request.options.propagationPolicy == 'Orphan' : request.options != null && has(request.options.orphanDependents) ? request.options.orphanDependents : 'orphan' in oldObject.metadata.finalizers || request.resource.group + '/' + request.resource.resource in ['batch/jobs', '/replicationcontrollers']) || oldObject.metadata.?annotations[?'unmoor.dev/keep'].orValue('') == 'true'"
+  - expression: "!(request.options != null && has(request.options.propagationPolicy) ? request.options.propagationPolicy == 'Orphan' : request.options != null && has(request.options.orphanDependents) ? request.options.orphanDependents : 'orphan' in oldObject.metadata.finalizers || request.resource.group + '/' + request.resource.resource in ['batch/jobs', '/replicationcontrollers']) || ((has(oldObject.metadata.annotations) && 'unmoor.dev/keep' in oldObject.metadata.annotations && [oldObject.metadata.annotations['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$'))) || (has(oldObject.metadata.labels) && 'unmoor.dev/keep' in oldObject.metadata.labels && [oldObject.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$'))))"
     messageExpression: "'unmoor cannot tell an orphaning delete from consent to delete what this object has. To keep it all, first run: kubectl annotate ' + request.resource.resource + (request.resource.group == '' ? '' : '.' + request.resource.group) + '/' + oldObject.metadata.name + (has(oldObject.metadata.namespace) ? ' -n ' + oldObject.metadata.namespace : '') + ' --overwrite unmoor.dev/keep=true'"
     reason: Forbidden
 ---
@@ -5344,13 +5754,12 @@ spec:
   failurePolicy: Fail
   matchConditions:
   - expression: >-
-      oldObject != null && has(oldObject.metadata.annotations) &&
+      oldObject != null && ((has(oldObject.metadata.annotations) &&
       ('unmoor.dev/protect' in oldObject.metadata.annotations || 'unmoor.dev/blocked' in
-      oldObject.metadata.annotations || 'unmoor.dev/ordered' in oldObject.metadata.annotations) &&
-      (request.resource.group == 'unmoor.dev' || request.resource.group + '/' +
-      request.resource.resource in ['/persistentvolumeclaims', '/persistentvolumes', '/namespaces',
-      'apiextensions.k8s.io/customresourcedefinitions'] ||
-      oldObject.metadata.?finalizers.orValue([]).exists(name, name.startsWith('unmoor.dev/')))
+      oldObject.metadata.annotations || 'unmoor.dev/ordered' in oldObject.metadata.annotations)) ||
+      (has(oldObject.metadata.labels) && 'unmoor.dev/protect' in
+      oldObject.metadata.labels) || (request.resource.resource == 'persistentvolumeclaims' &&
+      request.resource.group == '' && oldObject.?status.?phase.orValue('') == 'Bound'))
     name: marked
   matchConstraints:
     resourceRules:
@@ -5363,23 +5772,61 @@ spec:
       resources:
       - "*"
   validations:
-  - expression: "!('unmoor.dev/protect' in variables.marks) || has(oldObject.metadata.deletionTimestamp) || variables.marks['unmoor.dev/protect'] == 'false'"
-    message: unmoor refuses this delete; see the annotation unmoor.dev/protect
-    messageExpression: "'it is protected: ' + (size(variables.marks['unmoor.dev/protect']) > 2000 || variables.marks['unmoor.dev/protect'].matches('\\\\p{Cc}') ? 'see its annotation' : variables.marks['unmoor.dev/protect']) + '. To lift that: ' + variables.annotate + ' unmoor.dev/protect-'"
+  - expression: >-
+      size(variables.reasons) == 0 || has(oldObject.metadata.deletionTimestamp) ||
+      variables.restoring || !(variables.heeded || (variables.standalone &&
+      !(namespaceObject != null && has(namespaceObject.metadata.deletionTimestamp) &&
+      !variables.watched)))
+    message: unmoor refuses this delete; see unmoor.dev/protect
+    messageExpression: "'it is protected: ' + (size(variables.reasons[0]) > 2000 || variables.reasons[0].matches('\\\\p{Cc}') ? 'see its annotation' : variables.reasons[0]) + '. To lift that: ' + (size(variables.labelled) == 0 ? 'kubectl annotate ' + variables.target + ' unmoor.dev/protect-' : size(variables.annotated) == 0 ? 'kubectl label ' + variables.target + ' unmoor.dev/protect-' : 'kubectl annotate ' + variables.target + ' unmoor.dev/protect-' + ' && ' + 'kubectl label ' + variables.target + ' unmoor.dev/protect-')"
     reason: Forbidden
-  - expression: "!('unmoor.dev/blocked' in variables.marks) || has(oldObject.metadata.deletionTimestamp)"
-    message: unmoor refuses this delete; see the annotation unmoor.dev/blocked
-    messageExpression: "'unmoor refuses this delete: ' + (size(variables.marks['unmoor.dev/blocked']) > 2000 || variables.marks['unmoor.dev/blocked'].matches('\\\\p{Cc}') ? 'see its annotation' : variables.marks['unmoor.dev/blocked']) + '. Only while the operator is down, overrule it with: ' + variables.annotate + ' unmoor.dev/blocked-'"
+  - expression: "!(request.resource.resource == 'persistentvolumeclaims' && request.resource.group == '' && oldObject.?status.?phase.orValue('') == 'Bound') || size(variables.inherited) == 0 || has(oldObject.metadata.deletionTimestamp) || 'unmoor.dev/protect' in variables.marks || 'unmoor.dev/protect' in variables.labels || 'unmoor.dev/file-system' in variables.labels || variables.temporary"
+    message: unmoor refuses this delete; see unmoor.dev/protect
+    messageExpression: "'its namespace is protected: ' + (size(variables.inherited[0]) > 2000 || variables.inherited[0].matches('\\\\p{Cc}') ? 'see its annotation' : variables.inherited[0]) + '. To lift that for this claim: kubectl annotate ' + variables.target + ' unmoor.dev/protect=false'"
     reason: Forbidden
-  - expression: "!('unmoor.dev/ordered' in variables.marks) || !(request.options != null && has(request.options.propagationPolicy) ? request.options.propagationPolicy == 'Foreground' : 'foregroundDeletion' in oldObject.metadata.?finalizers.orValue([]))"
-    message: unmoor refuses this delete; see the annotation unmoor.dev/ordered
-    messageExpression: "'unmoor refuses a foreground delete: ' + (size(variables.marks['unmoor.dev/ordered']) > 2000 || variables.marks['unmoor.dev/ordered'].matches('\\\\p{Cc}') ? 'see its annotation' : variables.marks['unmoor.dev/ordered']) + '. Only while the operator is down, overrule it with: ' + variables.annotate + ' unmoor.dev/ordered-'"
+  - expression: "!('unmoor.dev/blocked' in variables.marks) || !variables.heeded || variables.restoring || has(oldObject.metadata.deletionTimestamp)"
+    message: unmoor refuses this delete; see unmoor.dev/blocked
+    messageExpression: "'unmoor refuses this delete: ' + (size(variables.marks['unmoor.dev/blocked']) > 2000 || variables.marks['unmoor.dev/blocked'].matches('\\\\p{Cc}') ? 'see its annotation' : variables.marks['unmoor.dev/blocked']) + '. Only while the operator is down, overrule it with: kubectl annotate ' + variables.target + ' unmoor.dev/blocked-'"
+    reason: Forbidden
+  - expression: "!('unmoor.dev/ordered' in variables.marks) || !variables.heeded || variables.restoring || !(request.options != null && has(request.options.propagationPolicy) ? request.options.propagationPolicy == 'Foreground' : 'foregroundDeletion' in oldObject.metadata.?finalizers.orValue([]))"
+    message: unmoor refuses this delete; see unmoor.dev/ordered
+    messageExpression: "'unmoor refuses a foreground delete: ' + (size(variables.marks['unmoor.dev/ordered']) > 2000 || variables.marks['unmoor.dev/ordered'].matches('\\\\p{Cc}') ? 'see its annotation' : variables.marks['unmoor.dev/ordered']) + '. Only while the operator is down, overrule it with: kubectl annotate ' + variables.target + ' unmoor.dev/ordered-'"
     reason: Forbidden
   variables:
-  - expression: oldObject.metadata.annotations
+  - expression: "request.resource.resource + (request.resource.group == '' ? '' : '.' + request.resource.group)"
+    name: resource
+  - expression: "variables.resource == 'persistentvolumeclaims' && (oldObject.metadata.name.matches('^(prime|tmp-pvc|tmp-source-pvc)-[0-9a-f-]{36}$') || (has(oldObject.metadata.ownerReferences) && oldObject.metadata.ownerReferences.exists(owner, has(owner.controller) && owner.controller && (owner.kind == 'Pod' ? owner.apiVersion == 'v1' && (oldObject.metadata.name.endsWith('-scratch') || (oldObject.metadata.name.startsWith(owner.name + '-') && !(oldObject.metadata.name.matches('-[0-9]+$') && oldObject.metadata.name.endsWith('-' + owner.name)))) : owner.kind in ['DataUpload', 'DataDownload'] && owner.apiVersion.startsWith('velero.io/')))))"
+    name: temporary
+  - expression: "!variables.temporary && (request.resource.group == 'unmoor.dev' || variables.resource in ['persistentvolumeclaims', 'persistentvolumes', 'namespaces', 'customresourcedefinitions.apiextensions.k8s.io'] || oldObject.metadata.?finalizers.orValue([]).exists(name, name.startsWith('unmoor.dev/')))"
+    name: heeded
+  - expression: >-
+      oldObject.metadata.?ownerReferences.orValue([]).exists(owner,
+      has(owner.controller) && owner.controller)
+    name: controlled
+  - expression: "!variables.controlled && (variables.resource == 'statefulsets.apps' || (request.resource.group.contains('.') && !(request.resource.group in [\"admissionregistration.k8s.io\",\"apiextensions.k8s.io\",\"apiregistration.k8s.io\",\"authentication.k8s.io\",\"authorization.k8s.io\",\"certificates.k8s.io\",\"coordination.k8s.io\",\"discovery.k8s.io\",\"events.k8s.io\",\"flowcontrol.apiserver.k8s.io\",\"internal.apiserver.k8s.io\",\"networking.k8s.io\",\"node.k8s.io\",\"rbac.authorization.k8s.io\",\"resource.k8s.io\",\"scheduling.k8s.io\",\"storage.k8s.io\",\"storagemigration.k8s.io\"])))"
+    name: standalone
+  - expression: >-
+      authorizer.serviceAccount('unmoor-system',
+      'unmoor-operator').group(request.resource.group).resource(request.resource.resource).check('list').allowed() &&
+      authorizer.serviceAccount('unmoor-system',
+      'unmoor-operator').group(request.resource.group).resource(request.resource.resource).check('watch').allowed()
+    name: watched
+  - expression: oldObject.metadata.?annotations.orValue({})
     name: marks
-  - expression: "'kubectl annotate ' + request.resource.resource + (request.resource.group == '' ? '' : '.' + request.resource.group) + '/' + oldObject.metadata.name + (has(oldObject.metadata.namespace) ? ' -n ' + oldObject.metadata.namespace : '')"
-    name: annotate
+  - expression: oldObject.metadata.?labels.orValue({})
+    name: labels
+  - expression: "variables.resource + '/' + oldObject.metadata.name + (has(oldObject.metadata.namespace) ? ' -n ' + oldObject.metadata.namespace : '')"
+    name: target
+  - expression: "'unmoor.dev/restored-from' in variables.marks && request.resource.resource == 'persistentvolumeclaims' && request.resource.group == '' && oldObject.?status.?phase.orValue('') == 'Pending'"
+    name: restoring
+  - expression: "(has(oldObject.metadata.annotations) && 'unmoor.dev/protect' in oldObject.metadata.annotations ? [oldObject.metadata.annotations['unmoor.dev/protect']].filter(value, !value.matches('^\\\\s*(?i:false)\\\\s*$')) : [])"
+    name: annotated
+  - expression: "(has(oldObject.metadata.labels) && 'unmoor.dev/protect' in oldObject.metadata.labels ? [oldObject.metadata.labels['unmoor.dev/protect']].filter(value, !value.matches('^\\\\s*(?i:false)\\\\s*$')) : [])"
+    name: labelled
+  - expression: variables.annotated + variables.labelled
+    name: reasons
+  - expression: "namespaceObject == null ? [] : (has(namespaceObject.metadata.annotations) && 'unmoor.dev/protect' in namespaceObject.metadata.annotations ? [namespaceObject.metadata.annotations['unmoor.dev/protect']].filter(value, !value.matches('^\\\\s*(?i:false)\\\\s*$')) : []) + (has(namespaceObject.metadata.labels) && 'unmoor.dev/protect' in namespaceObject.metadata.labels ? [namespaceObject.metadata.labels['unmoor.dev/protect']].filter(value, !value.matches('^\\\\s*(?i:false)\\\\s*$')) : [])"
+    name: inherited
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -5404,13 +5851,20 @@ spec:
       resources:
       - persistentvolumes
   validations:
-  - expression: >-
-      object != null || !variables.covered ||
-      has(oldObject.metadata.deletionTimestamp)
-    messageExpression: "oldObject.status.?phase.orValue('') == 'Bound' ? 'the trash covers this volume, and deleting it would leak its disk. Delete its claim instead' : 'this volume is in the trash. To erase it now: unmoor trash purge pv/' + oldObject.metadata.name + '. ' + 'To take it out of the trash and keep its data for good: kubectl annotate pv/' + oldObject.metadata.name + ' unmoor.dev/trash-'"
+  - expression: object != null || !variables.marked || has(oldObject.metadata.deletionTimestamp)
+    messageExpression: "variables.unclaimed ? 'this volume is in the trash. ' + 'To erase it now: unmoor trash purge pv/' + oldObject.metadata.name + '. ' + 'To take it out of the trash and keep its data for good: kubectl annotate pv/' + oldObject.metadata.name + ' unmoor.dev/trash-' : 'the trash covers this volume, and deleting it would leak its disk. Delete its claim instead'"
     reason: Forbidden
-  - expression: "!variables.covered || variables.had == '' || variables.has != '' || object.metadata.?annotations[?'unmoor.dev/trash'].orValue('') == ''"
-    messageExpression: "'this would let any claim bind a volume in the trash. Use unmoor restore. ' + 'To take it out of the trash and keep its data for good: kubectl annotate pv/' + oldObject.metadata.name + ' unmoor.dev/trash-'"
+  - expression: >-
+      object == null || !variables.marked || !variables.unclaimed ||
+      object.spec.persistentVolumeReclaimPolicy == 'Retain' ||
+      !(object.metadata.?annotations[?'unmoor.dev/purged'].orValue('') in ['',
+      oldObject.metadata.?annotations[?'unmoor.dev/purged'].orValue('')])
+    messageExpression: "'this volume is in the trash, and any reclaim policy but Retain would erase it unchecked. ' + 'To erase it now: unmoor trash purge pv/' + oldObject.metadata.name + '. ' + 'To take it out of the trash and keep its data for good: kubectl annotate pv/' + oldObject.metadata.name + ' unmoor.dev/trash-'"
+    reason: Forbidden
+  - expression: >-
+      object == null || !variables.marked || object.spec.?claimRef.?name.orValue('')
+      != '' || object.metadata.?annotations[?'unmoor.dev/trash'].orValue('') == ''
+    messageExpression: "'this would let any claim bind a volume in the trash. Use unmoor restore, or leave a name in its claimRef. ' + 'To take it out of the trash and keep its data for good: kubectl annotate pv/' + oldObject.metadata.name + ' unmoor.dev/trash-'"
     reason: Forbidden
   - expression: >-
       oldObject.metadata.?annotations[?'unmoor.dev/purged'].orValue('') == '' ||
@@ -5424,8 +5878,14 @@ spec:
     name: retained
   - expression: >-
       variables.retained &&
-      oldObject.metadata.?annotations[?'unmoor.dev/trash'].orValue('').contains(oldObject.metadata.uid)
-    name: covered
+      oldObject.metadata.?annotations[?'unmoor.dev/trash'].orValue('').contains(oldObject.metadata.uid) &&
+      oldObject.metadata.?annotations[?'unmoor.dev/trash'].orValue('').contains('"reclaimPolicy":"Delete"')
+    name: marked
+  - expression: >-
+      oldObject.status.?phase.orValue('') != 'Bound' ||
+      (oldObject.metadata.?annotations[?'unmoor.dev/trash'].orValue('').contains('"claimDeleted":true') &&
+      !oldObject.metadata.?annotations[?'unmoor.dev/trash'].orValue('').contains('"restoredTo":'))
+    name: unclaimed
   - expression: oldObject.spec.?claimRef.?uid.orValue('')
     name: had
   - expression: "object == null ? variables.had : object.spec.?claimRef.?uid.orValue('')"
@@ -5437,6 +5897,36 @@ metadata:
   name: unmoor-agent-own-node
 spec:
   policyName: unmoor-agent-own-node
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: unmoor-check-marks
+spec:
+  policyName: unmoor-check-marks
+  validationActions:
+  - Warn
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: unmoor-cover
+spec:
+  policyName: unmoor-cover
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: unmoor-cover-class
+spec:
+  paramRef:
+    parameterNotFoundAction: Allow
+    selector: {}
+  policyName: unmoor-cover-class
   validationActions:
   - Deny
 ---

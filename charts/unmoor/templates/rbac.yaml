@@ -316,6 +316,14 @@ items:
     - list
     - watch
   - apiGroups:
+    - apps
+    resources:
+    - statefulsets
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
     - events.k8s.io
     resources:
     - events
@@ -451,6 +459,14 @@ items:
     - list
     - watch
   - apiGroups:
+    - groupsnapshot.storage.k8s.io
+    resources:
+    - volumegroupsnapshots
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
     - snapshot.storage.k8s.io
     resources:
     - volumesnapshots
@@ -512,6 +528,14 @@ items:
     - list
     - watch
   - apiGroups:
+    - groupsnapshot.storage.k8s.io
+    resources:
+    - volumegroupsnapshots
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
     - snapshot.storage.k8s.io
     resources:
     - volumesnapshots
@@ -568,6 +592,14 @@ items:
     resources:
     - jobs
     - cronjobs
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - groupsnapshot.storage.k8s.io
+    resources:
+    - volumegroupsnapshots
     verbs:
     - get
     - list
