@@ -66,6 +66,21 @@ pub const ACCEPTED_ANNOTATION: &str = "unmoor.dev/accepted";
 /// On a Workflow in Teardown: its UID, a colon, and the UID of the PersistentStorage that it may destroy.
 pub const DESTROYS_ANNOTATION: &str = "unmoor.dev/destroys";
 
+/// The annotations that unmoor writes on objects of other kinds than its own. Those that people write, such as
+/// `keep` and `protect`, are theirs.
+pub const BOOKKEEPING: [&str; 10] = [
+    BLOCKED_ANNOTATION,
+    COVER_ANNOTATION,
+    DELETE_PENDING_ANNOTATION,
+    HELD_SINCE_ANNOTATION,
+    LET_GO_ANNOTATION,
+    ORDERED_ANNOTATION,
+    PURGED_ANNOTATION,
+    RESTORED_ANNOTATION,
+    TRASH_ANNOTATION,
+    WAITING_ANNOTATION,
+];
+
 /// On a claim and its volume: the name of their SharedFileSystem, a digest of its source, and their mode.
 /// The volume also has [`NAMESPACE_LABEL`].
 pub const FILE_SYSTEM_LABEL: &str = "unmoor.dev/file-system";

@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::json;
 use unmoor_api::TrashMark;
 use unmoor_api::names::{
-    BLOCKED_ANNOTATION, COVER_ANNOTATION, DELETE_PENDING_ANNOTATION, HELD_SINCE_ANNOTATION, KEEP_ANNOTATION,
-    LET_GO_ANNOTATION, ORDERED_ANNOTATION, PROTECT_ANNOTATION, PURGED_ANNOTATION, RESTORED_ANNOTATION,
-    TRASH_ANNOTATION, WAITING_ANNOTATION,
+    BOOKKEEPING, KEEP_ANNOTATION, PROTECT_ANNOTATION, PURGED_ANNOTATION, TRASH_ANNOTATION, WAITING_ANNOTATION,
 };
 
 use crate::action::Action;
@@ -23,16 +21,6 @@ const MARK_BYTES: usize = 64 << 10;
 /// Kubernetes' record of one binding, which would mislead the next.
 const BINDING_DOMAINS: [&str; 3] =
     ["pv.kubernetes.io/", "volume.kubernetes.io/", "volume.beta.kubernetes.io/"];
-const WRITTEN_BY_US: [&str; 8] = [
-    BLOCKED_ANNOTATION,
-    COVER_ANNOTATION,
-    DELETE_PENDING_ANNOTATION,
-    HELD_SINCE_ANNOTATION,
-    LET_GO_ANNOTATION,
-    ORDERED_ANNOTATION,
-    RESTORED_ANNOTATION,
-    WAITING_ANNOTATION,
-];
 
 /// The mark that was made for this very object. A copy from a backup has another UID.
 pub fn own_mark(object: &Object) -> Option<&TrashMark> {
@@ -78,8 +66,7 @@ pub(crate) fn set_policy(volume: &Object, reclaim_policy: &str) -> Action {
 /// Leaves out what a restored claim must not get, and then the longest entries until the mark is small enough.
 pub fn trimmed(mut mark: TrashMark) -> TrashMark {
     mark.claim.annotations.retain(|key, _| {
-        !WRITTEN_BY_US.contains(&key.as_str())
-            && !BINDING_DOMAINS.iter().any(|domain| key.starts_with(domain))
+        !BOOKKEEPING.contains(&key.as_str()) && !BINDING_DOMAINS.iter().any(|domain| key.starts_with(domain))
     });
     for (_, reason) in mark.claim.annotations.iter_mut().filter(|(key, _)| SAFEGUARDS.contains(&key.as_str()))
     {

@@ -2,10 +2,8 @@
 
 use serde_json::{Value, json};
 use unmoor_api::names::{
-    BLOCKED_ANNOTATION, COVER_ANNOTATION, DATA_LABEL, DELETE_PENDING_ANNOTATION, FILE_SYSTEM_LABEL, GROUP,
-    HELD_SINCE_ANNOTATION, LET_GO_ANNOTATION, MODE_LABEL, NAMESPACE_LABEL, ORDERED_ANNOTATION,
-    OWNER_UID_LABEL, PURGED_ANNOTATION, RESTORED_ANNOTATION, SOURCE_LABEL, TRASH_ANNOTATION,
-    VOLUME_UID_LABEL, WAITING_ANNOTATION,
+    BOOKKEEPING, DATA_LABEL, FILE_SYSTEM_LABEL, GROUP, MODE_LABEL, NAMESPACE_LABEL, OWNER_UID_LABEL,
+    SOURCE_LABEL, VOLUME_UID_LABEL,
 };
 
 use super::retain;
@@ -14,19 +12,6 @@ use crate::catalog::Catalog;
 use crate::index::{Fields, Kind, Look, Object, Query, Scope, is_ours, kinds};
 use crate::snapshot::{Objects, Seen, View};
 
-/// Those that people write, such as `keep` and `protect`, are theirs and stay.
-const ANNOTATIONS: [&str; 10] = [
-    BLOCKED_ANNOTATION,
-    COVER_ANNOTATION,
-    DELETE_PENDING_ANNOTATION,
-    HELD_SINCE_ANNOTATION,
-    LET_GO_ANNOTATION,
-    ORDERED_ANNOTATION,
-    PURGED_ANNOTATION,
-    RESTORED_ANNOTATION,
-    TRASH_ANNOTATION,
-    WAITING_ANNOTATION,
-];
 const STORAGE_LABELS: [&str; 7] = [
     DATA_LABEL,
     FILE_SYSTEM_LABEL,
@@ -38,7 +23,7 @@ const STORAGE_LABELS: [&str; 7] = [
 ];
 
 pub fn with_marks(kind: &Kind, view: &View) -> Seen<Objects> {
-    let paths = ANNOTATIONS.map(|name| ["metadata", "annotations", name].map(String::from).into());
+    let paths = BOOKKEEPING.map(|name| ["metadata", "annotations", name].map(String::from).into());
     view.list(&Query::new(kind, Scope::All, Look::Live).reading(&Fields::new(paths)))
 }
 
@@ -76,14 +61,14 @@ fn is_marked(object: &Object) -> bool {
     let annotations = &object.value()["metadata"]["annotations"];
     object.finalizers.iter().any(|name| is_ours(name))
         || our_labels(object).next().is_some()
-        || ANNOTATIONS.iter().any(|name| annotations[name].is_string())
+        || BOOKKEEPING.iter().any(|name| annotations[name].is_string())
 }
 
 pub fn clear(object: &Object, view: &View) -> Seen<Action> {
     let others: Vec<&str> =
         object.finalizers.iter().map(|name| &**name).filter(|name| !is_ours(name)).collect();
     let labels: Value = our_labels(object).map(|key| (key, Value::Null)).collect();
-    let annotations: Value = ANNOTATIONS.into_iter().map(|key| (key, Value::Null)).collect();
+    let annotations: Value = BOOKKEEPING.into_iter().map(|key| (key, Value::Null)).collect();
     let mut patch = json!({"metadata": {"finalizers": others, "labels": labels, "annotations": annotations}});
     if retain::gets_delete_back(object, view)? {
         patch["spec"]["persistentVolumeReclaimPolicy"] = "Delete".into();
