@@ -26,7 +26,7 @@ pub fn find(cascade: &Cascade, users: &Users, previews: &[Arc<Object>]) -> Vec<S
         }
         warnings.extend(uncounted_loss(object, cascade));
         let is_erased = cascade.cluster.volume_of(object).is_some_and(|volume| cascade.takes(&volume));
-        if is_erased && trash::is_due_for_cover(object, view) == Ok(true) {
+        if is_erased && object.keep.is_none() && trash::is_due_for_cover(object, view) == Ok(true) {
             warnings.push(format!(
                 "the trash has yet to cover {}, so a delete now would erase its volume",
                 mention(object)
