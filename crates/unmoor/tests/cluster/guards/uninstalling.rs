@@ -5,7 +5,15 @@ async fn assert_nothing_of_ours_is_left(cluster: &Cluster) {
     let kinds = "crd,validatingadmissionpolicies,validatingadmissionpolicybindings,pv,pvc,sc,ns,postgresql";
     let all = succeeds(cluster.kubectl(&format!("get {kinds} -A -o json")).await);
     let ours = all.lines().filter(|line| line.contains("unmoor.dev") || line.contains("unmoor-"));
-    let theirs = ["unmoor-system", "/delete-after", "/protect", "/keep", "unmoor.dev/local", "/unmoor-"];
+    let theirs = [
+        "unmoor-system",
+        "/delete-after",
+        "/delete-claims",
+        "/protect",
+        "/keep",
+        "unmoor.dev/local",
+        "/unmoor-",
+    ];
     assert_eq!(
         ours.filter(|line| !theirs.iter().any(|word| line.contains(word))).collect::<Vec<_>>(),
         [""; 0]

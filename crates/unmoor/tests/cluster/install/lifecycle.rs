@@ -86,7 +86,7 @@ impl Lab {
         assert_eq!(self.traces().await, expected);
     }
 
-    /// Every object that has unmoor in its name, labels, annotations or finalizers.
+    /// Every object that has unmoor in its name, labels, annotations or finalizers, apart from its user's opt-in.
     async fn traces(&self) -> Vec<String> {
         let kinds = kubectl(&self.sandbox, "api-resources --verbs=list -o name").await;
         let kinds: Vec<&str> = kinds
@@ -102,6 +102,7 @@ impl Lab {
             metadata["namespace"].take();
             metadata
                 .to_string()
+                .replace(unmoor_api::names::DELETE_CLAIMS_LABEL, "")
                 .contains("unmoor")
                 .then(|| format!("{} {}", object["kind"].as_str().unwrap(), name(object)))
         };
