@@ -53,8 +53,7 @@ fn cause(claim: &Object, volume: &Object, view: &View) -> Seen<Option<&'static s
         return Ok(Some("a delete of its claim is refused only while unmoor is there"));
     }
     Ok(match lineage::fate(claim, view)? {
-        _ if need.is_waived() => None,
-        Fate::Goes => Some("its claim is being deleted"),
+        Fate::Goes => (!need.is_waived()).then_some("its claim is being deleted"),
         Fate::Unknown => Some("an owner of its claim cannot be read, and may be protected or on its way out"),
         Fate::Stays => None,
     })
@@ -75,4 +74,40 @@ fn is_guarded(object: &Object, view: &View, lookups_left: &mut usize) -> Seen<bo
         }
     }
     Ok(false)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::snapshot::Inputs;
+    use crate::testing::Cluster;
+
+    #[test]
+    fn skipping_the_trash_does_not_overrule_an_owner_that_cannot_be_read() {
+        let is_retained = |terminating: bool, forbidden| {
+            let claim = json!({
+                "metadata": {
+                    "namespace": "shop", "name": "data", "uid": "claim",
+                    "annotations": {"unmoor.dev/delete-after": "0s"},
+                    "deletionTimestamp": terminating.then_some("2027-01-05T12:00:00Z"),
+                    "ownerReferences": [{"apiVersion": "apps/v1", "kind": "StatefulSet", "name": "db", "uid": "db"}],
+                },
+                "spec": {"volumeName": "disk"},
+                "status": {"phase": "Bound"},
+            });
+            let volume = json!({
+                "metadata": {"name": "disk", "uid": "disk"},
+                "spec": {"persistentVolumeReclaimPolicy": "Delete", "claimRef": {"uid": "claim"}},
+            });
+            let namespace = json!({"metadata": {"name": "shop"}});
+            let objects =
+                vec![(&*kinds::CLAIM, claim), (&*kinds::VOLUME, volume), (&*kinds::NAMESPACE, namespace)];
+            !writes(&View::new(&Cluster(objects, forbidden), &Inputs::default())).unwrap().is_empty()
+        };
+        assert!(is_retained(false, Some(&*kinds::STATEFUL_SET)), "that owner may be protected");
+        assert!(!is_retained(false, None), "its owner has gone");
+        assert!(!is_retained(true, Some(&*kinds::STATEFUL_SET)), "its own delete was accepted");
+    }
 }
