@@ -6,7 +6,7 @@ use futures::future::try_join_all;
 use http::Method;
 use serde_json::{Value, json};
 use unmoor_api::names::{API_VERSION, GROUP, OPERATOR_NAMESPACE};
-use unmoor_plan::items;
+use unmoor_plan::{items, rule_allows};
 use unmoor_runtime::{Api, Error, Lane, Troubles};
 
 const REVIEWS: &str = "/apis/authorization.k8s.io/v1";
@@ -91,11 +91,7 @@ impl Right {
     }
 
     fn is_in(&self, rule: &Value) -> bool {
-        let has = |field: &str, wanted: &str| words(&rule[field]).any(|word| word == wanted || word == "*");
-        has("apiGroups", &self.group)
-            && has("resources", &self.resource)
-            && has("verbs", &self.verb)
-            && items(&rule["resourceNames"]).next().is_none()
+        rule_allows(rule, &self.group, &self.resource, &self.verb)
     }
 
     async fn is_allowed(&self, api: &Api) -> Result<bool, Error> {

@@ -25,6 +25,7 @@ mod index;
 pub mod lineage;
 mod policy;
 pub mod protection;
+mod rbac;
 mod selector;
 mod sequence;
 mod shared;
@@ -54,6 +55,7 @@ pub use index::{
     Scope, Table, VolumeFacts, is_ours, items, kinds, text,
 };
 pub use policy::{Access, Program};
+pub use rbac::rule_allows;
 pub use sequence::Work;
 pub use snapshot::{Failure, Inputs, KindInfo, Lookup, Objects, Reads, Seen, Snapshot, Unseen, View};
 pub use store::{Fetch, Gap, Store};

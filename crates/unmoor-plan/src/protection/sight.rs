@@ -8,6 +8,7 @@ use unmoor_api::marks::is_custom_group;
 use unmoor_api::names::{AGGREGATE_LABEL, GROUP, OPERATOR_NAME, POLICY_ROLE_PREFIX};
 
 use crate::index::{Fields, Kind, Look, Object, Query, Scope, items, kinds, text};
+use crate::rbac::rule_allows;
 use crate::snapshot::{Objects, Seen, Unseen, View};
 use crate::users::user_kinds;
 
@@ -96,14 +97,8 @@ impl Rules {
     }
 
     fn read(&self, group: &str, plural: &str) -> bool {
-        let allows = |rule: &Value, verb: &str| {
-            let has =
-                |field: &str, wanted: &str| items(&rule[field]).any(|word| word == wanted || word == "*");
-            has("apiGroups", group)
-                && has("resources", plural)
-                && has("verbs", verb)
-                && items(&rule["resourceNames"]).next().is_none()
-        };
-        ["list", "watch"].into_iter().all(|verb| self.0.iter().any(|rule| allows(rule, verb)))
+        ["list", "watch"]
+            .into_iter()
+            .all(|verb| self.0.iter().any(|rule| rule_allows(rule, group, plural, verb)))
     }
 }
