@@ -37,14 +37,8 @@ impl<'a> Need<'a> {
         let volume = volume.filter(|found| found.volume().is_some_and(|facts| facts.claim_uid == *claim.uid));
         // A chart may remove its class along with its claims, so only a class that is there can end the cover,
         // and only of a claim that is not yet deleted.
-        let remembered =
-            claim.cover().class_time.as_deref().filter(|text| *text != COVER_KEPT).or_else(|| {
-                let mark = mark::in_force(volume?)
-                    .filter(|_| claim.claim().is_some_and(|claim| !claim.class.is_empty()));
-                mark?.delete_after.as_deref()
-            });
         let class_time = match class.and_then(class::trash_time) {
-            None if class.is_none() || claim.terminating => remembered,
+            None if class.is_none() || claim.terminating => remembered_time(claim, volume),
             given => given,
         };
         Need {
@@ -122,6 +116,17 @@ impl<'a> Need<'a> {
                 .and_finalizer(claim, TRASH_FINALIZER, wanted)
         })
     }
+}
+
+/// The class's duration as it was last seen. A claim that has just been restored has it only in its volume's mark.
+fn remembered_time<'a>(claim: &'a Object, volume: Option<&'a Object>) -> Option<&'a str> {
+    if let Some(time) = claim.cover().class_time.as_deref().filter(|text| *text != COVER_KEPT) {
+        return Some(time);
+    }
+    if claim.claim()?.class.is_empty() {
+        return None;
+    }
+    mark::in_force(volume?)?.delete_after.as_deref()
 }
 
 /// Whether `object` is a claim that should be covered, and is not yet.
