@@ -44,7 +44,7 @@ impl Tracer<'_> {
         if is_its_turn {
             self.advice.suggest(
                 Step::Wait,
-                format!("wait for unmoor's operator. `unmoor status` shows what it cannot read, and this a write that fails: kubectl events --for pvc/{name} -n {namespace}"),
+                format!("wait for unmoor's operator. `unmoor status` shows what it cannot read. To see a write that fails: kubectl events --for pvc/{name} -n {namespace}"),
             );
             self.advice.resort_to(format!("to do without the operator, {by_hand}"));
         }
