@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT};
-use http::{HeaderValue, Method, Request, Response};
+use http::{Method, Request, Response};
 use kube::client::Body;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -57,6 +57,7 @@ impl Error {
 #[derive(Clone)]
 pub struct Api {
     client: kube::Client,
+    timeout: Duration,
     limiter: Arc<Limiter>,
     meters: Arc<Meters>,
     forbidden: Arc<Notify>,
@@ -66,16 +67,24 @@ impl Api {
     pub fn new(mut config: kube::Config, limits: Limits) -> Result<Api, Error> {
         // A replayed write could land long after the check that justified it.
         config.default_retry = false;
-        config
-            .headers
-            .push((USER_AGENT, HeaderValue::from_static(concat!("unmoor/", env!("CARGO_PKG_VERSION")))));
         let client = kube::Client::try_from(config).map_err(|error| Error::transport(&error))?;
-        Ok(Api {
+        Ok(Api::over(client, limits))
+    }
+
+    /// `client` must never send a request twice.
+    pub fn over(client: kube::Client, limits: Limits) -> Api {
+        Api {
             client,
+            timeout: TIMEOUT,
             limiter: Arc::new(Limiter::new(limits)),
             meters: Arc::default(),
             forbidden: Arc::default(),
-        })
+        }
+    }
+
+    /// Shortens the time that one request may take.
+    pub fn with_timeout(self, timeout: Duration) -> Api {
+        Api { timeout: timeout.min(TIMEOUT), ..self }
     }
 
     /// Shared by every clone, so that counts outlast a term as leader.
@@ -152,8 +161,9 @@ impl Api {
 
     /// Limits a request's time, and counts its failure.
     async fn attempt<T>(&self, request: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-        let answer =
-            timeout(TIMEOUT, request).await.unwrap_or_else(|_| Err(Error::Transport("timed out".to_owned())));
+        let answer = timeout(self.timeout, request)
+            .await
+            .unwrap_or_else(|_| Err(Error::Transport("timed out".to_owned())));
         if let Some(category) = answer.as_ref().err().and_then(Category::of) {
             self.meters.failed(category);
         }
@@ -161,6 +171,7 @@ impl Api {
     }
 
     async fn send(&self, request: http::request::Builder, body: Vec<u8>) -> Result<Body, Error> {
+        let request = request.header(USER_AGENT, concat!("unmoor/", env!("CARGO_PKG_VERSION")));
         let request = request.body(Body::from(body)).map_err(|error| Error::transport(&error))?;
         let response = self.client.send(request).await.map_err(|error| Error::transport(&error))?;
         if response.status().is_success() {

@@ -64,6 +64,7 @@ pub(crate) struct Components {
     pub(crate) throttled: bool,
     pub(crate) fairness: bool,
     pub(crate) eager_binder: bool,
+    pub(crate) api_server_flags: Vec<String>,
 }
 
 impl Components {
@@ -116,6 +117,7 @@ impl Components {
             format!("--service-account-key-file={VERIFYING_KEY}"),
             format!("--etcd-servers=unix://{ETCD_SOCKET}"),
         ]);
+        command.args(&self.api_server_flags);
         // No controller runs that would take the first taint off a new node.
         command.arg("--disable-admission-plugins=TaintNodesByCondition");
         if !self.runs_pods() {

@@ -44,6 +44,8 @@ pub struct Options {
     /// Prepare for a `Node`: run the scheduler, and give pods their ServiceAccount's token. A pod is then
     /// refused if its ServiceAccount does not exist. Off by default.
     pub node: bool,
+    /// Further flags for the API server.
+    pub api_server_flags: Vec<String>,
 }
 
 impl Default for Options {
@@ -57,6 +59,7 @@ impl Default for Options {
             crds: Vec::new(),
             scheduler: false,
             node: false,
+            api_server_flags: Vec::new(),
         }
     }
 }
@@ -120,6 +123,7 @@ impl Sandbox {
             eager_binder: options.eager_binder,
             throttled: options.throttled,
             fairness: options.fairness,
+            api_server_flags: options.api_server_flags.clone(),
         };
 
         let credentials = Credentials::create(dir)?;

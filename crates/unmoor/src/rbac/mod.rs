@@ -9,7 +9,7 @@ use anyhow::Result;
 use kube::core::{ApiResource, GroupVersionKind};
 use serde_json::{Value, json};
 use unmoor_api::names::{AGGREGATE_LABEL, POLICY_ROLE_PREFIX};
-use unmoor_plan::{Access, Features, Kind, Unseen, kinds};
+use unmoor_plan::{Access, Features, Gap, Kind, Unseen, kinds};
 use unmoor_runtime::{Discovery, Limits};
 
 #[cfg(target_os = "linux")]
@@ -41,11 +41,11 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     }
     let objects = policies::read(&flags.files)?;
     let policies = policies::among(&objects)?;
-    let connection = if flags.offline { None } else { cluster.connect(Limits::default()).await.ok() };
+    let connection = if flags.offline { None } else { Some(cluster.connect(Limits::default()).await) };
     let mut plurals = Plurals {
         given: &objects,
-        discovery: connection.map(|c| Discovery::new(c.api)),
-        quiet: flags.offline,
+        discovery: connection
+            .map(|made| made.map(|c| Discovery::new(c.api)).map_err(|error| format!("{error:#}"))),
     };
     let mut roles = Vec::new();
     for Policy { name, program, .. } in policies {
@@ -60,8 +60,8 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
 
 struct Plurals<'a> {
     given: &'a [Value],
-    discovery: Option<Discovery>,
-    quiet: bool,
+    /// `None` with `--offline`. An error says why the cluster cannot be asked.
+    discovery: Option<Result<Discovery, String>>,
 }
 
 impl Plurals<'_> {
@@ -76,16 +76,17 @@ impl Plurals<'_> {
         if let Some(plural) = kinds::plural(kind).or(given) {
             return plural.to_owned();
         }
-        if let Some(discovery) = &self.discovery {
+        if let Some(Ok(discovery)) = &self.discovery {
             match discovery.discover(kind).await {
                 Ok(info) => return info.plural,
                 Err(Unseen::NotServed { .. }) => {}
-                Err(_) => self.discovery = None,
+                Err(cause) => self.discovery = Some(Err(Gap { kind: kind.clone(), cause }.to_string())),
             }
         }
         let guess = ApiResource::from_gvk(&GroupVersionKind::gvk(kind.group(), "", kind.name())).plural;
-        if !self.quiet {
-            terminal::warning(&format!("no cluster told the plural of {kind}; using {guess}"));
+        if let Some(discovery) = &self.discovery {
+            let why = discovery.as_ref().err().map(|why| format!(" ({why})")).unwrap_or_default();
+            terminal::warning(&format!("no cluster told the plural of {kind}; using {guess}{why}"));
         }
         guess
     }

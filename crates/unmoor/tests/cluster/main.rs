@@ -6,6 +6,8 @@ mod belonging;
 mod cluster;
 mod commands;
 mod compatibility;
+#[cfg(target_os = "linux")]
+mod connecting;
 mod consent;
 #[cfg(target_os = "linux")]
 mod copy_command;
