@@ -16,7 +16,7 @@ WORKDIR /image
 RUN archive=/source/target/release/unmoor-image.tar \
     && layer=$(tar -xOf "$archive" manifest.json | jq --exit-status --raw-output '.[0].Layers[0]') \
     && tar -xOf "$archive" "$layer" | tar -xf - \
-    && ls usr/bin/{blkid,lvm,mkfs.ext4,mkfs.xfs,mount,resize2fs,umount,wipefs,xfs_growfs}
+    && ls usr/bin/{blkid,lvm,mkfs.ext4,mkfs.xfs,mount,umount,wipefs}
 
 FROM scratch
 COPY --from=build /image/ /

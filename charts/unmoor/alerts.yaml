@@ -8,7 +8,7 @@ groups:
     labels: {severity: critical}
     annotations:
       summary: No unmoor operator is at work, so nothing that it holds can be deleted.
-      description: Check the pods of deployment/unmoor-operator in unmoor-system, and that they are scraped.
+      description: Check the pods of deployment/unmoor-operator, and that they are scraped.
   - alert: UnmoorStandingDown
     expr: max(unmoor_uninstalling) == 1
     for: 15m

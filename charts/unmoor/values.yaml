@@ -6,7 +6,7 @@ image:
   # sha256:…, which takes the place of the tag.
   digest: ""
   pullPolicy: IfNotPresent
-  # Names of Secrets in unmoor-system.
+  # Names of Secrets in the release's namespace.
   pullSecrets: []
 
 logs:

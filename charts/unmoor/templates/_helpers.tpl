@@ -57,6 +57,7 @@ readinessProbe:
   periodSeconds: 5
 env:
 - {name: RUST_LOG, value: "{{ .Values.logs.level }},kube=off"}
+- {name: UNMOOR_NAMESPACE, value: {{ quote .Release.Namespace }}}
 # With these the pod owns its Lease, which then goes with it.
 - {name: POD_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
 - {name: POD_NAME, valueFrom: {fieldRef: {fieldPath: metadata.name}}}

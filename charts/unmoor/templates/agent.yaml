@@ -5,7 +5,7 @@ apiVersion: apps/v1
 kind: DaemonSet
 metadata:
   name: unmoor-agent
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
   labels: {{ $labels }}
 spec:
   selector:

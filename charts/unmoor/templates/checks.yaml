@@ -1,6 +1,8 @@
 {{- /* What the schema cannot say, or cannot say clearly. */}}
-{{- if ne .Release.Namespace "unmoor-system" }}
-{{- fail (printf "unmoor runs only in the namespace unmoor-system, not in %s; add: --namespace unmoor-system --create-namespace" .Release.Namespace) }}
+{{- $definition := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "teardownpolicies.unmoor.dev" }}
+{{- $home := dig "metadata" "annotations" "unmoor.dev/installed-in" "unmoor-system" $definition }}
+{{- if and $definition (ne $home .Release.Namespace) }}
+{{- fail (printf "unmoor is installed in the namespace %s, and a cluster can have it only once; use that namespace, or first uninstall it" $home) }}
 {{- end }}
 
 {{- if and .Values.workflows.enabled (not .Values.agent.enabled) }}
@@ -27,7 +29,7 @@
 
 {{- if and .Values.agent.enabled (.Capabilities.APIVersions.Has "unmoor.dev/v1alpha1/LocalVolume") }}
 {{- $folders := dict "state" .Values.agent.stateDir "run" .Values.agent.runDir }}
-{{- range lookup "apps/v1" "DaemonSet" "unmoor-system" "unmoor-agent" | dig "spec" "template" "spec" "volumes" list }}
+{{- range lookup "apps/v1" "DaemonSet" .Release.Namespace "unmoor-agent" | dig "spec" "template" "spec" "volumes" list }}
 {{- if and (hasKey $folders .name) (ne .hostPath.path (get $folders .name)) (get (lookup "unmoor.dev/v1alpha1" "LocalVolume" "" "") "items") }}
 {{- fail (printf "agent.%sDir must stay %s while any LocalVolume exists, or the agents lose track of their volumes" .name .hostPath.path) }}
 {{- end }}

@@ -3,7 +3,7 @@ apiVersion: v1
 kind: Service
 metadata:
   name: unmoor-operator
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
   labels: {{ $labels }}
 spec:
   # Each replica is scraped by itself, and most of all one that is not ready.
@@ -18,7 +18,7 @@ apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
   name: unmoor-operator
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
   labels: {{ merge (fromYaml $labels) (.Values.metrics.serviceMonitor.labels | default dict) | toJson }}
 spec:
   selector:
@@ -32,7 +32,7 @@ apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
   name: unmoor
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
   labels: {{ merge (fromYaml $labels) (.Values.metrics.prometheusRule.labels | default dict) | toJson }}
 spec:
   {{- .Files.Get "alerts.yaml" | required "metrics.prometheusRule.enabled needs the chart's alerts.yaml" | nindent 2 }}

@@ -4,7 +4,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: unmoor-operator
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
   labels: {{ $labels }}
 spec:
   replicas: {{ int $operator.replicas }}
@@ -49,7 +49,7 @@ apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
   name: unmoor-operator
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
   labels: {{ $labels }}
 spec:
   maxUnavailable: 1

@@ -14,7 +14,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: unmoor-uninstall
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
   {{- include "unmoor.hook" . | nindent 2 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -29,7 +29,7 @@ rules:
 {{- $object := fromYaml . }}
 {{- if eq $object.kind "CustomResourceDefinition" }}
 {{- $definitions = append $definitions $object.metadata.name }}
-{{- else }}
+{{- else if hasPrefix "ValidatingAdmission" $object.kind }}
 {{- $policies = append $policies $object.metadata.name }}
 {{- end }}
 {{- end }}
@@ -52,6 +52,13 @@ rules:
 - apiGroups: [admissionregistration.k8s.io]
   resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
   verbs: [get, list]
+- apiGroups: [storage.k8s.io]
+  resources: [csidrivers]
+  resourceNames: [local.unmoor.dev]
+  verbs: [get, delete]
+- apiGroups: [storage.k8s.io]
+  resources: [csistoragecapacities]
+  verbs: [list, delete]
 # Policies' roles, whose names the chart cannot know.
 - apiGroups: [rbac.authorization.k8s.io]
   resources: [clusterroles]
@@ -85,24 +92,24 @@ metadata:
   {{- include "unmoor.hook" . | nindent 2 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $role }}}
 subjects:
-- {kind: ServiceAccount, name: unmoor-uninstall, namespace: unmoor-system}
+- {kind: ServiceAccount, name: unmoor-uninstall, namespace: {{ quote $.Release.Namespace }}}
 {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: unmoor-uninstall-as-operator
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
   {{- include "unmoor.hook" . | nindent 2 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: unmoor-operator}
 subjects:
-- {kind: ServiceAccount, name: unmoor-uninstall, namespace: unmoor-system}
+- {kind: ServiceAccount, name: unmoor-uninstall, namespace: {{ quote $.Release.Namespace }}}
 ---
 apiVersion: batch/v1
 kind: Job
 metadata:
   name: unmoor-uninstall
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
   labels: {{ include "unmoor.labels" "uninstall" }}
   annotations:
     helm.sh/hook: pre-delete
@@ -126,6 +133,7 @@ spec:
         args:
         - uninstall
         - --yes
+        - --unmoor-namespace={{ .Release.Namespace }}
         - --hook-of={{ .Release.Name }}
         - --first-revision={{ first $revisions }}
         - --last-revision={{ last $revisions }}

@@ -8,6 +8,7 @@
 mod cover;
 mod duration;
 mod file_system;
+mod home;
 mod ids;
 mod install;
 pub mod marks;
@@ -35,8 +36,9 @@ pub use file_system::{
     AccessMode, ClaimState, Csi, FileSystemStatus, Grant, HostPath, Lustre, Nfs, SecretRef, SharedClaim,
     SharedFileSystem, SharedFileSystemSpec,
 };
+pub use home::Home;
 pub use ids::Ids;
-pub use install::{admission_policies, definitions};
+pub use install::{admission_policies, definitions, manifests};
 pub use movement::{
     CopyProgress, DataMovement, DataMovementSpec, Endpoint, Mount, MovementResult, MovementState,
     MovementStatus, Route, VolumeRef, WorkerRef,
@@ -61,7 +63,7 @@ pub use teardown::{
 pub use temporary::is_temporary;
 pub use trash::{SavedClaim, TrashMark};
 pub use volume::{
-    Adopt, AgentReport, ClaimRef, Holder, HolderKind, LocalVolume, LocalVolumeSpec, LvmLogicalVolume,
+    Adopt, AgentReport, ClaimRef, GrowthReport, Holder, HolderKind, LocalVolume, LocalVolumeSpec, LvmLogicalVolume,
     MountReport, MountRequest, RawBlockDevice, ReadyDevice, ReclaimPolicy, SparseLoopDevice, VolumeMode,
     VolumePhase, VolumeStatus, VolumeTemplate,
 };

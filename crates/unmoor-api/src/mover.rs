@@ -46,6 +46,10 @@ pub struct DataMoverSpec {
     /// Lets a DataMovement of any namespace run with user or group ID 0.
     #[serde(default, skip_serializing_if = "is_default")]
     pub allow_root: bool,
+    /// The workers' SELinux type. Where SELinux is enforced, as on OpenShift, they need `spc_t` to reach host paths.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 128), regex(pattern = "^[A-Za-z0-9_.]+$"))]
+    pub se_linux_type: Option<String>,
     /// How workers write their logs: `text`, the default, or `json`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(regex(pattern = "^(text|json)$"))]

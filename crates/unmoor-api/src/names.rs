@@ -50,6 +50,8 @@ pub const PURGED_ANNOTATION: &str = "unmoor.dev/purged";
 pub const RESTORED_ANNOTATION: &str = "unmoor.dev/restored-from";
 /// On [`POLICY_DEFINITION`]: while it is there, no operator writes.
 pub const UNINSTALLING_ANNOTATION: &str = "unmoor.dev/uninstalling";
+/// On [`POLICY_DEFINITION`]: the [`crate::Home`], by which commands find the Leases.
+pub const HOME_ANNOTATION: &str = "unmoor.dev/installed-in";
 pub const POLICY_DEFINITION: &str = "teardownpolicies.unmoor.dev";
 /// On an object that has no status of unmoor's: what it waits for.
 pub const WAITING_ANNOTATION: &str = "unmoor.dev/waiting-for";
@@ -111,7 +113,6 @@ pub const DELETE_CLAIMS_LABEL: &str = "unmoor.dev/delete-claims";
 /// A ClusterRole with this label set to `"true"` adds its rules to the operator's.
 pub const AGGREGATE_LABEL: &str = "unmoor.dev/aggregate-to-operator";
 
-pub const OPERATOR_NAMESPACE: &str = "unmoor-system";
 /// The operator's service account, role and Lease.
 pub const OPERATOR_NAME: &str = "unmoor-operator";
 /// A policy's ClusterRole is named this, followed by the policy's name.
@@ -121,10 +122,12 @@ pub const POLICY_ROLE_PREFIX: &str = "unmoor-policy-";
 pub const AGENT_NAME: &str = "unmoor-agent";
 /// The workers' service account and role, and the start of their DaemonSets' names.
 pub const MOVER_NAME: &str = "unmoor-mover";
-/// A StorageClass with this provisioner gives each claim a LocalVolume.
-pub const PROVISIONER: &str = "unmoor.dev/local";
+/// The name of unmoor's CSIDriver. For a class with this provisioner, the scheduler heeds each node's room.
+pub const DRIVER: &str = "local.unmoor.dev";
+/// A StorageClass with one of these gives each claim a LocalVolume. No CSIDriver can have the second name.
+pub const PROVISIONERS: [&str; 2] = [DRIVER, "unmoor.dev/local"];
 
-/// The name of a node's Lease, in [`OPERATOR_NAMESPACE`].
+/// The name of a node's Lease, in unmoor's [`crate::Home`].
 pub fn agent_lease(node: &str) -> String {
     format!("{AGENT_NAME}-{node}")
 }

@@ -60,6 +60,15 @@ pub struct StorageNodeStatus {
     /// Why it is not ready: the first 20.
     #[serde(default, skip_serializing_if = "is_default")]
     pub blockers: Vec<Finding>,
+    /// The agent's `--state-dir`. An agent with another refuses to start while that would lose it a volume.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub state_dir: String,
+    /// Its `--run-dir`, likewise.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub run_dir: String,
+    /// Why the agent refused to start, or cannot write its Lease.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub agent_trouble: String,
     /// Room for new sparse files, once the present ones have grown to their full size.
     #[serde(default, skip_serializing_if = "is_default")]
     pub sparse_free: String,

@@ -74,6 +74,9 @@ pub struct LocalVolumeSpec {
     /// The agent makes these on the node, and removes any other.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mounts: Vec<MountRequest>,
+    /// The size that the storage is growing to. The operator sets it from the claim, and removes it afterwards.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grow_to: Option<Size>,
     /// The object that this is job storage of. The operator sets it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub holder: Option<Holder>,
@@ -297,4 +300,18 @@ pub struct ReadyDevice {
     /// Empty in Block mode.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fs_type: String,
+    /// What has come of `spec.growTo`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub growth: Option<GrowthReport>,
+}
+
+/// Without a reason, the device and its file system have grown.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct GrowthReport {
+    /// Why they have not, as a blocker's reason.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: String,
+    /// The cause, in words.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub message: String,
 }

@@ -12,12 +12,13 @@ use jiff::Timestamp;
 use tokio::sync::{Notify, watch};
 use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
-use unmoor_api::names::{OPERATOR_NAMESPACE, agent_lease};
+use unmoor_api::names::agent_lease;
 use unmoor_api::{MountReport, Reason};
 use unmoor_plan::agent::{self, Attempt, Ending, Job, Trouble};
 use unmoor_plan::{Duty, Errand, Local, Subject};
 use unmoor_runtime::{Api, Backoff, Control, Hands, Index, Lease, lock};
 
+use crate::admission;
 use crate::disks::Disks;
 
 const LEASE_DURATION: Duration = Duration::from_secs(30);
@@ -51,7 +52,7 @@ struct Tried {
 pub async fn run(
     api: Api,
     options: Options,
-    readiness: impl FnMut(Result<(), String>),
+    mut readiness: impl FnMut(Result<(), String>),
     shutdown: impl Future<Output = ()>,
 ) -> io::Result<()> {
     let (node, mut shutdown) = (options.node.clone(), pin!(shutdown));
@@ -65,16 +66,28 @@ pub async fn run(
         disks = opening => Arc::new(disks??),
         () = &mut shutdown => return Ok(()),
     };
-    let mut lease =
-        Lease::new(api.clone(), OPERATOR_NAMESPACE, &agent_lease(&node), node.clone(), LEASE_DURATION);
+    tokio::select! {
+        admitted = admission::pass(&api, &disks, &mut readiness) => admitted?,
+        () = &mut shutdown => return Ok(()),
+    }
+    disks.remove_stray_links()?;
+    let (home, name) = (api.home().clone(), agent_lease(&node));
+    let mut lease = Lease::new(api.clone(), home.name(), &name, node.clone(), LEASE_DURATION);
     let control = Control::start(api, Duty::Agent(node.into()));
     let agent =
         Arc::new(Agent { disks, index: control.index(), attempts: Mutex::default(), worked: Notify::new() });
     let (stop, stopping) = watch::channel(false);
+    let note_trouble = |error: Option<String>| {
+        agent.disks.note_trouble(error.map(|error| format!("cannot write the Lease {home}/{name}: {error}")));
+        agent.index.wake(Subject::Inventory);
+    };
+    let readiness = |state: Result<(), String>| {
+        readiness(state.and_then(|()| agent.disks.inventory().trouble.clone().map_or(Ok(()), Err)))
+    };
     let until = async {
         tokio::select! {
             () = shutdown => {}
-            never = lease.maintain() => match never {},
+            never = lease.maintain(note_trouble) => match never {},
             () = agent.survey() => {}
         }
         stop.send_replace(true);
@@ -109,6 +122,7 @@ impl Agent {
         let pause = match &ending {
             Ending::Stopped(Trouble { reason: Reason::DeviceBusy, .. }) => backoff.fail().min(WHILE_BUSY),
             Ending::Stopped(_) => backoff.fail(),
+            _ if ending.is_stunted() => backoff.fail(),
             _ if mounts.iter().any(|mount| !mount.problem.is_empty()) => backoff.fail().min(WHILE_BUSY),
             _ => Duration::ZERO,
         };
@@ -118,6 +132,7 @@ impl Agent {
                 tracing::warn!(volume = job.name, "{:?}", trouble.message)
             }
             Ending::Stopped(_) => {}
+            _ if ending.is_stunted() => {}
             _ => self.worked.notify_one(),
         }
         let attempt = Attempt { job, ending, mounts, retry_at: Timestamp::now() + pause };

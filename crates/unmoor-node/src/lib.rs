@@ -5,6 +5,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod admission;
 pub mod agent;
 mod disks;
 pub mod worker;

@@ -8,11 +8,12 @@ use http::Method;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
-use unmoor_api::names::{API_VERSION, GROUP, OPERATOR_NAMESPACE};
+use unmoor_api::names::{API_VERSION, GROUP};
 use unmoor_plan::{items, rule_allows};
 use unmoor_runtime::{Api, Error, Lane, Troubles};
 
 const REVIEWS: &str = "/apis/authorization.k8s.io/v1";
+const UNCHECKED: [&str; 2] = ["leases", "securitycontextconstraints"];
 const WHILE_UNMET: Duration = Duration::from_secs(1);
 const WHILE_MET: Duration = Duration::from_secs(10);
 
@@ -38,14 +39,14 @@ struct Right {
 }
 
 impl Needs {
-    /// What these Roles and ClusterRoles grant, apart from Leases: every program works without one.
+    /// What these Roles and ClusterRoles grant, apart from Leases and what only admits a pod.
     pub fn granted_by(roles: &[Value]) -> Needs {
         let mut rights = Vec::new();
         for (role, rule) in roles.iter().flat_map(|role| items(&role["rules"]).map(move |rule| (role, rule)))
         {
             let namespace = role["metadata"]["namespace"].as_str().unwrap_or_default();
             for group in words(&rule["apiGroups"]) {
-                for resource in words(&rule["resources"]).filter(|resource| *resource != "leases") {
+                for resource in words(&rule["resources"]).filter(|resource| !UNCHECKED.contains(resource)) {
                     rights.extend(words(&rule["verbs"]).map(|verb| Right {
                         namespace: namespace.to_owned(),
                         group: group.to_owned(),
@@ -98,7 +99,7 @@ impl Needs {
     }
 
     async fn denied(&self, api: &Api) -> Result<Vec<String>, Error> {
-        let question = json!({"spec": {"namespace": OPERATOR_NAMESPACE}});
+        let question = json!({"spec": {"namespace": api.home().name()}});
         let path = format!("{REVIEWS}/selfsubjectrulesreviews");
         let listed = api.submit(Method::POST, &path, &question, Lane::Urgent).await?["status"].take();
         let unlisted =

@@ -76,6 +76,8 @@ enum Change {
     Merge(Value),
     Spec(Value),
     Status(Value),
+    /// A merge patch of a status that others write too.
+    MergeStatus(Value),
     Delete,
 }
 
@@ -172,6 +174,10 @@ impl Action {
         Action::on(object, Change::Merge(patch))
     }
 
+    pub(crate) fn patch_status(object: &Object, status: Value) -> Action {
+        Action::on(object, Change::MergeStatus(json!({"status": status})))
+    }
+
     pub(crate) fn announcing(mut self, event: Value) -> Action {
         self.events.push(event);
         self
@@ -236,7 +242,7 @@ impl Action {
     }
 
     pub fn is_status(&self) -> bool {
-        matches!(self.change, Change::Status(_))
+        matches!(self.change, Change::Status(_) | Change::MergeStatus(_))
     }
 
     /// The only way from an action to the wire, so that no write goes without its preconditions.
@@ -254,7 +260,7 @@ impl Action {
             Change::Create(object) => (Method::Create, Body::Json(object.clone())),
             Change::Spec(spec) => (Method::Patch, replace("/spec", spec)),
             Change::Status(status) => (Method::Patch, replace("/status", status)),
-            Change::Merge(patch) => {
+            Change::Merge(patch) | Change::MergeStatus(patch) => {
                 let mut patch = patch.clone();
                 conditions.clone().for_each(|(field, value)| patch["metadata"][field] = value.clone());
                 (Method::Patch, Body::MergePatch(patch))

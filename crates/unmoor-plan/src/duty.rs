@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use unmoor_api::names::{FILE_SYSTEM_LABEL, GROUP, OPERATOR_NAMESPACE};
+use unmoor_api::names::{FILE_SYSTEM_LABEL, GROUP};
 
 use crate::features::Features;
 use crate::index::{Facts, Kind, Object, Table, kinds};
@@ -21,7 +21,8 @@ pub enum Duty {
 /// The part of a kind that a program lists and watches. It never sees the rest.
 #[derive(Debug, Default)]
 pub struct Share {
-    pub namespace: Option<&'static str>,
+    /// Only those in unmoor's own namespace.
+    pub at_home: bool,
     /// A label that the objects must have.
     pub label: Option<&'static str>,
     /// A field, and the value that it must have.
@@ -74,8 +75,8 @@ impl Duty {
             _ if *kind == *kinds::SHARED_CLAIM || *kind == *kinds::SHARED_VOLUME => {
                 Share { label: Some(FILE_SYSTEM_LABEL), ..Share::default() }
             }
-            _ if *kind == *kinds::AGENT_LEASE => {
-                Share { namespace: Some(OPERATOR_NAMESPACE), ..Share::default() }
+            _ if *kind == *kinds::AGENT_LEASE || *kind == *kinds::OWN_CAPACITY => {
+                Share { at_home: true, ..Share::default() }
             }
             _ => Share::default(),
         }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use jiff::Timestamp;
-use unmoor_api::names::{OPERATOR_NAME, OPERATOR_NAMESPACE, OWNER_UID_LABEL};
-use unmoor_api::{Finding, LabelOperator, Reason};
+use unmoor_api::names::{OPERATOR_NAME, OWNER_UID_LABEL};
+use unmoor_api::{Finding, Home, LabelOperator, Reason};
 
 use crate::action::Target;
 use crate::errand::Local;
@@ -68,6 +68,7 @@ pub trait Snapshot {
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
     pub now: Timestamp,
+    pub home: Home,
     /// Writes that failed when last tried.
     pub failures: Vec<Failure>,
     /// The subject as it was when it went, if a watch saw that.
@@ -123,6 +124,11 @@ impl<'a> View<'a> {
 
     pub fn snapshot(&self) -> &'a dyn Snapshot {
         self.snapshot
+    }
+
+    /// The namespace that unmoor is installed in.
+    pub fn home(&self) -> &'a str {
+        self.inputs.home.name()
     }
 
     pub fn into_reads(self) -> Reads {
@@ -227,7 +233,7 @@ impl<'a> View<'a> {
 
     /// When a Lease in unmoor's namespace lapses. `None` if nobody holds it.
     pub fn held_until(&self, lease: &str) -> Seen<Option<Timestamp>> {
-        let found = self.get(&kinds::AGENT_LEASE, OPERATOR_NAMESPACE, lease, Look::Live)?;
+        let found = self.get(&kinds::AGENT_LEASE, self.home(), lease, Look::Live)?;
         let Some(Facts::Lease { expires, .. }) = found.as_ref().map(|lease| &lease.facts) else {
             return Ok(None);
         };
@@ -237,7 +243,7 @@ impl<'a> View<'a> {
     /// The rights and definitions that the operator at work says it lacks.
     pub fn operator_trouble(&self) -> Option<String> {
         self.held_until(OPERATOR_NAME).ok()??;
-        let found = self.get(&kinds::AGENT_LEASE, OPERATOR_NAMESPACE, OPERATOR_NAME, Look::Live).ok()??;
+        let found = self.get(&kinds::AGENT_LEASE, self.home(), OPERATOR_NAME, Look::Live).ok()??;
         if let Facts::Lease { trouble, .. } = &found.facts { trouble.clone() } else { None }
     }
 

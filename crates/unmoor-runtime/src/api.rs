@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::Notify;
 use tokio::time::timeout;
+use unmoor_api::Home;
 
 use crate::limit::{Lane, Limiter, Limits};
 use crate::meters::{Category, Meters};
@@ -61,6 +62,7 @@ pub struct Api {
     limiter: Arc<Limiter>,
     meters: Arc<Meters>,
     forbidden: Arc<Notify>,
+    home: Home,
 }
 
 impl Api {
@@ -79,12 +81,22 @@ impl Api {
             limiter: Arc::new(Limiter::new(limits)),
             meters: Arc::default(),
             forbidden: Arc::default(),
+            home: Home::default(),
         }
     }
 
     /// Shortens the time that one request may take.
     pub fn with_timeout(self, timeout: Duration) -> Api {
         Api { timeout: timeout.min(TIMEOUT), ..self }
+    }
+
+    /// For a cluster that has unmoor in this namespace.
+    pub fn at_home(self, home: Home) -> Api {
+        Api { home, ..self }
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
     }
 
     /// Shared by every clone, so that counts outlast a term as leader.
@@ -111,6 +123,12 @@ impl Api {
     ) -> Result<Value, Error> {
         let _slot = self.limiter.admit(lane).await;
         parse(&self.write(method, path, JSON, object).await?)
+    }
+
+    /// For a program that cannot start its planners, and must say why.
+    pub async fn merge(&self, path: &str, patch: &Value) -> Result<(), Error> {
+        let _slot = self.limiter.admit(Lane::Urgent).await;
+        self.write(Method::PATCH, path, "application/merge-patch+json", patch).await.map(drop)
     }
 
     pub(crate) async fn read(&self, path: &str, accept: &str, lane: Lane) -> Result<Bytes, Error> {

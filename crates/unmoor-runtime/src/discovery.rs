@@ -7,7 +7,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
-use unmoor_plan::{Catalog, Kind, KindInfo, Lookup, Unseen};
+use jiff::Timestamp;
+use unmoor_plan::{Inputs, Catalog, Kind, KindInfo, Lookup, Unseen};
 
 use crate::resource::{Resource, group_path};
 use crate::{Api, Error, Lane, lock};
@@ -48,6 +49,11 @@ impl Served {
 impl Discovery {
     pub fn new(api: Api) -> Discovery {
         Discovery { api, known: Arc::default() }
+    }
+
+    /// What every plan on this cluster starts from, as of now.
+    pub(crate) fn inputs(&self) -> Inputs {
+        Inputs { now: Timestamp::now(), home: self.api.home().clone(), ..Inputs::default() }
     }
 
     pub(crate) fn api(&self) -> &Api {

@@ -83,14 +83,15 @@ impl Lease {
         }
     }
 
-    /// Holds the Lease for as long as it is polled, whatever gets in the way.
-    pub async fn maintain(&mut self) -> std::convert::Infallible {
+    /// Holds the Lease for as long as it is polled, whatever gets in the way. `tell` learns of each change in that.
+    pub async fn maintain(&mut self, tell: impl Fn(Option<String>)) -> std::convert::Infallible {
         let mut last_error = None;
         loop {
             let claimed = self.claim().await;
             let error = claimed.as_ref().err().map(Error::to_string);
-            if let Some(error) = error.as_ref().filter(|_| error != last_error) {
-                tracing::warn!(error, "cannot renew the Lease");
+            if error != last_error {
+                error.as_ref().inspect(|error| tracing::warn!(error, "cannot renew the Lease"));
+                tell(error.clone());
             }
             last_error = error;
             sleep(self.pause_after(&claimed)).await;

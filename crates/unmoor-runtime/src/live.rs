@@ -65,6 +65,10 @@ impl Live {
         Live { discovery, index, queues: Arc::default() }
     }
 
+    pub(crate) fn discovery(&self) -> &Discovery {
+        &self.discovery
+    }
+
     /// Reads large collections first, and then waits for `turn`. Any number of subjects can so share one
     /// slow list, while few at a time stand between the check for users and their deletes.
     ///
@@ -126,8 +130,8 @@ impl Live {
     }
 
     /// Plans a subject with no watches: fetches what the planner asks for, until it asks no more.
-    pub async fn draft(&self, subject: &Subject, inputs: &Inputs) -> Draft {
-        let mut fetched = Reads::default();
+    pub async fn draft(&self, subject: &Subject) -> Draft {
+        let (inputs, mut fetched) = (self.discovery.inputs(), Reads::default());
         loop {
             let draft = Draft::new(subject, &fetched, inputs.clone());
             let missing = draft.missing();
@@ -143,7 +147,7 @@ impl Live {
     /// Runs a pure function, fetches what it missed, and runs it again until it misses nothing.
     pub async fn settle<T>(&self, store: &mut Store, run: impl Fn(&View) -> T) -> T {
         loop {
-            let result = run(&View::new(store, &Inputs { now: Timestamp::now(), ..Inputs::default() }));
+            let result = run(&View::new(store, &self.discovery.inputs()));
             let fetches = store.take_misses();
             if fetches.is_empty() {
                 return result;

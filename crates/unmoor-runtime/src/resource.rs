@@ -4,6 +4,7 @@ use kube::client::Body;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use unmoor_api::Home;
 use unmoor_plan::{Fields, Kind, KindInfo, Object, Share, Unseen};
 
 use crate::api::{JSON, parse};
@@ -42,14 +43,12 @@ pub struct Filter<'a> {
     pub fields: String,
 }
 
-impl From<Share> for Filter<'static> {
-    fn from(Share { namespace, label, field }: Share) -> Filter<'static> {
+impl<'a> Filter<'a> {
+    pub fn of(Share { at_home, label, field }: Share, home: &'a Home) -> Filter<'a> {
         let fields = field.map(|(field, value)| format!("{field}={value}")).unwrap_or_default();
-        Filter { namespace, labels: label.unwrap_or_default().to_owned(), fields }
+        Filter { namespace: at_home.then(|| home.name()), labels: label.unwrap_or_default().to_owned(), fields }
     }
-}
 
-impl Filter<'_> {
     fn parameters(&self) -> String {
         let given = [("label", &self.labels), ("field", &self.fields)]
             .into_iter()

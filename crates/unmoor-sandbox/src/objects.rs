@@ -175,6 +175,15 @@ pub fn local_class(name: &str, parameters: Value) -> Value {
     with(object("storage.k8s.io/v1", "StorageClass", "", name), fields)
 }
 
+/// Like [`local_class`], for claims that may grow, and that the scheduler places by the nodes' room.
+pub fn driver_class(name: &str, parameters: Value) -> Value {
+    with(local_class(name, parameters), json!({"provisioner": "local.unmoor.dev", "allowVolumeExpansion": true}))
+}
+
+pub fn asking_for(size: &str) -> Value {
+    json!({"spec": {"resources": {"requests": {"storage": size}}}})
+}
+
 /// `spec` must give the source.
 pub fn local_volume(name: &str, node: &str, class: &str, spec: Value) -> Value {
     let spec = with(json!({"nodeName": node, "storageClassName": class}), spec);

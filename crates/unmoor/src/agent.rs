@@ -34,7 +34,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
         let api = cluster.connect(unmoor_runtime::Limits::default()).await?.api;
         let health = unmoor_operator::Health::default();
         if let Some(address) = listen {
-            health.serve(address, &crate::rbac::agent_needs().keep_checking(api.clone())).await?;
+            health.serve(address, &crate::rbac::agent_needs(api.home()).keep_checking(api.clone())).await?;
         }
         let options = unmoor_node::agent::Options { node: node_name, state_dir, run_dir };
         let readiness = |state: Result<(), String>| health.set(state.map(|()| "running"));

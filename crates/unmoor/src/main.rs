@@ -7,6 +7,7 @@ mod copy;
 mod daemon;
 mod demo;
 mod explain;
+mod home;
 mod hook;
 mod manifests;
 mod mover;
@@ -53,7 +54,7 @@ enum Command {
     Orphans(explain::orphans::Flags),
     /// Start a real local cluster, and show three teardowns on it
     Demo(demo::Flags),
-    /// Print the CRDs and admission policies, for `kubectl apply --server-side -f -`
+    /// Print the CRDs, admission policies and CSIDriver, for `kubectl apply --server-side -f -`
     Crds,
     /// Print unmoor's accounts and base roles, or with -f the role that a policy needs
     Rbac(rbac::Flags),
@@ -110,9 +111,7 @@ async fn run(Cli { command, cluster }: Cli) -> Result<()> {
             terminal::raw(&String::from_utf8_lossy(&script))
         }
         Command::Demo(flags) => demo::run(flags).await,
-        Command::Crds => {
-            manifests::print(&[unmoor_api::definitions(), unmoor_api::admission_policies()].concat())
-        }
+        Command::Crds => manifests::print(&unmoor_api::manifests(&cluster.home.given())),
         Command::Rbac(flags) => rbac::run(flags, &cluster).await,
         Command::Operator(flags) => operator::run(flags, &cluster).await,
         Command::Agent(flags) => agent::run(flags, &cluster).await,

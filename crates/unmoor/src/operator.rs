@@ -2,10 +2,10 @@
 
 use std::net::SocketAddr;
 use std::num::NonZeroU32;
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::ArgAction;
-use unmoor_api::names::OPERATOR_NAMESPACE;
 use unmoor_operator::Options;
 use unmoor_plan::Features;
 use unmoor_runtime::Limits;
@@ -24,9 +24,9 @@ pub struct Flags {
     /// Stand by while another operator holds the Lease. Two at once are safe, but do the work twice
     #[arg(long, value_name = "BOOL", default_value_t = true, action = ArgAction::Set, num_args = 0..=1, default_missing_value = "true")]
     leader_elect: bool,
-    /// The namespace of the Lease
-    #[arg(long, value_name = "NAMESPACE", default_value = OPERATOR_NAMESPACE)]
-    lease_namespace: String,
+    /// The namespace of the Lease [default: unmoor's own]
+    #[arg(long, value_name = "NAMESPACE")]
+    lease_namespace: Option<String>,
     /// Send at most this many requests a second [default: no limit]
     #[arg(long, value_name = "N")]
     max_requests_per_second: Option<NonZeroU32>,
@@ -40,15 +40,22 @@ pub struct Flags {
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     let limits =
         Limits { concurrent: flags.max_concurrent_requests, per_second: flags.max_requests_per_second };
-    let options = Options {
-        features: flags.features.unwrap_or(Features::ALL),
-        listen: flags.listen,
-        needs: crate::rbac::operator_needs(flags.features),
-        lease_namespace: flags.leader_elect.then_some(flags.lease_namespace),
-    };
     let work = async {
         let shutdown = daemon::interrupted()?;
-        Ok(unmoor_operator::run(cluster.connect(limits).await?.api, options, shutdown).await?)
+        let api = cluster.connect(limits).await?.api;
+        // It must start without an API server too. The chart always gives the flag.
+        let api = match tokio::time::timeout(Duration::from_secs(2), cluster.home.find(&api)).await {
+            Ok(Ok(home)) => api.at_home(home),
+            _ => api,
+        };
+        let lease_namespace = flags.lease_namespace.unwrap_or_else(|| api.home().to_string());
+        let options = Options {
+            features: flags.features.unwrap_or(Features::ALL),
+            listen: flags.listen,
+            needs: crate::rbac::operator_needs(flags.features, api.home()),
+            lease_namespace: flags.leader_elect.then_some(lease_namespace),
+        };
+        Ok(unmoor_operator::run(api, options, shutdown).await?)
     };
     flags.logs.around(work).await
 }

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
+use unmoor_api::Home;
 use unmoor_plan::{
     Action, Approved, Catalog, Gap, Kind, Look, Object, Objects, Query, Seen, Served, Store, View,
 };
@@ -56,6 +57,7 @@ pub enum Json {
 pub struct Session {
     pub catalog: Catalog,
     pub live: Live,
+    pub home: Home,
     /// From `-n`, or else from the kubeconfig.
     pub namespace: String,
     executor: Executor,
@@ -66,13 +68,18 @@ pub struct Session {
 impl Session {
     pub async fn open(cluster: &ClusterFlags) -> Result<Session> {
         let connection = cluster.connect(Limits::default()).await?;
-        let discovery = Discovery::new(connection.api);
-        let catalog = match tokio::time::timeout(FIRST_ANSWER, discovery.catalog()).await {
-            Ok(catalog) => catalog.map_err(anyhow::Error::from),
-            Err(_) => Err(anyhow!("no answer within {} s", FIRST_ANSWER.as_secs())),
+        let first_look = async {
+            let home = cluster.home.find(&connection.api).await?;
+            let discovery = Discovery::new(connection.api.at_home(home.clone()));
+            anyhow::Ok((discovery.catalog().await?, discovery, home))
         };
+        let answer = tokio::time::timeout(FIRST_ANSWER, first_look).await;
+        let (catalog, discovery, home) = answer
+            .unwrap_or_else(|_| Err(anyhow!("no answer within {} s", FIRST_ANSWER.as_secs())))
+            .with_context(|| format!("cannot reach the cluster at {}", connection.server))?;
         Ok(Session {
-            catalog: catalog.with_context(|| format!("cannot reach the cluster at {}", connection.server))?,
+            catalog,
+            home,
             live: Live::new(discovery.clone(), None),
             executor: Executor::new(discovery),
             starved: AtomicU32::new(0),

@@ -4,8 +4,8 @@ use anstyle::Style;
 use anyhow::Result;
 use jiff::SignedDuration;
 use serde_json::json;
-use unmoor_api::names::{OPERATOR_NAME, OPERATOR_NAMESPACE};
-use unmoor_api::{readable_duration, readable_size};
+use unmoor_api::names::{OPERATOR_NAME};
+use unmoor_api::{Home, readable_duration, readable_size};
 use unmoor_plan::census::{Amount, Blockers, Overview, Roll};
 use unmoor_plan::{Store, uninstall};
 
@@ -29,7 +29,8 @@ type Said = Option<(Style, String)>;
 
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     let mut store = Store::default();
-    let overview = Session::open(cluster).await?.live.settle(&mut store, Overview::take).await;
+    let session = Session::open(cluster).await?;
+    let overview = session.live.settle(&mut store, Overview::take).await;
     let unread: Vec<String> = store.gaps().iter().map(ToString::to_string).collect();
     if flags.output.is_some() {
         let mut answer = json!(overview);
@@ -37,7 +38,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
         return terminal::json(&answer, true);
     }
     if overview.installed {
-        show(&overview, unread.is_empty());
+        show(&overview, &session.home, unread.is_empty());
     } else {
         terminal::line(PLAIN, "unmoor is not installed in this cluster.");
     }
@@ -47,7 +48,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     Ok(())
 }
 
-fn show(overview: &Overview, is_complete: bool) {
+fn show(overview: &Overview, home: &Home, is_complete: bool) {
     let Overview { census, protected, .. } = overview;
     if census.uninstalling == Some(true) {
         terminal::line(
@@ -67,7 +68,7 @@ fn show(overview: &Overview, is_complete: bool) {
     let none = || (PLAIN, if is_complete { "none" } else { "none in what could be read" }.to_owned());
     let blockers: u64 = census.blockers.iter().map(|group| group.count).sum();
     for (label, said) in [
-        ("Operator", overview.operator.as_ref().map(operator)),
+        ("Operator", overview.operator.as_ref().map(|lease| operator(lease, home))),
         ("Agents", roll(&overview.agents, "up", "down")),
         ("Movers", roll(&overview.movers, "ready", "not ready")),
         ("Definitions", roll(&overview.definitions, "present", "missing")),
@@ -97,10 +98,10 @@ fn show(overview: &Overview, is_complete: bool) {
     }
 }
 
-fn operator(lease: &Roll) -> (Style, String) {
+fn operator(lease: &Roll, home: &Home) -> (Style, String) {
     match lease.up.first() {
         Some(holder) => (PLAIN, format!("led by {holder}")),
-        None => (WAITING, format!("none holds the Lease {OPERATOR_NAMESPACE}/{OPERATOR_NAME}")),
+        None => (WAITING, format!("none holds the Lease {home}/{OPERATOR_NAME}")),
     }
 }
 

@@ -30,9 +30,10 @@ pub struct Flags {
 }
 
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
-    if !flags.hook.allows(cluster).await? {
-        return Ok(());
-    }
+    flags.hook.guard(cluster, uninstall(&flags, cluster)).await
+}
+
+async fn uninstall(flags: &Flags, cluster: &ClusterFlags) -> Result<()> {
     let session = Session::open(cluster).await?;
     let uninstall = session.ask(|view| Uninstall::find(&session.catalog, view)).await?;
     let survey = session.ask(|view| uninstall.survey(view)).await.context(

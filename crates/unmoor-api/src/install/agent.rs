@@ -1,11 +1,12 @@
 use serde_json::{Value, json};
 
-use crate::names::{AGENT_NAME, DEVICE_FINALIZER, GROUP, OPERATOR_NAMESPACE, agent_lease};
+use crate::Home;
+use crate::names::{AGENT_NAME, DEVICE_FINALIZER, GROUP, agent_lease};
 
 /// Confines an agent to its own node's objects, and there to what is its to write. RBAC can do neither.
-pub fn rules() -> Value {
+pub fn rules(home: &Home) -> Value {
     let is_agent =
-        format!("request.userInfo.username == 'system:serviceaccount:{OPERATOR_NAMESPACE}:{AGENT_NAME}'");
+        format!("request.userInfo.username == '{}'", home.user(AGENT_NAME));
     let node = "request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([''])[0]";
     let own = format!(
         "variables.node != '' && (variables.resource == 'localvolumes' ? oldObject.spec.nodeName == variables.node \

@@ -5,15 +5,15 @@
 use serde_json::{Value, json};
 
 use crate::marks::BUILT_IN_GROUPS;
-use crate::names::{GROUP, OPERATOR_NAME, OPERATOR_NAMESPACE};
-use crate::temporary;
+use crate::names::{GROUP, OPERATOR_NAME};
+use crate::{Home, temporary};
 
 /// The request's resource as kubectl spells it.
 const RESOURCE: &str =
     "request.resource.resource + (request.resource.group == '' ? '' : '.' + request.resource.group)";
 
 /// Variables about the object in the variable `object`. The API server evaluates each only if it is used.
-pub fn variables(object: &str) -> Vec<Value> {
+pub fn variables(object: &str, home: &Home) -> Vec<Value> {
     let is_claim = "variables.resource == 'persistentvolumeclaims'";
     let heeded = format!(
         "!variables.temporary && (request.resource.group == '{GROUP}' || variables.resource in \
@@ -31,7 +31,7 @@ pub fn variables(object: &str) -> Vec<Value> {
     );
     let watched = ["list", "watch"].map(|verb| {
         format!(
-            "authorizer.serviceAccount('{OPERATOR_NAMESPACE}', '{OPERATOR_NAME}').group(request.resource.group)\
+            "authorizer.serviceAccount('{home}', '{OPERATOR_NAME}').group(request.resource.group)\
              .resource(request.resource.resource).check('{verb}').allowed()"
         )
     });

@@ -14,10 +14,25 @@ mod warning;
 use kube::CustomResourceExt;
 use serde_json::{Value, json};
 
+use crate::names::{DRIVER, HOME_ANNOTATION};
 use crate::{
-    DataMovement, DataMover, LocalVolume, PersistentStorage, SharedFileSystem, StorageNode, Teardown,
+    DataMovement, DataMover, Home, LocalVolume, PersistentStorage, SharedFileSystem, StorageNode, Teardown,
     TeardownPolicy, TeardownSlice, Workflow, validation,
 };
+
+/// All that `unmoor crds` prints.
+pub fn manifests(home: &Home) -> Vec<Value> {
+    let mut definitions = definitions();
+    definitions[0]["metadata"]["annotations"] = json!({HOME_ANNOTATION: home.name()});
+    // No CSI plugin stands behind it. It only has the scheduler read CSIStorageCapacities.
+    let driver = json!({
+        "apiVersion": "storage.k8s.io/v1",
+        "kind": "CSIDriver",
+        "metadata": {"name": DRIVER},
+        "spec": {"attachRequired": false, "storageCapacity": true},
+    });
+    [definitions, admission_policies(home), vec![driver]].concat()
+}
 
 /// The CustomResourceDefinitions, TeardownPolicy's first.
 pub fn definitions() -> Vec<Value> {
@@ -52,18 +67,18 @@ fn open_up(schema: &mut Value) {
 }
 
 /// The ValidatingAdmissionPolicies, each with its binding.
-pub fn admission_policies() -> Vec<Value> {
+pub fn admission_policies(home: &Home) -> Vec<Value> {
     let policies = [
         ("unmoor-orphaning-delete", orphaning::rules()),
-        ("unmoor-agent-own-node", agent::rules()),
+        ("unmoor-agent-own-node", agent::rules(home)),
         ("unmoor-movement-status", movement::rules()),
         ("unmoor-read-only-grant", read_only::rules()),
-        ("unmoor-refuse-delete", refusal::rules()),
+        ("unmoor-refuse-delete", refusal::rules(home)),
         ("unmoor-cover", cover::rules()),
         ("unmoor-cover-class", cover::class_rules()),
         ("unmoor-trash", trash::rules()),
-        ("unmoor-operator-marks-only", operator::rules()),
-        (warning::NAME, warning::rules()),
+        ("unmoor-operator-marks-only", operator::rules(home)),
+        (warning::NAME, warning::rules(home)),
     ];
     let object = |kind: &str, name: &str, spec: Value| json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": name}, "spec": spec});
     let with_binding = |(name, mut spec): (&str, Value)| {

@@ -1,11 +1,12 @@
 use serde_json::{Value, json};
 
-use crate::names::{GROUP, OPERATOR_NAME, OPERATOR_NAMESPACE};
+use crate::Home;
+use crate::names::{GROUP, OPERATOR_NAME};
 
 /// Confines the operator's right to patch Namespaces, definitions, classes and StatefulSets to its own marks.
-pub fn rules() -> Value {
+pub fn rules(home: &Home) -> Value {
     let is_operator =
-        format!("request.userInfo.username == 'system:serviceaccount:{OPERATOR_NAMESPACE}:{OPERATOR_NAME}'");
+        format!("request.userInfo.username == '{}'", home.user(OPERATOR_NAME));
     let keeps = |from: &str, to: &str| {
         format!(
             "{from}.metadata.?annotations.orValue({{}}).all(key, key.startsWith('{GROUP}/') || \

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::heeding::{self, variable};
+use crate::Home;
 use crate::marks::cel;
 use crate::names::{
     BLOCKED_ANNOTATION, FILE_SYSTEM_LABEL, ORDERED_ANNOTATION, PROTECT_ANNOTATION, RESTORED_ANNOTATION,
@@ -11,7 +12,7 @@ use crate::text::STEERING;
 ///
 /// It reads only the object and its Namespace, so it holds while the operator is down, and for each item of a
 /// collection.
-pub fn rules() -> Value {
+pub fn rules(home: &Home) -> Value {
     let marks = [PROTECT_ANNOTATION, BLOCKED_ANNOTATION, ORDERED_ANNOTATION]
         .map(|mark| format!("'{mark}' in oldObject.metadata.annotations"))
         .join(" || ");
@@ -31,7 +32,7 @@ pub fn rules() -> Value {
             {"apiGroups": ["*"], "apiVersions": ["*"], "resources": ["*"], "operations": ["DELETE"]}
         ]},
         "matchConditions": [{"name": "marked", "expression": marked}],
-        "variables": variables(),
+        "variables": variables(home),
         "validations": [
             protected(going),
             protected_by_namespace(going),
@@ -41,7 +42,7 @@ pub fn rules() -> Value {
     })
 }
 
-fn variables() -> Vec<Value> {
+fn variables(home: &Home) -> Vec<Value> {
     let protect = |object: &str, part: &str| cel::switched_on(object, part, PROTECT_ANNOTATION);
     let target = "variables.resource + '/' + oldObject.metadata.name + \
         (has(oldObject.metadata.namespace) ? ' -n ' + oldObject.metadata.namespace : '')";
@@ -51,7 +52,7 @@ fn variables() -> Vec<Value> {
         protect("namespaceObject", "labels")
     );
     let restoring = format!("'{RESTORED_ANNOTATION}' in variables.marks && {}", is_claim_in("Pending"));
-    let mut variables = heeding::variables("oldObject");
+    let mut variables = heeding::variables("oldObject", home);
     variables.extend([
         variable("marks", "oldObject.metadata.?annotations.orValue({})"),
         variable("labels", "oldObject.metadata.?labels.orValue({})"),

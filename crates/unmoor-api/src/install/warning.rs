@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::heeding::{self, variable};
+use crate::Home;
 use crate::marks::cel;
 use crate::names::*;
 
@@ -34,6 +35,7 @@ const ANNOTATIONS: Places = &[
     (TRASH_ANNOTATION, VOLUMES),
     (PURGED_ANNOTATION, VOLUMES),
     (UNINSTALLING_ANNOTATION, &["customresourcedefinitions.apiextensions.k8s.io"]),
+    (HOME_ANNOTATION, &["customresourcedefinitions.apiextensions.k8s.io"]),
     (DATA_ANNOTATION, LOCAL_VOLUMES),
     (PUBLISHED_ANNOTATION, LOCAL_VOLUMES),
     (RELEASE_ANNOTATION, LOCAL_VOLUMES),
@@ -60,13 +62,14 @@ const LABELS: Places = &[
     (NAMESPACE_LABEL, ANYWHERE),
 ];
 
-pub fn rules() -> Value {
+pub fn rules(home: &Home) -> Value {
     let has_ours = ["annotations", "labels"].map(|part| {
         format!("(has(object.metadata.{part}) && object.metadata.{part}.exists(key, {}))", is_new(part))
     });
     let marked = format!(
-        "({}) && !request.userInfo.username.startsWith('system:serviceaccount:{OPERATOR_NAMESPACE}:')",
-        has_ours.join(" || ")
+        "({}) && !request.userInfo.username.startsWith('{}')",
+        has_ours.join(" || "),
+        home.user("unmoor-")
     );
     let writes = |groups: &[&str], resources: &[&str]| json!({"apiGroups": groups, "apiVersions": ["*"], "resources": resources, "operations": ["CREATE", "UPDATE"]});
     json!({
@@ -84,7 +87,7 @@ pub fn rules() -> Value {
             ],
         },
         "matchConditions": [{"name": "marked", "expression": marked}],
-        "variables": variables(),
+        "variables": variables(home),
         "validations": validations(),
     })
 }
@@ -97,7 +100,7 @@ fn is_new(part: &str) -> String {
     )
 }
 
-fn variables() -> Vec<Value> {
+fn variables(home: &Home) -> Vec<Value> {
     let changed = |part: &str| format!("object.metadata.?{part}.orValue({{}}).filter(key, {})", is_new(part));
     let places = |own: Places| Value::from_iter(EITHER.iter().chain(own).copied()).to_string();
     let misplaced = ["annotations", "labels"].map(|part| {
@@ -116,7 +119,7 @@ fn variables() -> Vec<Value> {
         "'{PROTECT_ANNOTATION}' in variables.changed && {}",
         cel::is_on("object", PROTECT_ANNOTATION)
     );
-    let mut variables = heeding::variables("object");
+    let mut variables = heeding::variables("object", home);
     variables.extend([
         variable("annotations", &changed("annotations")),
         variable("labels", &changed("labels")),

@@ -9,21 +9,28 @@ use rustix::io::Errno;
 use super::Attempt;
 use super::directory::{is_directory, kind};
 use super::inode::Inode;
+use super::lustre;
 use crate::Cause;
 
 const ACCESS_ACL: &CStr = c"system.posix_acl_access";
 const DEFAULT_ACL: &CStr = c"system.posix_acl_default";
 
 pub struct Extended {
-    name: CString,
-    value: Vec<u8>,
+    pub name: CString,
+    pub value: Vec<u8>,
+}
+
+pub struct Attributes {
+    pub extended: Vec<Extended>,
+    /// On Lustre: a file's striping, or the one that a directory gives to new files.
+    pub layout: Option<Extended>,
 }
 
 pub fn may_have_default_acl(directory: &OwnedFd) -> bool {
     !matches!(fs::fgetxattr_query(directory, DEFAULT_ACL), Err(Errno::NODATA | Errno::OPNOTSUPP))
 }
 
-pub fn read(inode: Inode) -> Result<Vec<Extended>, Cause> {
+pub fn read(inode: Inode) -> Result<Attributes, Cause> {
     const ACTION: &str = "read extended attributes";
     let names = match inode.list_extended() {
         Err(Errno::OPNOTSUPP | Errno::NOSYS) => Vec::new(),
@@ -38,7 +45,7 @@ pub fn read(inode: Inode) -> Result<Vec<Extended>, Cause> {
     }
     // An ACL sets the mode, which may then forbid writing the others.
     all.sort_by_key(|attribute| *attribute.name == *ACCESS_ACL);
-    Ok(all)
+    Ok(Attributes { layout: lustre::take_layout(&mut all), extended: all })
 }
 
 /// Returns how many attributes were refused. A change of owner clears set-ID bits and capabilities, so it

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustix::fs::{self, Access, AtFlags, FileType, Mode, OFlags, Stat};
 use rustix::io::Errno;
 
-use super::attributes;
+use super::attributes::{self, Extended};
 use super::commit::{Batch, Staged};
 use super::contents::{CHUNK, End, Refused, Transfer};
 use super::count::{self, length};
@@ -16,7 +16,7 @@ use super::inode::Inode;
 use super::links::Links;
 use super::locate::Ends;
 use super::pair::{Pair, make_parents};
-use super::{Attempt, Job, version};
+use super::{Attempt, Job, lustre, version};
 use crate::{Cause, Error, Phase};
 
 /// Nobody else may open a file before it has its owner and mode.
@@ -100,25 +100,35 @@ impl<'a, 'b> FileCopier<'a, 'b> {
         source: &OwnedFd,
         stat: &Stat,
     ) -> Result<Staged<'a>, Error> {
-        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-        let (staged, copy) =
-            Staged::create(place, new_name, |directory, name| fs::openat(directory, name, flags, PRIVATE))?;
+        version::outlast_tick(stat);
+        let wanted = attributes::read(Inode::Open(source)).map_err(place.source.about(name))?;
+        let (staged, copy) = self.create(place, new_name, wanted.layout.as_ref())?;
         let from = End { fd: source, blame: &place.source.about(name) };
         let to = End { fd: &copy, blame: &place.target.about(new_name) };
-        version::outlast_tick(stat);
         Transfer { from, to, refused: &self.refused, status: self.job.status }.run(stat)?;
         version::ensure_unchanged(source, stat).map_err(place.source.about(name))?;
-        self.keep_attributes(
-            place,
-            (name, new_name),
-            (Inode::Open(source), Inode::Open(&copy)),
-            stat,
-            place.passes_on_acl,
-        )?;
+        let not_kept = attributes::apply(Inode::Open(&copy), stat, &wanted.extended, place.passes_on_acl);
+        self.job.status.not_kept(not_kept.map_err(place.target.about(new_name))?);
         if !waits_for_batch(place, stat) {
             fs::fsync(&copy).to("sync").map_err(place.target.about(new_name))?;
         }
         Ok(staged)
+    }
+
+    /// An empty file with this layout, or if that is refused, with the default one.
+    fn create(&self, place: &Arc<Pair<'a>>, name: &OsStr, layout: Option<&Extended>) -> Result<(Staged<'a>, OwnedFd), Error> {
+        let create = |more: OFlags| {
+            let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC | more;
+            Staged::create(place, name, |directory, name| fs::openat(directory, name, flags, PRIVATE))
+        };
+        if let Some(layout) = layout {
+            let (staged, copy) = create(lustre::WITHOUT_LAYOUT)?;
+            if lustre::set_layout(&copy, layout) {
+                return Ok((staged, copy));
+            }
+            self.job.status.not_kept(1);
+        }
+        create(OFlags::empty())
     }
 
     fn special(
@@ -192,7 +202,7 @@ impl<'a, 'b> FileCopier<'a, 'b> {
         stat: &Stat,
         may_have_acl: bool,
     ) -> Result<(), Error> {
-        let extended = attributes::read(source).map_err(place.source.about(name))?;
+        let extended = attributes::read(source).map_err(place.source.about(name))?.extended;
         let not_kept = attributes::apply(copy, stat, &extended, may_have_acl);
         self.job.status.not_kept(not_kept.map_err(place.target.about(new_name))?);
         Ok(())

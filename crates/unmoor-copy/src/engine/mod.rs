@@ -9,6 +9,7 @@ mod file;
 mod inode;
 mod links;
 mod locate;
+mod lustre;
 mod pair;
 mod resolve;
 mod status;

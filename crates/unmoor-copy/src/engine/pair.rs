@@ -9,6 +9,7 @@ use super::Job;
 use super::attributes;
 use super::directory::Directory;
 use super::inode::Inode;
+use super::lustre;
 use crate::Error;
 
 /// Every task, uncommitted file and subdirectory holds a reference. When the last goes, nothing more will
@@ -86,8 +87,9 @@ impl<'a> Pair<'a> {
     fn finish(&self, original: &Stat) -> Result<(), Error> {
         let (source, target) = (self.source.fd()?, self.target.fd()?);
         let wanted = attributes::read(Inode::Open(&source)).map_err(self.source.blame())?;
+        self.job.status.not_kept(wanted.layout.is_some_and(|it| !lustre::set_layout(&target, &it)).into());
         let not_kept =
-            attributes::apply(Inode::Open(&target), original, &wanted, self.passes_on_acl || !self.fresh);
+            attributes::apply(Inode::Open(&target), original, &wanted.extended, self.passes_on_acl || !self.fresh);
         self.job.status.not_kept(not_kept.map_err(self.target.blame())?);
         if self.batched {
             return Ok(());

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use unmoor_api::names::{
-    OPERATOR_NAME, OPERATOR_NAMESPACE, POLICY_DEFINITION, TEARDOWN_FINALIZER, UNINSTALLING_ANNOTATION,
+    OPERATOR_NAME, POLICY_DEFINITION, TEARDOWN_FINALIZER, UNINSTALLING_ANNOTATION,
     WAITING_ANNOTATION,
 };
 use unmoor_api::{Finding, Phase, Progress, Reason as Blocker};
@@ -193,7 +193,7 @@ impl Tracer<'_> {
             return self.advice.suggest(Step::Mend, format!("give the operator what it lacks: {trouble}"));
         }
         let is_suspect =
-            no_other_cause || !cluster.is_absent(&kinds::AGENT_LEASE, OPERATOR_NAMESPACE, OPERATOR_NAME);
+            no_other_cause || !cluster.is_absent(&kinds::AGENT_LEASE, cluster.view.home(), OPERATOR_NAME);
         if is_suspect && cluster.view.held_until(OPERATOR_NAME) == Ok(None) {
             node.guess(Reason::Operator, "unmoor's operator is not running: nobody holds its Lease");
             self.advice.suggest(Step::Mend, "start unmoor's operator; `unmoor status` shows its state. If unmoor was removed: unmoor uninstall");

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use unmoor_api::names::PROVISIONER;
+use unmoor_api::names::PROVISIONERS;
 use unmoor_plan::{Facts, Kind, Link, Look, Object, Query, Scope, kinds, text};
 
 use super::advice::Step;
@@ -88,7 +88,7 @@ impl Tracer<'_> {
             node.note(Reason::ReclaimFailed, format!("that failed: {error}"));
         }
         let runs = match volume.provisioners.last() {
-            Some(name) if name == PROVISIONER => return self.local_volume_behind(node, object),
+            Some(name) if PROVISIONERS.contains(&name.as_str()) => return self.local_volume_behind(node, object),
             Some(name) if !name.starts_with("kubernetes.io/") => {
                 self.controller(node, &Clue { manager: "", name }, &format!("the provisioner {name}"))
             }

@@ -148,6 +148,21 @@ impl Block {
         }
     }
 
+    pub fn is_partition(&self) -> bool {
+        self.attribute("partition").is_some()
+    }
+
+    /// Whether this is a partition with the disk and the start of `identity`, and more sectors.
+    pub fn extends(&self, identity: &str) -> bool {
+        fn parts(identity: &str) -> Option<((&str, &str), u64)> {
+            let (range, disk) = identity.strip_prefix("part:")?.split_once('@')?;
+            let (start, size) = range.split_once('+')?;
+            Some(((disk, start), size.parse().ok()?))
+        }
+        let Some((place, size)) = parts(identity).filter(|_| self.is_partition()) else { return false };
+        self.identity().is_some_and(|own| parts(&own).is_some_and(|own| own.0 == place && own.1 > size))
+    }
+
     pub fn lost_its_file(&self) -> bool {
         self.backing_path().is_some_and(|path| path.ends_with(DELETED))
     }

@@ -2,18 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::process::Command;
 
 use rustix::fs::makedev;
 use serde_json::Value;
-use unmoor_plan::agent::Pool;
+use unmoor_api::VolumeMode;
+use unmoor_plan::agent::{Place, Pool};
 
+use super::Disks;
 use super::block::Block;
+use super::lvm_host::Setup;
 use super::tools::Tools;
-
-/// The agent may run where there is no udev, or where it cannot be heard.
-const WITHOUT_UDEV: &str =
-    "activation{udev_sync=0 udev_rules=0 monitoring=0} devices{obtain_device_list_from_udev=0}";
 
 pub struct Logical {
     pub group: String,
@@ -43,13 +41,34 @@ fn tag(uuid: &str) -> String {
     format!("unmoor.dev/data={uuid}")
 }
 
-fn lvm(verb: &str) -> Command {
-    let mut command = Command::new("lvm");
-    command.args([verb, "--config", WITHOUT_UDEV]).env("DM_DISABLE_UDEV", "1");
-    command
+/// Runs LVM as the node itself would, but blind to what tenants write.
+pub struct Lvm<'a> {
+    tools: &'a Tools,
+    setup: Setup,
 }
 
-impl Tools {
+impl Disks {
+    pub(super) fn lvm(&self) -> io::Result<Lvm<'_>> {
+        Ok(Lvm { tools: &self.tools, setup: self.lvm_host.setup(&self.tools, &self.tenants_devices()?)? })
+    }
+
+    /// Each Block volume, and whatever lies in one, such as the loop device that the kubelet pins it with.
+    fn tenants_devices(&self) -> io::Result<Vec<Block>> {
+        let inventory = self.store.inventory();
+        let mut theirs = Vec::new();
+        for record in inventory.records.values().filter(|record| record.mode == VolumeMode::Block) {
+            match (self.links.target(&record.uuid), &record.place) {
+                (Some(linked), _) => theirs.push(linked),
+                (None, Place::Raw { identity }) => theirs.extend(Block::find(identity).unwrap_or_default()),
+                (None, _) => {}
+            }
+        }
+        let all = if theirs.is_empty() { Vec::new() } else { Block::all()? };
+        Ok(all.into_iter().filter(|block| block.lineage().iter().any(|it| theirs.contains(it))).collect())
+    }
+}
+
+impl Lvm<'_> {
     pub fn volume_groups(&self) -> io::Result<BTreeMap<String, Pool>> {
         let read = |row: &Value| {
             let [free, size] = ["vg_free", "vg_size"].map(|column| number(row, column).unwrap_or_default());
@@ -91,22 +110,27 @@ impl Tools {
     pub fn create_logical(&self, group: &str, name: &str, bytes: u64, uuid: &str) -> io::Result<()> {
         let options =
             [format!("--name={name}"), format!("--size={bytes}b"), format!("--addtag={}", tag(uuid))];
-        self.run(lvm("lvcreate").args(options).args(["--yes", "--zero=y", "--wipesignatures=y", "--", group]))
+        self.tools.run(self.setup.command("lvcreate").args(options).args(["--yes", "--zero=y", "--wipesignatures=y", "--", group]))
             .map(drop)
     }
 
     pub fn activate(&self, volume: &Logical) -> io::Result<()> {
-        self.run(lvm("lvchange").args(["--activate=y", "--", &volume.path()])).map(drop)
+        self.tools.run(self.setup.command("lvchange").args(["--activate=y", "--", &volume.path()])).map(drop)
+    }
+
+    pub fn extend(&self, volume: &Logical, bytes: u64) -> io::Result<()> {
+        let size = format!("--size={bytes}b");
+        self.tools.run(self.setup.command("lvextend").args([&size, "--", &volume.path()])).map(drop)
     }
 
     /// Selected by its UUID, in case the name has passed to another. LVM refuses one that is open.
     pub fn remove_logical(&self, volume: &Logical) -> io::Result<()> {
         let selection = format!("lv_uuid={}", dashed(volume.identity.trim_start_matches("lvm:")));
-        self.run(lvm("lvremove").args(["--yes", "--select", &selection, "--", &volume.path()])).map(drop)
+        self.tools.run(self.setup.command("lvremove").args(["--yes", "--select", &selection, "--", &volume.path()])).map(drop)
     }
 
     fn report(&self, verb: &str, section: &str, columns: &str) -> io::Result<Vec<Value>> {
-        let printed = self.run(lvm(verb).args([
+        let printed = self.tools.run(self.setup.command(verb).args([
             "--reportformat=json",
             "--units=b",
             "--nosuffix",

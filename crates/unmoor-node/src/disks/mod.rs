@@ -2,10 +2,13 @@
 
 mod allocation;
 mod block;
+mod format;
 mod gate;
+mod growth;
 mod ioctl;
 mod links;
 mod lvm;
+mod lvm_host;
 mod mounts;
 mod observe;
 mod step;
@@ -14,6 +17,7 @@ mod survey;
 mod tools;
 mod users;
 mod wipe;
+mod workbench;
 
 use std::collections::HashSet;
 use std::io;
@@ -25,18 +29,27 @@ use unmoor_plan::agent::{DiskStep, Ending, Inventory, Job, Next, Provide, Source
 use unmoor_runtime::lock;
 
 use links::Links;
+use lvm_host::LvmHost;
 pub use mounts::is_mount_point;
 use store::Store;
 use tools::Tools;
+use workbench::Workbench;
 
 /// No job needs half as many. Something else is undoing the steps.
 const MOST_STEPS: usize = 32;
+
+/// The keys of the turns in which room or a device is taken. No UUID looks like one.
+const FILES: &str = "/files";
+const RAW_DEVICES: &str = "/raw";
+const GROUPS: &str = "/groups";
 
 pub struct Disks {
     store: Store,
     links: Links,
     mounts: PathBuf,
     tools: Tools,
+    lvm_host: LvmHost,
+    workbench: Workbench,
     taken: Mutex<HashSet<String>>,
     given_back: Condvar,
 }
@@ -55,9 +68,11 @@ impl Disks {
     /// Waits for any earlier agent on this state folder, and for the tools that it started.
     pub fn open(node: &str, state_dir: &Path, run_dir: &Path) -> io::Result<Disks> {
         let tools = Tools::after_any_other_agent(state_dir)?;
-        let (store, links) = (Store::open(node, state_dir)?, Links::open(run_dir)?);
+        let (store, links) = (Store::open(node, state_dir, run_dir)?, Links::open(run_dir)?);
         Ok(Disks {
             mounts: mounts::open_folder(run_dir)?,
+            lvm_host: LvmHost::new(run_dir)?,
+            workbench: Workbench::open(run_dir)?,
             store,
             links,
             tools,
@@ -68,6 +83,10 @@ impl Disks {
 
     pub fn inventory(&self) -> Arc<Inventory> {
         self.store.inventory()
+    }
+
+    pub fn note_trouble(&self, trouble: Option<String>) {
+        self.store.change(|inventory| inventory.trouble = trouble);
     }
 
     /// Returns when the job has ended, or has done a slice of a wipe.
@@ -85,8 +104,9 @@ impl Disks {
         if let (Task::Release(_), Some(stuck)) = (&job.task, mounts.first()) {
             return (Ending::Stopped(Trouble::new(Reason::DeviceBusy, stuck.problem.clone())), mounts);
         }
-        let ending = self.work_on_device(job);
-        if let Ending::Ready(device) = &ending {
+        let mut ending = self.work_on_device(job);
+        if let Ending::Ready(device) = &mut ending {
+            device.growth = job.grow_to.map(|wanted| self.grow(job, wanted, device));
             mounts.extend(self.mount_wanted(job, device));
         }
         (ending, mounts)
@@ -94,12 +114,7 @@ impl Disks {
 
     fn work_on_device(&self, job: &Job) -> Ending {
         self.take_steps(job).unwrap_or_else(|error| {
-            let reason = match error.kind() {
-                io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Reason::NoRoom,
-                io::ErrorKind::ResourceBusy => Reason::DeviceBusy,
-                io::ErrorKind::InvalidData => Reason::DeviceRefused,
-                _ => Reason::DeviceError,
-            };
+            let reason = reason_for(&error);
             let is_release =
                 matches!(job.task, Task::Release(policy) if policy != unmoor_api::ReclaimPolicy::Retain);
             let way_out = if is_release && reason == Reason::DeviceError {
@@ -118,9 +133,9 @@ impl Disks {
             let _claiming = match &job.task {
                 Task::Provide(Provide { source, .. }) if self.store.get(&job.uuid).is_none() => {
                     Some(self.turn(match source {
-                        Source::File { .. } => "/sparse",
-                        Source::Raw { .. } => "/raw",
-                        Source::Logical { .. } => "/logical",
+                        Source::File { .. } => FILES,
+                        Source::Raw { .. } => RAW_DEVICES,
+                        Source::Logical { .. } => GROUPS,
                     }))
                 }
                 _ => None,
@@ -173,6 +188,19 @@ impl Disks {
         let is_free = lock(&self.taken).insert(key.to_owned());
         is_free.then(|| Turn(self, key.to_owned()))
     }
+}
+
+fn reason_for(error: &io::Error) -> Reason {
+    match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Reason::NoRoom,
+        io::ErrorKind::ResourceBusy => Reason::DeviceBusy,
+        io::ErrorKind::InvalidData => Reason::DeviceRefused,
+        _ => Reason::DeviceError,
+    }
+}
+
+fn changed() -> io::Error {
+    io::Error::new(io::ErrorKind::ResourceBusy, "the device has just changed")
 }
 
 /// Says what was being done to which path, and keeps the error's kind.

@@ -56,7 +56,7 @@ impl Disks {
                 };
                 match &record.place {
                     Place::File => self.sparse(job, details)?,
-                    Place::Raw { identity } => self.raw(identity, job, details)?,
+                    Place::Raw { identity } => self.raw(record, identity, job, details)?,
                     Place::Logical { group, .. } => self.logical(group, Some(record), job, details)?,
                 }
             }
@@ -117,8 +117,22 @@ impl Disks {
         Ok(Storage::Attached(Device { part_of, ..self.device(&block, identity, details)? }))
     }
 
-    fn raw(&self, identity: &str, job: &Job, details: Details) -> io::Result<Storage> {
+    fn raw(&self, record: &Record, identity: &str, job: &Job, details: Details) -> io::Result<Storage> {
         let found = Block::find(identity)?;
+        if found.is_empty()
+            && let larger @ [block, ..] = &Vec::from_iter(Block::all()?.into_iter().filter(|it| it.extends(identity)))[..]
+        {
+            return Ok(match block.identity() {
+                _ if larger.len() > 1 => ambiguous(identity, larger),
+                Some(now) if self.has_grown_into(record, block)? => Storage::Attached(self.device(block, now, details)?),
+                _ => Storage::Unreachable(format!(
+                    "{} starts where {identity} did and is larger, but has neither its file system nor its partition \
+                     UUID{}",
+                    block.name,
+                    record.partition.as_ref().map(|uuid| format!(" {uuid}")).unwrap_or_default()
+                )),
+            });
+        }
         // Loop devices on one file are one device. Disks with one serial number need not be.
         if found.len() > 1 && !identity.starts_with("file:") {
             return Ok(ambiguous(identity, &found));
@@ -132,6 +146,17 @@ impl Disks {
         })
     }
 
+    fn has_grown_into(&self, record: &Record, larger: &Block) -> io::Result<bool> {
+        let details = Details { signature: true, user: false, must_know_user: false };
+        Ok(record.has_grown_into(&self.device(larger, String::new(), details)?))
+    }
+
+    /// Whoever has a Block volume can write a group's label on it, and could then read what is put there.
+    pub(super) fn exposure(&self, group: &str, job: &Job) -> io::Result<Option<String>> {
+        let other = self.lvm()?.members(group)?.iter().find_map(|block| self.record_around(block, job));
+        Ok(other.map(|it| format!("the volume group {group} lies in LocalVolume {}, whose user could read it", it.name)))
+    }
+
     fn logical(
         &self,
         group: &str,
@@ -140,18 +165,12 @@ impl Disks {
         details: Details,
     ) -> io::Result<Storage> {
         let Some(volume) = self.find_logical(group, record, job)? else {
-            // Whoever has a Block volume can write a group's label on it, and could then read what is put there.
             if matches!(job.task, Task::Provide(_))
-                && let Some(other) =
-                    self.tools.members(group)?.iter().find_map(|block| self.record_around(block, job))
+                && let Some(exposure) = self.exposure(group, job)?
             {
-                let message = format!(
-                    "the volume group {group} lies in LocalVolume {}, whose user could read it",
-                    other.name
-                );
-                return Ok(Storage::Unreachable(message));
+                return Ok(Storage::Unreachable(exposure));
             }
-            return Ok(match self.tools.volume_groups()?.get(group) {
+            return Ok(match self.lvm()?.volume_groups()?.get(group) {
                 Some(pool) => Storage::Absent { available: pool.free, unpromised: pool.free },
                 None => Storage::Unreachable(format!("there is no volume group {group} on this node")),
             });
@@ -190,7 +209,7 @@ impl Disks {
         record: Option<&Record>,
         job: &Job,
     ) -> io::Result<Option<Logical>> {
-        let mut all = self.tools.logical_volumes()?;
+        let mut all = self.lvm()?.logical_volumes()?;
         let tagged = |volume: &Logical| volume.group == group && volume.was_made_for(&job.uuid);
         let position = match record.map(|record| &record.place) {
             Some(Place::Logical { identity: Some(identity), .. }) => {
@@ -211,6 +230,7 @@ impl Disks {
             identity,
             bytes: block.bytes(),
             signature: if details.signature { self.tools.signature(block)? } else { None },
+            partition: if details.signature { self.tools.partition_uuid(block)? } else { None },
             user: if details.user { users::of(block, details.must_know_user)? } else { None },
             lost_its_file: block.lost_its_file(),
             ..Device::default()
@@ -228,7 +248,9 @@ impl Disks {
         let within = block.identity().map(|identity| format!("@{identity}"));
         let overlaps = |record: &&Record| {
             self.identity_of(record).is_some_and(|identity| {
-                lineage.iter().any(|block| block.is(&identity))
+                // One that cannot be read may be its too.
+                let has_grown = |block: &Block| block.extends(&identity) && self.has_grown_into(record, block).unwrap_or(true);
+                lineage.iter().any(|block| block.is(&identity) || has_grown(block))
                     || within.as_ref().is_some_and(|end| identity.ends_with(end))
             })
         };

@@ -5,15 +5,14 @@ use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
-use unmoor_plan::agent::{DiskStep, Format, Job, Observed, Place, Record, Task};
+use unmoor_plan::agent::{DiskStep, Job, Observed, Place, Record, Task};
 
 use super::block::Block;
 use super::store::sync_folder_of;
-use super::{Disks, allocation, failed, ioctl, wipe};
+use super::{Disks, allocation, changed, failed, ioctl, wipe};
 
 impl Disks {
     pub(super) fn take(&self, step: &DiskStep, job: &Job, seen: &Observed) -> io::Result<()> {
-        let changed = || io::Error::new(io::ErrorKind::ResourceBusy, "the device has just changed");
         let record = match (step, &seen.record) {
             (DiskStep::Claim(record) | DiskStep::Identify(record) | DiskStep::Seal(record), _) => {
                 return self.store.put(record);
@@ -31,10 +30,10 @@ impl Disks {
         let logical = |group: &str| self.find_logical(group, Some(record), job)?.ok_or_else(changed);
         match (step, &record.place) {
             (DiskStep::Create, Place::Logical { group, name, .. }) => {
-                self.tools.create_logical(group, name, record.bytes, &record.uuid)
+                self.lvm()?.create_logical(group, name, record.bytes, &record.uuid)
             }
             (DiskStep::Create, _) => create(&file, record),
-            (DiskStep::Attach, Place::Logical { group, .. }) => self.tools.activate(&logical(group)?),
+            (DiskStep::Attach, Place::Logical { group, .. }) => self.lvm()?.activate(&logical(group)?),
             (DiskStep::Attach, _) => {
                 // Whoever had this loop device last may have left them off.
                 let _ = Block::attach(&file)?.allow_discards(!record.allocated);
@@ -91,7 +90,7 @@ impl Disks {
                     }
                 })
             }
-            (DiskStep::Remove, Place::Logical { group, .. }) => self.tools.remove_logical(&logical(group)?),
+            (DiskStep::Remove, Place::Logical { group, .. }) => self.lvm()?.remove_logical(&logical(group)?),
             (DiskStep::Remove, _) => {
                 fs::remove_file(&file).map_err(failed("remove", &file)).and_then(|()| sync_folder_of(&file))
             }
@@ -107,27 +106,6 @@ impl Disks {
             return Ok(());
         }
         self.store.put(&Record { wiped: Some(0), ..record.clone() })
-    }
-
-    fn format(&self, block: &Block, held: File, format: Option<&Format>, record: &Record) -> io::Result<()> {
-        // A new logical volume shows whatever its extents held before.
-        if matches!(record.place, Place::Logical { .. }) {
-            self.tools.erase_signatures(block)?;
-        }
-        // mkfs wants the device to itself, so only a plain open pins it meanwhile.
-        let pin = File::open(block.path()).map_err(failed("open", &block.path()))?;
-        drop(held);
-        let formatted = format.map_or(Ok(()), |format| self.tools.format(block, format, record));
-        match formatted.and_then(|()| pin.sync_all()).and_then(|()| self.keep_allocated(record, block)) {
-            // Through a loop device, a full disk looks like any other I/O error.
-            Err(error) if record.place == Place::File && self.store.room()?.0 < FULL_BELOW => {
-                Err(io::Error::new(
-                    io::ErrorKind::StorageFull,
-                    format!("the disk of the state folder is full: {error}"),
-                ))
-            }
-            other => other,
-        }
     }
 }
 
@@ -150,5 +128,3 @@ fn create(path: &Path, record: &Record) -> io::Result<()> {
     file.set_len(record.bytes).and_then(|()| file.sync_all()).map_err(failed("create", path))?;
     sync_folder_of(path)
 }
-
-const FULL_BELOW: u64 = 1 << 20;

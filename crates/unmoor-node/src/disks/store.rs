@@ -7,7 +7,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use unmoor_plan::agent::{Inventory, Place, Pool, Record, Room};
+use unmoor_plan::agent::{Folders, Inventory, Place, Pool, Record, Room};
 use unmoor_runtime::lock;
 
 use super::{failed, if_present};
@@ -31,13 +31,15 @@ pub fn sync_folder_of(path: &Path) -> io::Result<()> {
 }
 
 impl Store {
-    pub fn open(node: &str, state_dir: &Path) -> io::Result<Store> {
+    pub fn open(node: &str, state_dir: &Path, run_dir: &Path) -> io::Result<Store> {
         let state_dir = fs::canonicalize(state_dir).map_err(failed("find", state_dir))?;
         let (records, files) = (state_dir.join("records"), state_dir.join("volumes"));
         [&records, &files].into_iter().try_for_each(|folder| make_private_folder(folder))?;
         sync_folder_of(&records).and_then(|()| sync_folder_of(&state_dir))?;
-        let mut inventory =
-            Inventory { node: node.to_owned(), files: files.display().to_string(), ..Inventory::default() };
+        let run_dir: PathBuf = std::path::absolute(run_dir)?.components().collect();
+        let [state, run, shown] = [&state_dir, &run_dir, &files].map(|path| path.display().to_string());
+        let folders = Folders { state, run };
+        let mut inventory = Inventory { node: node.to_owned(), folders, files: shown, ..Inventory::default() };
         for entry in fs::read_dir(&records).map_err(failed("list", &records))? {
             let path = entry?.path();
             match path.extension().and_then(|extension| extension.to_str()) {
@@ -128,9 +130,9 @@ impl Store {
         let growing =
             inventory.records.values().filter(|record| record.place == Place::File && record.kept.is_none());
         let to_grow = |record: &Record| {
-            record
-                .bytes
-                .saturating_sub(fs::metadata(self.file(&record.uuid)).map_or(0, |file| file.blocks() * 512))
+            // While a file grows, it is longer than its record says.
+            let to_fill = |file: fs::Metadata| record.bytes.max(file.len()).saturating_sub(file.blocks() * 512);
+            fs::metadata(self.file(&record.uuid)).map_or(record.bytes, to_fill)
         };
         let available = found.f_bavail * found.f_frsize;
         Ok((available, growing.map(to_grow).fold(available, u64::saturating_sub)))
@@ -148,7 +150,7 @@ impl Store {
         self.change(|inventory| drop(inventory.records.insert(record.uuid.clone(), record.clone())));
     }
 
-    fn change(&self, change: impl FnOnce(&mut Inventory)) {
+    pub fn change(&self, change: impl FnOnce(&mut Inventory)) {
         change(Arc::make_mut(&mut lock(&self.inventory)));
     }
 

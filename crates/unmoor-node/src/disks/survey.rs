@@ -12,11 +12,11 @@ impl Disks {
     /// Brings back the device and the link of every volume that was in service, if its data is still its own.
     pub fn reattach(&self) -> io::Result<()> {
         // A node's volume groups must be known before anything is judged by its room.
-        self.store.measure(self.tools.volume_groups().unwrap_or_default())?;
-        for uuid in self.links.uuids()?.iter().filter(|uuid| !self.is_linked_rightly(uuid)) {
+        self.store.measure(self.lvm().and_then(|lvm| lvm.volume_groups()).unwrap_or_default())?;
+        let inventory = self.store.inventory();
+        for uuid in inventory.records.keys().filter(|uuid| !self.is_linked_rightly(uuid)) {
             self.links.remove(uuid)?;
         }
-        let inventory = self.store.inventory();
         let was_in_service = |record: &&Record| record.prepared && record.kept.is_none() && !record.releasing;
         for record in inventory.records.values().filter(was_in_service) {
             if let Ending::Stopped(trouble) = self.work_on_device(&serving(record)) {
@@ -24,6 +24,12 @@ impl Disks {
             }
         }
         Ok(())
+    }
+
+    /// Those that have no record. Only once the state folder is known to be the right one.
+    pub fn remove_stray_links(&self) -> io::Result<()> {
+        let is_stray = |uuid: &&String| self.store.get(uuid).is_none();
+        self.links.uuids()?.iter().filter(is_stray).try_for_each(|uuid| self.links.remove(uuid))
     }
 
     /// Measures the free room, and returns the volumes that need another look.
@@ -52,7 +58,7 @@ impl Disks {
         }
         self.store.keep_spare();
         // A node without LVM has no groups.
-        let groups = self.tools.volume_groups().unwrap_or_default();
+        let groups = self.lvm().and_then(|lvm| lvm.volume_groups()).unwrap_or_default();
         self.store.measure(groups).unwrap_or_else(|error| tracing::warn!("{error}"));
         doubtful
     }
@@ -71,7 +77,7 @@ impl Disks {
                 // Asking LVM is slow, and an active volume has a path.
                 !std::path::Path::new("/dev").join(group).join(name).exists()
                     && self.find_logical(group, Some(record), &serving(record))?.is_none()
-                    && self.tools.volume_groups()?.contains_key(group)
+                    && self.lvm()?.volume_groups()?.contains_key(group)
             }
         };
         if is_removed { self.store.forget(&record.uuid) } else { Ok(()) }
@@ -89,5 +95,6 @@ fn serving(record: &Record) -> Job {
         uuid: record.uuid.clone(),
         task,
         mounts: Vec::new(),
+        grow_to: None,
     }
 }

@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use unmoor_plan::agent::{FileSystem, Format, Record, Signature};
+use unmoor_plan::agent::Signature;
 
 use super::block::Block;
 use super::failed;
@@ -80,18 +80,15 @@ impl Tools {
         }
     }
 
-    pub fn format(&self, block: &Block, format: &Format, record: &Record) -> io::Result<()> {
-        let (mut command, uuid) = (Command::new(format!("mkfs.{}", format.file_system.name())), &record.uuid);
-        if record.allocated && format.file_system == FileSystem::Ext4 {
-            // Left to the kernel, the zeroing of inode tables would punch holes in the file later.
-            command.args(["-E", "lazy_itable_init=0"]);
+    /// `None` for a device that is no partition, or whose table gives it no UUID.
+    pub fn partition_uuid(&self, block: &Block) -> io::Result<Option<String>> {
+        if !block.is_partition() {
+            return Ok(None);
         }
-        command.args(&format.options);
-        match format.file_system {
-            FileSystem::Ext4 => command.args(["-q", "-F", "-U", uuid]),
-            FileSystem::Xfs => command.args(["-q", "-f", "-m", &format!("uuid={uuid}")]),
-        };
-        self.run(command.arg(block.path())).map(drop)
+        let mut command = Command::new("blkid");
+        command.args(["--probe", "--output=value", "--match-tag=PART_ENTRY_UUID"]).arg(block.path());
+        let printed = String::from_utf8_lossy(&self.output(&mut command)?.stdout).trim().to_owned();
+        Ok(Some(printed).filter(|uuid| !uuid.is_empty()))
     }
 
     /// The caller holds the device exclusively, which wipefs would otherwise try to.
@@ -99,7 +96,7 @@ impl Tools {
         self.run(Command::new("wipefs").args(["--all", "--force"]).arg(block.path())).map(drop)
     }
 
-    fn output(&self, command: &mut Command) -> io::Result<Output> {
+    pub fn output(&self, command: &mut Command) -> io::Result<Output> {
         let program = PathBuf::from(command.get_program());
         command
             .current_dir(&self.empty)

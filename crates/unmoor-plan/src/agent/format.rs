@@ -27,7 +27,56 @@ impl FileSystem {
     }
 }
 
+/// The first two numbers of a kernel's or a tool's version.
+pub type Version = (u32, u32);
+
+/// One that mkfs may choose, and that a kernel may not know.
+struct Feature {
+    file_system: FileSystem,
+    name: &'static str,
+    /// The option that it belongs to.
+    flag: &'static str,
+    /// The first kernel that mounts it for writing, and for the latest few, no longer warns of it.
+    kernel: Version,
+    /// The first mkfs that knows its name. An earlier one refuses even to switch it off.
+    mkfs: Version,
+}
+
+const FEATURES: [Feature; 10] = {
+    use FileSystem::*;
+    const fn of(file_system: FileSystem, flag: &'static str, name: &'static str, kernel: Version, mkfs: Version) -> Feature {
+        Feature { file_system, name, flag, kernel, mkfs }
+    }
+    [
+        of(Ext4, "-O", "metadata_csum_seed", (4, 4), (1, 43)),
+        of(Ext4, "-O", "orphan_file", (5, 15), (1, 47)),
+        of(Xfs, "-m", "reflink", (4, 16), (4, 9)),
+        of(Xfs, "-m", "rmapbt", (4, 16), (4, 8)),
+        of(Xfs, "-m", "bigtime", (5, 10), (5, 10)),
+        of(Xfs, "-m", "inobtcount", (5, 10), (5, 10)),
+        of(Xfs, "-i", "nrext64", (6, 5), (5, 19)),
+        of(Xfs, "-i", "exchange", (6, 18), (6, 10)),
+        of(Xfs, "-n", "parent", (6, 18), (6, 10)),
+        of(Xfs, "-m", "metadir", (u32::MAX, 0), (6, 13)),
+    ]
+};
+
 impl Format {
+    /// The class's options, after those that switch off what the kernel lacks. A feature that it names is its own affair.
+    pub fn options_for(&self, kernel: Version, mkfs: Version) -> Vec<String> {
+        let is_unfit = |feature: &&Feature| {
+            feature.file_system == self.file_system
+                && kernel < feature.kernel
+                && mkfs >= feature.mkfs
+                && !self.options.iter().any(|option| option.contains(feature.name))
+        };
+        let off = |Feature { file_system, name, flag, .. }: &Feature| match file_system {
+            FileSystem::Ext4 => [(*flag).to_owned(), format!("^{name}")],
+            FileSystem::Xfs => [(*flag).to_owned(), format!("{name}=0")],
+        };
+        FEATURES.iter().filter(is_unfit).flat_map(off).chain(self.options.iter().cloned()).collect()
+    }
+
     pub(super) fn of_class(parameters: &Value) -> Result<Format, String> {
         let name = parameters["fsType"].as_str().unwrap_or("ext4");
         let file_system =

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use serde_json::json;
 use unmoor_api::{Leftover, Size, StorageNodeSpec, StorageNodeStatus, VolumeGroup};
 
-use super::{Place, Record};
+use super::{Folders, Place, Record};
 use crate::action::{Action, Plan};
 use crate::errand::Local;
 use crate::index::{Look, kinds};
@@ -18,8 +18,11 @@ const LISTED: usize = 2000;
 #[derive(Clone, Debug, Default)]
 pub struct Inventory {
     pub node: String,
+    pub folders: Folders,
     /// The folder of the sparse files.
     pub files: String,
+    /// What keeps the agent from showing that it is there.
+    pub trouble: Option<String>,
     /// By UUID.
     pub records: BTreeMap<String, Record>,
     pub room: Room,
@@ -86,6 +89,9 @@ pub fn plan(view: &View) -> Plan {
         size: Size::of(pool.size).to_string(),
     };
     let status = StorageNodeStatus {
+        state_dir: inventory.folders.state.clone(),
+        run_dir: inventory.folders.run.clone(),
+        agent_trouble: inventory.trouble.clone().unwrap_or_default(),
         sparse_free: Size::of(roughly(inventory.room.sparse.free)).to_string(),
         sparse_size: Size::of(roughly(inventory.room.sparse.size)).to_string(),
         volume_groups: inventory.room.groups.iter().map(group).collect(),

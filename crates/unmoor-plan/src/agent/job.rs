@@ -24,6 +24,8 @@ pub struct Job {
     pub task: Task,
     /// Any other mount of this volume is removed.
     pub mounts: Vec<MountRequest>,
+    /// The least size that storage which is ready should have.
+    pub grow_to: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -77,6 +79,13 @@ pub enum Ending {
 pub struct Trouble {
     pub reason: Reason,
     pub message: String,
+}
+
+impl Ending {
+    /// The device is ready, but has not grown as it should.
+    pub fn is_stunted(&self) -> bool {
+        matches!(self, Ending::Ready(ReadyDevice { growth: Some(growth), .. }) if !growth.reason.is_empty())
+    }
 }
 
 impl Trouble {

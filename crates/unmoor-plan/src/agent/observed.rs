@@ -40,6 +40,8 @@ pub struct Device {
     pub identity: String,
     pub bytes: u64,
     pub signature: Option<Signature>,
+    /// The UUID of a partition's entry in its table.
+    pub partition: Option<String>,
     /// How the kernel says that it is in use. Not looked up for a volume that is in service.
     pub user: Option<String>,
     /// Another record whose storage this device is, or lies within.
@@ -70,7 +72,7 @@ pub enum DiskStep {
     Claim(Record),
     Create,
     Attach,
-    /// Stores the record with its logical volume's identity.
+    /// Stores the record with what has been learnt of its storage's identity.
     Identify(Record),
     Format(Option<Format>),
     /// Stores the record as prepared.

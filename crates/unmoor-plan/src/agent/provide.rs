@@ -12,9 +12,6 @@ pub fn next(job: &Job, wish: &Provide, seen: &Observed) -> Next {
     let next = match (&seen.record, &wish.origin) {
         (None, _) => claim(job, wish, seen),
         (Some(record), _) if record.holder != job.uid => take_over(job, wish, record),
-        (Some(record), _) if let Some(known) = identified(record, seen) => {
-            Next::Take(DiskStep::Identify(known))
-        }
         (Some(record), _) if record.prepared => serve(record, seen),
         (Some(record), Origin::New { format, .. }) => prepare(record, &wish.source, format, seen),
         (Some(_), _) => {
@@ -27,15 +24,6 @@ pub fn next(job: &Job, wish: &Provide, seen: &Observed) -> Next {
         Next::End(Ending::Stopped(_)) if is_ours && seen.link.is_some() => Next::Take(DiskStep::Unlink),
         next => next,
     }
-}
-
-/// A logical volume's UUID is stored as soon as it is seen, so that no other volume can take it under an alias.
-fn identified(record: &Record, seen: &Observed) -> Option<Record> {
-    let Place::Logical { group, name, identity: None } = record.place.clone() else { return None };
-    Some(Record {
-        place: Place::Logical { group, name, identity: Some(seen.device()?.identity.clone()) },
-        ..record.clone()
-    })
 }
 
 /// Decides whether storage that has no record may become this volume's. Nothing has been touched yet.
@@ -59,6 +47,7 @@ fn claim(job: &Job, wish: &Provide, seen: &Observed) -> Next {
             bytes,
             prepared,
             allocated,
+            partition: seen.device().and_then(|device| device.partition.clone()),
             releasing: false,
             wiped: None,
             kept: None,
@@ -249,5 +238,6 @@ fn serve(record: &Record, seen: &Observed) -> Next {
         name: device.name.clone(),
         bytes: device.bytes as i64,
         fs_type: fs_type.to_owned(),
+        growth: None,
     }))
 }

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use unmoor_api::VolumeMode;
 
+use super::Device;
+
 /// Written before the storage is touched, and removed after it is gone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,6 +21,9 @@ pub struct Record {
     /// A file that has all of its room on the disk.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub allocated: bool,
+    /// The UUID of a partition's entry in its table, which tells one that has grown from another at its start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partition: Option<String>,
     /// Its release has begun, so an agent that starts does not bring it back into service.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub releasing: bool,
@@ -55,6 +60,27 @@ pub enum Kept {
 impl Record {
     pub fn is_raw(&self) -> bool {
         matches!(self.place, Place::Raw { .. })
+    }
+
+    /// The record with what `device`, its storage, has shown of its identity, if that is news. A logical volume's
+    /// is stored as soon as it is seen, so that no other volume can take it under an alias.
+    pub(super) fn identified(&self, device: &Device) -> Option<Record> {
+        let identity = device.identity.clone();
+        let (place, partition) = match self.place.clone() {
+            Place::Logical { group, name, identity: None } => {
+                (Place::Logical { group, name, identity: Some(identity) }, None)
+            }
+            Place::Raw { .. } if identity.starts_with("part:") => {
+                (Place::Raw { identity }, device.partition.clone().or(self.partition.clone()))
+            }
+            _ => return None,
+        };
+        Some(Record { place, partition, ..self.clone() }).filter(|known| known != self)
+    }
+
+    /// For a partition that starts where this one did, and is larger. A disk that is partitioned anew has one too.
+    pub fn has_grown_into(&self, device: &Device) -> bool {
+        device.has_signature(&self.uuid) || (self.partition.is_some() && self.partition == device.partition)
     }
 
     /// Whether `text` can name a record. Annotations are not checked by the schema.

@@ -39,6 +39,7 @@ fn record(place: Place) -> Record {
         bytes: 8192,
         prepared: true,
         allocated: false,
+        partition: None,
         releasing: false,
         wiped: None,
         kept: None,
@@ -78,7 +79,7 @@ fn cases() -> Vec<(Job, Observed, Next)> {
             .map(|prepared| Some(Record { mode, prepared: prepared?, ..record(place.clone()) }));
         for task in provide.into_iter().chain(release) {
             let job =
-                Job { name: "v".into(), uid: "uid".into(), uuid: OURS.into(), task, mounts: Vec::new() };
+                Job { name: "v".into(), uid: "uid".into(), uuid: OURS.into(), task, mounts: Vec::new(), grow_to: None };
             for (record, storage) in
                 records.iter().flat_map(|record| storages.iter().map(move |storage| (record, storage)))
             {
@@ -232,4 +233,25 @@ fn records_are_stored_as_released() {
     assert_eq!(json!(Record { wiped: Some(4096), kept: Some(Kept::NotErased), ..record(place) }), stored);
     let others = [Place::File, Place::Raw { identity: "wwid:1".into() }];
     assert_eq!(json!(others), json!([{"kind": "file"}, {"kind": "raw", "identity": "wwid:1"}]));
+}
+
+#[test]
+fn features_are_switched_off_by_the_kernel_as_far_as_mkfs_knows_them() {
+    let options = |file_system, kernel, mkfs| Format { file_system, options: Vec::new() }.options_for(kernel, mkfs).join(" ");
+    assert_eq!(options(FileSystem::Xfs, (4, 18), (6, 1)), "-m bigtime=0 -m inobtcount=0 -i nrext64=0");
+    assert_eq!(options(FileSystem::Xfs, (4, 18), (5, 0)), "");
+    assert_eq!(options(FileSystem::Xfs, (6, 8), (6, 10)), "-i exchange=0 -n parent=0");
+    assert_eq!(options(FileSystem::Ext4, (5, 14), (1, 47)), "-O ^orphan_file");
+    assert_eq!(options(FileSystem::Ext4, (5, 15), (1, 47)), "");
+}
+
+#[test]
+fn storage_is_extended_only_into_room_that_it_has_not_taken_already() {
+    let step = |wanted, taken, room| {
+        growth_step(&record(Place::File), wanted, Extent { device: 100, taken, room }).map_err(|it| it.reason)
+    };
+    assert_eq!(step(50, 100, 0), Ok(GrowthStep::Fill));
+    assert_eq!(step(200, 100, 100), Ok(GrowthStep::Extend));
+    assert_eq!(step(200, 100, 99), Err(unmoor_api::Reason::NoRoom));
+    assert_eq!(step(200, 200, 0), Ok(GrowthStep::Extend));
 }

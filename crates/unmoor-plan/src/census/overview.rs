@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
-use unmoor_api::names::{OPERATOR_NAME, OPERATOR_NAMESPACE, agent_lease};
+use unmoor_api::names::{OPERATOR_NAME, agent_lease};
 
 use super::{Census, Roll, all, own_kinds, readiness};
 use crate::index::{Fields, Kind, Link, Look, Query, Scope, kinds, text};
@@ -71,7 +71,7 @@ fn definitions(view: &View) -> Option<Roll> {
 
 /// A policy does nothing without its binding, which has the same name.
 fn admission_policies(view: &View) -> Option<Roll> {
-    let manifests = unmoor_api::admission_policies();
+    let manifests = unmoor_api::admission_policies(&view.inputs.home);
     let names: BTreeSet<&str> =
         manifests.iter().map(|manifest| text(&manifest["metadata"]["name"])).collect();
     let stands = |name: &str| {
@@ -83,7 +83,7 @@ fn admission_policies(view: &View) -> Option<Roll> {
 }
 
 fn operator(view: &View) -> Option<Roll> {
-    let lease = Query::named(&kinds::AGENT_LEASE, OPERATOR_NAMESPACE, OPERATOR_NAME, Look::Live);
+    let lease = Query::named(&kinds::AGENT_LEASE, view.home(), OPERATOR_NAME, Look::Live);
     let found = view.list(&lease.reading(&Fields::of(&["spec / holderIdentity"]))).ok()?;
     let is_held = view.held_until(OPERATOR_NAME).ok()?.is_some();
     let holders = found.iter().map(|lease| text(&lease.value()["spec"]["holderIdentity"]).to_owned());

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use unmoor_api::names::{GROUP, KEEP_ANNOTATION, PURGED_ANNOTATION, TRASH_ANNOTATION, WAITING_ANNOTATION};
 use unmoor_api::{
-    Phase, PolicyStatus, Reason, Size, TeardownSliceSpec, TeardownSpec, TeardownStatus, TrashMark,
+    Phase, PolicyStatus, Reason, TeardownSliceSpec, TeardownSpec, TeardownStatus, TrashMark,
 };
 
 use super::cover::{Cover, KEPT_FOR_CLAIM};
@@ -12,6 +12,7 @@ use super::jobs::{self, Persistent, Workflow};
 use super::movers::{self, Crew, FileSystem, Movement, Mover};
 use super::object::{items, text};
 use super::place::Place;
+use super::sizes::Sizes;
 use super::storage::{self, Class, LocalVolume, Published, Request, StorageNode, annotation};
 use super::{Key, Kind, Object, kinds, source};
 use crate::policy::Policy;
@@ -35,6 +36,8 @@ pub enum Facts {
         /// What its holder lacks.
         trouble: Option<String>,
     },
+    /// The bytes that a CSIStorageCapacity offers.
+    Capacity(Option<u64>),
     Mounts(Box<Mounts>),
     /// It uses the claims in its namespace that meet all of these.
     SelectsClaims(Box<[super::Requirement]>),
@@ -58,6 +61,7 @@ pub struct Claim {
     /// The claim that this one is still being cloned from.
     pub cloning: Option<Box<str>>,
     pub request: Option<Box<Request>>,
+    pub sizes: Sizes,
     pub is_bound: bool,
     pub is_lost: bool,
     pub is_temporary: bool,
@@ -254,6 +258,7 @@ fn reader(kind: &Kind) -> Option<Reader> {
         ("snapshot.storage.k8s.io", "VolumeSnapshot") => snapshot,
         ("groupsnapshot.storage.k8s.io", "VolumeGroupSnapshot") => super::group_snapshot::read,
         ("storage.k8s.io", "StorageClass") => storage::class,
+        ("storage.k8s.io", "CSIStorageCapacity") => |json| Facts::Capacity(storage::bytes(&json["capacity"])),
         ("coordination.k8s.io", "Lease") => storage::lease,
         (GROUP, "LocalVolume") => storage::local_volume,
         (GROUP, "SharedFileSystem") => movers::file_system,
@@ -295,6 +300,7 @@ fn claim(json: &Value) -> Facts {
             .filter(|_| json["status"]["phase"] != "Bound")
             .map(|source| text(&source["name"]).into()),
         request: storage::request(json),
+        sizes: Sizes::read(json),
         is_bound: json["status"]["phase"] == "Bound",
         is_lost: json["status"]["phase"] == "Lost",
         is_temporary: unmoor_api::is_temporary(json),
@@ -315,10 +321,7 @@ fn volume(json: &Value) -> Facts {
         provisioners: provisioners.into_iter().filter_map(Value::as_str).map(String::from).collect(),
         retained: spec["persistentVolumeReclaimPolicy"] == "Retain",
         deletes: spec["persistentVolumeReclaimPolicy"] == "Delete",
-        bytes: Size::deserialize(&spec["capacity"]["storage"])
-            .ok()
-            .and_then(|size| size.bytes())
-            .unwrap_or(0),
+        bytes: storage::bytes(&spec["capacity"]["storage"]).unwrap_or(0),
         handle: source::handle(spec),
         place: Place::of(spec),
         local: storage::published(spec),

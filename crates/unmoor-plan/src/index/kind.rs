@@ -116,6 +116,8 @@ pub mod kinds {
         CLAIM = "v1", "PersistentVolumeClaim", "persistentvolumeclaims";
         VOLUME = "v1", "PersistentVolume", "persistentvolumes";
         CLASS = "storage.k8s.io/v1", "StorageClass", "storageclasses";
+        DRIVER = "storage.k8s.io/v1", "CSIDriver", "csidrivers";
+        CAPACITY = "storage.k8s.io/v1", "CSIStorageCapacity", "csistoragecapacities";
         ATTACHMENT = "storage.k8s.io/v1", "VolumeAttachment", "volumeattachments";
         SNAPSHOT = "snapshot.storage.k8s.io/v1", "VolumeSnapshot", "volumesnapshots";
         GROUP_SNAPSHOT = "groupsnapshot.storage.k8s.io/v1", "VolumeGroupSnapshot", "volumegroupsnapshots";
@@ -134,6 +136,10 @@ pub mod kinds {
     /// The Leases in unmoor's namespace. The alias keeps this watch apart from a policy's, which has them all.
     pub static AGENT_LEASE: LazyLock<Kind> =
         LazyLock::new(|| Kind::aliased("coordination.k8s.io/v1", "Lease", "agents"));
+
+    /// The CSIStorageCapacities there, likewise.
+    pub static OWN_CAPACITY: LazyLock<Kind> =
+        LazyLock::new(|| Kind::aliased("storage.k8s.io/v1", "CSIStorageCapacity", "own"));
 
     /// The claims and volumes of shared file systems, likewise apart from all the others.
     pub static SHARED_CLAIM: LazyLock<Kind> =

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 use unmoor_api::names::{
-    ABANDONED_ANNOTATION, DATA_ANNOTATION, PROVISIONER, PUBLISHED_ANNOTATION, RELEASE_ANNOTATION,
+    ABANDONED_ANNOTATION, DATA_ANNOTATION, PROVISIONERS, PUBLISHED_ANNOTATION, RELEASE_ANNOTATION,
     WAITING_ANNOTATION,
 };
 use unmoor_api::{
@@ -15,6 +15,7 @@ use unmoor_api::{
 use super::facts::{own, status};
 use super::object::{items, text};
 use super::{Facts, Object};
+use crate::agent::Pool;
 
 /// The scheduler's choice for a claim. Removing it makes the scheduler choose again.
 pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
@@ -53,6 +54,7 @@ pub struct Class {
     pub mount_options: Value,
     pub retains: bool,
     pub waits_for_consumer: bool,
+    pub allows_growth: bool,
     /// As its user wrote it.
     pub delete_after: Option<String>,
     pub waiting_for: Option<String>,
@@ -72,6 +74,10 @@ pub struct Request {
 }
 
 impl Class {
+    pub fn is_ours(&self) -> bool {
+        PROVISIONERS.contains(&self.provisioner.as_str())
+    }
+
     pub fn backing(&self) -> Result<Backing, &'static str> {
         match (self.parameters["source"].as_str(), self.parameters["vgName"].as_str()) {
             (None | Some("file"), None) => Ok(Backing::File),
@@ -89,6 +95,21 @@ pub enum Backing {
     File,
     SparseFile,
     Group(String),
+}
+
+impl StorageNode {
+    /// The room in a volume group, or else for files. `None` if the node has no such group.
+    pub fn pool(&self, group: Option<&str>) -> Option<Pool> {
+        let status = &self.status;
+        let (free, size) = match group {
+            None => (&status.sparse_free, &status.sparse_size),
+            Some(name) => {
+                status.volume_groups.iter().find(|found| found.name == name).map(|it| (&it.free, &it.size))?
+            }
+        };
+        let [free, size] = [free, size].map(|text| Size::Text(text.clone()).bytes());
+        Some(Pool { free: free?, size: size.unwrap_or_default() })
+    }
 }
 
 impl Backing {
@@ -133,6 +154,10 @@ pub(super) fn annotation(json: &Value, key: &str) -> Option<String> {
     json["metadata"]["annotations"][key].as_str().map(String::from)
 }
 
+pub(super) fn bytes(quantity: &Value) -> Option<u64> {
+    Size::deserialize(quantity).ok()?.bytes()
+}
+
 /// Of a claim or a volume.
 pub(super) fn class_name(json: &Value) -> &str {
     let by_annotation = json["metadata"]["annotations"]["volume.beta.kubernetes.io/storage-class"].as_str();
@@ -171,6 +196,7 @@ pub(super) fn class(json: &Value) -> Facts {
         mount_options: json["mountOptions"].clone(),
         retains: json["reclaimPolicy"] == "Retain",
         waits_for_consumer: json["volumeBindingMode"] == "WaitForFirstConsumer",
+        allows_growth: json["allowVolumeExpansion"] == true,
         delete_after: unmoor_api::marks::delete_after(json).map(String::from),
         waiting_for: annotation(json, WAITING_ANNOTATION),
     }))
@@ -187,16 +213,14 @@ pub(super) fn lease(json: &Value) -> Facts {
 
 /// Kubernetes names the provisioner on a claim once no existing volume fits it.
 pub(super) fn request(json: &Value) -> Option<Box<Request>> {
-    (json["metadata"]["annotations"]["volume.kubernetes.io/storage-provisioner"] == PROVISIONER)
-        .then_some(())?;
+    let provisioner = text(&json["metadata"]["annotations"]["volume.kubernetes.io/storage-provisioner"]);
+    PROVISIONERS.contains(&provisioner).then_some(())?;
     let spec = &json["spec"];
     Some(Box::new(Request {
         class: class_name(json).into(),
         node: annotation(json, SELECTED_NODE),
         mode: VolumeMode::deserialize(&spec["volumeMode"]).unwrap_or_default(),
-        bytes: Size::deserialize(&spec["resources"]["requests"]["storage"])
-            .ok()
-            .and_then(|size| size.bytes()),
+        bytes: bytes(&spec["resources"]["requests"]["storage"]),
         access_modes: items(&spec["accessModes"]).map(|mode| text(mode).to_owned()).collect(),
         unsupported: ["selector", "dataSource", "dataSourceRef"]
             .into_iter()

@@ -26,7 +26,7 @@ pub(crate) use movement::{ABOUT_TO_START, plan as plan_movement, report};
 pub(crate) use mover::plan as plan_mover;
 pub(crate) use route::{find_file_system, within};
 use unmoor_api::LabelOperator;
-use unmoor_api::names::{MOVER_LABEL, OPERATOR_NAMESPACE};
+use unmoor_api::names::{MOVER_LABEL};
 
 use crate::index::{Link, Look, Object, Query, Requirement, Scope, kinds};
 use crate::snapshot::{Objects, Seen, View};
@@ -43,7 +43,7 @@ pub(crate) fn live_movers(view: &View, look: Look) -> Seen<Vec<Arc<Object>>> {
 
 /// The pods of one DataMover, or of all.
 fn workers(mover: Option<&str>, view: &View) -> Seen<Objects> {
-    let mut query = Query::new(&kinds::POD, Scope::All, Look::Cached).within(OPERATOR_NAMESPACE);
+    let mut query = Query::new(&kinds::POD, Scope::All, Look::Cached).within(view.home());
     let operator = if mover.is_some() { LabelOperator::In } else { LabelOperator::Exists };
     query.labels.push(Requirement {
         key: MOVER_LABEL.to_owned(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use unmoor_api::names::{ACCEPTED_ANNOTATION, MOVEMENT_FINALIZER, OPERATOR_NAMESPACE};
+use unmoor_api::names::{ACCEPTED_ANNOTATION, MOVEMENT_FINALIZER};
 use unmoor_api::{
     Finding, MicroTime, MovementResult, MovementState, MovementStatus, Reason, Route, WorkerRef,
 };
@@ -99,7 +99,7 @@ fn next(object: &Object, movement: &Movement, view: &View) -> Seen<Next> {
         return Ok(Next::End(MovementResult::Invalid, message.to_owned()));
     }
     if let Some(assigned) = &status.worker {
-        let pod = view.get(&kinds::POD, OPERATOR_NAMESPACE, &assigned.name, Look::Live)?;
+        let pod = view.get(&kinds::POD, view.home(), &assigned.name, Look::Live)?;
         // Only a pod that is gone, or has ended, is known not to be copying.
         if let Some(pod) = pod
             .filter(|pod| *pod.uid == assigned.uid && pod.crew().is_none_or(|(mounts, _)| !mounts.finished))

@@ -1,6 +1,6 @@
 //! Keeps a DataMover's DaemonSet, and says what its rollout waits for.
 
-use unmoor_api::names::{FILE_SYSTEM_FINALIZER, OPERATOR_NAMESPACE, SOURCE_LABEL, TEMPLATE_LABEL};
+use unmoor_api::names::{FILE_SYSTEM_FINALIZER, SOURCE_LABEL, TEMPLATE_LABEL};
 use unmoor_api::{DataMoverSpec, Finding, MoverStatus, Reason};
 
 use super::file_system::overlap;
@@ -24,7 +24,7 @@ struct Rollout {
 
 pub fn plan(name: &str, view: &View) -> Plan {
     let Ok(found) = view.get(&kinds::MOVER, "", name, Look::Live) else { return Plan::default() };
-    let daemon_set = view.get(&kinds::DAEMON_SET, OPERATOR_NAMESPACE, &daemon_set_name(name), Look::Live);
+    let daemon_set = view.get(&kinds::DAEMON_SET, view.home(), &daemon_set_name(name), Look::Live);
     // The garbage collector does this too, but learns of a new kind only after half a minute.
     let owner = |daemon_set: &Object| {
         daemon_set.parents.iter().find(|parent| parent.kind == *kinds::MOVER).map(|parent| parent.uid.clone())
@@ -81,7 +81,7 @@ fn roll_out(
     let (body, digest) = template::daemon_set(name, spec, mounts);
     let mut rollout = Rollout::default();
     let Some(daemon_set) = daemon_set else {
-        rollout.work.actions.push(template::create(object, name, body));
+        rollout.work.actions.push(template::create(object, name, body, view));
         return Ok(rollout);
     };
     let about = |reason: Reason, message: &str| finding::about(reason, daemon_set, message);
@@ -135,8 +135,8 @@ fn mounts(view: &View) -> Seen<Vec<Mounted>> {
     let mut mounts = Vec::new();
     for object in view.all(&kinds::FILE_SYSTEM, Look::Live)?.iter() {
         let Some(spec) = object.file_system().map(|facts| &facts.spec) else { continue };
-        let name = Pair::of_workers(object.name()).claim();
-        let claim = view.get(&kinds::SHARED_CLAIM, OPERATOR_NAMESPACE, &name, Look::Live)?;
+        let name = Pair::of_workers(object.name(), view).claim();
+        let claim = view.get(&kinds::SHARED_CLAIM, view.home(), &name, Look::Live)?;
         if claim.is_some_and(|claim| {
             !claim.terminating
                 && claim.claim().is_some_and(|facts| facts.is_bound)

@@ -3,12 +3,13 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 use unmoor_api::names::{
-    FILE_SYSTEM_LABEL, MODE_LABEL, NAMESPACE_LABEL, OPERATOR_NAMESPACE, SOURCE_LABEL, VOLUME_UID_LABEL,
+    FILE_SYSTEM_LABEL, MODE_LABEL, NAMESPACE_LABEL, SOURCE_LABEL, VOLUME_UID_LABEL,
 };
 use unmoor_api::{AccessMode, SharedFileSystemSpec};
 
 use crate::action::Action;
 use crate::index::{Key, Object};
+use crate::snapshot::View;
 
 /// Kubernetes wants a size, and nothing enforces it.
 const CAPACITY: &str = "1";
@@ -21,10 +22,10 @@ pub struct Pair {
 }
 
 impl Pair {
-    pub fn of_workers(file_system: &str) -> Pair {
+    pub fn of_workers(file_system: &str, view: &View) -> Pair {
         Pair {
             file_system: file_system.to_owned(),
-            namespace: OPERATOR_NAMESPACE.to_owned(),
+            namespace: view.home().to_owned(),
             mode: AccessMode::ReadWriteMany,
         }
     }

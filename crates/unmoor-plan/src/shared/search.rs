@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use unmoor_api::names::{MOVER_LABEL, OPERATOR_NAMESPACE, ROOT_LABEL};
+use unmoor_api::names::{MOVER_LABEL, ROOT_LABEL};
 use unmoor_api::{Finding, Reason, WorkerRef};
 
 use super::pair::Pair;
@@ -25,7 +25,7 @@ pub struct Search<'a> {
 impl Search<'_> {
     /// A ready worker, and whether it is a spare. `uid` spreads movements over the nodes.
     pub fn best(&self, uid: &str, view: &View) -> Seen<Option<(WorkerRef, bool)>> {
-        let (workers, claims) = (super::workers(None, view)?, Vec::from_iter(self.claims()));
+        let (workers, claims) = (super::workers(None, view)?, Vec::from_iter(self.claims(view)));
         let able = workers.iter().filter_map(|pod| {
             let (mounts, Crew::Worker { node, idle: None }) = pod.crew()? else { return None };
             let is_spare = self.is_its_spare(pod);
@@ -69,15 +69,15 @@ impl Search<'_> {
     }
 
     pub fn is_worker_coming(&self, view: &View) -> Seen<bool> {
-        for claim in self.claims() {
-            let found = view.get(&kinds::SHARED_CLAIM, OPERATOR_NAMESPACE, &claim, Look::Live)?;
+        for claim in self.claims(view) {
+            let found = view.get(&kinds::SHARED_CLAIM, view.home(), &claim, Look::Live)?;
             if found.is_none_or(|claim| claim.terminating) {
                 return Ok(false);
             }
         }
         for mover in self.movers {
             let found =
-                view.get(&kinds::DAEMON_SET, OPERATOR_NAMESPACE, &daemon_set_name(mover.name()), Look::Live)?;
+                view.get(&kinds::DAEMON_SET, view.home(), &daemon_set_name(mover.name()), Look::Live)?;
             let crew = found.as_ref().and_then(|found| found.crew());
             if !matches!(crew, Some((_, Crew::DaemonSet { wanted: Some(0), .. }))) {
                 return Ok(true);
@@ -86,8 +86,8 @@ impl Search<'_> {
         Ok(false)
     }
 
-    fn claims(&self) -> impl Iterator<Item = String> {
-        self.file_systems.iter().map(|name| Pair::of_workers(name).claim())
+    fn claims(&self, view: &View) -> impl Iterator<Item = String> {
+        self.file_systems.iter().map(|name| Pair::of_workers(name, view).claim())
     }
 
     fn is_its_spare(&self, pod: &Object) -> bool {

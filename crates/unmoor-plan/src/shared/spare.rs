@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
-use unmoor_api::names::{MOVER_LABEL, OPERATOR_NAMESPACE};
+use unmoor_api::names::{MOVER_LABEL};
 use unmoor_api::{DataMoverSpec, LabelOperator};
 
 use super::pair::Pair;
@@ -36,7 +36,7 @@ pub fn due(movers: &[Arc<Object>]) -> Option<Timestamp> {
 
 /// The DaemonSets of the spares of the DataMover with this name.
 pub fn daemon_sets(mover: &str, view: &View) -> Seen<Vec<Arc<Object>>> {
-    let mut query = Query::new(&kinds::DAEMON_SET, Scope::All, Look::Live).within(OPERATOR_NAMESPACE);
+    let mut query = Query::new(&kinds::DAEMON_SET, Scope::All, Look::Live).within(view.home());
     query.labels.push(Requirement {
         key: MOVER_LABEL.to_owned(),
         operator: LabelOperator::Exists,
@@ -57,7 +57,7 @@ pub fn upkeep(mover: &Object, spec: &DataMoverSpec, mounts: &[Mounted], view: &V
     let (mut unwanted, mut actions) = (daemon_sets(mover.name(), view)?, Vec::new());
     for file_systems in wanted {
         let mount =
-            |name: &String| mounts.iter().find(|it| it.claim == Pair::of_workers(name).claim()).cloned();
+            |name: &String| mounts.iter().find(|it| it.claim == Pair::of_workers(name, view).claim()).cloned();
         let Some(own) = file_systems.iter().map(mount).collect::<Option<Vec<Mounted>>>() else { continue };
         let crew = crew(mover.name(), file_systems);
         let (body, digest) = template::daemon_set(&crew, spec, &own);
@@ -66,7 +66,7 @@ pub fn upkeep(mover: &Object, spec: &DataMoverSpec, mounts: &[Mounted], view: &V
             match unwanted.extract_if(.., |found| found.label(MOVER_LABEL) == Some(&crew)).next() {
                 Some(found) => is_outdated(&found).then(|| Action::set_spec(&found, &body)),
                 // With nothing to leave out, a spare would be stuck too.
-                None => (own.len() < mounts.len()).then(|| template::create(mover, &crew, body)),
+                None => (own.len() < mounts.len()).then(|| template::create(mover, &crew, body, view)),
             },
         );
     }

@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 use unmoor_api::DataMoverSpec;
 use unmoor_api::names::{
-    API_VERSION, MOVER_LABEL, MOVER_NAME, OPERATOR_NAMESPACE, ROOT_LABEL, TEMPLATE_LABEL, WORKER_MOUNTS,
+    API_VERSION, MOVER_LABEL, MOVER_NAME, ROOT_LABEL, TEMPLATE_LABEL, WORKER_MOUNTS,
 };
 
 use crate::action::Action;
 use crate::index::{Key, Object, kinds};
+use crate::snapshot::View;
 
 /// To start a copy as another user, and to stop it.
 const CAPABILITIES: [&str; 3] = ["SETUID", "SETGID", "KILL"];
@@ -25,10 +26,10 @@ pub fn daemon_set_name(crew: &str) -> String {
     format!("{MOVER_NAME}-{}", crew.replace('_', "-"))
 }
 
-pub fn create(mover: &Object, crew: &str, spec: Value) -> Action {
+pub fn create(mover: &Object, crew: &str, spec: Value, view: &View) -> Action {
     let owner = json!({"apiVersion": API_VERSION, "kind": mover.kind.name(), "name": mover.name(), "uid": mover.uid, "controller": true});
     let metadata = json!({
-        "namespace": OPERATOR_NAMESPACE, "name": daemon_set_name(crew), "labels": {MOVER_LABEL: crew}, "ownerReferences": [owner],
+        "namespace": view.home(), "name": daemon_set_name(crew), "labels": {MOVER_LABEL: crew}, "ownerReferences": [owner],
     });
     Action::create_from(&kinds::DAEMON_SET, json!({"metadata": metadata, "spec": spec}))
 }
@@ -54,7 +55,7 @@ pub fn daemon_set(crew: &str, spec: &DataMoverSpec, mounts: &[Mounted]) -> (Valu
         if spec.allow_root { (&["mover", "--allow-root"], &ROOT_CAPABILITIES) } else { (&["mover"], &[]) };
     let logs = spec.log_format.iter().flat_map(|format| ["--log-format", format]);
     let arguments: Vec<&str> = arguments.iter().copied().chain(logs).collect();
-    let pod = json!({
+    let mut pod = json!({
         "serviceAccountName": MOVER_NAME,
         "nodeSelector": spec.node_selector,
         "tolerations": spec.tolerations,
@@ -76,6 +77,9 @@ pub fn daemon_set(crew: &str, spec: &DataMoverSpec, mounts: &[Mounted]) -> (Valu
             },
         }],
     });
+    if let Some(label) = &spec.se_linux_type {
+        pod["securityContext"] = json!({"seLinuxOptions": {"type": label}});
+    }
     let digest = Key::of(&pod.to_string()).to_string();
     let labels = json!({MOVER_LABEL: crew, TEMPLATE_LABEL: digest, ROOT_LABEL: spec.allow_root.to_string()});
     let daemon_set = json!({

@@ -7,7 +7,7 @@ mod survey;
 use std::sync::Arc;
 
 use unmoor_api::names::{
-    AGGREGATE_LABEL, FILE_SYSTEM_LABEL, KEEP_ANNOTATION, MOVER_LABEL, NAMESPACE_LABEL, OPERATOR_NAMESPACE,
+    AGGREGATE_LABEL, FILE_SYSTEM_LABEL, KEEP_ANNOTATION, MOVER_LABEL, NAMESPACE_LABEL,
     POLICY_DEFINITION, POLICY_ROLE_PREFIX, UNINSTALLING_ANNOTATION, agent_lease,
 };
 
@@ -104,6 +104,10 @@ impl Uninstall {
                     work.add(Volume::of(object).map_or(Ok(Work::default()), |volume| let_go(&volume, view))?);
                 }
                 work.add(remove_workers(view)?);
+                // The garbage collector may not notice owners that go with their definition.
+                if !view.all(&kinds::STORAGE_NODE, Look::Live)?.is_empty() {
+                    work.add(remove(view.list(&volume::capacities(view))?.iter()));
+                }
                 Ok(work)
             }
             Stage::Marks => {
@@ -142,7 +146,7 @@ fn remove<'a>(objects: impl Iterator<Item = &'a Arc<Object>>) -> Work {
 
 /// What is there of all that `unmoor crds` prints.
 fn installed(view: &View) -> Seen<Vec<Arc<Object>>> {
-    let manifests = [unmoor_api::definitions(), unmoor_api::admission_policies()].concat();
+    let manifests = unmoor_api::manifests(&view.inputs.home);
     let find = |manifest: &serde_json::Value| {
         let kind = Kind::new(text(&manifest["apiVersion"]), text(&manifest["kind"]));
         view.get(&kind, "", text(&manifest["metadata"]["name"]), Look::Live).transpose()
@@ -183,7 +187,7 @@ fn let_go(volume: &Volume, view: &View) -> Seen<Work> {
 /// The movers' DaemonSets, and then the claims and volumes through which they had each file system.
 fn remove_workers(view: &View) -> Seen<Work> {
     let at_home = |kind: &Kind, label: &str| -> Seen<Vec<Arc<Object>>> {
-        let all = view.list(&Query::new(kind, Scope::All, Look::Live).within(OPERATOR_NAMESPACE))?;
+        let all = view.list(&Query::new(kind, Scope::All, Look::Live).within(view.home()))?;
         Ok(all.iter().filter(|found| found.label(label).is_some()).cloned().collect())
     };
     let has_movers = !view.all(&kinds::MOVER, Look::Live)?.is_empty();
@@ -192,7 +196,7 @@ fn remove_workers(view: &View) -> Seen<Work> {
     if going.is_empty() {
         let is_theirs = |found: &&Arc<Object>| {
             found.label(FILE_SYSTEM_LABEL).is_some()
-                && found.label(NAMESPACE_LABEL) == Some(OPERATOR_NAMESPACE)
+                && found.label(NAMESPACE_LABEL) == Some(view.home())
         };
         going.extend(view.all(&kinds::VOLUME, Look::Live)?.iter().filter(is_theirs).cloned());
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use unmoor_api::names::{DEVICE_FINALIZER, FILE_SYSTEM_LABEL, OPERATOR_NAMESPACE};
+use unmoor_api::names::{DEVICE_FINALIZER, FILE_SYSTEM_LABEL};
 use unmoor_api::{Finding, Reason, readable_size};
 
 use super::{Uninstall, installed, marks, policy_roles, retain};
@@ -30,7 +30,7 @@ impl Uninstall {
         for object in lists.into_iter().collect::<Seen<Vec<_>>>()?.iter().flat_map(|all| all.iter()) {
             protected += usize::from(object.protection().is_some());
             restored += usize::from(survey.note_cover(object, view)?);
-            survey.note_leftovers(object);
+            survey.note_leftovers(object, view);
             survey.note_pending(object, view)?;
         }
         // An earlier run may have taken the trash's marks off already.
@@ -49,7 +49,8 @@ impl Uninstall {
             survey.kept.push(format!("{}: it is set to Retain, since {cause}", describe(volume)));
         }
         let installed = installed(view)?;
-        let definitions = installed.iter().filter(|found| found.kind == *kinds::DEFINITION).count();
+        let [definitions, drivers] = [&kinds::DEFINITION, &kinds::DRIVER]
+            .map(|kind| installed.iter().filter(|found| found.kind == **kind).count());
         for (count, change) in [
             (
                 view.all(&kinds::LOCAL_VOLUME, Look::Live)?.len(),
@@ -59,7 +60,8 @@ impl Uninstall {
             (marks::sweep(&self.kinds, view)?.len(), "objects to take unmoor's finalizers and marks off"),
             (restored, "bound volumes to give their reclaim policy Delete back"),
             (policy_roles(view)?.len(), "roles of policies to delete"),
-            (installed.len() - definitions, "admission policies and bindings to delete"),
+            (installed.len() - definitions - drivers, "admission policies and bindings to delete"),
+            (drivers, "CSIDrivers to delete"),
             (definitions, "definitions to delete, with their objects"),
         ] {
             survey.changes.extend((count > 0).then(|| format!("{change}: {count}")));
@@ -127,7 +129,7 @@ impl Survey {
         Ok(gets_delete_back)
     }
 
-    fn note_leftovers(&mut self, object: &Object) {
+    fn note_leftovers(&mut self, object: &Object, view: &View) {
         let held = Volume::of(object).filter(|_| object.has_finalizer(DEVICE_FINALIZER));
         let held = held.map(|volume| (volume.spec.node_name.as_str(), volume.leftover()));
         let listed = object
@@ -142,7 +144,7 @@ impl Survey {
         }
         if object.claim().is_some()
             && object.label(FILE_SYSTEM_LABEL).is_some()
-            && object.namespace() != OPERATOR_NAMESPACE
+            && object.namespace() != view.home()
         {
             self.kept.push(format!("{object} and its volume, which go on working without unmoor"));
         }

@@ -12,6 +12,10 @@ use crate::index::{LocalVolume, Object};
 /// Devices end on a whole block, and a claim must get no less than it asked for.
 const BLOCK_BYTES: u64 = 4096;
 
+fn bytes(size: &Size) -> Option<u64> {
+    size.bytes().filter(|bytes| *bytes > 0)?.checked_next_multiple_of(BLOCK_BYTES)
+}
+
 #[derive(Clone, Copy)]
 pub struct Volume<'a> {
     pub object: &'a Object,
@@ -41,8 +45,6 @@ impl<'a> Volume<'a> {
     }
 
     pub(crate) fn source(&self) -> Option<Source> {
-        let bytes =
-            |size: &Size| size.bytes().filter(|bytes| *bytes > 0)?.checked_next_multiple_of(BLOCK_BYTES);
         match (&self.spec.sparse_loop_device, &self.spec.raw_block_device, &self.spec.lvm_logical_volume) {
             (Some(file), None, None) => {
                 Some(Source::File { bytes: bytes(&file.size)?, allocated: file.allocated })
@@ -55,12 +57,21 @@ impl<'a> Volume<'a> {
         }
     }
 
+    pub(crate) fn grow_to(&self) -> Option<u64> {
+        self.spec.grow_to.as_ref().map(|size| bytes(size).unwrap_or(u64::MAX))
+    }
+
     pub(crate) fn report(&self) -> Option<&'a AgentReport> {
         self.status.agent.as_ref().filter(|report| *report.uid == *self.object.uid)
     }
 
     pub(crate) fn device(&self) -> Option<&'a ReadyDevice> {
         self.report()?.device.as_ref()
+    }
+
+    /// Whether an agent has made or taken storage for this very object, as far as the cluster knows.
+    pub(crate) fn has_storage(&self) -> bool {
+        self.device().is_some() || (self.facts.data.is_some() && self.report().is_some())
     }
 
     /// Whether the agent's report is of the present spec.

@@ -5,6 +5,8 @@
 //! delete ─▶ claim gone ─▶ PersistentVolume gone ─▶ order ─▶ agent releases ─▶ finalizer off
 //! ```
 
+mod capacity;
+mod growth;
 mod local;
 mod node;
 mod provision;
@@ -15,6 +17,7 @@ mod report;
 mod unpublished;
 mod upkeep;
 
+pub(crate) use capacity::capacities;
 pub use local::{Order, Source, Volume};
 pub(crate) use node::plan as plan_node;
 pub(crate) use provision::plan as plan_claim;

@@ -1,13 +1,23 @@
 //! Whether a node's agent is there, and when its StorageNode may go.
 
-use unmoor_api::names::{OPERATOR_NAMESPACE, agent_lease};
+use unmoor_api::names::{agent_lease};
 use unmoor_api::{Finding, Reason, StorageNodeSpec, StorageNodeStatus};
 
-use super::Volume;
+use super::{Volume, capacity};
 use crate::action::{Action, Plan};
 use crate::finding::{self, Conditions, SHOWN};
 use crate::index::{Link, Look, Object, Query, Scope, StorageNode, kinds};
 use crate::snapshot::{Seen, View};
+
+pub const HOSTNAME: &str = "kubernetes.io/hostname";
+const LAST_SAID: &str = "its agent last said that it";
+const NOT_RUNNING: &str = "its agent is not running";
+
+/// The scheduler matches volumes and room against a node's labels only, and this one need not be its name.
+pub fn host_label(name: &str, view: &View) -> Seen<String> {
+    let node = view.get(&kinds::NODE, "", name, Look::Cached)?;
+    Ok(node.as_ref().and_then(|node| node.label(HOSTNAME)).unwrap_or(name).to_owned())
+}
 
 pub fn plan(name: &str, view: &View) -> Plan {
     let Ok(found) = view.get(&kinds::STORAGE_NODE, "", name, Look::Cached) else { return Plan::default() };
@@ -19,10 +29,17 @@ pub fn plan(name: &str, view: &View) -> Plan {
     let mut blockers: Vec<Finding> =
         view.probe(&kinds::CLAIM).err().map(|unknown| *unknown).into_iter().collect();
     let mut plan = Plan::default();
-    match attend(object, node, view, &mut plan) {
-        Ok(absence) => blockers.splice(..0, absence).for_each(drop),
+    let attended = attend(object, node, view, &mut plan).and_then(|absence| {
+        let has_agent = absence.is_none();
+        blockers.splice(..0, absence);
+        capacity::writes(object, node, has_agent, view)
+    });
+    match attended {
+        Ok(writes) => plan.actions.extend(writes),
         Err(unknown) => blockers.push(*unknown),
     }
+    let refusals = view.refusals().filter(|(target, _)| target.kind == *kinds::OWN_CAPACITY);
+    blockers.extend(refusals.map(|(_, refusal)| refusal));
     let (earlier, now) = (&node.status, view.inputs.now);
     let conditions = Conditions { earlier: &earlier.conditions, generation: object.generation, now };
     let summary = finding::summary(&blockers).unwrap_or(("AgentRunning", String::new()));
@@ -55,7 +72,7 @@ fn attend(object: &Object, node: &StorageNode, view: &View, plan: &mut Plan) -> 
         let spec = StorageNodeSpec { abandoned };
         plan.actions.extend((spec != node.spec).then(|| Action::set_spec(object, &spec)));
     }
-    let lease = view.get(&kinds::AGENT_LEASE, OPERATOR_NAMESPACE, &agent_lease(name), Look::Live)?;
+    let lease = view.get(&kinds::AGENT_LEASE, view.home(), &agent_lease(name), Look::Live)?;
     if let Some(expires) = view.held_until(&agent_lease(name))? {
         plan.wake_by(expires);
         return Ok(None);
@@ -68,10 +85,10 @@ fn attend(object: &Object, node: &StorageNode, view: &View, plan: &mut Plan) -> 
     {
         plan.actions.extend(Action::delete(lease.as_deref().unwrap_or(object)));
     }
-    let message = if node_is_gone {
-        "its agent is not running, and the Node is gone"
-    } else {
-        "its agent is not running"
+    let message = match node.status.agent_trouble.as_str() {
+        _ if node_is_gone => format!("{NOT_RUNNING}, and the Node is gone"),
+        "" => NOT_RUNNING.to_owned(),
+        trouble => format!("{LAST_SAID} {trouble}"),
     };
     Ok(Some(finding::about(Reason::AgentUnreachable, object, message)))
 }
@@ -96,7 +113,8 @@ pub fn absence(name: &str, view: &View) -> Option<Finding> {
 
 pub fn unreachable(volume: &Volume, view: &View) -> Option<Finding> {
     let mut finding = absence(&volume.spec.node_name, view)?;
-    finding.message += "; start `unmoor agent` there";
+    let has_said_why = finding.message.starts_with(LAST_SAID);
+    finding.message += if has_said_why { "; mend that" } else { "; start `unmoor agent` there" };
     if volume.object.terminating {
         finding.message +=
             &format!(", or give the node up: unmoor abandon localvolume/{}", volume.object.name());

@@ -1,7 +1,7 @@
 //! Gives a claim a LocalVolume on the node that the scheduler chose, or has it choose again.
 
 use serde_json::json;
-use unmoor_api::names::{PROVISIONER, WAITING_ANNOTATION};
+use unmoor_api::names::WAITING_ANNOTATION;
 use unmoor_api::{ClaimRef, Finding, LocalVolumeSpec, Reason, Size};
 
 use super::{Volume, node};
@@ -89,7 +89,7 @@ fn spec(claim: &Object, request: &Request, view: &View) -> Seen<Option<LocalVolu
         .as_ref()
         .and_then(|class| class.class())
         .ok_or_else(|| bad_class("does not exist; create it"))?;
-    if class.provisioner != PROVISIONER {
+    if !class.is_ours() {
         return Ok(None);
     }
     if let Some(field) = request.unsupported {

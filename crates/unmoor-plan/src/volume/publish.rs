@@ -2,18 +2,16 @@
 
 use serde_json::{Value, json};
 use unmoor_api::names::{
-    DATA_ANNOTATION, DATA_LABEL, OWNER_UID_LABEL, PROVISIONER, PUBLISHED_ANNOTATION, VOLUME_FINALIZER,
+    DATA_ANNOTATION, DATA_LABEL, OWNER_UID_LABEL, DRIVER, PUBLISHED_ANNOTATION, VOLUME_FINALIZER,
 };
 use unmoor_api::{Finding, ReadyDevice, Reason, Size, VolumeMode};
 
-use super::{Volume, node, reclaim, release, upkeep};
+use super::{Volume, growth, node, reclaim, release, upkeep};
 use crate::action::Action;
 use crate::finding;
 use crate::index::{ANY_FILE_SYSTEM, Look, Object, kinds};
 use crate::sequence::Work;
 use crate::snapshot::{Seen, View};
-
-const HOSTNAME: &str = "kubernetes.io/hostname";
 
 /// What is to be done for a volume that is not being deleted. `published` has its name.
 pub fn work(volume: &Volume, published: Option<&Object>, view: &View) -> Work {
@@ -25,7 +23,11 @@ pub fn work(volume: &Volume, published: Option<&Object>, view: &View) -> Work {
     };
     work.waiting_for.extend(node::wait_for_agent(volume, view));
     work.actions.extend(ours.and_then(|ours| upkeep::next(volume, ours)));
-    let Some(device) = volume.device() else { return work };
+    let growing = ours.filter(|_| work.actions.is_empty()).and_then(|ours| growth::next(volume, ours, view));
+    let Some(device) = volume.device() else {
+        work.actions.extend(growing);
+        return work;
+    };
     // Without the marks it stays a trial, whose deletion keeps the data by default.
     if published.is_none() && volume.has_earlier_data() && volume.named_claim().is_none() {
         work.waiting_for.push(no_claim_named(volume));
@@ -42,7 +44,7 @@ pub fn work(volume: &Volume, published: Option<&Object>, view: &View) -> Work {
             Ok(manifest) => work.actions.push(Action::create_from(&kinds::VOLUME, manifest)),
             Err(trouble) => work.waiting_for.insert(0, *trouble),
         },
-        _ => work.actions.extend(marks),
+        _ => work.actions.extend(marks.or(growing)),
     }
     work
 }
@@ -85,9 +87,7 @@ fn manifest(volume: &Volume, device: &ReadyDevice, view: &View) -> Seen<Value> {
         let message = "does not exist; create it".to_owned();
         finding::named(Reason::InvalidClass, &kinds::CLASS, "", &spec.storage_class_name, message)
     })?;
-    // The scheduler matches a volume against a node's labels only, and this one need not be its name.
-    let node = view.get(&kinds::NODE, "", &spec.node_name, Look::Cached)?;
-    let host = node.as_ref().and_then(|node| node.label(HOSTNAME)).unwrap_or(&spec.node_name);
+    let host = node::host_label(&spec.node_name, view)?;
 
     let template = spec.template.clone().unwrap_or_default();
     let [mut labels, mut annotations] = ["labels", "annotations"].map(|field| {
@@ -101,7 +101,7 @@ fn manifest(volume: &Volume, device: &ReadyDevice, view: &View) -> Seen<Value> {
     body["storageClassName"] = json!(spec.storage_class_name);
     body["persistentVolumeReclaimPolicy"] = json!("Retain");
     body["local"] = json!({"path": device.path});
-    let on_host = json!({"key": HOSTNAME, "operator": "In", "values": [host]});
+    let on_host = json!({"key": node::HOSTNAME, "operator": "In", "values": [host]});
     body["nodeAffinity"] = json!({"required": {"nodeSelectorTerms": [{"matchExpressions": [on_host]}]}});
     if spec.mode == VolumeMode::Filesystem {
         body["local"]["fsType"] = json!(ANY_FILE_SYSTEM);
@@ -118,7 +118,7 @@ fn manifest(volume: &Volume, device: &ReadyDevice, view: &View) -> Seen<Value> {
             "apiVersion": "v1", "kind": "PersistentVolumeClaim", "namespace": namespace, "name": claim_name, "uid": uid,
         });
         if provisioned_for.is_some() {
-            annotations["pv.kubernetes.io/provisioned-by"] = json!(PROVISIONER);
+            annotations["pv.kubernetes.io/provisioned-by"] = json!(if class.is_ours() { &class.provisioner } else { DRIVER });
             let request = claim.as_ref().and_then(|claim| claim.claim()?.request.as_ref());
             body["accessModes"] =
                 request.map_or(body["accessModes"].clone(), |asked| json!(asked.access_modes));

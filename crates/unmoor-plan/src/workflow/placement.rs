@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use unmoor_api::{Reason, Size, StorageNodeStatus, readable_size};
+use unmoor_api::{Reason, readable_size};
 
 use super::Directive;
 use super::job::Job;
 use crate::finding;
-use crate::index::{Look, Query, Scope, kinds};
+use crate::index::{Look, Query, Scope, StorageNode, kinds};
 use crate::snapshot::{Seen, View};
 
 /// The bytes that new storage needs, by volume group. Files have none.
@@ -39,17 +39,10 @@ pub fn dictated(job: &Job) -> Seen<Option<String>> {
 }
 
 /// The least that would be left of each of a node's pools, if all fits.
-fn spare(status: &StorageNodeStatus, needs: &Needs, when_empty: bool) -> Option<u64> {
+fn spare(node: &StorageNode, needs: &Needs, when_empty: bool) -> Option<u64> {
     let left = |(group, bytes): (&Option<String>, &u64)| {
-        let (free, size) = match group {
-            None => (&status.sparse_free, &status.sparse_size),
-            Some(name) => status
-                .volume_groups
-                .iter()
-                .find(|found| found.name == *name)
-                .map(|found| (&found.free, &found.size))?,
-        };
-        Size::Text(if when_empty { size } else { free }.clone()).bytes()?.checked_sub(*bytes)
+        let pool = node.pool(group.as_deref())?;
+        if when_empty { pool.size } else { pool.free }.checked_sub(*bytes)
     };
     needs.iter().map(left).min().flatten()
 }
@@ -72,18 +65,18 @@ pub fn could_ever_fit(needs: &Needs, only: Option<&str>, view: &View) -> Seen<bo
     Ok(nodes
         .iter()
         .filter_map(|node| node.storage_node())
-        .any(|node| spare(&node.status, needs, true).is_some()))
+        .any(|node| spare(node, needs, true).is_some()))
 }
 
 pub fn roomiest(needs: &Needs, view: &View) -> Seen<String> {
     let nodes = view.all(&kinds::STORAGE_NODE, Look::Cached)?;
     let able = nodes.iter().filter_map(|object| {
-        let status = &object.storage_node()?.status;
-        let is_ready = status
+        let node = object.storage_node()?;
+        let is_ready = node.status
             .conditions
             .iter()
             .any(|condition| condition.type_ == "Ready" && condition.status == "True");
-        Some((spare(status, needs, false).filter(|_| is_ready)?, object.name()))
+        Some((spare(node, needs, false).filter(|_| is_ready)?, object.name()))
     });
     let message = || format!("no node with a running agent has room for {}", describe(needs));
     able.max()

@@ -42,7 +42,7 @@ pub struct Shared {
 impl Shared {
     fn inputs(&self, subject: &Subject, failures: Vec<Failure>) -> Inputs {
         let local = self.hands.as_ref().map(|hands| hands.local(subject));
-        Inputs { now: Timestamp::now(), failures, last_seen: None, local }
+        Inputs { failures, local, ..self.live.discovery().inputs() }
     }
 }
 

@@ -131,7 +131,7 @@ impl Index {
 
     /// Runs a pure function on what is cached. It starts no watch.
     pub fn view<T>(&self, run: impl FnOnce(&View) -> T) -> T {
-        run(&View::new(self, &Inputs { now: Timestamp::now(), ..Inputs::default() }))
+        run(&View::new(self, &self.discovery.inputs()))
     }
 
     /// Plans a subject, and wakes it whenever something that the plan read changes, or has changed meanwhile.

@@ -73,7 +73,7 @@ impl Task {
         let fill = |page: Vec<Object>| {
             self.index.share(page).into_iter().for_each(|object| drop(table.insert(object)))
         };
-        let filter = Filter::from(self.index.duty.share_of(&self.kind));
+        let filter = Filter::of(self.index.duty.share_of(&self.kind), self.index.discovery.api().home());
         let mut version =
             resource.list(api, &filter, &self.fields, fill).await.map_err(|e| resource.unseen("list", &e))?;
         // A list that cannot be kept current is not published.

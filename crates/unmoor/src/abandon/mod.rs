@@ -39,7 +39,7 @@ impl Session {
 
     /// Does one round of the operator's work, since it may be down, or lack the rights that the user has.
     async fn plan_once(&self, subject: &Subject, wanted: impl Fn(&Action) -> bool) -> Result<bool> {
-        let draft = self.live.draft(subject, &Inputs { now: Timestamp::now(), ..Inputs::default() }).await;
+        let draft = self.live.draft(subject).await;
         let Some(confirmation) = draft.confirm(wanted) else { return Ok(false) };
         let (approved, oldest_read, ()) = self.live.confirm(confirmation, async {}).await;
         let written = self.send(&approved, &self.fresh_since(oldest_read)).await?;

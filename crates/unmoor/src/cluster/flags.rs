@@ -66,6 +66,8 @@ pub struct ClusterFlags {
     /// Give up on one request after this long, such as 5s [default and most: 65s]
     #[arg(long, global = true, value_name = "DURATION", value_parser = timeout)]
     pub(super) request_timeout: Option<Duration>,
+    #[command(flatten)]
+    pub home: crate::home::HomeFlag,
     // unmoor keeps no cache and asks for no compression, so these two have nothing to change.
     #[arg(long, global = true, hide = true)]
     cache_dir: Option<String>,

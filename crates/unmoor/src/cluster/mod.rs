@@ -33,7 +33,7 @@ impl ClusterFlags {
         let target = Target::choose(self)?;
         let namespace = given(&self.namespace).unwrap_or(&target.config.default_namespace).to_owned();
         let server = target.config.cluster_url.to_string().trim_end_matches('/').to_owned();
-        let mut api = Api::over(client::log_in(target).await?, limits);
+        let mut api = Api::over(client::log_in(target).await?, limits).at_home(self.home.given());
         if let Some(timeout) = self.request_timeout.filter(|timeout| !timeout.is_zero()) {
             api = api.with_timeout(timeout);
         }

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use futures::future::try_join_all;
 use serde::Deserialize;
 use serde_json::Value;
+use unmoor_api::Home;
 use unmoor_api::names::POLICY_DEFINITION;
 use unmoor_plan::text;
 use unmoor_runtime::{Api, Error, Lane};
@@ -13,6 +14,9 @@ use super::{job_path, plain_name};
 
 /// Each object is its `metadata`.
 pub struct Evidence {
+    pub home: Home,
+    /// The hook's own, or null.
+    pub job: Value,
     /// Helm's records of the release, in any namespace: Flux keeps them beside its HelmRelease.
     pub records: Result<Vec<Value>, Error>,
     /// `None` unless Argo CD tracks the hook's Job.
@@ -39,9 +43,11 @@ struct List {
 
 pub async fn gather(api: &Api, release: &str, revisions: RangeInclusive<u32>) -> Evidence {
     let definition = format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{POLICY_DEFINITION}");
+    let job = get(api, &job_path(api)).await.map(Option::unwrap_or_default);
+    let application = async { application(api, &job.clone()?).await };
     let (records, application, definition) =
-        tokio::join!(records(api, release, revisions), application(api), get(api, &definition));
-    Evidence { records, application, definition }
+        tokio::join!(records(api, release, revisions), application, get(api, &definition));
+    Evidence { home: api.home().clone(), job: job.unwrap_or_default(), records, application, definition }
 }
 
 /// A rollback brings back the hook of an earlier revision, so the present one may be any later one.
@@ -58,8 +64,7 @@ async fn records(api: &Api, release: &str, revisions: RangeInclusive<u32>) -> Re
     Ok(found)
 }
 
-async fn application(api: &Api) -> Result<Option<Application>, Error> {
-    let job = get(api, &job_path()).await?.unwrap_or_default();
+async fn application(api: &Api, job: &Value) -> Result<Option<Application>, Error> {
     let tracked =
         job["annotations"]["argocd.argoproj.io/tracking-id"].as_str().and_then(|id| id.split(':').next());
     let labelled =

@@ -1,12 +1,12 @@
 //! The chart's pre-delete hook. Whoever applies its manifest starts it, so that it runs is no consent.
 
+mod event;
 mod evidence;
 mod verdict;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow};
 use http::Method;
 use serde_json::json;
-use unmoor_api::names::OPERATOR_NAMESPACE;
 use unmoor_runtime::{Api, Lane, Limits};
 
 use crate::cluster::ClusterFlags;
@@ -30,34 +30,41 @@ pub struct Hook {
 }
 
 impl Hook {
-    /// Whether the uninstall is to go on. In doubt this fails, which stops the tool that would remove the rest.
-    pub async fn allows(&self, cluster: &ClusterFlags) -> Result<bool> {
+    /// Runs `uninstall` if it is to go on. In doubt this fails, which stops the tool that would remove the rest.
+    pub async fn guard(&self, cluster: &ClusterFlags, uninstall: impl Future<Output = Result<()>>) -> Result<()> {
         let (Some(release), Some(first), Some(last)) =
             (&self.hook_of, self.first_revision, self.last_revision)
         else {
-            return Ok(true);
+            return uninstall.await;
         };
         let api = cluster.connect(Limits::default()).await?.api;
-        match evidence::gather(&api, release, first..=last).await.verdict(release, last) {
-            Verdict::Removing => Ok(true),
+        let evidence = evidence::gather(&api, release, first..=last).await;
+        match evidence.verdict(release, last) {
+            Verdict::Removing => {
+                let Err(error) = uninstall.await else { return Ok(()) };
+                event::publish(&api, &evidence, &error).await;
+                Err(error)
+            }
             Verdict::Gone => {
                 terminal::line(PLAIN, "unmoor has been uninstalled already.");
-                Ok(false)
+                Ok(())
             }
             Verdict::Staying(why) => {
                 terminal::line(PLAIN, &format!("Nothing was uninstalled: {why}."));
                 // A Job cannot be changed, so this one would fail the next apply. Its pod stays, for the log.
-                remove(&api, &job_path(), "Orphan").await?;
-                give_up_rights(&api).await.map(|()| false)
+                remove(&api, &job_path(&api), "Orphan").await?;
+                give_up_rights(&api).await
             }
             Verdict::Unknown(why) => {
+                let error = anyhow!(
+                    "nothing was uninstalled: {why}. If unmoor is to go, run `unmoor uninstall` yourself, and \
+                     then remove the release again"
+                );
+                event::publish(&api, &evidence, &error).await;
                 if let Err(error) = give_up_rights(&api).await {
                     terminal::warning(&format!("{error:#}"));
                 }
-                bail!(
-                    "nothing was uninstalled: {why}. If unmoor is to go, run `unmoor uninstall` yourself, and \
-                     then remove the release again"
-                )
+                Err(error)
             }
         }
     }
@@ -67,7 +74,7 @@ impl Hook {
 async fn give_up_rights(api: &Api) -> Result<()> {
     for binding in [
         format!("clusterrolebindings/{NAME}-as-operator"),
-        format!("namespaces/{OPERATOR_NAMESPACE}/rolebindings/{NAME}-as-operator"),
+        format!("namespaces/{}/rolebindings/{NAME}-as-operator", api.home()),
         format!("clusterrolebindings/{NAME}"),
     ] {
         remove(api, &format!("/apis/rbac.authorization.k8s.io/v1/{binding}"), "Background").await?;
@@ -84,8 +91,8 @@ async fn remove(api: &Api, path: &str, propagation: &str) -> Result<()> {
     }
 }
 
-fn job_path() -> String {
-    format!("/apis/batch/v1/namespaces/{OPERATOR_NAMESPACE}/jobs/{NAME}")
+fn job_path(api: &Api) -> String {
+    format!("/apis/batch/v1/namespaces/{}/jobs/{NAME}", api.home())
 }
 
 /// Such a name needs no escaping in a query.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use unmoor_api::names::OPERATOR_NAMESPACE;
+use unmoor_api::Home;
 use unmoor_plan::{items, text};
 
 use super::evidence::{Application, Evidence};
@@ -24,7 +24,7 @@ impl Evidence {
         let verdict = match (&self.application, &self.records, &self.definition) {
             // Argo CD keeps no record of Helm's, so one that is there is from before it took over.
             (Ok(Some(application)), ..) if !application.found.is_empty() => Some(of_application(application)),
-            (_, Ok(records), _) if !records.is_empty() => Some(of_records(records, release, last_readable)),
+            (_, Ok(records), _) if !records.is_empty() => Some(of_records(records, &self.home, release, last_readable)),
             (Err(error), ..) => unknown("its Job or its Argo CD Application", error),
             (_, Err(error), _) => unknown("Helm's record of the release", error),
             (.., Err(error)) => unknown("its definition", error),
@@ -62,7 +62,7 @@ fn of_application(Application { name, found }: &Application) -> Verdict {
 }
 
 /// Only the latest revision counts: after a rollback, an earlier one stays `uninstalling`.
-fn of_records(records: &[Value], release: &str, last_readable: u32) -> Verdict {
+fn of_records(records: &[Value], home: &Home, release: &str, last_readable: u32) -> Verdict {
     let mut latest: BTreeMap<&str, (u32, &str)> = BTreeMap::new();
     for record in records {
         let revision = text(&record["name"]).rsplit(".v").next().and_then(|digits| digits.parse().ok());
@@ -70,7 +70,7 @@ fn of_records(records: &[Value], release: &str, last_readable: u32) -> Verdict {
         *known = (*known).max((revision.unwrap_or(last_readable), text(&record["labels"]["status"])));
     }
     let mut candidates = latest.values();
-    match (latest.get(OPERATOR_NAMESPACE), candidates.next(), candidates.next()) {
+    match (latest.get(home.name()), candidates.next(), candidates.next()) {
         (Some((revision, status)), ..) | (None, Some((revision, status)), None)
             if *revision < last_readable =>
         {
@@ -97,7 +97,7 @@ mod tests {
 
     fn installed_by_helm(records: Result<Vec<Value>, Error>) -> Evidence {
         let definition = json!({"annotations": {"meta.helm.sh/release-name": "a"}});
-        Evidence { records, application: Ok(None), definition: Ok(Some(definition)) }
+        Evidence { home: Home::default(), job: Value::Null, records, application: Ok(None), definition: Ok(Some(definition)) }
     }
 
     fn sort(evidence: &Evidence) -> &'static str {
@@ -111,7 +111,7 @@ mod tests {
 
     #[test]
     fn only_the_latest_record_of_this_release_is_consent() {
-        let home = |revision, status| record(OPERATOR_NAMESPACE, revision, status);
+        let home = |revision, status| record(Home::default().name(), revision, status);
         for (records, expected) in [
             (vec![home(9, "superseded"), home(10, "uninstalling")], "removing"),
             (vec![home(10, "deployed"), home(9, "uninstalling")], "staying"),

@@ -1,7 +1,8 @@
 //! The accounts and roles that unmoor needs with no policy at all.
 
 use serde_json::{Value, json};
-use unmoor_api::names::{AGENT_NAME, AGGREGATE_LABEL, GROUP, MOVER_NAME, OPERATOR_NAME, OPERATOR_NAMESPACE};
+use unmoor_api::Home;
+use unmoor_api::names::{AGENT_NAME, AGGREGATE_LABEL, GROUP, MOVER_NAME, OPERATOR_NAME};
 use unmoor_operator::Needs;
 use unmoor_plan::{Features, kinds, user_kinds};
 
@@ -12,23 +13,23 @@ const STORAGE: &str = "storage.k8s.io";
 const WRITE: [&str; 3] = ["create", "patch", "delete"];
 const VOLUMES_ROLE: &str = "volumes";
 
-pub fn objects(features: Features) -> Vec<Value> {
+pub fn objects(features: Features, home: &Home) -> Vec<Value> {
     let mut objects =
-        vec![json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": OPERATOR_NAMESPACE}})];
-    objects.extend(operator(features));
+        vec![json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": home.name()}})];
+    objects.extend(operator(features, home));
     if features.volumes {
-        objects.extend(agent());
+        objects.extend(agent(home));
     }
     if features.movers {
         let rules = [rule(GROUP, &["datamovements"], &READ), statuses(&["datamovements"])];
-        objects.extend(account(MOVER_NAME, json!({"rules": rules}), Vec::new()));
+        objects.extend(account(MOVER_NAME, json!({"rules": rules}), vec![host_access()], home));
     }
     objects
 }
 
 /// An operator that was not told its features may be meant for policies alone, and lack the volumes role.
-pub fn operator_needs(features: Option<Features>) -> Needs {
-    let mut roles = operator(features.unwrap_or(Features::ALL));
+pub fn operator_needs(features: Option<Features>, home: &Home) -> Needs {
+    let mut roles = operator(features.unwrap_or(Features::ALL), home);
     roles.retain(|role| features.is_some() || role["metadata"]["name"] != role_name(VOLUMES_ROLE));
     // Few clusters have group snapshots. Where one does, the missing right is a blocker on what needs it.
     for rules in roles.iter_mut().filter_map(|role| role["rules"].as_array_mut()) {
@@ -38,15 +39,16 @@ pub fn operator_needs(features: Option<Features>) -> Needs {
 }
 
 #[cfg(target_os = "linux")]
-pub fn agent_needs() -> Needs {
-    Needs::granted_by(&agent())
+pub fn agent_needs(home: &Home) -> Needs {
+    Needs::granted_by(&agent(home))
 }
 
-fn operator(features: Features) -> Vec<Value> {
+fn operator(features: Features, home: &Home) -> Vec<Value> {
     let collector =
         json!({"aggregationRule": {"clusterRoleSelectors": [{"matchLabels": {AGGREGATE_LABEL: "true"}}]}});
     let mut own_namespace = vec![rule(LEASES, &["leases"], &read_and(&["create", "update", "delete"]))];
     own_namespace.extend(features.movers.then(|| rule("apps", &["daemonsets"], &WRITE)));
+    own_namespace.extend(features.volumes.then(|| rule(STORAGE, &["csistoragecapacities"], &read_and(&WRITE))));
     let roles = [
         ("base", true, base()),
         (VOLUMES_ROLE, features.volumes || features.movers, volumes(features)),
@@ -56,10 +58,10 @@ fn operator(features: Features) -> Vec<Value> {
     ];
     let roles = roles.into_iter().filter(|(_, is_on, _)| *is_on);
     let roles = roles.map(|(part, _, rules)| aggregated(&role_name(part), rules));
-    account(OPERATOR_NAME, collector, own_namespace).into_iter().chain(roles).collect()
+    account(OPERATOR_NAME, collector, own_namespace, home).into_iter().chain(roles).collect()
 }
 
-fn agent() -> Vec<Value> {
+fn agent(home: &Home) -> Vec<Value> {
     let rules = [
         rule(GROUP, &["localvolumes"], &read_and(&["patch"])),
         rule(GROUP, &["storagenodes"], &read_and(&["create"])),
@@ -69,8 +71,16 @@ fn agent() -> Vec<Value> {
     account(
         AGENT_NAME,
         json!({"rules": rules}),
-        vec![rule(LEASES, &["leases"], &["get", "create", "update"])],
+        vec![rule(LEASES, &["leases"], &["get", "create", "update"]), host_access()],
+        home,
     )
+}
+
+/// OpenShift admits a pod with host paths only if its account has this. Elsewhere it means nothing.
+fn host_access() -> Value {
+    let mut rule = rule("security.openshift.io", &["securitycontextconstraints"], &["use"]);
+    rule["resourceNames"] = json!(["privileged"]);
+    rule
 }
 
 fn base() -> Vec<Value> {
@@ -104,7 +114,12 @@ fn volumes(features: Features) -> Vec<Value> {
 
 fn local_volumes() -> Vec<Value> {
     let own = ["localvolumes", "storagenodes"];
-    vec![rule(GROUP, &own, &read_and(&WRITE)), statuses(&own)]
+    vec![
+        rule(GROUP, &own, &read_and(&WRITE)),
+        statuses(&own),
+        // To show a claim's growth.
+        rule("", &["persistentvolumeclaims/status"], &["patch"]),
+    ]
 }
 
 fn movers() -> Vec<Value> {
@@ -140,29 +155,26 @@ fn statuses(resources: &[&str]) -> Value {
     rule(GROUP, &statuses.iter().map(String::as_str).collect::<Vec<_>>(), &["patch"])
 }
 
-/// A service account, with a ClusterRole and, if it needs one, a Role of the same name.
-fn account(name: &str, mut cluster_role: Value, own_namespace: Vec<Value>) -> Vec<Value> {
+/// A service account, with a ClusterRole and a Role of the same name.
+fn account(name: &str, mut cluster_role: Value, own_namespace: Vec<Value>, home: &Home) -> Vec<Value> {
     let api_version = format!("{RBAC}/v1");
-    let (named, namespaced) = (json!({"name": name}), json!({"name": name, "namespace": OPERATOR_NAMESPACE}));
+    let (named, namespaced) = (json!({"name": name}), json!({"name": name, "namespace": home.name()}));
     let binding = |role: &str, metadata: &Value| {
         json!({
             "apiVersion": api_version,
             "kind": format!("{role}Binding"),
             "metadata": metadata,
             "roleRef": {"apiGroup": RBAC, "kind": role, "name": name},
-            "subjects": [{"kind": "ServiceAccount", "name": name, "namespace": OPERATOR_NAMESPACE}],
+            "subjects": [{"kind": "ServiceAccount", "name": name, "namespace": home.name()}],
         })
     };
     (cluster_role["apiVersion"], cluster_role["kind"]) = (json!(api_version), json!("ClusterRole"));
     cluster_role["metadata"] = named.clone();
-    let needed = if own_namespace.is_empty() { 3 } else { 5 };
-    let mut objects = vec![
+    vec![
         json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": namespaced}),
         cluster_role,
         binding("ClusterRole", &named),
         json!({"apiVersion": api_version, "kind": "Role", "metadata": namespaced, "rules": own_namespace}),
         binding("Role", &namespaced),
-    ];
-    objects.truncate(needed);
-    objects
+    ]
 }

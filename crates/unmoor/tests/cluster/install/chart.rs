@@ -28,7 +28,6 @@ async fn a_wrong_value_is_named_and_installs_nothing() {
         ("--set agent.stateDir=/run/unmoor/state", &["agent.stateDir and agent.runDir must not overlap"]),
         ("--set workflows.enabled=true", &["workflows.enabled needs agent.enabled"]),
         ("--set metrics.serviceMonitor.enabled=true", &["ServiceMonitor"]),
-        ("--namespace storage", &["--namespace unmoor-system"]),
     ] {
         let said = failed(helm(&sandbox, &format!("{INSTALL} {words}")).await);
         parts.iter().for_each(|part| assert_says(&said, part));
@@ -48,12 +47,14 @@ async fn the_chart_has_the_very_roles_and_definitions_that_the_binary_prints() {
         ("--set agent.enabled=true,workflows.enabled=true", "volumes,workflows"),
         (EVERYTHING, "volumes,movers,workflows"),
     ] {
-        let words = format!("template unmoor charts/unmoor --no-hooks --kube-version=1.33.0 {values}");
+        // Unquoted, YAML would take this name for a number.
+        let home = if features == "volumes" { "123" } else { HOME };
+        let words = format!("template unmoor charts/unmoor -n {home} --no-hooks --kube-version=1.33.0 {values}");
         let rendered = succeeds(helm(&sandbox, &words).await);
         assert_says(&rendered, &format!("--features={features}\n"));
         let printed =
-            unmoor(&sandbox, "crds").await + &unmoor(&sandbox, &format!("rbac --features {features}")).await;
-        let others = ["Namespace", "Deployment", "DaemonSet", "PodDisruptionBudget", "Service"];
+            unmoor(&sandbox, &format!("crds --unmoor-namespace {home}")).await + &unmoor(&sandbox, &format!("rbac --features {features} --unmoor-namespace {home}")).await;
+        let others = ["Namespace", "Deployment", "DaemonSet", "PodDisruptionBudget", "ResourceQuota", "Service"];
         let [ours, theirs] = [printed, rendered].map(|yaml| {
             let mut objects = parse(&yaml);
             objects.retain(|object| !others.iter().any(|kind| object["kind"] == *kind));
@@ -129,4 +130,40 @@ async fn the_plain_manifests_apply_in_one_go() {
         let flags = format!("--leader-elect=false --features {features}");
         Daemon::operator(&sandbox, &flags).await.answers(&["200 OK", "running"]).await;
     }
+}
+
+#[tokio::test]
+async fn agents_are_admitted_where_critical_pods_need_a_quota_or_host_access_needs_a_right() {
+    // What GKE tells its API servers.
+    let critical = json!({"scopeName": "PriorityClass", "operator": "In", "values": ["system-node-critical"]});
+    let limits = json!({
+        "apiVersion": "apiserver.config.k8s.io/v1",
+        "kind": "ResourceQuotaConfiguration",
+        "limitedResources": [{"resource": "pods", "matchScopes": [critical]}],
+    });
+    let admission = json!({
+        "apiVersion": "apiserver.config.k8s.io/v1",
+        "kind": "AdmissionConfiguration",
+        "plugins": [{"name": "ResourceQuota", "configuration": limits}],
+    });
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, admission.to_string()).unwrap();
+    let api_server_flags = vec![format!("--admission-control-config-file={}", file.path().display())];
+    let sandbox = Sandbox::start(Options { api_server_flags, ..Options::default() }).await.unwrap();
+    let admin = sandbox.admin();
+    let elsewhere = with(pod("default", "p", &[]), json!({"spec": {"priorityClassName": "system-node-critical"}}));
+    assert_says(admin.create(&elsewhere).await.unwrap_err(), "insufficient quota");
+
+    admin.create(&with(object("v1", "Node", "", "node"), json!({"metadata": {"labels": {"kubernetes.io/os": "linux"}}}))).await.unwrap();
+    succeeds(helm(&sandbox, &format!("{INSTALL} {EVERYTHING} -n storage")).await);
+    let agents = || async { Ok(admin.list(&pod("storage", "", &[]), "app.kubernetes.io/component=agent").await?.pop()) };
+    eventually("an agent's pod", agents).await.unwrap();
+    for (account, may) in [("agent", true), ("mover", true), ("operator", false)] {
+        let access = json!({"spec": {"user": format!("system:serviceaccount:storage:unmoor-{account}"), "resourceAttributes": {
+            "namespace": "storage", "verb": "use", "group": "security.openshift.io", "resource": "securitycontextconstraints", "name": "privileged",
+        }}});
+        let review = with(object("authorization.k8s.io/v1", "SubjectAccessReview", "", ""), access);
+        assert_eq!(admin.create(&review).await.unwrap()["status"]["allowed"], may);
+    }
+    assert_says(failed(helm(&sandbox, INSTALL).await), "installed in the namespace storage");
 }

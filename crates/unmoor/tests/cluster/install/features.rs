@@ -74,13 +74,14 @@ async fn movers_need_no_other_feature() {
     person.admin.until_operator_may("create", "unmoor.dev", "localvolumes", false).await.unwrap();
     let source = json!({"nfs": {"server": "files.example", "path": "/"}, "namespaces": {"default": {"modes": ["ReadWriteMany"]}}});
     let shared = person.create(file_system("home", source)).await;
-    let mover = person.create(with(data_mover("none"), json!({"spec": {"logFormat": "json"}}))).await;
+    let mover = person.create(with(data_mover("none"), json!({"spec": {"logFormat": "json", "seLinuxType": "spc_t"}}))).await;
     let workers = object("apps/v1", "DaemonSet", HOME, "unmoor-mover-default");
     let found = person.until(&workers, |found| found["spec"].to_string().contains("/shared/home")).await;
     assert_eq!(
         found["spec"]["template"]["spec"]["containers"][0]["args"],
         json!(["mover", "--log-format", "json"])
     );
+    assert_eq!(found["spec"]["template"]["spec"]["securityContext"]["seLinuxOptions"]["type"], "spc_t");
     let copy = movement("default", "copy", "/shared/home/a", "/shared/home/b");
     person.blocked(&person.create(copy.clone()).await, "NoWorker", "no ready worker").await;
     person.remove(&copy).await;

@@ -128,6 +128,16 @@ async fn under_argo_cd_the_hook_acts_only_once_it_sees_its_application_deleted()
     create_hook("remote").await;
     fails(run_job(&sandbox).await, "the Argo CD Application remote is not in this cluster");
     assert!(is_installed(&sandbox).await);
+    let refusals = "get events -o json --field-selector reason=UninstallRefused -n";
+    assert_says(kubectl(&sandbox, &format!("{refusals} {HOME}")).await, "remote is not in this cluster");
+
+    let mounts = json!({"publish": false, "mounts": [{"id": "a", "name": "a", "userID": 1, "groupID": 1}]});
+    let in_use = person.create(local_volume("scratch", "node", "local", with(sparse("32Mi"), mounts))).await;
+    create_hook("storage").await;
+    fails(run_job(&sandbox).await, "is mounted for a job");
+    let on_application = format!("{refusals} default --field-selector involvedObject.uid={}", uid(&application));
+    assert_says(kubectl(&sandbox, &on_application).await, "LocalVolume scratch");
+    person.remove(&in_use).await;
 
     create_hook("storage").await;
     assert_says(succeeds(run_job(&sandbox).await), "unmoor is uninstalled");

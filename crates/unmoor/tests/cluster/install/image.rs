@@ -92,7 +92,7 @@ async fn the_image_makes_logical_volumes_that_show_no_claim_the_data_of_another(
     let small = json!({"lvmLogicalVolume": {"vgName": "absent", "size": "4Mi"}, "mode": "Block"});
     let theirs = person.create(local_volume("theirs", "guest", "elsewhere", small)).await;
     patiently(&guest, &person, &theirs, |volume| {
-        volume.contains("lies in LocalVolume") || volume.contains("Available")
+        volume.contains("no volume group absent") || volume.contains("Available")
     })
     .await;
     assert_eq!(sh("lvs --noheadings absent".to_owned()).await, "");

@@ -8,7 +8,13 @@ use unmoor_sandbox::{Node, Scratch, write_release_image};
 use super::*;
 
 const IMAGE: &str = "localhost/unmoor";
+/// Not the default, which the other tests use.
+const HOME: &str = "storage";
 const WAIT: &str = "--wait --timeout=2m";
+
+async fn helm(sandbox: &Sandbox, words: &str) -> Output {
+    super::helm(sandbox, &format!("{words} --namespace {HOME}")).await
+}
 
 struct Lab {
     person: Person,
@@ -78,12 +84,11 @@ impl Lab {
         pod
     }
 
-    /// Also checks that nothing is left but the namespace, which Helm never removes.
+    /// Also checks that nothing is left.
     async fn uninstall(&self) {
         succeeds(helm(&self.sandbox, &format!("uninstall unmoor {WAIT}")).await);
-        let expected = [format!("Namespace {HOME}")];
-        let _ = eventually("", || async { Ok((self.traces().await == expected).then_some(())) }).await;
-        assert_eq!(self.traces().await, expected);
+        let _ = eventually("", || async { Ok(self.traces().await.is_empty().then_some(())) }).await;
+        assert_eq!(self.traces().await, [""; 0]);
     }
 
     /// Every object that has unmoor in its name, labels, annotations or finalizers, apart from its user's opt-in.
@@ -191,10 +196,12 @@ async fn helm_installs_upgrades_in_mid_teardown_and_leaves_only_the_kept_data() 
     person
         .until(&storage_node(Node::NAME), |node| condition(&node["status"], "Ready")["status"] == "True")
         .await;
+    let status: Value = serde_json::from_str(&unmoor(sandbox, "status -o json").await).unwrap();
+    assert_eq!(status["agents"]["up"], json!([Node::NAME]));
     tokio::join!(job_storage_is_mounted_on_the_node_itself(&lab), a_worker_copies(&lab));
 
     person.create(local_class("ext4", json!({}))).await;
-    person.create(local_class("xfs", json!({"fsType": "xfs"}))).await;
+    person.create(driver_class("xfs", json!({"fsType": "xfs"}))).await;
     let kept = person.create(local_volume("kept", Node::NAME, "ext4", sparse("32Mi"))).await;
     let precious = person.create(claim_on("default", "precious", &kept)).await;
     let db = person.create(postgres("default", "db")).await;

@@ -13,13 +13,30 @@ struct Machine {
 }
 
 impl Machine {
+    async fn start(cluster: &Cluster, disks: &[u64]) -> Machine {
+        let kubeconfig = cluster.sandbox.kubeconfig_for_node("unmoor-system", "unmoor-agent", NODE).await.unwrap();
+        Machine {
+            admin: cluster.sandbox.admin(),
+            guest: Guest::start(&cluster.sandbox, disks).await.unwrap(),
+            kubeconfig: format!("KUBECONFIG={}", kubeconfig.display()),
+        }
+    }
+
+    /// As in a pod, it has a host name and a machine ID of its own.
     fn start_agent(&self) {
-        self.guest
-            .spawn(
-                "agent",
-                &["env", "-u", "DM_DISABLE_UDEV", &self.kubeconfig, BINARY, "agent", "--node-name", NODE],
-            )
-            .unwrap();
+        let apart = r#"echo pod >/proc/sys/kernel/hostname; touch /etc/machine-id
+            mount --bind /dev/null /etc/machine-id; exec "$@""#;
+        let pod = ["unshare", "--uts", "--mount", "--propagation=slave", "sh", "-ec", apart, "pod"];
+        let agent = ["env", "-u", "DM_DISABLE_UDEV", &self.kubeconfig, BINARY, "agent", "--node-name", NODE];
+        self.guest.spawn("agent", &[&pod[..], &agent].concat()).unwrap();
+    }
+
+    async fn claim(&self, name: &str, class: &str, size: &str, mode: &str) -> (Value, String) {
+        let claim = with(class_claim("default", name, class, size), json!({"spec": {"volumeMode": mode}}));
+        let claim = self.admin.create(&annotated(claim, "volume.kubernetes.io/selected-node", NODE)).await.unwrap();
+        self.says(&claim, "Bound").await;
+        let volume = object("unmoor.dev/v1alpha1", "LocalVolume", "", &format!("pvc-{}", uid(&claim)));
+        (claim, link(&self.available(&volume).await))
     }
 
     async fn sh(&self, script: &str) -> String {
@@ -86,14 +103,7 @@ async fn logical_volumes_and_disks_keep_their_identity_across_a_reboot() {
         return;
     }
     let cluster = Cluster::start(Options::default()).await;
-    let kubeconfig =
-        cluster.sandbox.kubeconfig_for_node("unmoor-system", "unmoor-agent", NODE).await.unwrap();
-    let guest = Guest::start(&cluster.sandbox, &[32 << 20, 32 << 20, 256 << 20]).await.unwrap();
-    let mut machine = Machine {
-        admin: cluster.sandbox.admin(),
-        guest,
-        kubeconfig: format!("KUBECONFIG={}", kubeconfig.display()),
-    };
+    let mut machine = Machine::start(&cluster, &[32 << 20, 32 << 20, 256 << 20]).await;
     let [first, second, physical] = [0, 1, 2].map(|disk| machine.guest.disk(disk));
     machine.sh(&format!("vgcreate vg {}; lvcreate -n foreign -L 16m vg", physical.display())).await;
     machine.admin.create(&local_class("local", json!({}))).await.unwrap();
@@ -180,4 +190,84 @@ async fn logical_volumes_and_disks_keep_their_identity_across_a_reboot() {
     let next = machine.create("next", logical("vg", "32Mi", json!({"mode": "Block"}))).await;
     machine.available(&next).await;
     assert_eq!(machine.sh(&format!("tr -d '\\0' <{} | wc -c", link(&next))).await, "0");
+}
+
+#[tokio::test]
+async fn ext4_and_xfs_grow_while_they_are_mounted() {
+    if !Tier::Guest.available() {
+        return;
+    }
+    let cluster = Cluster::start(Options { eager_binder: true, ..Options::default() }).await;
+    let machine = Machine::start(&cluster, &[640 << 20]).await;
+    machine.sh(&format!("vgcreate vg {}", machine.guest.disk(0).display())).await;
+    machine.start_agent();
+    machine.says(&storage_node(NODE), "AgentRunning").await;
+    let in_group = |fs_type: &str| json!({"source": "lvm", "vgName": "vg", "fsType": fs_type});
+    for (class, parameters, size) in [("file", json!({}), 16), ("ext4", in_group("ext4"), 16), ("xfs", in_group("xfs"), 300)] {
+        machine.admin.create(&driver_class(class, parameters)).await.unwrap();
+        let (claim, device) = machine.claim(class, class, &format!("{size}Mi"), "Filesystem").await;
+        machine.sh(&format!("mkdir /mnt/{class}; mount {device} /mnt/{class}; echo precious >/mnt/{class}/old")).await;
+        let grown = format!("{}Mi", size + 100);
+        machine.admin.patch(&claim, asking_for(&grown)).await.unwrap();
+        machine.until(&claim, |found| found.is_some_and(|it| it["status"]["capacity"]["storage"] == grown)).await;
+        let past_the_end = format!("fallocate -l {}M /mnt/{class}/new; cat /mnt/{class}/old", size + 1);
+        assert_eq!(machine.sh(&past_the_end).await, "precious");
+        if class == "ext4" {
+            machine.admin.patch(&claim, asking_for("1Gi")).await.unwrap();
+            machine.says(&claim, "room for it to grow to").await;
+            machine.admin.patch(&claim, asking_for("120Mi")).await.unwrap();
+            machine.says(&claim, r#""capacity":{"storage":"120Mi"}"#).await;
+            machine.sh(&format!("umount /mnt/ext4; e2fsck -fn {device}")).await;
+        }
+    }
+    let (claim, _) = machine.claim("block", "ext4", "4Mi", "Block").await;
+    machine.admin.patch(&claim, asking_for("8Mi")).await.unwrap();
+    machine.says(&claim, "could read what the new extents held").await;
+}
+
+#[tokio::test]
+async fn lvm_sees_what_the_node_sees_and_nothing_that_a_tenant_wrote() {
+    if !Tier::Guest.available() {
+        return;
+    }
+    let cluster = Cluster::start(Options { eager_binder: true, ..Options::default() }).await;
+    let machine = Machine::start(&cluster, &[32 << 20; 3]).await;
+    let [own, other, foreign] = [0, 1, 2].map(|disk| machine.guest.disk(disk).display().to_string());
+    let configure = |source: &str| format!(r#"echo 'global {{ system_id_source = "{source}" }}' >/etc/lvm/lvm.conf"#);
+    let groups = async |expected: &str| {
+        // Any work has the agent look again at once.
+        let nudge = machine.create("nudge", sparse("1Mi")).await;
+        let names = |node: &Value| {
+            let all = node["status"]["volumeGroups"].as_array().cloned().unwrap_or_default();
+            Vec::from_iter(all.iter().map(|group| group["name"].as_str().unwrap())).join(" ")
+        };
+        machine.until(&storage_node(NODE), |node| node.is_some_and(|node| names(node) == expected)).await;
+        machine.remove(&[&nudge]).await;
+    };
+    machine.admin.create(&local_class("local", json!({}))).await.unwrap();
+    let by_machine = format!("echo 0123456789abcdef0123456789abcdef >/etc/machine-id; {}", configure("appmachineid"));
+    machine.sh(&format!("{}; vgcreate by-name {other}; {by_machine}; vgcreate vg {own}; vgcreate lun {foreign}", configure("uname"))).await;
+    machine.start_agent();
+    groups("lun vg").await;
+
+    // Two groups of one name would stop every command on either.
+    let (_, tenants) = machine.claim("tenant", "local", "16Mi", "Block").await;
+    machine.sh(&format!("device=$(realpath {tenants}); vgcreate --devices $device vg $device")).await;
+    machine.available(&machine.create("made", logical("vg", "4Mi", json!({"mode": "Block"}))).await).await;
+
+    // As RHEL 9 has it: the file is there, and lvm.conf does not mention it. A newer LVM has other sorts of ID.
+    let listed = machine
+        .sh(&format!(
+            "mkdir -p /etc/lvm/devices; cd /etc/lvm/devices; echo VERSION=1.1.1 >system.devices
+             for disk in {own} {other}; do
+               id=$(blkid -p -o value -s UUID $disk | tr -d -)
+               echo IDTYPE=nvme_uuid IDNAME=uuid.$id DEVNAME=$disk PVID=$id
+             done >>system.devices; cat system.devices"
+        ))
+        .await;
+    groups("vg").await;
+    machine.available(&machine.create("listed", logical("vg", "4Mi", json!({"mode": "Block"}))).await).await;
+    machine.sh(&configure("uname")).await;
+    groups("by-name").await;
+    assert_eq!(machine.sh("cat /etc/lvm/devices/*").await, listed);
 }

@@ -2,10 +2,14 @@
 
 mod absence;
 mod bad_input;
+mod capacity;
 mod data;
+mod growth;
+mod hosts;
 mod interruptions;
 mod lifecycle;
 mod lvm;
+mod partitions;
 mod pods;
 mod provisioning;
 mod refusals;

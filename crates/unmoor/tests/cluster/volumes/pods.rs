@@ -32,6 +32,24 @@ async fn survives_its_pod_and_waits_for_the_next(site: &Site) {
     site.gone(&volume).await;
 }
 
+async fn grows_under_its_pod(site: &Site) {
+    site.create(driver_class("growing", json!({"fsType": "xfs"}))).await;
+    let claim = site.create(class_claim(&site.name, "growing", "growing", "300Mi")).await;
+    let script = "set -e; cd /data; head -c 20000000 /dev/urandom >old; sha256sum old >/tmp-sum
+        fill() { dd if=/dev/zero of=new bs=1M count=320 conv=fsync; }
+        if fill; then exit 1; fi; rm new; echo was-full
+        until [ $(df -m . | awk 'END {print $(NF-2)}') -gt 340 ]; do sleep 0.2; done
+        fill; sha256sum -c /tmp-sum; sleep 600";
+    let user = site.create(script_pod(Node::IMAGE, "grower", &claim, script)).await;
+    printed(site, &user, "was-full").await;
+    site.patch(&claim, asking_for("500Mi")).await;
+    printed(site, &user, "old: OK").await;
+    site.until(&claim, |claim| claim["status"]["capacity"]["storage"] == "500Mi").await;
+    site.remove(&user).await;
+    site.remove(&claim).await;
+    site.gone(&object("unmoor.dev/v1alpha1", "LocalVolume", "", &format!("pvc-{}", uid(&claim)))).await;
+}
+
 async fn comes_back_from_the_trash(site: &Site) {
     let node = site.cluster.node.as_ref().unwrap();
     site.create(with(local_class("trash", json!({})), annotating("delete-after", Some("1h")))).await;
@@ -155,6 +173,7 @@ async fn real_pods_keep_their_data_and_their_device() {
     tokio::join!(
         survives_its_pod_and_waits_for_the_next(&site),
         comes_back_from_the_trash(&site),
+        grows_under_its_pod(&site),
         outlasts_a_force_deleted_pod(&site, "Filesystem"),
         outlasts_a_force_deleted_pod(&site, "Block"),
     );

@@ -1,0 +1,56 @@
+//! The real scheduler, which is told each node's room.
+
+use unmoor_sandbox::Signal;
+
+use super::site::*;
+
+async fn offers(site: &Site, class: &Value, holds: impl Fn(&[&str]) -> bool) {
+    let kind = object("storage.k8s.io/v1", "CSIStorageCapacity", "unmoor-system", "");
+    let check = || async {
+        let mut all = site.admin.list(&kind, "").await?;
+        all.retain(|it| {
+            it["storageClassName"] == name(class) && it["nodeTopology"]["matchLabels"]["kubernetes.io/hostname"] == site.name
+        });
+        Ok(holds(&Vec::from_iter(all.iter().map(|it| it["capacity"].as_str().unwrap()))).then_some(()))
+    };
+    eventually("the node's offer", check).await.unwrap();
+}
+
+#[tokio::test]
+async fn pods_land_on_the_node_that_has_room_at_the_first_try() {
+    let (Some(mut full), Some(mut roomy)) = (Site::without_agent().await, Site::without_agent().await) else {
+        return;
+    };
+    full.home.scratch.mount_tmpfs("state", 8 << 20).unwrap();
+    full.start_agent();
+    roomy.start_agent();
+    let class = full.create(driver_class(&format!("{}-placed", full.name), json!({}))).await;
+    for site in [&full, &roomy] {
+        offers(site, &class, |room| room.len() == 1 && room != ["0"]).await;
+    }
+    // Left to itself, the scheduler would take the full node each time.
+    let on = |names: &[&String]| json!({"matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "In", "values": names}]});
+    let affinity = json!({"nodeAffinity": {
+        "requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [on(&[&full.name, &roomy.name])]},
+        "preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 100, "preference": on(&[&full.name])}],
+    }});
+    for number in 0..20 {
+        let data = format!("data-{number}");
+        full.create(class_claim(&full.name, &data, name(&class), "16Mi")).await;
+        let user = full.create(with(pod(&full.name, &data, &[&data]), json!({"spec": {"affinity": affinity}}))).await;
+        let placed = full.until(&user, |user| user["spec"]["nodeName"].is_string()).await;
+        assert_eq!(placed["spec"]["nodeName"], roomy.name);
+    }
+    let events = full.admin.list(&object("v1", "Event", &full.name, ""), "").await.unwrap();
+    assert_eq!(events.iter().find(|event| event["type"] == "Warning"), None);
+    let audit = full.cluster.sandbox.audit().await.unwrap();
+    let volumes = full.admin.list(&object("unmoor.dev/v1alpha1", "LocalVolume", "", ""), "").await.unwrap();
+    for volume in volumes.iter().filter(|volume| volume["spec"]["storageClassName"] == name(&class)) {
+        assert!(!audit.iter().any(|write| write.name == name(volume) && write.verb == "delete"));
+    }
+
+    roomy.stop_agent(Signal::Term).await;
+    offers(&roomy, &class, |room| room == ["0"]).await;
+    full.remove(&class).await;
+    offers(&full, &class, |room| room.is_empty()).await;
+}
