@@ -63,9 +63,9 @@ pub use teardown::{
 pub use temporary::is_temporary;
 pub use trash::{SavedClaim, TrashMark};
 pub use volume::{
-    Adopt, AgentReport, ClaimRef, GrowthReport, Holder, HolderKind, LocalVolume, LocalVolumeSpec, LvmLogicalVolume,
-    MountReport, MountRequest, RawBlockDevice, ReadyDevice, ReclaimPolicy, SparseLoopDevice, VolumeMode,
-    VolumePhase, VolumeStatus, VolumeTemplate,
+    Adopt, AgentReport, ClaimRef, GrowthReport, Holder, HolderKind, LocalVolume, LocalVolumeSpec,
+    LvmLogicalVolume, MountReport, MountRequest, RawBlockDevice, ReadyDevice, ReclaimPolicy,
+    SparseLoopDevice, VolumeMode, VolumePhase, VolumeStatus, VolumeTemplate,
 };
 pub use workflow::{Driver, Standing, Workflow, WorkflowSpec, WorkflowState, WorkflowStatus};
 

@@ -14,7 +14,11 @@ use crate::disks::Disks;
 const RETRY: Duration = Duration::from_secs(1);
 
 /// Waits until the cluster can be asked. A refusal is left on the StorageNode too.
-pub async fn pass(api: &Api, disks: &Disks, readiness: &mut impl FnMut(Result<(), String>)) -> io::Result<()> {
+pub async fn pass(
+    api: &Api,
+    disks: &Disks,
+    readiness: &mut impl FnMut(Result<(), String>),
+) -> io::Result<()> {
     let (live, inventory) = (Live::new(Discovery::new(api.clone()), None), disks.inventory());
     let mut last = None;
     let refusal = loop {

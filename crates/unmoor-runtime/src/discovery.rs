@@ -6,9 +6,9 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use serde::Deserialize;
 use jiff::Timestamp;
-use unmoor_plan::{Inputs, Catalog, Kind, KindInfo, Lookup, Unseen};
+use serde::Deserialize;
+use unmoor_plan::{Catalog, Inputs, Kind, KindInfo, Lookup, Unseen};
 
 use crate::resource::{Resource, group_path};
 use crate::{Api, Error, Lane, lock};

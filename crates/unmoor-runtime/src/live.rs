@@ -9,11 +9,10 @@ use std::time::{Duration, Instant};
 
 use futures::future::join_all;
 use http_body_util::BodyExt;
-use jiff::Timestamp;
 use tokio::sync::oneshot;
 use unmoor_plan::{
-    Approved, Confirmation, Draft, Fields, Inputs, Kind, KindInfo, Lookup, Object, Objects, Query, Reads,
-    Scope, Step, Store, Subject, Unseen, View, kinds,
+    Approved, Confirmation, Draft, Fields, Kind, KindInfo, Lookup, Object, Objects, Query, Reads, Scope,
+    Step, Store, Subject, Unseen, View, kinds,
 };
 
 use crate::label_selector::label_selector;

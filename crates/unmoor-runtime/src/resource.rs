@@ -46,7 +46,11 @@ pub struct Filter<'a> {
 impl<'a> Filter<'a> {
     pub fn of(Share { at_home, label, field }: Share, home: &'a Home) -> Filter<'a> {
         let fields = field.map(|(field, value)| format!("{field}={value}")).unwrap_or_default();
-        Filter { namespace: at_home.then(|| home.name()), labels: label.unwrap_or_default().to_owned(), fields }
+        Filter {
+            namespace: at_home.then(|| home.name()),
+            labels: label.unwrap_or_default().to_owned(),
+            fields,
+        }
     }
 
     fn parameters(&self) -> String {

@@ -177,7 +177,10 @@ pub fn local_class(name: &str, parameters: Value) -> Value {
 
 /// Like [`local_class`], for claims that may grow, and that the scheduler places by the nodes' room.
 pub fn driver_class(name: &str, parameters: Value) -> Value {
-    with(local_class(name, parameters), json!({"provisioner": "local.unmoor.dev", "allowVolumeExpansion": true}))
+    with(
+        local_class(name, parameters),
+        json!({"provisioner": "local.unmoor.dev", "allowVolumeExpansion": true}),
+    )
 }
 
 pub fn asking_for(size: &str) -> Value {

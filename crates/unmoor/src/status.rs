@@ -4,7 +4,7 @@ use anstyle::Style;
 use anyhow::Result;
 use jiff::SignedDuration;
 use serde_json::json;
-use unmoor_api::names::{OPERATOR_NAME};
+use unmoor_api::names::OPERATOR_NAME;
 use unmoor_api::{Home, readable_duration, readable_size};
 use unmoor_plan::census::{Amount, Blockers, Overview, Roll};
 use unmoor_plan::{Store, uninstall};

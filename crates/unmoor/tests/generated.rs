@@ -51,7 +51,8 @@ fn roles() -> String {
             if object["kind"] != "Namespace" {
                 let key = (
                     object["metadata"]["name"].as_str().unwrap().to_owned(),
-                    document(&in_order_for_helm(&object)).replace("unmoor-system", "{{ quote $.Release.Namespace }}"),
+                    document(&in_order_for_helm(&object))
+                        .replace("unmoor-system", "{{ quote $.Release.Namespace }}"),
                 );
                 wanted_by.entry(key).or_default().push(format!("{features:?}"));
             }

@@ -5,8 +5,7 @@ use crate::names::{AGENT_NAME, DEVICE_FINALIZER, GROUP, agent_lease};
 
 /// Confines an agent to its own node's objects, and there to what is its to write. RBAC can do neither.
 pub fn rules(home: &Home) -> Value {
-    let is_agent =
-        format!("request.userInfo.username == '{}'", home.user(AGENT_NAME));
+    let is_agent = format!("request.userInfo.username == '{}'", home.user(AGENT_NAME));
     let node = "request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([''])[0]";
     let own = format!(
         "variables.node != '' && (variables.resource == 'localvolumes' ? oldObject.spec.nodeName == variables.node \

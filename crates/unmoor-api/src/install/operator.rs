@@ -5,8 +5,7 @@ use crate::names::{GROUP, OPERATOR_NAME};
 
 /// Confines the operator's right to patch Namespaces, definitions, classes and StatefulSets to its own marks.
 pub fn rules(home: &Home) -> Value {
-    let is_operator =
-        format!("request.userInfo.username == '{}'", home.user(OPERATOR_NAME));
+    let is_operator = format!("request.userInfo.username == '{}'", home.user(OPERATOR_NAME));
     let keeps = |from: &str, to: &str| {
         format!(
             "{from}.metadata.?annotations.orValue({{}}).all(key, key.startsWith('{GROUP}/') || \

@@ -116,7 +116,12 @@ impl<'a, 'b> FileCopier<'a, 'b> {
     }
 
     /// An empty file with this layout, or if that is refused, with the default one.
-    fn create(&self, place: &Arc<Pair<'a>>, name: &OsStr, layout: Option<&Extended>) -> Result<(Staged<'a>, OwnedFd), Error> {
+    fn create(
+        &self,
+        place: &Arc<Pair<'a>>,
+        name: &OsStr,
+        layout: Option<&Extended>,
+    ) -> Result<(Staged<'a>, OwnedFd), Error> {
         let create = |more: OFlags| {
             let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC | more;
             Staged::create(place, name, |directory, name| fs::openat(directory, name, flags, PRIVATE))

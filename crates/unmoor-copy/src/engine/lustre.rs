@@ -24,7 +24,9 @@ pub fn take_layout(all: &mut Vec<Extended>) -> Option<Extended> {
         let is_internal = part(&attribute.name, b"trusted.").is_some_and(|name| INTERNAL.contains(&name));
         part(&attribute.name, PREFIX).is_some() || (has_any && is_internal)
     };
-    Vec::from_iter(all.extract_if(.., is_lustres)).into_iter().find(|it| part(&it.name, PREFIX) == Some(b"lov"))
+    Vec::from_iter(all.extract_if(.., is_lustres))
+        .into_iter()
+        .find(|it| part(&it.name, PREFIX) == Some(b"lov"))
 }
 
 /// False if a Lustre refuses it, as one may that has fewer targets or other pools. Other file systems have no use for it.
@@ -52,7 +54,9 @@ mod tests {
 
     fn attribute(path: &Path, name: &str) -> Option<String> {
         let mut value = [0; 64];
-        getxattr(path, name, &mut value).ok().map(|length| String::from_utf8_lossy(&value[..length]).into_owned())
+        getxattr(path, name, &mut value)
+            .ok()
+            .map(|length| String::from_utf8_lossy(&value[..length]).into_owned())
     }
 
     #[test]
@@ -61,19 +65,24 @@ mod tests {
         let [source, target] = ["source", "target"].map(|name| folder.path().join(name));
         std::fs::create_dir(&source).and_then(|()| std::fs::create_dir(&target)).unwrap();
         std::fs::write(source.join("wide"), "data").unwrap();
-        for (path, name, value) in [("wide", LAYOUT, "8 stripes"), ("wide", "user.lustre.lma", "its own"), ("", LAYOUT, "4 stripes")] {
+        for (path, name, value) in
+            [("wide", LAYOUT, "8 stripes"), ("wide", "user.lustre.lma", "its own"), ("", LAYOUT, "4 stripes")]
+        {
             setxattr(source.join(path), name, value.as_bytes(), XattrFlags::empty()).unwrap();
         }
         let watch = inotify::init(CreateFlags::NONBLOCK).unwrap();
-        inotify::add_watch(&watch, &target, WatchFlags::CREATE | WatchFlags::ATTRIB | WatchFlags::MODIFY).unwrap();
+        inotify::add_watch(&watch, &target, WatchFlags::CREATE | WatchFlags::ATTRIB | WatchFlags::MODIFY)
+            .unwrap();
 
         let request = Request { exact: true, ..Request::new(&source, &target) };
         assert_eq!(copy(&request, |_| ControlFlow::Continue(())).unwrap().attributes_not_kept, 0);
 
         let mut buffer = [MaybeUninit::uninit(); 4096];
         let mut events = inotify::Reader::new(&watch, &mut buffer);
-        let calls = std::iter::from_fn(|| events.next().ok().map(|it| (it.file_name().is_some(), it.events())));
-        let on_the_file: Vec<ReadFlags> = calls.filter(|(is_named, _)| *is_named).map(|(_, call)| call).take(3).collect();
+        let calls =
+            std::iter::from_fn(|| events.next().ok().map(|it| (it.file_name().is_some(), it.events())));
+        let on_the_file: Vec<ReadFlags> =
+            calls.filter(|(is_named, _)| *is_named).map(|(_, call)| call).take(3).collect();
         assert_eq!(on_the_file, [ReadFlags::CREATE, ReadFlags::ATTRIB, ReadFlags::MODIFY]);
         assert_eq!(attribute(&target.join("wide"), LAYOUT).unwrap(), "8 stripes");
         assert_eq!(attribute(&target.join("wide"), "user.lustre.lma"), None);

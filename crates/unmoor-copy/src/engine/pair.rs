@@ -88,8 +88,12 @@ impl<'a> Pair<'a> {
         let (source, target) = (self.source.fd()?, self.target.fd()?);
         let wanted = attributes::read(Inode::Open(&source)).map_err(self.source.blame())?;
         self.job.status.not_kept(wanted.layout.is_some_and(|it| !lustre::set_layout(&target, &it)).into());
-        let not_kept =
-            attributes::apply(Inode::Open(&target), original, &wanted.extended, self.passes_on_acl || !self.fresh);
+        let not_kept = attributes::apply(
+            Inode::Open(&target),
+            original,
+            &wanted.extended,
+            self.passes_on_acl || !self.fresh,
+        );
         self.job.status.not_kept(not_kept.map_err(self.target.blame())?);
         if self.batched {
             return Ok(());

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use unmoor_api::names::{
-    OPERATOR_NAME, POLICY_DEFINITION, TEARDOWN_FINALIZER, UNINSTALLING_ANNOTATION,
-    WAITING_ANNOTATION,
+    OPERATOR_NAME, POLICY_DEFINITION, TEARDOWN_FINALIZER, UNINSTALLING_ANNOTATION, WAITING_ANNOTATION,
 };
 use unmoor_api::{Finding, Phase, Progress, Reason as Blocker};
 use unmoor_plan::{Kind, Look, Object, kinds};

@@ -88,7 +88,9 @@ impl Tracer<'_> {
             node.note(Reason::ReclaimFailed, format!("that failed: {error}"));
         }
         let runs = match volume.provisioners.last() {
-            Some(name) if PROVISIONERS.contains(&name.as_str()) => return self.local_volume_behind(node, object),
+            Some(name) if PROVISIONERS.contains(&name.as_str()) => {
+                return self.local_volume_behind(node, object);
+            }
             Some(name) if !name.starts_with("kubernetes.io/") => {
                 self.controller(node, &Clue { manager: "", name }, &format!("the provisioner {name}"))
             }

@@ -13,7 +13,13 @@ const FULL_BELOW: u64 = 1 << 20;
 
 impl Disks {
     /// `held` is the device, opened exclusively.
-    pub(super) fn format(&self, block: &Block, held: File, format: Option<&Format>, record: &Record) -> io::Result<()> {
+    pub(super) fn format(
+        &self,
+        block: &Block,
+        held: File,
+        format: Option<&Format>,
+        record: &Record,
+    ) -> io::Result<()> {
         // A new logical volume shows whatever its extents held before.
         if matches!(record.place, Place::Logical { .. }) {
             self.tools.erase_signatures(block)?;
@@ -25,7 +31,10 @@ impl Disks {
         match formatted.and_then(|()| pin.sync_all()).and_then(|()| self.keep_allocated(record, block)) {
             // Through a loop device, a full disk looks like any other I/O error.
             Err(error) if record.place == Place::File && self.store.room()?.0 < FULL_BELOW => {
-                Err(io::Error::new(io::ErrorKind::StorageFull, format!("the disk of the state folder is full: {error}")))
+                Err(io::Error::new(
+                    io::ErrorKind::StorageFull,
+                    format!("the disk of the state folder is full: {error}"),
+                ))
             }
             other => other,
         }
@@ -72,6 +81,7 @@ fn version_in(text: &str) -> Version {
 
 #[test]
 fn versions_are_read_from_kernels_and_tools() {
-    let texts = ["4.18.0-553.el8_10.x86_64", "6.9-rc1", "mkfs.xfs version 6.13.0", "mke2fs 1.47.0 (5-Feb-2023)"];
+    let texts =
+        ["4.18.0-553.el8_10.x86_64", "6.9-rc1", "mkfs.xfs version 6.13.0", "mke2fs 1.47.0 (5-Feb-2023)"];
     assert_eq!(texts.map(version_in), [(4, 18), (6, 9), (6, 13), (1, 47)]);
 }

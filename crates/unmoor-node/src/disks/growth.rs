@@ -20,7 +20,13 @@ impl Disks {
         }
     }
 
-    fn enlarge(&self, job: &Job, wanted: u64, block: &Block, file_system: Option<FileSystem>) -> io::Result<Result<(), Trouble>> {
+    fn enlarge(
+        &self,
+        job: &Job,
+        wanted: u64,
+        block: &Block,
+        file_system: Option<FileSystem>,
+    ) -> io::Result<Result<(), Trouble>> {
         let record = self.store.get(&job.uuid).ok_or_else(changed)?;
         // Nothing can take the device's place while it is open.
         let pin = File::open(block.path()).map_err(failed("open", &block.path()))?;
@@ -40,7 +46,8 @@ impl Disks {
         if let Some(file_system) = file_system {
             gate::pass("fill", &job.name);
             let top = self.workbench.mount(block, file_system, &record.uuid)?;
-            ioctl::fill(&top, file_system, bytes).map_err(failed("grow the file system on", &block.path()))?;
+            ioctl::fill(&top, file_system, bytes)
+                .map_err(failed("grow the file system on", &block.path()))?;
             rustix::fs::syncfs(&top).map_err(failed("sync", &block.path()))?;
         }
         if record.bytes < bytes {
@@ -71,7 +78,9 @@ impl Disks {
     fn extend(&self, job: &Job, record: &Record, wanted: u64, device: &File) -> io::Result<()> {
         gate::pass("extend", &job.name);
         if let Place::Logical { group, .. } = &record.place {
-            return self.lvm()?.extend(&self.find_logical(group, Some(record), job)?.ok_or_else(changed)?, wanted);
+            return self
+                .lvm()?
+                .extend(&self.find_logical(group, Some(record), job)?.ok_or_else(changed)?, wanted);
         }
         let path = self.store.file(&record.uuid);
         let file = File::options().write(true).open(&path).map_err(failed("open", &path))?;

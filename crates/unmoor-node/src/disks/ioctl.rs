@@ -89,7 +89,8 @@ pub fn fill(top: &File, file_system: FileSystem, bytes: u64) -> io::Result<()> {
     if file_system == FileSystem::Ext4 {
         let blocks: u64 = bytes / rustix::fs::fstatvfs(top)?.f_bsize;
         // SAFETY: the descriptor is open, and the kernel reads one `u64`. It refuses to shrink.
-        return checked(unsafe { libc::ioctl(top.as_raw_fd(), EXT4_IOC_RESIZE_FS, &raw const blocks) }).map(drop);
+        return checked(unsafe { libc::ioctl(top.as_raw_fd(), EXT4_IOC_RESIZE_FS, &raw const blocks) })
+            .map(drop);
     }
     let mut now = XfsGeometry::default();
     // SAFETY: the descriptor is open, and the kernel writes as many bytes as the request's number says.

@@ -110,7 +110,14 @@ impl Lvm<'_> {
     pub fn create_logical(&self, group: &str, name: &str, bytes: u64, uuid: &str) -> io::Result<()> {
         let options =
             [format!("--name={name}"), format!("--size={bytes}b"), format!("--addtag={}", tag(uuid))];
-        self.tools.run(self.setup.command("lvcreate").args(options).args(["--yes", "--zero=y", "--wipesignatures=y", "--", group]))
+        self.tools
+            .run(self.setup.command("lvcreate").args(options).args([
+                "--yes",
+                "--zero=y",
+                "--wipesignatures=y",
+                "--",
+                group,
+            ]))
             .map(drop)
     }
 
@@ -126,7 +133,9 @@ impl Lvm<'_> {
     /// Selected by its UUID, in case the name has passed to another. LVM refuses one that is open.
     pub fn remove_logical(&self, volume: &Logical) -> io::Result<()> {
         let selection = format!("lv_uuid={}", dashed(volume.identity.trim_start_matches("lvm:")));
-        self.tools.run(self.setup.command("lvremove").args(["--yes", "--select", &selection, "--", &volume.path()])).map(drop)
+        self.tools
+            .run(self.setup.command("lvremove").args(["--yes", "--select", &selection, "--", &volume.path()]))
+            .map(drop)
     }
 
     fn report(&self, verb: &str, section: &str, columns: &str) -> io::Result<Vec<Value>> {

@@ -68,11 +68,13 @@ impl LvmHost {
 
     pub fn setup(&self, tools: &Tools, hidden: &[Block]) -> io::Result<Setup> {
         let mut known = lock(&self.known);
-        let changed = ["lvm.conf", "lvmlocal.conf"].map(|name| fs::metadata(self.folder.join(name))?.modified());
+        let changed =
+            ["lvm.conf", "lvmlocal.conf"].map(|name| fs::metadata(self.folder.join(name))?.modified());
         let changed = Vec::from(changed.map(Result::ok));
         if known.changed != changed {
             let has_any = changed.iter().any(Option::is_some);
-            let printed = if has_any { tools.run(Command::new("lvm").arg("lvmconfig"))? } else { String::new() };
+            let printed =
+                if has_any { tools.run(Command::new("lvm").arg("lvmconfig"))? } else { String::new() };
             let pairs = printed.lines().filter_map(|line| line.trim().split_once('='));
             known.settings = pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
             known.changed = changed;
@@ -142,7 +144,10 @@ fn portable(listed: &str) -> String {
 fn system_id<'a>(setting: impl Fn(&str) -> Option<&'a str>) -> Option<String> {
     let first_word = |path: &str| {
         let text = fs::read_to_string(format!("{NODE_ROOT}/{path}")).ok()?;
-        text.lines().filter_map(|line| line.split_whitespace().next()).find(|it| !it.starts_with('#')).map(String::from)
+        text.lines()
+            .filter_map(|line| line.split_whitespace().next())
+            .find(|it| !it.starts_with('#'))
+            .map(String::from)
     };
     let id = match setting("system_id_source")?.to_lowercase().as_str() {
         "uname" => node_name().filter(|name| !name.starts_with("localhost")).unwrap_or_default(),
@@ -152,7 +157,8 @@ fn system_id<'a>(setting: impl Fn(&str) -> Option<&'a str>) -> Option<String> {
         _ => return None,
     };
     // LVM drops the others too, and so none can end the quotes.
-    Some(id.chars().filter(|c| c.is_ascii_alphanumeric() || "._-+".contains(*c)).collect()).filter(|id: &String| !id.is_empty())
+    Some(id.chars().filter(|c| c.is_ascii_alphanumeric() || "._-+".contains(*c)).collect())
+        .filter(|id: &String| !id.is_empty())
 }
 
 fn node_name() -> Option<String> {
@@ -167,7 +173,8 @@ fn node_name() -> Option<String> {
 
 /// As systemd derives an application's ID from the machine's: a keyed hash, in the form of a random UUID.
 fn for_lvm(machine: u128) -> String {
-    let hash = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &machine.to_be_bytes()), &APPLICATION.to_be_bytes());
+    let hash =
+        hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &machine.to_be_bytes()), &APPLICATION.to_be_bytes());
     let mut id = hash.as_ref()[..16].to_vec();
     (id[6], id[8]) = (id[6] & 0x0f | 0x40, id[8] & 0x3f | 0x80);
     id.iter().map(|byte| format!("{byte:02x}")).collect()

@@ -120,11 +120,14 @@ impl Disks {
     fn raw(&self, record: &Record, identity: &str, job: &Job, details: Details) -> io::Result<Storage> {
         let found = Block::find(identity)?;
         if found.is_empty()
-            && let larger @ [block, ..] = &Vec::from_iter(Block::all()?.into_iter().filter(|it| it.extends(identity)))[..]
+            && let larger @ [block, ..] =
+                &Vec::from_iter(Block::all()?.into_iter().filter(|it| it.extends(identity)))[..]
         {
             return Ok(match block.identity() {
                 _ if larger.len() > 1 => ambiguous(identity, larger),
-                Some(now) if self.has_grown_into(record, block)? => Storage::Attached(self.device(block, now, details)?),
+                Some(now) if self.has_grown_into(record, block)? => {
+                    Storage::Attached(self.device(block, now, details)?)
+                }
                 _ => Storage::Unreachable(format!(
                     "{} starts where {identity} did and is larger, but has neither its file system nor its partition \
                      UUID{}",
@@ -154,7 +157,9 @@ impl Disks {
     /// Whoever has a Block volume can write a group's label on it, and could then read what is put there.
     pub(super) fn exposure(&self, group: &str, job: &Job) -> io::Result<Option<String>> {
         let other = self.lvm()?.members(group)?.iter().find_map(|block| self.record_around(block, job));
-        Ok(other.map(|it| format!("the volume group {group} lies in LocalVolume {}, whose user could read it", it.name)))
+        Ok(other.map(|it| {
+            format!("the volume group {group} lies in LocalVolume {}, whose user could read it", it.name)
+        }))
     }
 
     fn logical(
@@ -249,7 +254,9 @@ impl Disks {
         let overlaps = |record: &&Record| {
             self.identity_of(record).is_some_and(|identity| {
                 // One that cannot be read may be its too.
-                let has_grown = |block: &Block| block.extends(&identity) && self.has_grown_into(record, block).unwrap_or(true);
+                let has_grown = |block: &Block| {
+                    block.extends(&identity) && self.has_grown_into(record, block).unwrap_or(true)
+                };
                 lineage.iter().any(|block| block.is(&identity) || has_grown(block))
                     || within.as_ref().is_some_and(|end| identity.ends_with(end))
             })

@@ -39,7 +39,8 @@ impl Store {
         let run_dir: PathBuf = std::path::absolute(run_dir)?.components().collect();
         let [state, run, shown] = [&state_dir, &run_dir, &files].map(|path| path.display().to_string());
         let folders = Folders { state, run };
-        let mut inventory = Inventory { node: node.to_owned(), folders, files: shown, ..Inventory::default() };
+        let mut inventory =
+            Inventory { node: node.to_owned(), folders, files: shown, ..Inventory::default() };
         for entry in fs::read_dir(&records).map_err(failed("list", &records))? {
             let path = entry?.path();
             match path.extension().and_then(|extension| extension.to_str()) {
@@ -131,7 +132,8 @@ impl Store {
             inventory.records.values().filter(|record| record.place == Place::File && record.kept.is_none());
         let to_grow = |record: &Record| {
             // While a file grows, it is longer than its record says.
-            let to_fill = |file: fs::Metadata| record.bytes.max(file.len()).saturating_sub(file.blocks() * 512);
+            let to_fill =
+                |file: fs::Metadata| record.bytes.max(file.len()).saturating_sub(file.blocks() * 512);
             fs::metadata(self.file(&record.uuid)).map_or(record.bytes, to_fill)
         };
         let available = found.f_bavail * found.f_frsize;

@@ -40,7 +40,9 @@ pub fn plan(name: &str, view: &View) -> Plan {
     let grow_to = volume.grow_to().filter(|_| !object.terminating);
     let is_same_work = |attempt: &&Attempt| {
         let job = &attempt.job;
-        *job.uid == *object.uid && matches!(job.task, Task::Release(_)) == releasing && (&job.mounts, job.grow_to) == (&mounts, grow_to)
+        *job.uid == *object.uid
+            && matches!(job.task, Task::Release(_)) == releasing
+            && (&job.mounts, job.grow_to) == (&mounts, grow_to)
     };
     let attempt = attempt.as_deref().filter(is_same_work);
     let reporting = |ending: &Ending, mounts: &[MountReport]| Plan {
@@ -48,7 +50,9 @@ pub fn plan(name: &str, view: &View) -> Plan {
         ..Plan::default()
     };
     let mut plan = match attempt.map(|attempt| (&attempt.ending, &attempt.mounts)) {
-        Some((ready @ Ending::Ready(_), mounts)) if !ready.is_stunted() && mounts.iter().all(|mount| mount.problem.is_empty()) => {
+        Some((ready @ Ending::Ready(_), mounts))
+            if !ready.is_stunted() && mounts.iter().all(|mount| mount.problem.is_empty()) =>
+        {
             return reporting(ready, mounts);
         }
         Some((Ending::Released, _)) => return let_go(&volume, held, view),
@@ -69,7 +73,14 @@ pub fn plan(name: &str, view: &View) -> Plan {
             }
         }
     };
-    let job = Job { name: name.to_owned(), uid: object.uid.to_string(), uuid: uuid.to_owned(), task, mounts, grow_to };
+    let job = Job {
+        name: name.to_owned(),
+        uid: object.uid.to_string(),
+        uuid: uuid.to_owned(),
+        task,
+        mounts,
+        grow_to,
+    };
     match attempt.filter(|attempt| attempt.job == job && attempt.retry_at > view.inputs.now) {
         Some(attempt) => plan.wake_by(attempt.retry_at),
         None => plan.errand = Some(Errand::Disk(job)),

@@ -44,7 +44,13 @@ struct Feature {
 
 const FEATURES: [Feature; 10] = {
     use FileSystem::*;
-    const fn of(file_system: FileSystem, flag: &'static str, name: &'static str, kernel: Version, mkfs: Version) -> Feature {
+    const fn of(
+        file_system: FileSystem,
+        flag: &'static str,
+        name: &'static str,
+        kernel: Version,
+        mkfs: Version,
+    ) -> Feature {
         Feature { file_system, name, flag, kernel, mkfs }
     }
     [

@@ -29,11 +29,14 @@ pub fn growth_step(record: &Record, wanted: u64, extent: Extent) -> Result<Growt
         _ if extent.device >= wanted => Ok(GrowthStep::Fill),
         (Place::Raw { .. }, _) => refuse(
             Reason::NoRoom,
-            format!("the device has {has}, and not {asked}; enlarge the disk or partition, and the volume follows"),
+            format!(
+                "the device has {has}, and not {asked}; enlarge the disk or partition, and the volume follows"
+            ),
         ),
         (Place::Logical { .. }, VolumeMode::Block) => refuse(
             Reason::DeviceRefused,
-            "a logical volume in Block mode cannot grow, since its user could read what the new extents held".into(),
+            "a logical volume in Block mode cannot grow, since its user could read what the new extents held"
+                .into(),
         ),
         _ if wanted.saturating_sub(extent.taken) > extent.room => {
             let most = readable_size(extent.taken.saturating_add(extent.room));

@@ -32,7 +32,9 @@ pub use record::{Kept, Place, Record};
 
 /// What to do next to the node's disks, for a job.
 pub fn next_step(job: &Job, seen: &Observed) -> Next {
-    if let Some(known) = seen.record.as_ref().filter(|it| it.holder == job.uid).and_then(|it| it.identified(seen.device()?)) {
+    if let Some(known) =
+        seen.record.as_ref().filter(|it| it.holder == job.uid).and_then(|it| it.identified(seen.device()?))
+    {
         return Next::Take(DiskStep::Identify(known));
     }
     match &job.task {

@@ -78,8 +78,14 @@ fn cases() -> Vec<(Job, Observed, Next)> {
         let records = [None, Some(false), Some(true)]
             .map(|prepared| Some(Record { mode, prepared: prepared?, ..record(place.clone()) }));
         for task in provide.into_iter().chain(release) {
-            let job =
-                Job { name: "v".into(), uid: "uid".into(), uuid: OURS.into(), task, mounts: Vec::new(), grow_to: None };
+            let job = Job {
+                name: "v".into(),
+                uid: "uid".into(),
+                uuid: OURS.into(),
+                task,
+                mounts: Vec::new(),
+                grow_to: None,
+            };
             for (record, storage) in
                 records.iter().flat_map(|record| storages.iter().map(move |storage| (record, storage)))
             {
@@ -237,7 +243,9 @@ fn records_are_stored_as_released() {
 
 #[test]
 fn features_are_switched_off_by_the_kernel_as_far_as_mkfs_knows_them() {
-    let options = |file_system, kernel, mkfs| Format { file_system, options: Vec::new() }.options_for(kernel, mkfs).join(" ");
+    let options = |file_system, kernel, mkfs| {
+        Format { file_system, options: Vec::new() }.options_for(kernel, mkfs).join(" ")
+    };
     assert_eq!(options(FileSystem::Xfs, (4, 18), (6, 1)), "-m bigtime=0 -m inobtcount=0 -i nrext64=0");
     assert_eq!(options(FileSystem::Xfs, (4, 18), (5, 0)), "");
     assert_eq!(options(FileSystem::Xfs, (6, 8), (6, 10)), "-i exchange=0 -n parent=0");

@@ -3,9 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 use unmoor_api::names::{GROUP, KEEP_ANNOTATION, PURGED_ANNOTATION, TRASH_ANNOTATION, WAITING_ANNOTATION};
-use unmoor_api::{
-    Phase, PolicyStatus, Reason, TeardownSliceSpec, TeardownSpec, TeardownStatus, TrashMark,
-};
+use unmoor_api::{Phase, PolicyStatus, Reason, TeardownSliceSpec, TeardownSpec, TeardownStatus, TrashMark};
 
 use super::cover::{Cover, KEPT_FOR_CLAIM};
 use super::jobs::{self, Persistent, Workflow};

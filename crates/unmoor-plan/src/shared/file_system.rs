@@ -91,7 +91,8 @@ fn maintain(object: &Object, mut found: BTreeMap<Pair, Found>, view: &View) -> S
             mode: *mode,
         })
     });
-    let for_workers = (!super::live_movers(view, Look::Live)?.is_empty()).then(|| Pair::of_workers(name, view));
+    let for_workers =
+        (!super::live_movers(view, Look::Live)?.is_empty()).then(|| Pair::of_workers(name, view));
     let wanted: BTreeSet<Pair> = granted.chain(for_workers.clone()).collect();
     let namespaces = Scope::names(wanted.iter().map(|pair| pair.namespace.as_str()));
     let namespaces = view.list(&Query::new(&kinds::NAMESPACE, namespaces, Look::Live))?;

@@ -26,7 +26,7 @@ pub(crate) use movement::{ABOUT_TO_START, plan as plan_movement, report};
 pub(crate) use mover::plan as plan_mover;
 pub(crate) use route::{find_file_system, within};
 use unmoor_api::LabelOperator;
-use unmoor_api::names::{MOVER_LABEL};
+use unmoor_api::names::MOVER_LABEL;
 
 use crate::index::{Link, Look, Object, Query, Requirement, Scope, kinds};
 use crate::snapshot::{Objects, Seen, View};

@@ -2,9 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use unmoor_api::names::{
-    FILE_SYSTEM_LABEL, MODE_LABEL, NAMESPACE_LABEL, SOURCE_LABEL, VOLUME_UID_LABEL,
-};
+use unmoor_api::names::{FILE_SYSTEM_LABEL, MODE_LABEL, NAMESPACE_LABEL, SOURCE_LABEL, VOLUME_UID_LABEL};
 use unmoor_api::{AccessMode, SharedFileSystemSpec};
 
 use crate::action::Action;

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
-use unmoor_api::names::{MOVER_LABEL};
+use unmoor_api::names::MOVER_LABEL;
 use unmoor_api::{DataMoverSpec, LabelOperator};
 
 use super::pair::Pair;
@@ -56,8 +56,9 @@ pub fn upkeep(mover: &Object, spec: &DataMoverSpec, mounts: &[Mounted], view: &V
         movements.iter().filter_map(|it| it.movement()?.spare_mounts()).collect();
     let (mut unwanted, mut actions) = (daemon_sets(mover.name(), view)?, Vec::new());
     for file_systems in wanted {
-        let mount =
-            |name: &String| mounts.iter().find(|it| it.claim == Pair::of_workers(name, view).claim()).cloned();
+        let mount = |name: &String| {
+            mounts.iter().find(|it| it.claim == Pair::of_workers(name, view).claim()).cloned()
+        };
         let Some(own) = file_systems.iter().map(mount).collect::<Option<Vec<Mounted>>>() else { continue };
         let crew = crew(mover.name(), file_systems);
         let (body, digest) = template::daemon_set(&crew, spec, &own);

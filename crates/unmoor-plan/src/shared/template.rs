@@ -2,9 +2,7 @@
 
 use serde_json::{Value, json};
 use unmoor_api::DataMoverSpec;
-use unmoor_api::names::{
-    API_VERSION, MOVER_LABEL, MOVER_NAME, ROOT_LABEL, TEMPLATE_LABEL, WORKER_MOUNTS,
-};
+use unmoor_api::names::{API_VERSION, MOVER_LABEL, MOVER_NAME, ROOT_LABEL, TEMPLATE_LABEL, WORKER_MOUNTS};
 
 use crate::action::Action;
 use crate::index::{Key, Object, kinds};

@@ -7,8 +7,8 @@ mod survey;
 use std::sync::Arc;
 
 use unmoor_api::names::{
-    AGGREGATE_LABEL, FILE_SYSTEM_LABEL, KEEP_ANNOTATION, MOVER_LABEL, NAMESPACE_LABEL,
-    POLICY_DEFINITION, POLICY_ROLE_PREFIX, UNINSTALLING_ANNOTATION, agent_lease,
+    AGGREGATE_LABEL, FILE_SYSTEM_LABEL, KEEP_ANNOTATION, MOVER_LABEL, NAMESPACE_LABEL, POLICY_DEFINITION,
+    POLICY_ROLE_PREFIX, UNINSTALLING_ANNOTATION, agent_lease,
 };
 
 pub use survey::Survey;
@@ -195,8 +195,7 @@ fn remove_workers(view: &View) -> Seen<Work> {
     going.extend(at_home(&kinds::CLAIM, FILE_SYSTEM_LABEL)?);
     if going.is_empty() {
         let is_theirs = |found: &&Arc<Object>| {
-            found.label(FILE_SYSTEM_LABEL).is_some()
-                && found.label(NAMESPACE_LABEL) == Some(view.home())
+            found.label(FILE_SYSTEM_LABEL).is_some() && found.label(NAMESPACE_LABEL) == Some(view.home())
         };
         going.extend(view.all(&kinds::VOLUME, Look::Live)?.iter().filter(is_theirs).cloned());
     }

@@ -32,7 +32,9 @@ pub fn writes(object: &Object, node: &StorageNode, has_agent: bool, view: &View)
     };
     let mut wanted: BTreeMap<_, _> = classes.iter().filter_map(|class| offer(class)).collect();
     let mut writes = Vec::new();
-    for found in view.list(&capacities(view).labelled(OWNER_UID_LABEL, LabelOperator::In, &object.uid))?.iter() {
+    for found in
+        view.list(&capacities(view).labelled(OWNER_UID_LABEL, LabelOperator::In, &object.uid))?.iter()
+    {
         writes.extend(match wanted.remove(found.name()) {
             None => Action::delete(found),
             Some((_, free)) if matches!(found.facts, Facts::Capacity(shown) if shown == Some(free)) => None,

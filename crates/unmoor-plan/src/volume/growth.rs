@@ -31,10 +31,12 @@ pub fn next(volume: &Volume, published: &Object, view: &View) -> Option<Action> 
     let aim = volume.spec.grow_to.as_ref().map(|size| size.bytes().unwrap_or(u64::MAX));
     let outcome = volume.device().filter(|_| aim.is_some() && volume.is_acted_on());
     let outcome = outcome.and_then(|device| Some((device.growth.as_ref()?, device.bytes.unsigned_abs())));
-    let aim_at = |size: Option<u64>| Action::patch(volume.object, json!({"spec": {"growTo": size.map(Size::of)}}));
+    let aim_at =
+        |size: Option<u64>| Action::patch(volume.object, json!({"spec": {"growTo": size.map(Size::of)}}));
 
     if let Some((_, bytes)) = outcome.filter(|(growth, _)| growth.reason.is_empty()) {
-        let enlarge = || Action::patch(published, json!({"spec": {"capacity": {"storage": Size::of(bytes)}}}));
+        let enlarge =
+            || Action::patch(published, json!({"spec": {"capacity": {"storage": Size::of(bytes)}}}));
         let shown = claim.as_ref().and_then(|claim| claim.grown_to(bytes));
         return shown.or((facts.bytes < bytes).then(enlarge)).or(Some(aim_at(None)));
     }
@@ -46,7 +48,9 @@ pub fn next(volume: &Volume, published: &Object, view: &View) -> Option<Action> 
     let wanting = claim.as_ref().filter(|claim| claim.sizes.asked > claim.sizes.capacity && may_grow(claim));
     let Some(claim) = wanting else {
         // An agent that has begun is left to finish, or the file system would stay smaller than its device.
-        return claim.and_then(|claim| claim.grown_to(claim.sizes.capacity)).or(outcome.map(|_| aim_at(None)));
+        return claim
+            .and_then(|claim| claim.grown_to(claim.sizes.capacity))
+            .or(outcome.map(|_| aim_at(None)));
     };
     let asked = claim.sizes.asked;
     let absence = || node::absence(&volume.spec.node_name, view).map(|absent| absent.to_string());
@@ -70,7 +74,8 @@ struct Claim<'a> {
 impl Claim<'_> {
     fn grown_to(&self, bytes: u64) -> Option<Action> {
         let capacity = bytes.max(self.sizes.capacity);
-        let is_shown = self.sizes.capacity == capacity && ![IN_PROGRESS, INFEASIBLE].contains(&&*self.sizes.state);
+        let is_shown =
+            self.sizes.capacity == capacity && ![IN_PROGRESS, INFEASIBLE].contains(&&*self.sizes.state);
         let status = json!({
             "capacity": {"storage": Size::of(capacity)},
             // Quota counts this, also if the request has been lowered meanwhile.
@@ -78,7 +83,8 @@ impl Claim<'_> {
             "allocatedResourceStatuses": null,
             "conditions": self.conditions_with(None),
         });
-        let news = News::normal("VolumeResizeSuccessful", format!("the volume has {}", readable_size(capacity)));
+        let news =
+            News::normal("VolumeResizeSuccessful", format!("the volume has {}", readable_size(capacity)));
         (!is_shown).then(|| self.write(status, Some(news)))
     }
 
@@ -101,7 +107,8 @@ impl Claim<'_> {
             && allocating.is_none_or(|bytes| bytes == *allocated)
             && earlier.is_some_and(|found| text(&found["message"]) == message);
         let since = earlier.map_or(json!(Time(self.view.inputs.now)), |it| it["lastTransitionTime"].clone());
-        let condition = json!({"type": condition, "status": "True", "message": message, "lastTransitionTime": since});
+        let condition =
+            json!({"type": condition, "status": "True", "message": message, "lastTransitionTime": since});
         let status = json!({
             "allocatedResources": {"storage": Size::of(allocating.unwrap_or(*allocated))},
             "allocatedResourceStatuses": {"storage": state},
@@ -111,7 +118,8 @@ impl Claim<'_> {
     }
 
     fn conditions_with(&self, ours: Option<Value>) -> Value {
-        let others = self.sizes.conditions.iter().filter(|it| ![RESIZING, FAILED].contains(&text(&it["type"])));
+        let others =
+            self.sizes.conditions.iter().filter(|it| ![RESIZING, FAILED].contains(&text(&it["type"])));
         others.cloned().chain(ours).collect()
     }
 

@@ -1,6 +1,6 @@
 //! Whether a node's agent is there, and when its StorageNode may go.
 
-use unmoor_api::names::{agent_lease};
+use unmoor_api::names::agent_lease;
 use unmoor_api::{Finding, Reason, StorageNodeSpec, StorageNodeStatus};
 
 use super::{Volume, capacity};

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use unmoor_api::names::{
-    DATA_ANNOTATION, DATA_LABEL, OWNER_UID_LABEL, DRIVER, PUBLISHED_ANNOTATION, VOLUME_FINALIZER,
+    DATA_ANNOTATION, DATA_LABEL, DRIVER, OWNER_UID_LABEL, PUBLISHED_ANNOTATION, VOLUME_FINALIZER,
 };
 use unmoor_api::{Finding, ReadyDevice, Reason, Size, VolumeMode};
 
@@ -118,7 +118,8 @@ fn manifest(volume: &Volume, device: &ReadyDevice, view: &View) -> Seen<Value> {
             "apiVersion": "v1", "kind": "PersistentVolumeClaim", "namespace": namespace, "name": claim_name, "uid": uid,
         });
         if provisioned_for.is_some() {
-            annotations["pv.kubernetes.io/provisioned-by"] = json!(if class.is_ours() { &class.provisioner } else { DRIVER });
+            annotations["pv.kubernetes.io/provisioned-by"] =
+                json!(if class.is_ours() { &class.provisioner } else { DRIVER });
             let request = claim.as_ref().and_then(|claim| claim.claim()?.request.as_ref());
             body["accessModes"] =
                 request.map_or(body["accessModes"].clone(), |asked| json!(asked.access_modes));

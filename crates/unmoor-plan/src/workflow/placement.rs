@@ -62,17 +62,15 @@ pub fn describe(needs: &Needs) -> String {
 pub fn could_ever_fit(needs: &Needs, only: Option<&str>, view: &View) -> Seen<bool> {
     let scope = only.map_or(Scope::All, |name| Scope::names([name]));
     let nodes = view.list(&Query::new(&kinds::STORAGE_NODE, scope, Look::Cached))?;
-    Ok(nodes
-        .iter()
-        .filter_map(|node| node.storage_node())
-        .any(|node| spare(node, needs, true).is_some()))
+    Ok(nodes.iter().filter_map(|node| node.storage_node()).any(|node| spare(node, needs, true).is_some()))
 }
 
 pub fn roomiest(needs: &Needs, view: &View) -> Seen<String> {
     let nodes = view.all(&kinds::STORAGE_NODE, Look::Cached)?;
     let able = nodes.iter().filter_map(|object| {
         let node = object.storage_node()?;
-        let is_ready = node.status
+        let is_ready = node
+            .status
             .conditions
             .iter()
             .any(|condition| condition.type_ == "Ready" && condition.status == "True");

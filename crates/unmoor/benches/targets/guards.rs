@@ -113,7 +113,7 @@ async fn cover(rig: &Rig) -> Result<()> {
 
 /// Creates or deletes every admission policy, and waits until the API server heeds that.
 async fn enforce(rig: &Rig, enforced: bool, probe: &Value) -> Result<()> {
-    let mut policies = unmoor_api::admission_policies();
+    let mut policies = unmoor_api::admission_policies(&unmoor_api::Home::default());
     // The probe shows only this one, so it changes last.
     policies.sort_by_key(|policy| policy["metadata"]["name"] == "unmoor-refuse-delete");
     for policy in &policies {

@@ -6,8 +6,7 @@ mod volume;
 use std::time::Instant;
 
 use anyhow::Result;
-use jiff::Timestamp;
-use unmoor_plan::{Action, Approved, Inputs, Subject, kinds};
+use unmoor_plan::{Action, Approved, Subject, kinds};
 
 use crate::cluster::ClusterFlags;
 use crate::session::{ObjectName, Session};

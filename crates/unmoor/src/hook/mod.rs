@@ -31,7 +31,11 @@ pub struct Hook {
 
 impl Hook {
     /// Runs `uninstall` if it is to go on. In doubt this fails, which stops the tool that would remove the rest.
-    pub async fn guard(&self, cluster: &ClusterFlags, uninstall: impl Future<Output = Result<()>>) -> Result<()> {
+    pub async fn guard(
+        &self,
+        cluster: &ClusterFlags,
+        uninstall: impl Future<Output = Result<()>>,
+    ) -> Result<()> {
         let (Some(release), Some(first), Some(last)) =
             (&self.hook_of, self.first_revision, self.last_revision)
         else {

@@ -24,7 +24,9 @@ impl Evidence {
         let verdict = match (&self.application, &self.records, &self.definition) {
             // Argo CD keeps no record of Helm's, so one that is there is from before it took over.
             (Ok(Some(application)), ..) if !application.found.is_empty() => Some(of_application(application)),
-            (_, Ok(records), _) if !records.is_empty() => Some(of_records(records, &self.home, release, last_readable)),
+            (_, Ok(records), _) if !records.is_empty() => {
+                Some(of_records(records, &self.home, release, last_readable))
+            }
             (Err(error), ..) => unknown("its Job or its Argo CD Application", error),
             (_, Err(error), _) => unknown("Helm's record of the release", error),
             (.., Err(error)) => unknown("its definition", error),
@@ -97,7 +99,13 @@ mod tests {
 
     fn installed_by_helm(records: Result<Vec<Value>, Error>) -> Evidence {
         let definition = json!({"annotations": {"meta.helm.sh/release-name": "a"}});
-        Evidence { home: Home::default(), job: Value::Null, records, application: Ok(None), definition: Ok(Some(definition)) }
+        Evidence {
+            home: Home::default(),
+            job: Value::Null,
+            records,
+            application: Ok(None),
+            definition: Ok(Some(definition)),
+        }
     }
 
     fn sort(evidence: &Evidence) -> &'static str {

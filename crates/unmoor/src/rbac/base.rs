@@ -48,7 +48,8 @@ fn operator(features: Features, home: &Home) -> Vec<Value> {
         json!({"aggregationRule": {"clusterRoleSelectors": [{"matchLabels": {AGGREGATE_LABEL: "true"}}]}});
     let mut own_namespace = vec![rule(LEASES, &["leases"], &read_and(&["create", "update", "delete"]))];
     own_namespace.extend(features.movers.then(|| rule("apps", &["daemonsets"], &WRITE)));
-    own_namespace.extend(features.volumes.then(|| rule(STORAGE, &["csistoragecapacities"], &read_and(&WRITE))));
+    own_namespace
+        .extend(features.volumes.then(|| rule(STORAGE, &["csistoragecapacities"], &read_and(&WRITE))));
     let roles = [
         ("base", true, base()),
         (VOLUMES_ROLE, features.volumes || features.movers, volumes(features)),

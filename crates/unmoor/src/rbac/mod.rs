@@ -37,7 +37,10 @@ pub struct Flags {
 
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     if flags.files.is_empty() {
-        return manifests::print(&base::objects(flags.features.unwrap_or(Features::ALL), &cluster.home.given()));
+        return manifests::print(&base::objects(
+            flags.features.unwrap_or(Features::ALL),
+            &cluster.home.given(),
+        ));
     }
     let objects = policies::read(&flags.files)?;
     let policies = policies::among(&objects)?;

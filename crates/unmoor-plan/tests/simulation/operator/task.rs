@@ -132,6 +132,7 @@ impl Task {
             failures: self.failures.clone(),
             last_seen: self.last_seen.clone(),
             local: None,
+            home: Default::default(),
         };
         let draft = Draft::new(&self.subject, index, inputs);
         let missing = draft.missing();

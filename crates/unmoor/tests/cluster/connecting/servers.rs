@@ -40,8 +40,13 @@ impl Servers {
     pub async fn start(sandbox: &Path, api_server: u16, id_token: &str) -> Servers {
         let certificate = CertificateDer::from_pem_file(sandbox.join("kube-apiserver.crt")).unwrap();
         let key = PrivateKeyDer::from_pem_file(sandbox.join("kube-apiserver.key")).unwrap();
-        let tls =
-            rustls::ServerConfig::builder().with_no_client_auth().with_single_cert(vec![certificate], key);
+        #[expect(deprecated, reason = "ring has no post-quantum key exchange, which loopback does not need")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let tls = rustls::ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_no_client_auth()
+            .with_single_cert(vec![certificate], key);
         let tls = TlsAcceptor::from(Arc::new(tls.unwrap()));
 
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();

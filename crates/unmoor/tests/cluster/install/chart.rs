@@ -49,12 +49,14 @@ async fn the_chart_has_the_very_roles_and_definitions_that_the_binary_prints() {
     ] {
         // Unquoted, YAML would take this name for a number.
         let home = if features == "volumes" { "123" } else { HOME };
-        let words = format!("template unmoor charts/unmoor -n {home} --no-hooks --kube-version=1.33.0 {values}");
+        let words =
+            format!("template unmoor charts/unmoor -n {home} --no-hooks --kube-version=1.33.0 {values}");
         let rendered = succeeds(helm(&sandbox, &words).await);
         assert_says(&rendered, &format!("--features={features}\n"));
-        let printed =
-            unmoor(&sandbox, &format!("crds --unmoor-namespace {home}")).await + &unmoor(&sandbox, &format!("rbac --features {features} --unmoor-namespace {home}")).await;
-        let others = ["Namespace", "Deployment", "DaemonSet", "PodDisruptionBudget", "ResourceQuota", "Service"];
+        let printed = unmoor(&sandbox, &format!("crds --unmoor-namespace {home}")).await
+            + &unmoor(&sandbox, &format!("rbac --features {features} --unmoor-namespace {home}")).await;
+        let others =
+            ["Namespace", "Deployment", "DaemonSet", "PodDisruptionBudget", "ResourceQuota", "Service"];
         let [ours, theirs] = [printed, rendered].map(|yaml| {
             let mut objects = parse(&yaml);
             objects.retain(|object| !others.iter().any(|kind| object["kind"] == *kind));
@@ -135,7 +137,8 @@ async fn the_plain_manifests_apply_in_one_go() {
 #[tokio::test]
 async fn agents_are_admitted_where_critical_pods_need_a_quota_or_host_access_needs_a_right() {
     // What GKE tells its API servers.
-    let critical = json!({"scopeName": "PriorityClass", "operator": "In", "values": ["system-node-critical"]});
+    let critical =
+        json!({"scopeName": "PriorityClass", "operator": "In", "values": ["system-node-critical"]});
     let limits = json!({
         "apiVersion": "apiserver.config.k8s.io/v1",
         "kind": "ResourceQuotaConfiguration",
@@ -151,12 +154,21 @@ async fn agents_are_admitted_where_critical_pods_need_a_quota_or_host_access_nee
     let api_server_flags = vec![format!("--admission-control-config-file={}", file.path().display())];
     let sandbox = Sandbox::start(Options { api_server_flags, ..Options::default() }).await.unwrap();
     let admin = sandbox.admin();
-    let elsewhere = with(pod("default", "p", &[]), json!({"spec": {"priorityClassName": "system-node-critical"}}));
+    let elsewhere =
+        with(pod("default", "p", &[]), json!({"spec": {"priorityClassName": "system-node-critical"}}));
     assert_says(admin.create(&elsewhere).await.unwrap_err(), "insufficient quota");
 
-    admin.create(&with(object("v1", "Node", "", "node"), json!({"metadata": {"labels": {"kubernetes.io/os": "linux"}}}))).await.unwrap();
+    admin
+        .create(&with(
+            object("v1", "Node", "", "node"),
+            json!({"metadata": {"labels": {"kubernetes.io/os": "linux"}}}),
+        ))
+        .await
+        .unwrap();
     succeeds(helm(&sandbox, &format!("{INSTALL} {EVERYTHING} -n storage")).await);
-    let agents = || async { Ok(admin.list(&pod("storage", "", &[]), "app.kubernetes.io/component=agent").await?.pop()) };
+    let agents = || async {
+        Ok(admin.list(&pod("storage", "", &[]), "app.kubernetes.io/component=agent").await?.pop())
+    };
     eventually("an agent's pod", agents).await.unwrap();
     for (account, may) in [("agent", true), ("mover", true), ("operator", false)] {
         let access = json!({"spec": {"user": format!("system:serviceaccount:storage:unmoor-{account}"), "resourceAttributes": {

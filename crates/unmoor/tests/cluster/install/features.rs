@@ -74,7 +74,9 @@ async fn movers_need_no_other_feature() {
     person.admin.until_operator_may("create", "unmoor.dev", "localvolumes", false).await.unwrap();
     let source = json!({"nfs": {"server": "files.example", "path": "/"}, "namespaces": {"default": {"modes": ["ReadWriteMany"]}}});
     let shared = person.create(file_system("home", source)).await;
-    let mover = person.create(with(data_mover("none"), json!({"spec": {"logFormat": "json", "seLinuxType": "spc_t"}}))).await;
+    let mover = person
+        .create(with(data_mover("none"), json!({"spec": {"logFormat": "json", "seLinuxType": "spc_t"}})))
+        .await;
     let workers = object("apps/v1", "DaemonSet", HOME, "unmoor-mover-default");
     let found = person.until(&workers, |found| found["spec"].to_string().contains("/shared/home")).await;
     assert_eq!(

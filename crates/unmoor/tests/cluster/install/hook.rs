@@ -135,7 +135,8 @@ async fn under_argo_cd_the_hook_acts_only_once_it_sees_its_application_deleted()
     let in_use = person.create(local_volume("scratch", "node", "local", with(sparse("32Mi"), mounts))).await;
     create_hook("storage").await;
     fails(run_job(&sandbox).await, "is mounted for a job");
-    let on_application = format!("{refusals} default --field-selector involvedObject.uid={}", uid(&application));
+    let on_application =
+        format!("{refusals} default --field-selector involvedObject.uid={}", uid(&application));
     assert_says(kubectl(&sandbox, &on_application).await, "LocalVolume scratch");
     person.remove(&in_use).await;
 

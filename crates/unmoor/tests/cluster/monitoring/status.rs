@@ -43,7 +43,7 @@ async fn one_screen_shows_what_is_held_and_what_is_down_to_someone_who_may_only_
             "Definitions 10 present",
             &format!(
                 "Admission policies {} present; missing: unmoor-trash",
-                unmoor_api::admission_policies().len() / 2 - 1
+                unmoor_api::admission_policies(&unmoor_api::Home::default()).len() / 2 - 1
             ),
             "Teardown policies 1 ready; not ready: roleless",
             "Teardowns 0 Tracking, 1 Blocked, 0 Deleting, 0 Done",

@@ -9,7 +9,8 @@ async fn offers(site: &Site, class: &Value, holds: impl Fn(&[&str]) -> bool) {
     let check = || async {
         let mut all = site.admin.list(&kind, "").await?;
         all.retain(|it| {
-            it["storageClassName"] == name(class) && it["nodeTopology"]["matchLabels"]["kubernetes.io/hostname"] == site.name
+            it["storageClassName"] == name(class)
+                && it["nodeTopology"]["matchLabels"]["kubernetes.io/hostname"] == site.name
         });
         Ok(holds(&Vec::from_iter(all.iter().map(|it| it["capacity"].as_str().unwrap()))).then_some(()))
     };
@@ -37,7 +38,9 @@ async fn pods_land_on_the_node_that_has_room_at_the_first_try() {
     for number in 0..20 {
         let data = format!("data-{number}");
         full.create(class_claim(&full.name, &data, name(&class), "16Mi")).await;
-        let user = full.create(with(pod(&full.name, &data, &[&data]), json!({"spec": {"affinity": affinity}}))).await;
+        let user = full
+            .create(with(pod(&full.name, &data, &[&data]), json!({"spec": {"affinity": affinity}})))
+            .await;
         let placed = full.until(&user, |user| user["spec"]["nodeName"].is_string()).await;
         assert_eq!(placed["spec"]["nodeName"], roomy.name);
     }

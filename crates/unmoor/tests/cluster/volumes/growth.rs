@@ -23,11 +23,13 @@ fn mebibytes(folder: &Path) -> u64 {
 }
 
 async fn has_grown(site: &Site, (claim, volume): (&Value, &Value), size: &str) {
-    let status = site.until(claim, |claim| claim["status"]["capacity"]["storage"] == size).await["status"].take();
+    let status =
+        site.until(claim, |claim| claim["status"]["capacity"]["storage"] == size).await["status"].take();
     assert_eq!((&status["conditions"], &status["allocatedResourceStatuses"]), (&Value::Null, &Value::Null));
     assert_eq!(status["allocatedResources"]["storage"], size);
     site.until(&published(volume), |found| found["spec"]["capacity"]["storage"] == size).await;
-    site.until(volume, |found| found["spec"]["growTo"].is_null() && found["status"]["capacity"] == size).await;
+    site.until(volume, |found| found["spec"]["growTo"].is_null() && found["status"]["capacity"] == size)
+        .await;
 }
 
 #[tokio::test]
@@ -66,7 +68,8 @@ async fn growth_beyond_the_room_is_reported_changes_nothing_and_can_be_lowered()
     let (file, before) = (site.home.file(uid(&volume)), mebibytes(&folder));
     for (size, says) in [("100E", "no volume can hold"), ("1Gi", "room for it to grow to")] {
         site.patch(&claim, asking_for(size)).await;
-        let failed = site.until(&claim, |claim| claim["status"]["conditions"].to_string().contains(says)).await;
+        let failed =
+            site.until(&claim, |claim| claim["status"]["conditions"].to_string().contains(says)).await;
         assert_eq!(failed["status"]["allocatedResourceStatuses"]["storage"], "ControllerResizeInfeasible");
         assert_eq!(failed["status"]["capacity"]["storage"], "300Mi");
     }

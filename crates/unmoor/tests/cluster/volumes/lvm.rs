@@ -14,7 +14,8 @@ struct Machine {
 
 impl Machine {
     async fn start(cluster: &Cluster, disks: &[u64]) -> Machine {
-        let kubeconfig = cluster.sandbox.kubeconfig_for_node("unmoor-system", "unmoor-agent", NODE).await.unwrap();
+        let kubeconfig =
+            cluster.sandbox.kubeconfig_for_node("unmoor-system", "unmoor-agent", NODE).await.unwrap();
         Machine {
             admin: cluster.sandbox.admin(),
             guest: Guest::start(&cluster.sandbox, disks).await.unwrap(),
@@ -33,7 +34,8 @@ impl Machine {
 
     async fn claim(&self, name: &str, class: &str, size: &str, mode: &str) -> (Value, String) {
         let claim = with(class_claim("default", name, class, size), json!({"spec": {"volumeMode": mode}}));
-        let claim = self.admin.create(&annotated(claim, "volume.kubernetes.io/selected-node", NODE)).await.unwrap();
+        let claim =
+            self.admin.create(&annotated(claim, "volume.kubernetes.io/selected-node", NODE)).await.unwrap();
         self.says(&claim, "Bound").await;
         let volume = object("unmoor.dev/v1alpha1", "LocalVolume", "", &format!("pvc-{}", uid(&claim)));
         (claim, link(&self.available(&volume).await))
@@ -203,13 +205,19 @@ async fn ext4_and_xfs_grow_while_they_are_mounted() {
     machine.start_agent();
     machine.says(&storage_node(NODE), "AgentRunning").await;
     let in_group = |fs_type: &str| json!({"source": "lvm", "vgName": "vg", "fsType": fs_type});
-    for (class, parameters, size) in [("file", json!({}), 16), ("ext4", in_group("ext4"), 16), ("xfs", in_group("xfs"), 300)] {
+    for (class, parameters, size) in
+        [("file", json!({}), 16), ("ext4", in_group("ext4"), 16), ("xfs", in_group("xfs"), 300)]
+    {
         machine.admin.create(&driver_class(class, parameters)).await.unwrap();
         let (claim, device) = machine.claim(class, class, &format!("{size}Mi"), "Filesystem").await;
-        machine.sh(&format!("mkdir /mnt/{class}; mount {device} /mnt/{class}; echo precious >/mnt/{class}/old")).await;
+        machine
+            .sh(&format!("mkdir /mnt/{class}; mount {device} /mnt/{class}; echo precious >/mnt/{class}/old"))
+            .await;
         let grown = format!("{}Mi", size + 100);
         machine.admin.patch(&claim, asking_for(&grown)).await.unwrap();
-        machine.until(&claim, |found| found.is_some_and(|it| it["status"]["capacity"]["storage"] == grown)).await;
+        machine
+            .until(&claim, |found| found.is_some_and(|it| it["status"]["capacity"]["storage"] == grown))
+            .await;
         let past_the_end = format!("fallocate -l {}M /mnt/{class}/new; cat /mnt/{class}/old", size + 1);
         assert_eq!(machine.sh(&past_the_end).await, "precious");
         if class == "ext4" {
@@ -233,7 +241,8 @@ async fn lvm_sees_what_the_node_sees_and_nothing_that_a_tenant_wrote() {
     let cluster = Cluster::start(Options { eager_binder: true, ..Options::default() }).await;
     let machine = Machine::start(&cluster, &[32 << 20; 3]).await;
     let [own, other, foreign] = [0, 1, 2].map(|disk| machine.guest.disk(disk).display().to_string());
-    let configure = |source: &str| format!(r#"echo 'global {{ system_id_source = "{source}" }}' >/etc/lvm/lvm.conf"#);
+    let configure =
+        |source: &str| format!(r#"echo 'global {{ system_id_source = "{source}" }}' >/etc/lvm/lvm.conf"#);
     let groups = async |expected: &str| {
         // Any work has the agent look again at once.
         let nudge = machine.create("nudge", sparse("1Mi")).await;
@@ -245,8 +254,14 @@ async fn lvm_sees_what_the_node_sees_and_nothing_that_a_tenant_wrote() {
         machine.remove(&[&nudge]).await;
     };
     machine.admin.create(&local_class("local", json!({}))).await.unwrap();
-    let by_machine = format!("echo 0123456789abcdef0123456789abcdef >/etc/machine-id; {}", configure("appmachineid"));
-    machine.sh(&format!("{}; vgcreate by-name {other}; {by_machine}; vgcreate vg {own}; vgcreate lun {foreign}", configure("uname"))).await;
+    let by_machine =
+        format!("echo 0123456789abcdef0123456789abcdef >/etc/machine-id; {}", configure("appmachineid"));
+    machine
+        .sh(&format!(
+            "{}; vgcreate by-name {other}; {by_machine}; vgcreate vg {own}; vgcreate lun {foreign}",
+            configure("uname")
+        ))
+        .await;
     machine.start_agent();
     groups("lun vg").await;
 

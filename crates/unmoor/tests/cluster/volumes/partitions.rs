@@ -42,7 +42,12 @@ async fn a_grown_partition_is_still_its_volumes_and_its_claim_can_follow() {
 
     // As fdisk does it: the entry is made anew. The file system tells whose it is.
     partition(&disk.0, 400, ANOTHER_ENTRY);
-    site.failed(&site.create(site.volume("other", raw(&part, spec))).await, "DeviceRefused", "holds the data").await;
+    site.failed(
+        &site.create(site.volume("other", raw(&part, spec))).await,
+        "DeviceRefused",
+        "holds the data",
+    )
+    .await;
     site.remove(&site.volume("other", json!({}))).await;
     site.restart_agent().await;
     site.until(&claim, |claim| claim["status"]["capacity"]["storage"] == "400Mi").await;
