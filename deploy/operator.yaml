@@ -5,6 +5,14 @@ kind: Namespace
 metadata:
   name: unmoor-system
 ---
+apiVersion: storage.k8s.io/v1
+kind: CSIDriver
+metadata:
+  name: local.unmoor.dev
+spec:
+  attachRequired: false
+  storageCapacity: true
+---
 aggregationRule:
   clusterRoleSelectors:
   - matchLabels:
@@ -568,6 +576,14 @@ spec:
                 nullable: true
                 pattern: ^/
                 type: string
+              seLinuxType:
+                description: >-
+                  The workers' SELinux type. Where SELinux is enforced, as on OpenShift, they
+                  need `spc_t` to reach host paths.
+                maxLength: 128
+                nullable: true
+                pattern: ^[A-Za-z0-9_.]+$
+                type: string
               tolerations:
                 description: The workers' tolerations.
                 items:
@@ -829,6 +845,16 @@ spec:
                 nullable: true
                 pattern: ^(ext4|xfs)$
                 type: string
+              growTo:
+                description: >-
+                  The size that the storage is growing to. The operator sets it from the claim,
+                  and removes it afterwards.
+                maxLength: 24
+                nullable: true
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: must be a positive size of at most 1Ei, such as 10Gi
+                  rule: "type(self) == int ? self > 0 && self <= 1152921504606846976 : self.matches('^[+]?[0-9]*[.]?[0-9]+([KMGTPE]i|[kMGTPE]|[eE][+]?[0-9]{1,2})?$') && quantity(self).isGreaterThan(quantity('0')) && !quantity(self).isGreaterThan(quantity('1Ei'))"
               holder:
                 description: The object that this is job storage of. The operator sets it.
                 nullable: true
@@ -1060,6 +1086,17 @@ spec:
                       fsType:
                         description: Empty in Block mode.
                         type: string
+                      growth:
+                        description: What has come of `spec.growTo`.
+                        nullable: true
+                        properties:
+                          message:
+                            description: The cause, in words.
+                            type: string
+                          reason:
+                            description: Why they have not, as a blocker's reason.
+                            type: string
+                        type: object
                       name:
                         description: The kernel's name for it.
                         type: string
@@ -1994,6 +2031,9 @@ spec:
           status:
             nullable: true
             properties:
+              agentTrouble:
+                description: Why the agent refused to start, or cannot write its Lease.
+                type: string
               blockers:
                 description: "Why it is not ready: the first 20."
                 items:
@@ -2124,11 +2164,19 @@ spec:
                 format: int64
                 nullable: true
                 type: integer
+              runDir:
+                description: Its `--run-dir`, likewise.
+                type: string
               sparseFree:
                 description: Room for new sparse files, once the present ones have grown to their full size.
                 type: string
               sparseSize:
                 description: The size of the file system that holds the sparse files.
+                type: string
+              stateDir:
+                description: >-
+                  The agent's `--state-dir`. An agent with another refuses to start while that
+                  would lose it a volume.
                 type: string
               volumeGroups:
                 description: The node's LVM volume groups.
@@ -2162,6 +2210,8 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  annotations:
+    unmoor.dev/installed-in: unmoor-system
   name: teardownpolicies.unmoor.dev
 spec:
   group: unmoor.dev
@@ -5152,7 +5202,7 @@ spec:
       (has(object.metadata.labels) && object.metadata.labels.exists(key,
       (key.startsWith('unmoor.') || key.startsWith('unmoor/')) && (oldObject == null ||
       oldObject.metadata.?labels[?key] != object.metadata.?labels[?key])))) &&
-      !request.userInfo.username.startsWith('system:serviceaccount:unmoor-system:')
+      !request.userInfo.username.startsWith('system:serviceaccount:unmoor-system:unmoor-')
     name: marked
   matchConstraints:
     excludeResourceRules:
@@ -5263,7 +5313,7 @@ spec:
     name: labels
   - expression: variables.annotations + variables.labels
     name: changed
-  - expression: "{\"unmoor.dev/abandoned\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/accepted\":[\"datamovements.unmoor.dev\"],\"unmoor.dev/blocked\":[\"*\"],\"unmoor.dev/cover\":[\"persistentvolumeclaims\"],\"unmoor.dev/data\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/delete-after\":[\"persistentvolumeclaims\",\"storageclasses.storage.k8s.io\"],\"unmoor.dev/delete-pending\":[\"*\"],\"unmoor.dev/destroys\":[\"workflows.unmoor.dev\"],\"unmoor.dev/granted\":[\"sharedfilesystems.unmoor.dev\"],\"unmoor.dev/held-since\":[\"persistentvolumeclaims\"],\"unmoor.dev/keep\":[\"*\"],\"unmoor.dev/let-go\":[\"persistentvolumeclaims\"],\"unmoor.dev/ordered\":[\"*\"],\"unmoor.dev/protect\":[\"*\"],\"unmoor.dev/published\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/purged\":[\"persistentvolumes\"],\"unmoor.dev/release\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/restored-from\":[\"persistentvolumeclaims\"],\"unmoor.dev/trash\":[\"persistentvolumes\"],\"unmoor.dev/uninstalling\":[\"customresourcedefinitions.apiextensions.k8s.io\"],\"unmoor.dev/unsaved\":[\"workflows.unmoor.dev\"],\"unmoor.dev/waiting-for\":[\"*\"]}"
+  - expression: "{\"unmoor.dev/abandoned\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/accepted\":[\"datamovements.unmoor.dev\"],\"unmoor.dev/blocked\":[\"*\"],\"unmoor.dev/cover\":[\"persistentvolumeclaims\"],\"unmoor.dev/data\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/delete-after\":[\"persistentvolumeclaims\",\"storageclasses.storage.k8s.io\"],\"unmoor.dev/delete-pending\":[\"*\"],\"unmoor.dev/destroys\":[\"workflows.unmoor.dev\"],\"unmoor.dev/granted\":[\"sharedfilesystems.unmoor.dev\"],\"unmoor.dev/held-since\":[\"persistentvolumeclaims\"],\"unmoor.dev/installed-in\":[\"customresourcedefinitions.apiextensions.k8s.io\"],\"unmoor.dev/keep\":[\"*\"],\"unmoor.dev/let-go\":[\"persistentvolumeclaims\"],\"unmoor.dev/ordered\":[\"*\"],\"unmoor.dev/protect\":[\"*\"],\"unmoor.dev/published\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/purged\":[\"persistentvolumes\"],\"unmoor.dev/release\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/restored-from\":[\"persistentvolumeclaims\"],\"unmoor.dev/trash\":[\"persistentvolumes\"],\"unmoor.dev/uninstalling\":[\"customresourcedefinitions.apiextensions.k8s.io\"],\"unmoor.dev/unsaved\":[\"workflows.unmoor.dev\"],\"unmoor.dev/waiting-for\":[\"*\"]}"
     name: annotationsKnown
   - expression: "{\"unmoor.dev/aggregate-to-operator\":[\"clusterroles.rbac.authorization.k8s.io\"],\"unmoor.dev/allow-root\":[\"*\"],\"unmoor.dev/data\":[\"*\"],\"unmoor.dev/delete-after\":[\"persistentvolumeclaims\",\"storageclasses.storage.k8s.io\"],\"unmoor.dev/delete-claims\":[\"*\"],\"unmoor.dev/file-system\":[\"*\"],\"unmoor.dev/keep\":[\"*\"],\"unmoor.dev/mode\":[\"*\"],\"unmoor.dev/mover\":[\"*\"],\"unmoor.dev/namespace\":[\"*\"],\"unmoor.dev/owner-uid\":[\"*\"],\"unmoor.dev/policy\":[\"*\"],\"unmoor.dev/protect\":[\"*\"],\"unmoor.dev/source\":[\"*\"],\"unmoor.dev/teardown\":[\"*\"],\"unmoor.dev/template\":[\"*\"],\"unmoor.dev/volume-uid\":[\"*\"]}"
     name: labelsKnown
@@ -5821,6 +5871,8 @@ spec:
         env:
         - name: RUST_LOG
           value: info,kube=off
+        - name: UNMOOR_NAMESPACE
+          value: unmoor-system
         - name: POD_NAMESPACE
           valueFrom:
             fieldRef:

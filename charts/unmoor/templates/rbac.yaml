@@ -54,7 +54,7 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: unmoor-agent
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
 {{- end }}
 {{- if has $features (list "volumes" "volumes,movers" "volumes,workflows" "volumes,movers,workflows") }}
 ---
@@ -62,7 +62,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: unmoor-agent
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
 rules:
 - apiGroups:
   - coordination.k8s.io
@@ -72,6 +72,14 @@ rules:
   - get
   - create
   - update
+- apiGroups:
+  - security.openshift.io
+  resourceNames:
+  - privileged
+  resources:
+  - securitycontextconstraints
+  verbs:
+  - use
 {{- end }}
 {{- if has $features (list "volumes" "volumes,movers" "volumes,workflows" "volumes,movers,workflows") }}
 ---
@@ -79,7 +87,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: unmoor-agent
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -87,7 +95,7 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: unmoor-agent
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
 {{- end }}
 {{- if has $features (list "volumes" "volumes,movers" "volumes,workflows" "volumes,movers,workflows") }}
 ---
@@ -95,7 +103,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: unmoor-agent
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
 {{- end }}
 {{- if has $features (list "movers" "volumes,movers" "volumes,movers,workflows") }}
 ---
@@ -132,7 +140,40 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: unmoor-mover
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
+{{- end }}
+{{- if has $features (list "movers" "volumes,movers" "volumes,movers,workflows") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: unmoor-mover
+  namespace: {{ quote $.Release.Namespace }}
+rules:
+- apiGroups:
+  - security.openshift.io
+  resourceNames:
+  - privileged
+  resources:
+  - securitycontextconstraints
+  verbs:
+  - use
+{{- end }}
+{{- if has $features (list "movers" "volumes,movers" "volumes,movers,workflows") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: unmoor-mover
+  namespace: {{ quote $.Release.Namespace }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: unmoor-mover
+subjects:
+- kind: ServiceAccount
+  name: unmoor-mover
+  namespace: {{ quote $.Release.Namespace }}
 {{- end }}
 {{- if has $features (list "movers" "volumes,movers" "volumes,movers,workflows") }}
 ---
@@ -140,7 +181,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: unmoor-mover
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
 {{- end }}
 ---
 aggregationRule:
@@ -163,14 +204,14 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: unmoor-operator
-  namespace: unmoor-system
-{{- if has $features (list "none" "volumes" "volumes,workflows") }}
+  namespace: {{ quote $.Release.Namespace }}
+{{- if has $features (list "none") }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: unmoor-operator
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
 rules:
 - apiGroups:
   - coordination.k8s.io
@@ -184,13 +225,13 @@ rules:
   - update
   - delete
 {{- end }}
-{{- if has $features (list "movers" "volumes,movers" "volumes,movers,workflows") }}
+{{- if has $features (list "movers") }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: unmoor-operator
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
 rules:
 - apiGroups:
   - coordination.k8s.io
@@ -212,12 +253,82 @@ rules:
   - patch
   - delete
 {{- end }}
+{{- if has $features (list "volumes,movers" "volumes,movers,workflows") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: unmoor-operator
+  namespace: {{ quote $.Release.Namespace }}
+rules:
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - apps
+  resources:
+  - daemonsets
+  verbs:
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - storage.k8s.io
+  resources:
+  - csistoragecapacities
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+{{- end }}
+{{- if has $features (list "volumes" "volumes,workflows") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: unmoor-operator
+  namespace: {{ quote $.Release.Namespace }}
+rules:
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - storage.k8s.io
+  resources:
+  - csistoragecapacities
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+{{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: unmoor-operator
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -225,13 +336,13 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: unmoor-operator
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
 ---
 apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: unmoor-operator
-  namespace: unmoor-system
+  namespace: {{ quote $.Release.Namespace }}
 ---
 apiVersion: v1
 items:
@@ -360,6 +471,12 @@ items:
     resources:
     - localvolumes/status
     - storagenodes/status
+    verbs:
+    - patch
+  - apiGroups:
+    - ""
+    resources:
+    - persistentvolumeclaims/status
     verbs:
     - patch
 kind: List
