@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::ArgAction;
+use tokio::time::timeout;
 use unmoor_operator::Options;
 use unmoor_plan::Features;
 use unmoor_runtime::Limits;
@@ -44,10 +45,8 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
         let shutdown = daemon::interrupted()?;
         let api = cluster.connect(limits).await?.api;
         // It must start without an API server too. The chart always gives the flag.
-        let api = match tokio::time::timeout(Duration::from_secs(2), cluster.home.find(&api)).await {
-            Ok(Ok(home)) => api.at_home(home),
-            _ => api,
-        };
+        let found = timeout(Duration::from_secs(2), cluster.home.find(&api)).await.ok().and_then(Result::ok);
+        let api = api.at_home(found.clone().unwrap_or_default());
         let lease_namespace = flags.lease_namespace.unwrap_or_else(|| api.home().to_string());
         let options = Options {
             features: flags.features.unwrap_or(Features::ALL),
@@ -55,7 +54,10 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
             needs: crate::rbac::operator_needs(flags.features, api.home()),
             lease_namespace: flags.leader_elect.then_some(lease_namespace),
         };
-        Ok(unmoor_operator::run(api, options, shutdown).await?)
+        tokio::select! {
+            ended = unmoor_operator::run(api.clone(), options, shutdown) => Ok(ended?),
+            Err(mistake) = cluster.home.confirm(&api), if found.is_none() => Err(mistake),
+        }
     };
     flags.logs.around(work).await
 }

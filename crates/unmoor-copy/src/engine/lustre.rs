@@ -14,12 +14,15 @@ const PREFIX: &[u8] = if cfg!(test) { b"user.lustre." } else { b"lustre." };
 /// Root is shown these too. They tie an inode to its own file system.
 const INTERNAL: [&[u8]; 9] = [b"lov", b"lma", b"lmv", b"dmv", b"link", b"som", b"hsm", b"fid", b"version"];
 
+const MAGIC: rustix::fs::FsWord = 0x0bd0_0bd0;
+
 /// Lustre's `O_LOV_DELAY_CREATE`: the file has no layout until it is given one. Elsewhere these change nothing.
 pub const WITHOUT_LAYOUT: OFlags = OFlags::NOCTTY.union(OFlags::ASYNC);
 
 /// Takes Lustre's own attributes out of `all`, and returns the layout among them.
 pub fn take_layout(all: &mut Vec<Extended>) -> Option<Extended> {
-    let has_any = all.iter().any(|attribute| part(&attribute.name, PREFIX).is_some());
+    // Every inode has `lma`, also one without a layout.
+    let has_any = all.iter().any(|it| part(&it.name, PREFIX).is_some() || *it.name == *c"trusted.lma");
     let is_lustres = |attribute: &mut Extended| {
         let is_internal = part(&attribute.name, b"trusted.").is_some_and(|name| INTERNAL.contains(&name));
         part(&attribute.name, PREFIX).is_some() || (has_any && is_internal)
@@ -31,7 +34,8 @@ pub fn take_layout(all: &mut Vec<Extended>) -> Option<Extended> {
 
 /// False if a Lustre refuses it, as one may that has fewer targets or other pools. Other file systems have no use for it.
 pub fn set_layout(target: &OwnedFd, Extended { name, value }: &Extended) -> bool {
-    matches!(Inode::Open(target).set_extended(name, value), Ok(()) | Err(Errno::OPNOTSUPP | Errno::NOSYS))
+    let is_lustre = cfg!(test) || rustix::fs::fstatfs(target).is_ok_and(|found| found.f_type == MAGIC);
+    !is_lustre || matches!(Inode::Open(target).set_extended(name, value), Ok(()) | Err(Errno::OPNOTSUPP))
 }
 
 fn part<'a>(name: &'a CStr, prefix: &[u8]) -> Option<&'a [u8]> {

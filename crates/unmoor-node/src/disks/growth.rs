@@ -31,21 +31,30 @@ impl Disks {
         // Nothing can take the device's place while it is open.
         let pin = File::open(block.path()).map_err(failed("open", &block.path()))?;
         self.identity_of(&record).filter(|identity| block.is(identity)).ok_or_else(changed)?;
-        {
-            let _room = self.turn(if record.place == Place::File { FILES } else { GROUPS });
-            match growth_step(&record, wanted, self.extent(job, &record, block)?) {
-                Ok(GrowthStep::Extend) => self.extend(job, &record, wanted, &pin)?,
-                Ok(GrowthStep::Fill) => {}
-                Err(trouble) => return Ok(Err(trouble)),
+        let room = self.turn(if record.place == Place::File { FILES } else { GROUPS });
+        let step = match growth_step(&record, wanted, self.extent(job, &record, block)?) {
+            Ok(step) => step,
+            Err(trouble) => return Ok(Err(trouble)),
+        };
+        // First, so that a file system which cannot grow now takes no room.
+        let mounted = file_system.map(|sort| self.workbench.mount(block, sort, &record.uuid)).transpose();
+        let top = mounted.map_err(|error| match error.kind() {
+            io::ErrorKind::ResourceBusy => {
+                io::Error::new(error.kind(), "it is mounted read-only, and grows once that ends")
             }
+            _ => error,
+        })?;
+        if step == GrowthStep::Extend {
+            self.extend(job, &record, wanted, &pin)?;
         }
+        drop(room);
         let bytes = block.bytes();
         if bytes < wanted {
             return Err(io::Error::other(format!("the kernel still gives {} its old size", block.name)));
         }
-        if let Some(file_system) = file_system {
+        if let Some((file_system, top)) = file_system.zip(top) {
             gate::pass("fill", &job.name);
-            let top = self.workbench.mount(block, file_system, &record.uuid)?;
+
             ioctl::fill(&top, file_system, bytes)
                 .map_err(failed("grow the file system on", &block.path()))?;
             rustix::fs::syncfs(&top).map_err(failed("sync", &block.path()))?;

@@ -24,9 +24,9 @@ const ALWAYS: &str = r#"activation{udev_sync=0 udev_rules=0 monitoring=0} device
 const NODE_ROOT: &str = "/proc/1/root";
 /// What LVM derives an `appmachineid` with.
 const APPLICATION: u128 = 0xf644_0683_2c21_40e8_ac54_22d1_089a_ae03;
-/// Those that every LVM with a devices file can match.
-const OLD_ID_TYPES: [&str; 8] =
-    ["sys_wwid", "sys_serial", "mpath_uuid", "crypt_uuid", "lvmlv_uuid", "md_uuid", "loop_file", "devname"];
+/// Those that every LVM with a devices file reads alike. Serial numbers and `t10.` IDs are not among them.
+const OLD_ID_TYPES: [&str; 6] = ["mpath_uuid", "crypt_uuid", "lvmlv_uuid", "md_uuid", "loop_file", "devname"];
+const OLD_WWIDS: [&str; 2] = ["naa.", "eui."];
 
 pub struct LvmHost {
     folder: PathBuf,
@@ -97,8 +97,13 @@ impl LvmHost {
             return Ok(Setup { config, folder: self.stand_in.clone() });
         }
         let own = known.settings.get("global_filter").map(|list| list.trim_matches(['[', ']']).to_owned());
-        let rejected = hidden.iter().map(|block| format!(r#""r|^{}$|""#, block.path().display()));
-        let patterns = Vec::from_iter(rejected.chain(own.filter(|own| !own.is_empty())));
+        let own = own.filter(|own| !own.is_empty());
+        let mut names = Vec::from_iter(hidden.iter().map(Block::path));
+        // A pattern of the node's that accepts any one name of a device lets it in.
+        if own.is_some() {
+            names.extend(aliases(Path::new("/dev"), &names, 2));
+        }
+        let patterns = Vec::from_iter(names.iter().map(|name| rejection(name)).chain(own));
         if !hidden.is_empty() {
             config += &format!(" devices{{global_filter=[{}]}}", patterns.join(","));
         }
@@ -124,13 +129,37 @@ impl LvmHost {
     }
 }
 
+/// The links to `devices` in a folder, and down to `depth` folders below it.
+fn aliases(folder: &Path, devices: &[PathBuf], depth: usize) -> Vec<PathBuf> {
+    let within = |entry: fs::DirEntry| match entry.file_type() {
+        Ok(sort) if sort.is_dir() && depth > 0 => aliases(&entry.path(), devices, depth - 1),
+        Ok(sort)
+            if sort.is_symlink() && fs::canonicalize(entry.path()).is_ok_and(|to| devices.contains(&to)) =>
+        {
+            vec![entry.path()]
+        }
+        _ => Vec::new(),
+    };
+    fs::read_dir(folder).into_iter().flatten().flatten().flat_map(within).collect()
+}
+
+/// A tenant chooses the names under `by-label`, so any byte that could mean something stands as a dot.
+fn rejection(name: &Path) -> String {
+    let plain = |byte: &u8| {
+        if byte.is_ascii_alphanumeric() || b"/_:-".contains(byte) { char::from(*byte) } else { '.' }
+    };
+    format!(r#""r|^{}$|""#, String::from_iter(name.as_os_str().as_encoded_bytes().iter().map(plain)))
+}
+
 /// A device with a newer sort of ID is listed by its name, which LVM checks against the PVID. Lines about the
 /// machine are left out: in a pod they do not match, and LVM would then look at every device.
 fn portable(listed: &str) -> String {
     let entry = |line: &str| {
         let field = |name: &str| line.split_whitespace().find_map(|word| word.strip_prefix(name));
+        let is_old_wwid =
+            field("IDNAME=").is_some_and(|id| OLD_WWIDS.iter().any(|start| id.starts_with(start)));
         match field("IDTYPE=") {
-            Some(sort) if !OLD_ID_TYPES.contains(&sort) => {
+            Some(sort) if !(OLD_ID_TYPES.contains(&sort) || (sort == "sys_wwid" && is_old_wwid)) => {
                 let (name, id) = (field("DEVNAME=")?, field("PVID=")?);
                 Some(format!("IDTYPE=devname IDNAME={name} DEVNAME={name} PVID={id}\n"))
             }
@@ -178,4 +207,32 @@ fn for_lvm(machine: u128) -> String {
     let mut id = hash.as_ref()[..16].to_vec();
     (id[6], id[8]) = (id[6] & 0x0f | 0x40, id[8] & 0x3f | 0x80);
     id.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_name_of_a_hidden_device_is_rejected_and_stays_text() {
+        let folder = tempfile::tempdir().unwrap();
+        let dev = folder.path().canonicalize().unwrap();
+        fs::create_dir_all(dev.join("disk/by-label")).unwrap();
+        for (device, link) in [("loop3", r#"disk/by-label/a|","a|"#), ("sda", "disk/by-label/root")] {
+            fs::write(dev.join(device), "").unwrap();
+            std::os::unix::fs::symlink(dev.join(device), dev.join(link)).unwrap();
+        }
+        let found = aliases(&dev, &[dev.join("loop3")], 2);
+        let patterns = Vec::from_iter(found.iter().map(|name| rejection(name.strip_prefix(&dev).unwrap())));
+        assert_eq!(patterns, [r#""r|^disk/by-label/a....a.$|""#]);
+    }
+
+    #[test]
+    fn ids_that_an_older_lvm_reads_differently_give_way_to_names() {
+        let entry = |sort: &str, id: &str| format!("IDTYPE={sort} IDNAME={id} DEVNAME=/dev/vdb PVID=p\n");
+        for (sort, id) in [("sys_serial", "abc"), ("sys_wwid", "t10.ATA_QEMU"), ("nvme_uuid", "uuid.1")] {
+            assert_eq!(portable(&entry(sort, id)), entry("devname", "/dev/vdb"));
+        }
+        assert_eq!(portable(&entry("sys_wwid", "naa.600")), entry("sys_wwid", "naa.600"));
+    }
 }

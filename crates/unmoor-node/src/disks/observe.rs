@@ -177,7 +177,9 @@ impl Disks {
             }
             return Ok(match self.lvm()?.volume_groups()?.get(group) {
                 Some(pool) => Storage::Absent { available: pool.free, unpromised: pool.free },
-                None => Storage::Unreachable(format!("there is no volume group {group} on this node")),
+                None => Storage::Unreachable(format!(
+                    "there is no volume group {group} on this node, or LVM's devices file or system ID hides it"
+                )),
             });
         };
         // LVM would remove a snapshot with its origin, and a wipe would overflow it.

@@ -80,7 +80,7 @@ impl Tools {
         }
     }
 
-    /// `None` for a device that is no partition, or whose table gives it no UUID.
+    /// `None` for a device that is no partition of a GPT. An MBR gives each new partition the ID of the last one.
     pub fn partition_uuid(&self, block: &Block) -> io::Result<Option<String>> {
         if !block.is_partition() {
             return Ok(None);
@@ -88,7 +88,7 @@ impl Tools {
         let mut command = Command::new("blkid");
         command.args(["--probe", "--output=value", "--match-tag=PART_ENTRY_UUID"]).arg(block.path());
         let printed = String::from_utf8_lossy(&self.output(&mut command)?.stdout).trim().to_owned();
-        Ok(Some(printed).filter(|uuid| !uuid.is_empty()))
+        Ok(Some(printed).filter(|uuid| uuid.split('-').count() == 5))
     }
 
     /// The caller holds the device exclusively, which wipefs would otherwise try to.

@@ -121,6 +121,8 @@ pub enum Link<'a> {
         uid: &'a str,
     },
     OnNode(&'a str),
+    /// A StorageNode that has this volume group.
+    HasGroup(&'a str),
     /// A movement that holds this file system.
     Moves(&'a str),
     /// A volume with this [`Volume::handle`].
@@ -155,6 +157,7 @@ impl Link<'_> {
             Link::Costly => Key::of("costly"),
             Link::LeadsTo(uuid) => Key::of("leads to").and(uuid),
             Link::WantsSpare => Key::of("wants a spare"),
+            Link::HasGroup(group) => Key::of("group").and(group),
             Link::OnNode(node) => Key::of("node").and(node),
         }
     }
@@ -200,6 +203,9 @@ impl Facts {
                 mounts.map(|mount| Link::Moves(&mount.file_system)).chain(spare).map(Link::key).collect()
             }
             Facts::LocalVolume(volume) => [Link::OnNode(&volume.spec.node_name).key()].into(),
+            Facts::StorageNode(node) => {
+                node.status.volume_groups.iter().map(|group| Link::HasGroup(&group.name).key()).collect()
+            }
             Facts::Attachment { volume, .. } => [Link::Attaches(volume).key()].into(),
             Facts::Mounts(mounts) => {
                 let stems = mounts.stems.iter().map(|stem| Link::UsesClaimStem(stem));

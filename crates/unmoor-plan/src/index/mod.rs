@@ -30,5 +30,5 @@ pub use object::{FINALIZER_MANAGERS, Object, Parent, items, text};
 pub use place::Overlap;
 pub use query::{Look, Query, Requirement, Scope};
 pub(crate) use sizes::Sizes;
-pub use storage::{ANY_FILE_SYSTEM, Backing, LocalVolume, Request, SELECTED_NODE, StorageNode};
+pub use storage::{ANY_FILE_SYSTEM, Backing, Class, LocalVolume, Request, SELECTED_NODE, StorageNode};
 pub use table::Table;

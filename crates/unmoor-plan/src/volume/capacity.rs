@@ -8,7 +8,7 @@ use unmoor_api::{LabelOperator, Size};
 
 use super::node::{HOSTNAME, host_label};
 use crate::action::Action;
-use crate::index::{Facts, Key, Look, Object, Query, Scope, StorageNode, kinds};
+use crate::index::{Class, Facts, Key, Link, Look, Object, Query, Scope, StorageNode, kinds};
 use crate::snapshot::{Seen, View};
 
 /// The CSI sidecars mark their own with it, and leave those of other drivers alone.
@@ -24,8 +24,7 @@ pub fn capacities(view: &View) -> Query {
 pub fn writes(object: &Object, node: &StorageNode, has_agent: bool, view: &View) -> Seen<Vec<Action>> {
     let (classes, host) = (view.all(&kinds::CLASS, Look::Cached)?, host_label(object.name(), view)?);
     let offer = |class: &'_ Object| {
-        let backing = class.class().filter(|class| class.provisioner == DRIVER)?.backing().ok()?;
-        let free = node.pool(backing.group().as_deref())?.free;
+        let free = room(class.class().filter(|class| class.provisioner == DRIVER)?, node, view)?;
         // Neither the class nor the topology of one can be changed, so both are in its name.
         let name = format!("unmoor-{}", Key::of(&object.uid).and(class.name()).and(&host));
         Some((name, (class.name().to_owned(), if has_agent { free } else { 0 })))
@@ -53,4 +52,16 @@ pub fn writes(object: &Object, node: &StorageNode, has_agent: bool, view: &View)
         Action::create_from(&kinds::OWN_CAPACITY, manifest)
     }));
     Ok(writes)
+}
+
+/// A class that no node can serve is offered everywhere. Its claims then reach unmoor, which says what is wrong
+/// with it, where the scheduler would only find no room.
+fn room(class: &Class, node: &StorageNode, view: &View) -> Option<u64> {
+    const ANY_SIZE: u64 = 1 << 60;
+    let Ok(backing) = class.backing() else { return Some(ANY_SIZE) };
+    let group = backing.group();
+    node.pool(group.as_deref()).map(|pool| pool.free).or_else(|| {
+        let having = Query::new(&kinds::STORAGE_NODE, Scope::linked([Link::HasGroup(&group?)]), Look::Cached);
+        view.list(&having).ok()?.is_empty().then_some(ANY_SIZE)
+    })
 }

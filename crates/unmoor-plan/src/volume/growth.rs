@@ -27,7 +27,8 @@ pub fn next(volume: &Volume, published: &Object, view: &View) -> Option<Action> 
     let facts = published.volume()?;
     let claim = view.claim_of(facts, Look::Cached).ok()?;
     let claim = claim.as_deref().and_then(|claim| Some((claim, claim.claim().filter(|it| it.is_bound)?)));
-    let claim = claim.map(|(object, claim)| Claim { object, sizes: &claim.sizes, view });
+    let taken = volume.device().map_or(0, |device| device.bytes.unsigned_abs());
+    let claim = claim.map(|(object, claim)| Claim { object, sizes: &claim.sizes, taken, view });
     let aim = volume.spec.grow_to.as_ref().map(|size| size.bytes().unwrap_or(u64::MAX));
     let outcome = volume.device().filter(|_| aim.is_some() && volume.is_acted_on());
     let outcome = outcome.and_then(|device| Some((device.growth.as_ref()?, device.bytes.unsigned_abs())));
@@ -68,6 +69,8 @@ pub fn next(volume: &Volume, published: &Object, view: &View) -> Option<Action> 
 struct Claim<'a> {
     object: &'a Object,
     sizes: &'a Sizes,
+    /// The device's size. Quota counts that, also if its file system could not follow.
+    taken: u64,
     view: &'a View<'a>,
 }
 
@@ -79,7 +82,7 @@ impl Claim<'_> {
         let status = json!({
             "capacity": {"storage": Size::of(capacity)},
             // Quota counts this, also if the request has been lowered meanwhile.
-            "allocatedResources": {"storage": Size::of(capacity)},
+            "allocatedResources": {"storage": Size::of(capacity.max(self.taken))},
             "allocatedResourceStatuses": null,
             "conditions": self.conditions_with(None),
         });
@@ -101,7 +104,8 @@ impl Claim<'_> {
         let Sizes { asked, allocated, conditions, .. } = self.sizes;
         // Until the agent has answered, it may have taken what was asked for before.
         let most = if state == IN_PROGRESS && *self.sizes.state == *IN_PROGRESS { *allocated } else { 0 };
-        let allocating = Some(most.max(*asked)).filter(|bytes| Size::of(*bytes).bytes().is_some());
+        let allocating =
+            Some(most.max(*asked).max(self.taken)).filter(|bytes| Size::of(*bytes).bytes().is_some());
         let earlier = conditions.iter().find(|found| found["type"] == condition);
         let is_shown = *self.sizes.state == *state
             && allocating.is_none_or(|bytes| bytes == *allocated)

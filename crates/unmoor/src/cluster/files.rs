@@ -4,10 +4,11 @@ use std::env;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
-use kube::config::{AuthInfo, Cluster, Context, Kubeconfig, KubeconfigError};
+use anyhow::{Result, bail};
+use kube::config::{AuthInfo, Cluster, Context, Kubeconfig};
 
 use super::given;
+use super::parse::parse;
 
 const LONGEST_NAME_SHOWN: usize = 300;
 
@@ -37,10 +38,12 @@ impl Files {
         }
         let mut read = Vec::new();
         for path in paths {
-            match Kubeconfig::read_from(&path) {
-                Ok(file) => read.push((path, file)),
-                Err(KubeconfigError::ReadConfig(error, _)) if may_be_missing.contains(&error.kind()) => {}
-                Err(error) => return Err(anyhow!(cause(&error)).context(blame(&path))),
+            match std::fs::read(&path) {
+                Err(error) if may_be_missing.contains(&error.kind()) => {}
+                bytes => {
+                    let file = bytes.map_err(Into::into).and_then(|bytes| parse(&bytes, &path));
+                    read.push((path.clone(), file.map_err(|error| error.context(blame(&path)))?));
+                }
             }
         }
         Ok(Files { read, sought, were_named: flag.is_some() || variable.is_some() })
@@ -91,16 +94,4 @@ pub fn blame(file: &Path) -> String {
 
 fn names(paths: &[PathBuf]) -> String {
     paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(":")
-}
-
-/// The parser's own message quotes the file, credentials included.
-fn cause(error: &KubeconfigError) -> String {
-    match error {
-        KubeconfigError::ReadConfig(error, _) => error.to_string(),
-        KubeconfigError::Parse(error) => {
-            let place = error.location().map(|at| format!(" at line {}", at.line())).unwrap_or_default();
-            format!("invalid YAML, or a missing or mistyped field{place}")
-        }
-        _ => "its documents are of different kinds".to_owned(),
-    }
 }

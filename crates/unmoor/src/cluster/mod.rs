@@ -10,6 +10,7 @@ mod files;
 mod flags;
 mod oidc;
 mod overrides;
+mod parse;
 mod pem;
 mod proxy;
 mod target;

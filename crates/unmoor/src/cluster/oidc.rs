@@ -80,7 +80,7 @@ impl Oidc {
         let login = basic(&id, secret.as_deref().unwrap_or_default())?;
         let mut answer = self.ask(post().header(AUTHORIZATION, login), grant.clone()).await?;
         // Some issuers take the client's login only in the form.
-        if !answer.0.is_success() {
+        if !answer.0.is_success() && answer.1["error"] != "invalid_grant" {
             let secret = secret.map(|secret| format!("&client_secret={secret}")).unwrap_or_default();
             answer = self.ask(post(), format!("{grant}&client_id={id}{secret}")).await?;
         }

@@ -126,6 +126,8 @@ fn server(cluster: &Cluster) -> Result<Config> {
 fn url(address: &str) -> Option<Uri> {
     let (scheme, rest) = address.split_once("://").unwrap_or(("http", address));
     let url: Uri = format!("{scheme}://{rest}").parse().ok()?;
+    // A password with a slash in it ends the host early.
+    (!url.path().contains('@')).then_some(())?;
     let host = url.authority()?.as_str().rsplit('@').next()?;
     let scheme = url.scheme_str().filter(|scheme| matches!(*scheme, "http" | "https"))?;
     format!("{scheme}://{host}{}", url.path()).parse().ok()

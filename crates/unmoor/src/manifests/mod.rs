@@ -67,7 +67,7 @@ fn parse(source: impl Read) -> Result<Vec<Value>> {
 }
 
 /// PowerShell writes UTF-16 when output is redirected.
-fn decode(bytes: &[u8]) -> Result<String> {
+pub fn decode(bytes: &[u8]) -> Result<String> {
     let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<u16>>()).ok()
     };

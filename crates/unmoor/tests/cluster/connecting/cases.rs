@@ -33,6 +33,8 @@ fn files(lab: &Lab) -> Vec<Case> {
         ("the first user wins", after(&format!("users: [{{name: main, user: {{token: {}}}}}]", lab.bob)), reaches("bob in default")),
         ("empty fields", base().context(json!({"namespace": ""})).cluster(json!({"proxy-url": "", "certificate-authority-data": ""}))
             .user(json!({"token": lab.alice, "tokenFile": "", "client-certificate": "", "as": ""})), reaches("alice in default")),
+        ("unused entries that lack fields", after("contexts: [{name: bare, context: {user: main}}]\nusers: [{name: idle, user: {exec: {command: idle, apiVersion: v1, interactiveMode: '', provideClusterInfo: null, env: [{name: A, value: null}]}}}]"), reaches("alice in default")),
+        ("an empty UNMOOR_NAMESPACE", base().env("UNMOOR_NAMESPACE", ""), reaches("alice in default")),
         ("--kubeconfig beats KUBECONFIG", after(&broken).flags("--kubeconfig ~/.kube/config"), reaches("alice in default")),
         ("a missing --kubeconfig", base().flags("--kubeconfig ~/missing"), Fails("kubeconfig ~/missing: No such file")),
         ("a folder", base().env("KUBECONFIG", "~"), Fails("kubeconfig ~: Is a directory")),

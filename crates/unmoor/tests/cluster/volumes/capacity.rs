@@ -57,3 +57,24 @@ async fn pods_land_on_the_node_that_has_room_at_the_first_try() {
     full.remove(&class).await;
     offers(&full, &class, |room| room.is_empty()).await;
 }
+
+#[tokio::test]
+async fn a_class_that_no_node_can_serve_says_why_on_its_claims() {
+    let Some(site) = Site::new().await else { return };
+    for (word, parameters, says) in [
+        ("invalid", json!({"source": "tape"}), "must have the parameter source"),
+        ("mistyped", json!({"source": "lvm", "vgName": "nowhere"}), "nowhere"),
+    ] {
+        let class = site.create(driver_class(&format!("{}-{word}", site.name), parameters)).await;
+        let claim = site.create(class_claim(&site.name, word, name(&class), "16Mi")).await;
+        let on_its_node = json!({"spec": {"nodeSelector": {"kubernetes.io/hostname": site.name}}});
+        let user = site.create(with(pod(&site.name, word, &[word]), on_its_node)).await;
+        site.until(&claim, |claim| {
+            claim["metadata"]["annotations"]["unmoor.dev/waiting-for"].to_string().contains(says)
+        })
+        .await;
+        for object in [&user, &claim, &class] {
+            site.remove(object).await;
+        }
+    }
+}

@@ -107,3 +107,15 @@ async fn a_file_in_block_mode_grows_too() {
     write_at(&device, 63 << 20, b"past the old end");
     assert!(is_marked(&device));
 }
+
+#[tokio::test]
+async fn a_volume_that_is_mounted_read_only_takes_no_room_until_it_can_grow() {
+    let Some(site) = Site::new().await else { return };
+    let (claim, volume, folder) = mounted(&site).await;
+    run("mount", &["-o", "remount,ro"], &folder);
+    site.patch(&claim, asking_for("400Mi")).await;
+    site.until(&claim, |claim| claim["status"]["conditions"].to_string().contains("mounted read-only")).await;
+    assert_eq!(fs::metadata(site.home.file(uid(&volume))).unwrap().len(), 300 << 20);
+    run("umount", &[], &folder);
+    has_grown(&site, (&claim, &volume), "400Mi").await;
+}

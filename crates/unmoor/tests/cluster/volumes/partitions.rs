@@ -76,3 +76,26 @@ async fn in_block_mode_a_larger_partition_is_the_same_only_with_the_same_entry()
     site.kept(uid(&volume), "NotErased").await;
     assert!(is_marked(&part));
 }
+
+#[tokio::test]
+async fn in_block_mode_a_larger_partition_of_an_mbr_is_never_the_same() {
+    let Some(mut site) = Site::new().await else { return };
+    let disk = Disk(site.home.scratch.disk("disk", 64 << 20).unwrap());
+    let write_table = |sectors: u64, tell: &str| {
+        let script = format!(
+            r#"printf 'label: dos\nlabel-id: 0xcf1b90b0\nstart=2048, size={sectors}\n' |
+               sfdisk --quiet --force --no-reread --no-tell-kernel --wipe-partitions=never "$0"; {tell} {sectors}"#
+        );
+        run("sh", &["-ec", &script], &disk.0);
+    };
+    write_table(32768, r#"addpart "$0" 1 2048"#);
+    let part = PathBuf::from(format!("{}p1", disk.0.display()));
+    let volume = site.available("v", raw(&part, json!({"mode": "Block", "reclaimPolicy": "Wipe"}))).await;
+    mark(&part);
+    write_table(65536, r#"resizepart "$0" 1"#);
+    site.restart_agent().await;
+    site.failed(&volume, "DeviceMissing", "").await;
+    site.remove(&volume).await;
+    site.kept(uid(&volume), "NotErased").await;
+    assert!(is_marked(&part));
+}
