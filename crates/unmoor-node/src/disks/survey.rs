@@ -23,12 +23,20 @@ impl Disks {
                 tracing::warn!(volume = record.name, "{:?}", trouble.message);
             }
         }
-        Ok(())
+        // Whichever the right state folder is, no other link may lead to one of these volumes.
+        let in_service = Vec::from_iter(inventory.records.keys().filter_map(|uuid| self.links.target(uuid)));
+        self.remove_stray_links_if(|uuid| {
+            self.links.target(uuid).is_some_and(|block| in_service.contains(&block))
+        })
     }
 
     /// Those that have no record. Only once the state folder is known to be the right one.
     pub fn remove_stray_links(&self) -> io::Result<()> {
-        let is_stray = |uuid: &&String| self.store.get(uuid).is_none();
+        self.remove_stray_links_if(|_| true)
+    }
+
+    fn remove_stray_links_if(&self, is_due: impl Fn(&str) -> bool) -> io::Result<()> {
+        let is_stray = |uuid: &&String| self.store.get(uuid).is_none() && is_due(uuid);
         self.links.uuids()?.iter().filter(is_stray).try_for_each(|uuid| self.links.remove(uuid))
     }
 

@@ -130,7 +130,7 @@ async fn a_volume_stays_retained_if_a_held_grandparent_would_take_its_claim_or_m
     bin.delete(&db).await;
 
     let as_operator = "--as system:serviceaccount:unmoor-system:unmoor-operator";
-    succeeds(cluster.kubectl("create clusterrole look --verb=get,list --resource=validatingadmissionpolicies,validatingadmissionpolicybindings").await);
+    succeeds(cluster.kubectl("create clusterrole look --verb=get,list --resource=validatingadmissionpolicies,validatingadmissionpolicybindings,csidrivers").await);
     succeeds(cluster.kubectl("create clusterrolebinding look --clusterrole=look --serviceaccount=unmoor-system:unmoor-operator").await);
     bin.admin
         .until_operator_may("get", "admissionregistration.k8s.io", "validatingadmissionpolicies", true)

@@ -155,7 +155,8 @@ async fn a_starting_agent_reattaches_its_volumes_and_drops_links_that_lead_elsew
     site.start_agent_as(&nowhere);
     let are_right = || links.iter().zip(&volumes).all(|(link, volume)| probe("UUID", link) == uid(volume));
     eventually("the links to be right", || async { Ok(are_right().then_some(())) }).await.unwrap();
-    assert!(File::open(site.home.link("stale")).is_err());
+    let is_dropped = || async { Ok(File::open(site.home.link("stale")).err()) };
+    eventually("the stale link to go", is_dropped).await.unwrap();
 }
 
 #[tokio::test]

@@ -283,6 +283,7 @@ async fn lvm_sees_what_the_node_sees_and_nothing_that_a_tenant_wrote() {
     groups("vg").await;
     machine.available(&machine.create("listed", logical("vg", "4Mi", json!({"mode": "Block"}))).await).await;
     machine.sh(&configure("uname")).await;
-    groups("by-name").await;
+    // LVM goes on listing a foreign group while it has active volumes.
+    groups("by-name vg").await;
     assert_eq!(machine.sh("cat /etc/lvm/devices/*").await, listed);
 }
