@@ -47,9 +47,9 @@ async fn pods_land_on_the_node_that_has_room_at_the_first_try() {
     let events = full.admin.list(&object("v1", "Event", &full.name, ""), "").await.unwrap();
     // The scheduler may see a pod before its claim.
     let is_early = |event: &Value| {
-        ["could not find", "\" not found"]
-            .iter()
-            .any(|words| event["message"].as_str().unwrap().contains(words))
+        let (message, data) = (event["message"].as_str().unwrap(), &event["involvedObject"]["name"]);
+        message.contains("could not find v1.PersistentVolumeClaim")
+            || message.contains(&format!("persistentvolumeclaim {data} not found"))
     };
     assert_eq!(events.iter().find(|event| event["type"] == "Warning" && !is_early(event)), None);
     let audit = full.cluster.sandbox.audit().await.unwrap();
