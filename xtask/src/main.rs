@@ -1,15 +1,17 @@
 //! `cargo xtask`: the project's own commands.
 
 mod archive;
+mod command;
+mod etcd;
 mod packages;
 mod safeguards;
 // A link into the sandbox crate. Depending on that would mean compiling a Kubernetes client first.
 #[allow(dead_code)]
 mod tier;
 
-use std::path::Path;
 use std::process::{Command, ExitCode};
 
+use command::{cargo, root, run};
 use tier::Tier;
 
 const USAGE: &str = "\
@@ -30,9 +32,7 @@ fn main() -> ExitCode {
         ["test", "--full"] => run_tests(cargo(root()).args(test).env("UNMOOR_FAULTS", "full")),
         ["packages"] => packages::check(),
         ["dist", base_url] => dist(base_url),
-        ["bench", ref names @ ..] => {
-            run(cargo(root()).args(["bench", "--locked", "--bench", "targets", "--"]).args(names))
-        }
+        ["bench", ref names @ ..] => bench(names),
         ["generate"] => run(cargo(root())
             .args(["test", "--workspace", "--locked", "--test", "generated"])
             .env("UNMOOR_GENERATE", "1")),
@@ -48,6 +48,16 @@ fn main() -> ExitCode {
         },
         |()| ExitCode::SUCCESS,
     )
+}
+
+/// Whoever sets `KUBEBUILDER_ASSETS` chooses the etcd.
+fn bench(names: &[&str]) -> Result<(), String> {
+    const ASSETS: &str = "KUBEBUILDER_ASSETS";
+    let assets = if std::env::var_os(ASSETS).is_some() { None } else { etcd::folder()? };
+    run(cargo(root())
+        .args(["bench", "--locked", "--bench", "targets", "--"])
+        .args(names)
+        .envs(assets.map(|folder| (ASSETS, folder))))
 }
 
 fn image(name: Option<&str>) -> Result<(), String> {
@@ -80,31 +90,4 @@ fn run_tests(command: &mut Command) -> Result<(), String> {
         }
     }
     result
-}
-
-fn root() -> &'static Path {
-    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
-}
-
-fn cargo(workspace: &Path) -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    // `cargo run` describes this package in the environment, and build scripts that read such
-    // variables would be run again.
-    for (name, _) in std::env::vars_os() {
-        if name
-            .to_str()
-            .is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
-        {
-            command.env_remove(name);
-        }
-    }
-    command.current_dir(workspace);
-    command
-}
-
-fn run(command: &mut Command) -> Result<(), String> {
-    let name =
-        format!("{:?}", [command.get_program()].into_iter().chain(command.get_args()).collect::<Vec<_>>());
-    let status = command.status().map_err(|error| format!("cannot run {name}: {error}"))?;
-    status.success().then_some(()).ok_or_else(|| format!("{name} failed"))
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{cargo, root, run};
+use crate::command::{cargo, root, run};
 
 /// A packaged crate has no profiles and the repository has its own. With these, both build each
 /// dependency alike, and so only once.
@@ -18,7 +18,9 @@ debug = false
 opt-level = 0
 
 [profile.dev.package]
+unmoor-core.opt-level = 0
 unmoor-plan.opt-level = 0
+unmoor-teardown.opt-level = 0
 unmoor-runtime.opt-level = 0
 unmoor-sandbox.opt-level = 0
 "#;

@@ -4,11 +4,11 @@
 use std::fs;
 use std::path::Path;
 
-use crate::{cargo, root};
+use crate::command::{cargo, root};
 
 struct Safeguard {
     name: &'static str,
-    /// Under `crates/unmoor-plan/src`.
+    /// Under `crates`.
     file: &'static str,
     code: &'static str,
     without: &'static str,
@@ -22,35 +22,35 @@ const SAFEGUARDS: [Safeguard; 5] = [
     Safeguard {
         name: "uid",
         runs: "one-claim/replaced-in-flight",
-        file: "action.rs",
+        file: "unmoor-core/src/action.rs",
         code: PRECONDITIONS,
         without: r#"json!({"resourceVersion": self.target.version})"#,
     },
     Safeguard {
         name: "version",
         runs: "one-claim/relabelled-in-flight",
-        file: "action.rs",
+        file: "unmoor-core/src/action.rs",
         code: PRECONDITIONS,
         without: r#"json!({"uid": self.target.uid})"#,
     },
     Safeguard {
         name: "live",
         runs: "zalando/held-watch/pods@1,successor/held-watch/postgresqls@2",
-        file: "confirm.rs",
+        file: "unmoor-core/src/confirm.rs",
         code: "extract_if(|query, _| query.look",
         without: "extract_if(|query, _| false && query.look",
     },
     Safeguard {
         name: "own-write",
         runs: "zalando/held-watch/teardowns@0",
-        file: "written.rs",
+        file: "unmoor-core/src/written.rs",
         code: "moved_on &&",
         without: "true || moved_on &&",
     },
     Safeguard {
         name: "sweep",
         runs: "latecomer/held-watch/persistentvolumeclaims@1",
-        file: "teardown/running.rs",
+        file: "unmoor-teardown/src/owner/running.rs",
         code: "blockers = self.last_sweep(",
         without: "let _ = self.last_sweep(",
     },
@@ -62,7 +62,7 @@ const FINDING: [&str; 2] = ["UNMOOR_SEED=", "UNMOOR_FAULTS="];
 
 impl Safeguard {
     fn cut_from(&self, workspace: &Path) -> Result<(std::path::PathBuf, String), String> {
-        let path = workspace.join("crates/unmoor-plan/src").join(self.file);
+        let path = workspace.join("crates").join(self.file);
         let source = fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))?;
         match source.matches(self.code).count() {
             1 => Ok((path, source.replace(self.code, self.without))),
@@ -113,7 +113,7 @@ fn fails(
         command
     };
     // A build that fails has caught nothing.
-    crate::run(test().arg("--no-run"))?;
+    crate::command::run(test().arg("--no-run"))?;
     let output = test().env("UNMOOR_FAULTS", runs).output().map_err(|error| error.to_string())?;
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     let log = copy.join(format!("{safeguard}-{check}.log"));

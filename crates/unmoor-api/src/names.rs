@@ -134,3 +134,10 @@ pub fn agent_lease(node: &str) -> String {
 
 /// Where a worker sees the agent's mounts.
 pub const WORKER_MOUNTS: &str = "/run/unmoor/mounts";
+
+/// The one TeardownSlice that is empty. The operator writes it to learn that its watch has caught up.
+pub const BARRIER_NAME: &str = "barrier";
+
+/// Those of unmoor's own kinds that a policy deletes with no delay by default. Any other may take data along.
+pub const UNDELAYED_KINDS: [&str; 5] =
+    ["StorageNode", "SharedFileSystem", "DataMover", "DataMovement", "Workflow"];

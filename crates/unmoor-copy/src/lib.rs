@@ -29,44 +29,15 @@
 mod engine;
 mod error;
 mod progress;
+mod request;
+
+pub use request::{Location, Request};
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 pub use error::{Cause, Error};
 pub use progress::{Phase, Progress};
-
-/// One end of a copy.
-#[derive(Clone, Debug)]
-pub struct Location {
-    /// A directory that `path` cannot leave. `path` then starts from it, even with a leading slash.
-    pub root: Option<PathBuf>,
-    pub path: PathBuf,
-}
-
-#[derive(Clone, Debug)]
-pub struct Request {
-    pub source: Location,
-    pub destination: Location,
-    /// The destination is the copy itself, never the directory to put it in.
-    pub exact: bool,
-    /// Skip files that are already complete, and remove the temporary files that `id` left.
-    pub resume: bool,
-    /// Tells this copy's temporary files from those of others. By default, the source's real path.
-    pub id: Option<String>,
-}
-
-impl Request {
-    pub fn new(source: impl Into<PathBuf>, destination: impl Into<PathBuf>) -> Request {
-        Request {
-            source: Location { root: None, path: source.into() },
-            destination: Location { root: None, path: destination.into() },
-            exact: false,
-            resume: false,
-            id: None,
-        }
-    }
-}
 
 /// Where the copy would land: the destination to use with [`Request::exact`]. Writes nothing.
 pub fn target(request: &Request) -> Result<PathBuf, Error> {
@@ -83,8 +54,6 @@ pub fn copy(
 ) -> Result<Progress, Error> {
     engine::copy(request, &mut watch)
 }
-
-type Watch<'a> = &'a mut (dyn FnMut(&Progress) -> ControlFlow<()> + Send);
 
 #[cfg(not(target_os = "linux"))]
 mod engine {

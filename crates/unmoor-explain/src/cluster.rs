@@ -3,32 +3,34 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use unmoor_api::names::TRASH_FINALIZER;
-use unmoor_api::{Phase, readable_duration, readable_size};
-use unmoor_plan::trash::{self, Need, Sharer};
-use unmoor_plan::{Catalog, Kind, Link, Look, Object, Objects, Query, Scope, Served, View, kinds};
+use unmoor_api::{Finding, Phase, readable_duration, readable_size};
+use unmoor_core::{Catalog, Kind, Kinds, Link, Look, Object, Objects, Query, Scope, Served, View, kinds};
+use unmoor_teardown::trash::{self, Need, Sharer};
+use unmoor_teardown::{AsRecord, TEARDOWN};
 
 use crate::Reference;
 use crate::admission::{COVER, Gates};
 use crate::details::capacity;
-use crate::pending::Kept;
 use crate::reference::mention;
 
 pub struct Cluster<'a> {
     pub view: &'a View<'a>,
     pub catalog: &'a Catalog,
+    pub kinds: &'a Kinds,
     gates: OnceCell<Gates>,
     needed_every_kind: Cell<bool>,
-    pub(crate) kept_by_record: RefCell<HashMap<Box<str>, Kept>>,
+    pub(crate) kept_by_record: RefCell<HashMap<Box<str>, KeptUids>>,
 }
 
 impl<'a> Cluster<'a> {
-    pub fn new(view: &'a View<'a>, catalog: &'a Catalog) -> Cluster<'a> {
+    pub fn new(view: &'a View<'a>, catalog: &'a Catalog, kinds: &'a Kinds) -> Cluster<'a> {
         Cluster {
             view,
             catalog,
+            kinds,
             gates: OnceCell::new(),
             needed_every_kind: Cell::new(false),
             kept_by_record: RefCell::default(),
@@ -49,7 +51,7 @@ impl<'a> Cluster<'a> {
     }
 
     pub(crate) fn gates(&self) -> &Gates {
-        self.gates.get_or_init(|| Gates::read(self))
+        self.gates.get_or_init(|| Gates::read(self.view))
     }
 
     /// `None` if it could not be read. The empty namespace stands for all.
@@ -118,6 +120,24 @@ impl<'a> Cluster<'a> {
         kinds.flat_map(|served| self.visible(&served.kind, namespace).to_vec()).collect()
     }
 
+    /// What the planner of one of unmoor's own kinds deletes with an object.
+    pub(crate) fn taken_with(&self, object: &Object) -> Vec<Arc<Object>> {
+        let taken = self.kinds.find(&object.kind).and_then(|spec| (spec.takes)(object, self.view).ok());
+        let as_whole = |found: Arc<Object>| match found.kind.part() {
+            Some(_) => self.get(&found.kind.whole(), found.namespace(), found.name()),
+            None => Some(found),
+        };
+        taken.into_iter().flatten().filter_map(as_whole).collect()
+    }
+
+    /// What that planner would wait for.
+    pub(crate) fn own_waits(&self, object: &Object) -> Vec<Finding> {
+        self.kinds
+            .find(&object.kind)
+            .and_then(|spec| (spec.waits)(object, self.view).ok())
+            .unwrap_or_default()
+    }
+
     /// The objects that a CustomResourceDefinition defines.
     pub(crate) fn defined_by(&self, definition: &Object) -> Vec<Arc<Object>> {
         self.objects_of(|served| served.info.resource(&served.kind) == definition.name(), "")
@@ -125,7 +145,7 @@ impl<'a> Cluster<'a> {
 
     /// The Teardowns of the last owner that had this name, which is gone.
     pub fn records_left_by(&self, owner: &Reference) -> Vec<Arc<Object>> {
-        let mut records = self.visible(&kinds::TEARDOWN, "").to_vec();
+        let mut records = self.visible(&TEARDOWN, "").to_vec();
         records.retain(|record| {
             record.record().map(|spec| &spec.owner).is_some_and(|of| {
                 Reference::new(&Kind::new(&of.api_version, &of.kind), &of.namespace, &of.name).identity()
@@ -144,3 +164,6 @@ impl<'a> Cluster<'a> {
 pub(crate) fn is_done(record: &Object) -> bool {
     record.record_status().is_some_and(|status| status.phase == Phase::Done)
 }
+
+/// The UIDs of the objects that a Teardown keeps. `None` if it deletes nothing at all.
+pub type KeptUids = Option<HashSet<Box<str>>>;

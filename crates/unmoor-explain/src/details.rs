@@ -4,8 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use serde_json::Value;
 use unmoor_api::Size;
-use unmoor_api::names::GROUP;
-use unmoor_plan::{Fields, Kind, Object, items, text};
+use unmoor_core::{Fields, Kind, Object, items, text};
 
 /// A kind that is not named here is read as metadata only.
 pub fn details(kind: &Kind) -> Fields {
@@ -38,9 +37,6 @@ pub fn details(kind: &Kind) -> Fields {
         ("discovery.k8s.io", "EndpointSlice") => &["endpoints"],
         ("apiregistration.k8s.io", "APIService") => &["spec / service", "status / conditions"],
         ("admissionregistration.k8s.io", _) => &["spec", "webhooks"],
-        (GROUP, "PersistentStorage") => &["status / blockers", "spec / owner", "spec / consumers"],
-        (GROUP, "Teardown" | "TeardownSlice") => &[],
-        (GROUP, _) => &["status / blockers"],
         _ => &[],
     };
     let common = [
@@ -86,4 +82,9 @@ pub fn satisfies(requirement: &Value, value: Option<&str>) -> bool {
         "DoesNotExist" => value.is_none(),
         _ => value.is_some(),
     }
+}
+
+/// Whether a volume's claim is gone, and it is for its provisioner to remove.
+pub fn awaits_reclaim(object: &Object) -> bool {
+    object.volume().is_some_and(|volume| !volume.retained && matches!(&*volume.phase, "Released" | "Failed"))
 }

@@ -2,15 +2,12 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use unmoor_api::LabelOperator;
 use unmoor_api::names::{NAMESPACE_LABEL, TEARDOWN_LABEL};
-use unmoor_plan::{Facts, Link, Look, Object, Parent, Query, Scope, forecast_rest, kinds, lineage};
+use unmoor_core::{Facts, Look, Object, Parent, Query, Scope, kinds, lineage};
+use unmoor_teardown::{AsRecord, SLICE, TEARDOWN, forecast_rest, recording};
 
 use crate::Cluster;
-
-/// The UIDs of the objects that a Teardown keeps. `None` if it deletes nothing at all.
-pub type Kept = Option<HashSet<Box<str>>>;
 
 pub struct Pending {
     pub cause: String,
@@ -84,20 +81,19 @@ impl Cluster<'_> {
 
     /// The Teardowns that have an object on record. `None` if that cannot be told.
     pub(crate) fn records_with(&self, object: &Object) -> Option<Vec<Arc<Object>>> {
-        let holding =
-            Query::new(&kinds::SLICE, Scope::linked([Link::Records { uid: &object.uid }]), Look::Live);
+        let holding = Query::new(&SLICE, Scope::linked([recording(&object.uid)]), Look::Live);
         let slices =
             self.view.list(&holding.labelled(NAMESPACE_LABEL, LabelOperator::In, object.namespace())).ok()?;
         let mut records = Vec::new();
         for slice in slices.iter().filter_map(|slice| slice.slice()) {
-            records.extend(self.view.get(&kinds::TEARDOWN, "", &slice.teardown, Look::Live).ok()?);
+            records.extend(self.view.get(&TEARDOWN, "", &slice.teardown, Look::Live).ok()?);
         }
         Some(records)
     }
 
     /// The claims on a Teardown's record that are still there, and that it will not keep.
     pub(crate) fn claims_left_to(&self, record: &Object) -> Vec<Arc<Object>> {
-        let its = Query::new(&kinds::SLICE, Scope::All, Look::Live);
+        let its = Query::new(&SLICE, Scope::All, Look::Live);
         let slices = self
             .view
             .list(&its.labelled(TEARDOWN_LABEL, LabelOperator::In, record.name()))

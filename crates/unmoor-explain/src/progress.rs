@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::Serialize;
 use unmoor_api::names::TEARDOWN_FINALIZER;
 use unmoor_api::{Outcome, Phase};
-use unmoor_plan::{Look, Object, Seen, kinds};
+use unmoor_core::{Look, Object, Seen, kinds};
+use unmoor_teardown::{AsRecord, records_of};
 
 use crate::cluster::is_done;
 use crate::why::{Why, why, why_gone};
@@ -61,7 +62,7 @@ impl Followed {
     fn volume_to_reclaim(&self, cluster: &Cluster) -> Seen<Option<Arc<Object>>> {
         let Some(name) = &self.volume else { return Ok(None) };
         let is_due = |found: &Arc<Object>| {
-            found.volume().is_some_and(|facts| facts.claim_uid == self.uid && !facts.retained)
+            found.volume().is_some_and(|facts| facts.claim_uid() == self.uid && !facts.retained)
         };
         match cluster.view.get(&kinds::VOLUME, "", name, Look::Live) {
             // The answer names the gap. Most who delete claims may not read volumes.
@@ -79,7 +80,7 @@ pub fn progress(
     cluster: &Cluster,
 ) -> Seen<Progress> {
     let object = found.filter(|found| *found.uid == followed.uid);
-    let (records, is_blind) = match cluster.view.records_of(&followed.uid, Look::Live) {
+    let (records, is_blind) = match records_of(&followed.uid, cluster.view, Look::Live) {
         // Someone with rights in one namespace can still follow the object itself.
         Err(unknown) if unknown.is(unmoor_api::Reason::Forbidden) => (Default::default(), followed.was_held),
         records => (records?, false),

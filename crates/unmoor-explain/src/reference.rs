@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 use unmoor_api::Finding;
-use unmoor_plan::{Kind, Object};
+use unmoor_core::{Kind, Object};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -1,13 +1,11 @@
 //! Keeps an agent whose folders have been changed from taking its volumes for lost.
 
 use std::io;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use serde_json::json;
-use unmoor_api::names::API_VERSION;
-use unmoor_plan::Store;
-use unmoor_plan::agent::misplacement;
-use unmoor_runtime::{Api, Discovery, Live};
+use unmoor_core::Store;
+use unmoor_runtime::{Api, Discovery, Executor, Freshness, Live};
+use unmoor_volume::agent;
 
 use crate::disks::Disks;
 
@@ -19,12 +17,15 @@ pub async fn pass(
     disks: &Disks,
     readiness: &mut impl FnMut(Result<(), String>),
 ) -> io::Result<()> {
-    let (live, inventory) = (Live::new(Discovery::new(api.clone()), None), disks.inventory());
+    let inventory = disks.inventory();
+    let discovery = Discovery::new(api.clone(), agent::registry(&inventory.node).kinds());
+    let live = Live::new(discovery.clone(), None);
     let mut last = None;
-    let refusal = loop {
-        match live.settle(&mut Store::default(), |view| misplacement(&inventory, view)).await {
-            Ok(None) => return Ok(()),
-            Ok(Some(refusal)) => break refusal,
+    let (refusal, approved, asked) = loop {
+        let asked = Instant::now();
+        match live.decide(&mut Store::default(), |view| agent::refusal(&inventory, view)).await {
+            Ok((None, _)) => return Ok(()),
+            Ok((Some(refusal), approved)) => break (refusal, approved, asked),
             Err(unknown) => {
                 if last.replace(unknown.clone()).as_ref() != Some(&unknown) {
                     tracing::warn!("waiting to start: {unknown}");
@@ -34,9 +35,6 @@ pub async fn pass(
         }
         tokio::time::sleep(RETRY).await;
     };
-    let path = format!("/apis/{API_VERSION}/storagenodes/{}/status", inventory.node);
-    if let Err(error) = api.merge(&path, &json!({"status": {"agentTrouble": refusal}})).await {
-        tracing::warn!("cannot write the StorageNode: {error}");
-    }
+    Executor::new(discovery).execute(&approved, &Freshness::since(asked, 0), &|_, _| true).await;
     Err(io::Error::other(format!("the agent {refusal}")))
 }

@@ -14,9 +14,11 @@ use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
 use unmoor_api::names::agent_lease;
 use unmoor_api::{MountReport, Reason};
-use unmoor_plan::agent::{self, Attempt, Ending, Job, Trouble};
-use unmoor_plan::{Duty, Errand, Local, Subject};
-use unmoor_runtime::{Api, Backoff, Control, Hands, Index, Lease, lock};
+use unmoor_core::{Subject, SubjectId};
+use unmoor_runtime::{Api, Backoff, Control, Index, Lease, NodeRunner, lock};
+use unmoor_volume::agent::{
+    self, Agent, AgentState, Attempt, DEVICE_PLANNER, Ending, INVENTORY_PLANNER, Job, Trouble,
+};
 
 use crate::admission;
 use crate::disks::Disks;
@@ -33,7 +35,7 @@ pub struct Options {
     pub run_dir: PathBuf,
 }
 
-struct Agent {
+struct Runner {
     disks: Arc<Disks>,
     index: Arc<Index>,
     /// By the LocalVolume's name.
@@ -73,13 +75,13 @@ pub async fn run(
     disks.remove_stray_links()?;
     let (home, name) = (api.home().clone(), agent_lease(&node));
     let mut lease = Lease::new(api.clone(), home.name(), &name, node.clone(), LEASE_DURATION);
-    let control = Control::start(api, Duty::Agent(node.into()));
+    let control = Control::start(api, agent::registry(&node));
     let agent =
-        Arc::new(Agent { disks, index: control.index(), attempts: Mutex::default(), worked: Notify::new() });
+        Arc::new(Runner { disks, index: control.index(), attempts: Mutex::default(), worked: Notify::new() });
     let (stop, stopping) = watch::channel(false);
     let note_trouble = |error: Option<String>| {
         agent.disks.note_trouble(error.map(|error| format!("cannot write the Lease {home}/{name}: {error}")));
-        agent.index.wake(Subject::Inventory);
+        agent.index.wake(inventory());
     };
     let readiness = |state: Result<(), String>| {
         readiness(state.and_then(|()| agent.disks.inventory().trouble.clone().map_or(Ok(()), Err)))
@@ -92,22 +94,22 @@ pub async fn run(
         }
         stop.send_replace(true);
     };
-    tokio::join!(until, control.run(Some(agent.clone()), readiness, stopping));
+    tokio::join!(until, control.run(agent.clone(), readiness, stopping));
     lease.release().await;
     tracing::info!("stopped");
     Ok(())
 }
 
-impl Agent {
+impl Runner {
     /// Keeps the free room current, and has a volume looked at again if its device has changed.
     async fn survey(&self) {
         loop {
             let disks = self.disks.clone();
             for name in spawn_blocking(move || disks.survey()).await.unwrap_or_default() {
                 lock(&self.attempts).remove(&name);
-                self.index.wake(Subject::Device(name.into()));
+                self.index.wake(DEVICE_PLANNER.subject(SubjectId::named(&name)));
             }
-            self.index.wake(Subject::Inventory);
+            self.index.wake(inventory());
             sleep(BETWEEN_SURVEYS).await;
             let _ = timeout(SURVEY, self.worked.notified()).await;
         }
@@ -140,18 +142,18 @@ impl Agent {
     }
 }
 
-impl Hands for Agent {
-    fn local(&self, subject: &Subject) -> Local {
-        let attempt = match subject {
-            Subject::Device(name) => lock(&self.attempts).get(&**name).map(|tried| tried.attempt.clone()),
-            _ => None,
-        };
-        Local::Agent(agent::Local { inventory: self.disks.inventory(), attempt })
+fn inventory() -> Subject {
+    INVENTORY_PLANNER.subject(SubjectId::named(""))
+}
+
+impl NodeRunner<Agent> for Runner {
+    fn state(&self, id: &SubjectId) -> AgentState {
+        let attempt = lock(&self.attempts).get(id.name()).map(|tried| tried.attempt.clone());
+        AgentState { inventory: self.disks.inventory(), attempt }
     }
 
-    fn perform(&self, errand: Errand) -> BoxFuture<'_, ()> {
+    fn perform(&self, job: Job) -> BoxFuture<'_, ()> {
         Box::pin(async move {
-            let Errand::Disk(job) = errand else { return };
             let (disks, task) = (self.disks.clone(), job.clone());
             let ending = spawn_blocking(move || disks.perform(&task)).await.unwrap_or_else(|_| {
                 let trouble =
@@ -159,13 +161,11 @@ impl Hands for Agent {
                 (Ending::Stopped(trouble), Vec::new())
             });
             self.remember(job, ending);
-            self.index.wake(Subject::Inventory);
+            self.index.wake(inventory());
         })
     }
 
-    fn forget(&self, subject: &Subject) {
-        if let Subject::Device(name) = subject {
-            lock(&self.attempts).remove(&**name);
-        }
+    fn forget(&self, id: &SubjectId) {
+        lock(&self.attempts).remove(id.name());
     }
 }

@@ -15,9 +15,9 @@ use tokio::process::{Child, Command};
 use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
 use unmoor_api::{CopyProgress, MovementResult};
-use unmoor_plan::worker::{self, Order, Run, Stage, Task};
-use unmoor_plan::{Duty, Errand, Local, Subject};
-use unmoor_runtime::{Api, Control, Hands, Index, lock, log_readiness};
+use unmoor_core::SubjectId;
+use unmoor_jobs::worker::{self, COPY_PLANNER, CopyCommand, CopySpec, CopyState, Run, Worker, WorkerState};
+use unmoor_runtime::{Api, Control, Index, NodeRunner, lock, log_readiness};
 
 /// How long a copy has to remove its temporary files.
 const GRACE: Duration = Duration::from_secs(10);
@@ -31,11 +31,11 @@ pub struct Options {
     pub program: PathBuf,
 }
 
-struct Worker {
+struct Copies {
     options: Options,
     index: Arc<Index>,
-    /// By the movement's `namespace/name`, each with the bell that stops it.
-    runs: Mutex<HashMap<String, (Run, Arc<Notify>)>>,
+    /// By movement, each with the bell that stops it.
+    runs: Mutex<HashMap<SubjectId, (Run, Arc<Notify>)>>,
     /// Each copy holds a receiver, so this closes when the last has ended.
     running: watch::Sender<()>,
 }
@@ -61,8 +61,8 @@ struct Failure {
 
 /// At `shutdown` the copies stop without a word, so that the next worker takes them up.
 pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>) {
-    let control = Control::start(api, Duty::Worker(options.node.as_str().into()));
-    let worker = Arc::new(Worker {
+    let control = Control::start(api, worker::registry(&options.node));
+    let worker = Arc::new(Copies {
         options,
         index: control.index(),
         runs: Mutex::default(),
@@ -73,79 +73,71 @@ pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>)
         shutdown.await;
         stop.send_replace(true);
     };
-    tokio::join!(until, control.run(Some(Arc::new(Shared(worker.clone()))), log_readiness(), stopping));
+    tokio::join!(until, control.run(Arc::new(Runner(worker.clone())), log_readiness(), stopping));
     lock(&worker.runs).values().for_each(|(_, stop)| stop.notify_one());
     let _ = timeout(GRACE * 2, worker.running.closed()).await;
     tracing::info!("stopped");
 }
 
-struct Shared(Arc<Worker>);
+struct Runner(Arc<Copies>);
 
-impl Hands for Shared {
-    fn local(&self, subject: &Subject) -> Local {
-        let Worker { options, runs, .. } = &*self.0;
-        let run = if let Subject::Copy(id) = subject {
-            lock(runs).get(&**id).map(|(run, _)| run.clone())
-        } else {
-            None
-        };
-        Local::Worker(worker::Local {
-            pod_uid: options.pod_uid.as_str().into(),
-            allow_root: options.allow_root,
-            run,
-        })
+impl NodeRunner<Worker> for Runner {
+    fn state(&self, id: &SubjectId) -> WorkerState {
+        let Copies { options, runs, .. } = &*self.0;
+        let run = lock(runs).get(id).map(|(run, _)| run.clone());
+        WorkerState { pod_uid: options.pod_uid.as_str().into(), allow_root: options.allow_root, run }
     }
 
-    fn perform(&self, errand: Errand) -> BoxFuture<'_, ()> {
+    fn perform(&self, command: CopyCommand) -> BoxFuture<'_, ()> {
         let mut runs = lock(&self.0.runs);
-        match errand {
-            Errand::Copy(Order::Run(task)) => {
+        match command {
+            CopyCommand::Run(copy) => {
                 let stop = Arc::new(Notify::new());
                 let run = Run {
-                    uid: task.uid.clone(),
-                    restarts: task.restarts.unwrap_or_default(),
-                    stage: Stage::Working,
+                    uid: copy.uid.clone(),
+                    restarts: copy.restarts.unwrap_or_default(),
+                    state: CopyState::Working,
                     progress: None,
                 };
-                runs.insert(task.id.clone(), (run, stop.clone()));
-                tokio::spawn(self.0.clone().attend(*task, stop, self.0.running.subscribe()));
+                runs.insert(copy.id.clone(), (run, stop.clone()));
+                tokio::spawn(self.0.clone().attend(*copy, stop, self.0.running.subscribe()));
             }
-            Errand::Copy(Order::Stop(id)) => {
-                if let Some((run, stop)) = runs.get_mut(&id).filter(|(run, _)| run.stage == Stage::Working) {
-                    run.stage = Stage::Stopping;
+            CopyCommand::Stop(id) => {
+                if let Some((run, stop)) =
+                    runs.get_mut(&id).filter(|(run, _)| run.state == CopyState::Working)
+                {
+                    run.state = CopyState::Stopping;
                     stop.notify_one();
                 }
             }
-            Errand::Disk(_) => {}
         }
         Box::pin(async {})
     }
 
-    fn forget(&self, subject: &Subject) {
-        if let Subject::Copy(id) = subject {
-            lock(&self.0.runs).remove(&**id);
-        }
+    fn forget(&self, id: &SubjectId) {
+        lock(&self.0.runs).remove(id);
     }
 }
 
-impl Worker {
-    async fn attend(self: Arc<Worker>, task: Task, stop: Arc<Notify>, _running: watch::Receiver<()>) {
-        let ended = self.supervise(&task, &stop).await;
-        let stage = ended.unwrap_or_else(|error| {
-            Stage::Ended(MovementResult::Failed, format!("cannot run the copy: {error}"))
+impl Copies {
+    async fn attend(self: Arc<Copies>, copy: CopySpec, stop: Arc<Notify>, _running: watch::Receiver<()>) {
+        let ended = self.supervise(&copy, &stop).await;
+        let state = ended.unwrap_or_else(|error| {
+            CopyState::Ended(MovementResult::Failed, format!("cannot run the copy: {error}"))
         });
-        tracing::info!(movement = task.id, "{stage:?}");
-        self.change(&task, |run| run.stage = stage);
+        let (namespace, name) = copy.id.names();
+        tracing::info!(movement = format!("{namespace}/{name}"), "{state:?}");
+        self.change(&copy, |run| run.state = state);
     }
 
-    fn change(&self, task: &Task, change: impl FnOnce(&mut Run)) {
-        lock(&self.runs).entry(task.id.clone()).and_modify(|(run, _)| change(run));
-        self.index.wake(Subject::Copy(task.id.as_str().into()));
+    fn change(&self, copy: &CopySpec, change: impl FnOnce(&mut Run)) {
+        lock(&self.runs).entry(copy.id.clone()).and_modify(|(run, _)| change(run));
+        self.index.wake(COPY_PLANNER.subject(copy.id.clone()));
     }
 
     /// Returns only when the process has ended.
-    async fn supervise(&self, task: &Task, stop: &Notify) -> io::Result<Stage> {
-        let mut child = self.start(task)?;
+    async fn supervise(&self, copy: &CopySpec, stop: &Notify) -> io::Result<CopyState> {
+        let mut child = self.start(copy)?;
         let mut lines =
             BufReader::new(child.stdout.take().ok_or_else(|| io::Error::other("it has no output"))?).lines();
         // The process is not reaped until below, so its ID cannot have passed to another.
@@ -157,7 +149,7 @@ impl Worker {
                 last = serde_json::from_str(&text).unwrap_or_default();
                 if last.phase.is_some() && last.outcome.is_none() && reported.elapsed() > BETWEEN_REPORTS {
                     reported = Instant::now();
-                    self.change(task, |run| run.progress = Some(last.progress.clone()));
+                    self.change(copy, |run| run.progress = Some(last.progress.clone()));
                 }
             }
         };
@@ -177,29 +169,30 @@ impl Worker {
         let exit = child.wait().await?;
         if last.phase.is_some() {
             lock(&self.runs)
-                .entry(task.id.clone())
+                .entry(copy.id.clone())
                 .and_modify(|(run, _)| run.progress = Some(last.progress.clone()));
         }
         Ok(match (last.outcome, last.target, last.error) {
-            (Some(MovementResult::Success), Some(target), _) => Stage::Located(target),
+            (Some(MovementResult::Success), Some(target), _) => CopyState::Located(target),
             (Some(MovementResult::Success), ..) if last.attributes_not_kept > 0 => {
                 let message =
                     format!("{} owners and other attributes could not be kept", last.attributes_not_kept);
-                Stage::Ended(MovementResult::Success, message)
+                CopyState::Ended(MovementResult::Success, message)
             }
-            (Some(MovementResult::Success), ..) => Stage::Ended(MovementResult::Success, String::new()),
+            (Some(MovementResult::Success), ..) => CopyState::Ended(MovementResult::Success, String::new()),
             (_, _, Some(Failure { path, cause })) => {
-                Stage::Ended(MovementResult::Failed, format!("{path:?}: {cause}"))
+                CopyState::Ended(MovementResult::Failed, format!("{path:?}: {cause}"))
             }
-            _ if was_stopped => Stage::Ended(MovementResult::Cancelled, "cancelled".to_owned()),
-            _ => {
-                Stage::Ended(MovementResult::Failed, format!("the copy was ended from outside, with {exit}"))
-            }
+            _ if was_stopped => CopyState::Ended(MovementResult::Cancelled, "cancelled".to_owned()),
+            _ => CopyState::Ended(
+                MovementResult::Failed,
+                format!("the copy was ended from outside, with {exit}"),
+            ),
         })
     }
 
-    fn start(&self, task: &Task) -> io::Result<Child> {
-        for point in &task.mount_points {
+    fn start(&self, copy: &CopySpec) -> io::Result<Child> {
+        for point in &copy.mount_points {
             if !crate::disks::is_mount_point(point.as_ref())? {
                 return Err(io::Error::other(format!(
                     "nothing is mounted at {point}; is the DataMover's runDir the agent's?"
@@ -207,21 +200,21 @@ impl Worker {
             }
         }
         let mut command = Command::new(&self.options.program);
-        command.args(["copy", "--output=json", &format!("--id={}", task.uid)]);
+        command.args(["copy", "--output=json", &format!("--id={}", copy.uid)]);
         command.args([
-            format!("--source-root={}", task.source.0),
-            format!("--destination-root={}", task.destination.0),
+            format!("--source-root={}", copy.source.0),
+            format!("--destination-root={}", copy.destination.0),
         ]);
-        command.args(match task.restarts {
+        command.args(match copy.restarts {
             None => &["--print-target"][..],
             Some(0) => &["-T"],
             Some(_) => &["-T", "--resume"],
         });
-        command.args(["--", &task.source.1, &task.destination.1]);
+        command.args(["--", &copy.source.1, &copy.destination.1]);
         // Setting the user also drops every other group.
         command
-            .uid(task.user)
-            .gid(task.group)
+            .uid(copy.user)
+            .gid(copy.group)
             .env_clear()
             .current_dir("/")
             .stdin(Stdio::null())

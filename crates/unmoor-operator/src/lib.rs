@@ -13,17 +13,19 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 use unmoor_api::names::OPERATOR_NAME;
-use unmoor_plan::{Duty, Features, uninstall};
+use unmoor_core::{Registry, is_uninstalling};
+use unmoor_plan::uninstall;
 use unmoor_runtime::{Api, Control, Index, Lease};
 
-pub use health::{Health, ListenError};
 use metrics::Metrics;
+
+pub use health::{Health, ListenError};
 pub use needs::Needs;
 
 const LEASE_DURATION: Duration = Duration::from_secs(15);
 
 pub struct Options {
-    pub features: Features,
+    pub registry: Registry,
     /// Where to serve `/healthz`, `/readyz` and `/metrics`.
     pub listen: Option<SocketAddr>,
     /// What `/readyz` fails without, and the Lease names as missing.
@@ -34,7 +36,7 @@ pub struct Options {
 
 /// Runs until `shutdown` resolves, then lets the writes under way finish and gives up the Lease.
 pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>) -> Result<(), ListenError> {
-    let (health, metrics) = (Health::default(), Metrics::new(api.clone()));
+    let (health, metrics) = (Health::default(), Metrics::new(api.clone(), options.registry.kinds().clone()));
     let has_audience = options.listen.is_some() || options.lease_namespace.is_some();
     let mut checks = has_audience.then(|| options.needs.keep_checking(api.clone()));
     if let Some((address, checks)) = options.listen.zip(checks.as_ref()) {
@@ -69,10 +71,10 @@ pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>)
             stop.send_replace(true);
             shutting_down
         };
-        let control = Control::start(api.clone(), Duty::Operator(options.features));
+        let control = Control::start(api.clone(), options.registry.clone());
         metrics.read_from(Some(control.index()));
         let readiness = readiness(&health, control.index());
-        let work = control.run(None, readiness, stopping);
+        let work = control.run(Arc::new(()), readiness, stopping);
         if let (true, ()) = tokio::join!(until, work) {
             break;
         }
@@ -88,7 +90,7 @@ pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>)
 fn readiness(health: &Health, index: Arc<Index>) -> impl FnMut(Result<(), String>) {
     let mut stood_down = false;
     move |state| {
-        let stands_down = index.view(uninstall::is_under_way);
+        let stands_down = index.view(is_uninstalling);
         if stands_down && !stood_down {
             tracing::warn!(
                 "an uninstall is under way, so the operator writes nothing. {}",

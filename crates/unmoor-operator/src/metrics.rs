@@ -6,25 +6,27 @@ use axum::Router;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
-use prometheus_client::encoding::text::encode_registry;
+use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::registry::Registry;
+use unmoor_core::Kinds;
 use unmoor_plan::census::{Blockers, Census};
 use unmoor_runtime::{Api, Index, lock};
 
-const TEXT_FORMAT: &str = "text/plain; version=0.0.4; charset=utf-8";
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 #[derive(Clone)]
 pub struct Metrics {
     api: Api,
+    kinds: Kinds,
     /// `None` on a standby, which watches nothing.
     index: Arc<Mutex<Option<Arc<Index>>>>,
 }
 
 impl Metrics {
-    pub fn new(api: Api) -> Metrics {
-        Metrics { api, index: Arc::default() }
+    pub fn new(api: Api, kinds: Kinds) -> Metrics {
+        Metrics { api, kinds, index: Arc::default() }
     }
 
     pub fn read_from(&self, index: Option<Arc<Index>>) {
@@ -35,7 +37,7 @@ impl Metrics {
         let metrics = self.clone();
         let scrape = async move || {
             let text = tokio::task::spawn_blocking(move || metrics.scrape()).await;
-            text.map(|text| ([(CONTENT_TYPE, TEXT_FORMAT)], text))
+            text.map(|text| ([(CONTENT_TYPE, OPEN_METRICS)], text))
                 .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
         };
         Router::new().route("/metrics", get(scrape))
@@ -47,10 +49,13 @@ impl Metrics {
         if let Some(index) = index {
             let unreadable = index.unreadable_roots().len() as u64;
             scrape.gauge("unreadable_kinds", "Kinds that the operator needs, and has not read", unreadable);
-            scrape.census(&index.view(Census::take));
+            scrape.census(&index.view(|view| Census::take(&self.kinds, view)));
         }
         self.api.meters().register(&mut scrape.0);
-        scrape.text()
+        let mut text = String::new();
+        // Writing to a String cannot fail.
+        let _ = encode(&mut text, &scrape.0);
+        text
     }
 }
 
@@ -111,16 +116,5 @@ impl Scrape {
                 .set(value.try_into().unwrap_or(i64::MAX));
         }
         self.0.register(name, help, family);
-    }
-
-    /// The library writes OpenMetrics, which describes a counter without its `_total`. With that added it
-    /// is Prometheus' text format, which every scraper and `promtool` read.
-    fn text(self) -> String {
-        let mut open = String::new();
-        // Writing to a String cannot fail.
-        let _ = encode_registry(&mut open, &self.0);
-        let counters = open.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.strip_suffix(" counter"));
-        counters
-            .fold(open.clone(), |text, name| text.replace(&format!(" {name} "), &format!(" {name}_total ")))
     }
 }

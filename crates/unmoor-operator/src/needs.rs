@@ -4,15 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use futures::future::try_join_all;
-use http::Method;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use unmoor_api::names::{API_VERSION, GROUP};
-use unmoor_plan::{items, rule_allows};
+use unmoor_core::{items, rule_allows};
 use unmoor_runtime::{Api, Error, Lane, Troubles};
 
-const REVIEWS: &str = "/apis/authorization.k8s.io/v1";
 const UNCHECKED: [&str; 2] = ["leases", "securitycontextconstraints"];
 const WHILE_UNMET: Duration = Duration::from_secs(1);
 const WHILE_MET: Duration = Duration::from_secs(10);
@@ -99,9 +97,7 @@ impl Needs {
     }
 
     async fn denied(&self, api: &Api) -> Result<Vec<String>, Error> {
-        let question = json!({"spec": {"namespace": api.home().name()}});
-        let path = format!("{REVIEWS}/selfsubjectrulesreviews");
-        let listed = api.submit(Method::POST, &path, &question, Lane::Urgent).await?["status"].take();
+        let listed = api.review_rules(api.home().name()).await?;
         let unlisted =
             self.0.iter().filter(|right| !items(&listed["resourceRules"]).any(|rule| right.is_in(rule)));
         // Some authorizers cannot list what they allow, and must be asked for each right.
@@ -133,11 +129,8 @@ impl Right {
 
     async fn is_allowed(&self, api: &Api) -> Result<bool, Error> {
         let (resource, subresource) = self.resource.split_once('/').unwrap_or((&self.resource, ""));
-        let question = json!({"spec": {"resourceAttributes": {
-            "namespace": self.namespace, "group": self.group, "resource": resource, "subresource": subresource, "verb": self.verb,
-        }}});
-        let path = format!("{REVIEWS}/selfsubjectaccessreviews");
-        Ok(api.submit(Method::POST, &path, &question, Lane::Normal).await?["status"]["allowed"] == true)
+        let attributes = json!({"namespace": self.namespace, "group": self.group, "resource": resource, "subresource": subresource, "verb": self.verb});
+        api.review_access(attributes).await
     }
 }
 

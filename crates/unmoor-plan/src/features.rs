@@ -2,9 +2,6 @@
 
 use std::str::FromStr;
 
-use crate::index::{Kind, kinds};
-use crate::subject::Subject;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Features {
     /// LocalVolumes, StorageNodes, and claims of unmoor's provisioner.
@@ -18,25 +15,6 @@ pub struct Features {
 impl Features {
     pub const ALL: Features = Features { volumes: true, movers: true, workflows: true };
     pub const NONE: Features = Features { volumes: false, movers: false, workflows: false };
-
-    /// False for a kind that belongs to a feature that is off.
-    pub(crate) fn watches(self, kind: &Kind) -> bool {
-        use kinds::*;
-        let is_off = |on: bool, own: &[&Kind]| !on && own.contains(&kind);
-        !(is_off(self.volumes, &[&LOCAL_VOLUME, &STORAGE_NODE])
-            || is_off(self.movers, &[&FILE_SYSTEM, &MOVER, &MOVEMENT, &SHARED_CLAIM, &SHARED_VOLUME])
-            || is_off(self.workflows, &[&WORKFLOW, &PERSISTENT]))
-    }
-
-    /// A policy may have any kind watched, so what arises from a watch is checked too.
-    pub(crate) fn plans(self, subject: &Subject) -> bool {
-        match subject {
-            Subject::Volume(_) | Subject::Claim(_) | Subject::Node(_) => self.volumes,
-            Subject::FileSystem(_) | Subject::Mover(_) | Subject::Movement(_) => self.movers,
-            Subject::Workflow(_) | Subject::Persistent(_) => self.workflows,
-            _ => true,
-        }
-    }
 }
 
 impl FromStr for Features {

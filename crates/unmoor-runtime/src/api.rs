@@ -8,53 +8,41 @@ use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT};
 use http::{Method, Request, Response};
 use kube::client::Body;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::Notify;
 use tokio::time::timeout;
 use unmoor_api::Home;
+use unmoor_core::text;
 
+use crate::error::{Error, parse};
 use crate::limit::{Lane, Limiter, Limits};
 use crate::meters::{Category, Meters};
+use crate::path::encode;
 
 /// A little over the API server's own limit.
 const TIMEOUT: Duration = Duration::from_secs(65);
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 const THROTTLED_READ_ATTEMPTS: usize = 8;
+const REVIEWS: &str = "/apis/authorization.k8s.io/v1";
+/// The API server's limit on an Event's text.
+const NOTE_BYTES: usize = 1024;
 pub(crate) const JSON: &str = "application/json";
+pub(crate) const MERGE_PATCH: &str = "application/merge-patch+json";
 
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum Error {
-    #[error("{message}")]
-    Status {
-        code: u16,
-        message: String,
-        /// The answer is about one object, not about its whole resource.
-        names_object: bool,
-    },
-    #[error("no answer from the API server: {0}")]
-    Transport(String),
-    #[error("the API server's answer cannot be read: {0}")]
-    Unreadable(String),
+#[derive(Clone, Copy, Debug)]
+pub enum HookPart<'a> {
+    Job(&'a str),
+    RoleBinding(&'a str),
+    ClusterRoleBinding(&'a str),
 }
 
-impl Error {
-    pub fn code(&self) -> Option<u16> {
-        if let Error::Status { code, .. } = self { Some(*code) } else { None }
-    }
-
-    pub(crate) fn from_status(code: u16, status: &Value) -> Error {
-        let message = status["message"]
-            .as_str()
-            .map_or_else(|| format!("the API server answered {code}"), String::from);
-        Error::Status { code, message, names_object: status["details"]["name"].is_string() }
-    }
-
-    pub(crate) fn transport(error: &(dyn std::error::Error + 'static)) -> Error {
-        let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
-        Error::Transport(root.to_string())
-    }
-}
-
+/// It has no general write. What a planner asks for goes through the [`Executor`](crate::Executor).
+///
+/// ```compile_fail,E0624
+/// async fn delete(api: &unmoor_runtime::Api) {
+///     api.submit(http::Method::DELETE, "/api/v1/persistentvolumes/a", &().into(), unmoor_runtime::Lane::Normal).await;
+/// }
+/// ```
 #[derive(Clone)]
 pub struct Api {
     client: kube::Client,
@@ -113,8 +101,55 @@ impl Api {
         parse(&self.read(path, JSON, lane).await?)
     }
 
-    /// For objects that no planner writes: Events and the Lease.
-    pub async fn submit(
+    /// `event` names its namespace. Its note is cut to what the API server takes.
+    pub async fn publish_event(&self, mut event: Value) -> Result<(), Error> {
+        let note = text(&event["note"]);
+        event["note"] = note[..note.floor_char_boundary(NOTE_BYTES)].into();
+        let path = format!(
+            "/apis/events.k8s.io/v1/namespaces/{}/events",
+            encode(text(&event["metadata"]["namespace"]))
+        );
+        self.submit(Method::POST, &path, &event, Lane::Normal).await.map(drop)
+    }
+
+    /// What this user may do in a namespace, as the status of a SelfSubjectRulesReview.
+    pub async fn review_rules(&self, namespace: &str) -> Result<Value, Error> {
+        let (path, question) =
+            (format!("{REVIEWS}/selfsubjectrulesreviews"), json!({"spec": {"namespace": namespace}}));
+        Ok(self.submit(Method::POST, &path, &question, Lane::Urgent).await?["status"].take())
+    }
+
+    /// Whether this user may do what the `resourceAttributes` of a SelfSubjectAccessReview say.
+    pub async fn review_access(&self, attributes: Value) -> Result<bool, Error> {
+        let (path, question) = (
+            format!("{REVIEWS}/selfsubjectaccessreviews"),
+            json!({"spec": {"resourceAttributes": attributes}}),
+        );
+        Ok(self.submit(Method::POST, &path, &question, Lane::Normal).await?["status"]["allowed"] == true)
+    }
+
+    /// For the uninstall hook, which may delete what its chart made for it, and may not read that.
+    pub async fn remove_hook_part(&self, part: HookPart<'_>) -> Result<(), Error> {
+        const RBAC: &str = "/apis/rbac.authorization.k8s.io/v1";
+        let (path, propagation) = match part {
+            // Its pod stays, for the log.
+            HookPart::Job(name) => {
+                (format!("/apis/batch/v1/namespaces/{}/jobs/{}", self.home, encode(name)), "Orphan")
+            }
+            HookPart::RoleBinding(name) => {
+                (format!("{RBAC}/namespaces/{}/rolebindings/{}", self.home, encode(name)), "Background")
+            }
+            HookPart::ClusterRoleBinding(name) => {
+                (format!("{RBAC}/clusterrolebindings/{}", encode(name)), "Background")
+            }
+        };
+        self.submit(Method::DELETE, &path, &json!({"propagationPolicy": propagation}), Lane::Normal)
+            .await
+            .map(drop)
+    }
+
+    /// For this crate's own objects: the Lease and the barrier. A patch is a merge patch.
+    pub(crate) async fn submit(
         &self,
         method: Method,
         path: &str,
@@ -122,13 +157,8 @@ impl Api {
         lane: Lane,
     ) -> Result<Value, Error> {
         let _slot = self.limiter.admit(lane).await;
-        parse(&self.write(method, path, JSON, object).await?)
-    }
-
-    /// For a program that cannot start its planners, and must say why.
-    pub async fn merge(&self, path: &str, patch: &Value) -> Result<(), Error> {
-        let _slot = self.limiter.admit(Lane::Urgent).await;
-        self.write(Method::PATCH, path, "application/merge-patch+json", patch).await.map(drop)
+        let content_type = if method == Method::PATCH { MERGE_PATCH } else { JSON };
+        parse(&self.write(method, path, content_type, object).await?)
     }
 
     pub(crate) async fn read(&self, path: &str, accept: &str, lane: Lane) -> Result<Bytes, Error> {
@@ -213,8 +243,4 @@ fn retry_after(response: &Response<Body>) -> Option<Duration> {
     let seconds = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
     let seconds = seconds.or((response.status() == 429).then_some(1))?;
     Some(Duration::from_secs(seconds).min(LONGEST_PAUSE))
-}
-
-pub(crate) fn parse<'a, T: serde::Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Error> {
-    serde_json::from_slice(bytes).map_err(|error| Error::Unreadable(error.to_string()))
 }

@@ -2,9 +2,9 @@
 
 use futures::future::try_join;
 use serde::Deserialize;
-use unmoor_plan::{Catalog, Kind, KindInfo, Served};
+use unmoor_core::{Catalog, Kind, KindInfo, Served};
 
-use crate::api::parse;
+use crate::error::parse;
 use crate::{Api, Error, Lane};
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";

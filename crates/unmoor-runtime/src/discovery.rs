@@ -8,14 +8,17 @@ use std::sync::{Arc, Mutex};
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use unmoor_plan::{Catalog, Inputs, Kind, KindInfo, Lookup, Unseen};
+use unmoor_core::{Catalog, Inputs, Kind, KindInfo, KindSpec, Kinds, Lookup, Unseen};
 
-use crate::resource::{Resource, group_path};
+use crate::path::{encode, group_path};
+use crate::resource::Resource;
 use crate::{Api, Error, Lane, lock};
 
 #[derive(Clone)]
 pub struct Discovery {
     api: Api,
+    own: Arc<Kinds>,
+    served: Arc<[Kind]>,
     known: Arc<Mutex<HashMap<Kind, KindInfo>>>,
 }
 
@@ -47,13 +50,28 @@ impl Served {
 }
 
 impl Discovery {
-    pub fn new(api: Api) -> Discovery {
-        Discovery { api, known: Arc::default() }
+    /// `own` tells how to read unmoor's own kinds.
+    pub fn new(api: Api, own: &Kinds) -> Discovery {
+        let served = own.served().map(|spec| Kind::clone(spec.kind)).collect();
+        Discovery { api, own: Arc::new(own.clone()), served, known: Arc::default() }
+    }
+
+    pub(crate) fn spec(&self, kind: &Kind) -> Option<&'static KindSpec> {
+        self.own.find(kind)
+    }
+
+    pub(crate) fn resource_as(&self, kind: &Kind, info: KindInfo) -> Resource {
+        Resource { kind: kind.clone(), info, read: self.spec(kind).map(|spec| spec.read) }
     }
 
     /// What every plan on this cluster starts from, as of now.
     pub(crate) fn inputs(&self) -> Inputs {
-        Inputs { now: Timestamp::now(), home: self.api.home().clone(), ..Inputs::default() }
+        Inputs {
+            now: Timestamp::now(),
+            home: self.api.home().clone(),
+            served: self.served.clone(),
+            ..Inputs::default()
+        }
     }
 
     pub(crate) fn api(&self) -> &Api {
@@ -66,7 +84,7 @@ impl Discovery {
             Some(info) => info,
             None => self.discover(kind).await?,
         };
-        Ok(Resource { kind: kind.clone(), info })
+        Ok(self.resource_as(kind, info))
     }
 
     /// Asks afresh.
@@ -83,11 +101,8 @@ impl Discovery {
         }
         lock(&self.known).remove(kind);
         if !kind.group().is_empty() {
-            for Version { group_version } in self
-                .document(&format!("/apis/{}", crate::resource::encode(kind.group())))
-                .await
-                .map_err(failed)?
-                .versions
+            for Version { group_version } in
+                self.document(&format!("/apis/{}", encode(kind.group()))).await.map_err(failed)?.versions
             {
                 if group_version != kind.api_version()
                     && find(&group_version).await.map_err(failed)?.is_some()

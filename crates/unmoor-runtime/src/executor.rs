@@ -6,16 +6,15 @@ use futures::{StreamExt, stream};
 use http::Method as Verb;
 use serde::Deserialize;
 use serde_json::Value;
-use unmoor_plan::{Action, Approved, Body, Method, Target, Written};
+use unmoor_core::{Action, Approved, Body, Method, Target, Written, text};
 
-use crate::api::{JSON, parse};
-use crate::resource::encode;
+use crate::api::{JSON, MERGE_PATCH};
+use crate::error::parse;
+use crate::outcome::Outcome;
 use crate::{Discovery, Error, Freshness, Lane};
 
 /// Writes of one subject that are under way at once.
 const PARALLEL: usize = 16;
-/// The API server's limit on an Event's text.
-const NOTE_BYTES: usize = 1024;
 
 #[derive(Clone)]
 pub struct Executor {
@@ -34,14 +33,6 @@ pub struct Sent<'a> {
     pub action: &'a Action,
     pub outcome: Outcome,
     pub answered: Instant,
-}
-
-pub enum Outcome {
-    Written(Written),
-    /// The object is no longer the version that was judged. It must be judged again.
-    Outdated,
-    /// The write may or may not have happened.
-    Failed(String),
 }
 
 #[derive(Default, Deserialize)]
@@ -131,7 +122,7 @@ impl Executor {
         let (content_type, body) = match &request.body {
             Body::Json(body) => (JSON, body),
             Body::JsonPatch(body) => ("application/json-patch+json", body),
-            Body::MergePatch(body) => ("application/merge-patch+json", body),
+            Body::MergePatch(body) => (MERGE_PATCH, body),
         };
         let slot = api.limiter().admit(if first { Lane::Normal } else { Lane::Bulk }).await;
         if called_off() {
@@ -167,11 +158,8 @@ impl Executor {
     async fn publish(&self, events: impl IntoIterator<Item = &Value>, cause: &str) {
         for event in events {
             let mut event = event.clone();
-            let note = [event["note"].as_str().unwrap_or_default(), cause].concat();
-            event["note"] = note[..note.floor_char_boundary(NOTE_BYTES)].into();
-            let namespace = encode(event["metadata"]["namespace"].as_str().unwrap_or_default());
-            let path = format!("/apis/events.k8s.io/v1/namespaces/{namespace}/events");
-            if let Err(error) = self.discovery.api().submit(Verb::POST, &path, &event, Lane::Normal).await {
+            event["note"] = [text(&event["note"]), cause].concat().into();
+            if let Err(error) = self.discovery.api().publish_event(event).await {
                 tracing::debug!(%error, "an Event was not published");
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use unmoor_api::LabelOperator;
-use unmoor_plan::{Query, Requirement};
+use unmoor_core::{Query, Requirement};
 
 /// The narrowest selector that lets every query's answer through. What cannot be said in one is
 /// checked on our side, like everything else.
@@ -51,7 +51,7 @@ fn is_label_text(text: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use unmoor_plan::{Look, Scope, kinds};
+    use unmoor_core::{Look, Scope, kinds};
 
     use super::*;
 

@@ -3,21 +3,22 @@
 //! Queries that wait for the same collection share one request. A query only joins a request that has
 //! not been sent yet, so its answer is always newer than the question.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use futures::future::join_all;
 use http_body_util::BodyExt;
 use tokio::sync::oneshot;
-use unmoor_plan::{
-    Approved, Confirmation, Draft, Fields, Kind, KindInfo, Lookup, Object, Objects, Query, Reads, Scope,
-    Step, Store, Subject, Unseen, View, kinds,
+use unmoor_core::{
+    Action, Approved, Confirmation, Confirming, Draft, Fields, Inputs, Kind, KindInfo, Lookup, Node, Object,
+    Objects, Planner, Query, Question, Reads, Scope, Seen, Store, SubjectId, Unseen, View, kinds,
 };
 
 use crate::label_selector::label_selector;
 use crate::resource::Filter;
-use crate::{Discovery, Index, aside_if, lock};
+use crate::sync::aside_if;
+use crate::{Discovery, Index, lock};
 
 /// The API server lists about this many objects in the time of one GET.
 const OBJECTS_PER_GET: usize = 20;
@@ -72,15 +73,15 @@ impl Live {
     /// slow list, while few at a time stand between the check for users and their deletes.
     ///
     /// Also returns when the oldest of the reads was sent.
-    pub async fn confirm<Turn>(
+    pub async fn confirm<N: Node, Turn>(
         &self,
-        mut confirmation: Confirmation,
+        mut confirmation: Confirmation<N>,
         turn: impl Future<Output = Turn>,
-    ) -> (Approved, Instant, Turn) {
+    ) -> (Approved, Option<N::Work>, Instant, Turn) {
         let next =
-            |confirmation: &mut Confirmation| aside_if(confirmation.is_costly(), || confirmation.step());
+            |confirmation: &mut Confirmation<N>| aside_if(confirmation.is_costly(), || confirmation.step());
         let (mut step, mut read_early) = (next(&mut confirmation), None);
-        if let Step::Fetch(queries) = &mut step {
+        if let Confirming::Fetch(queries) = &mut step {
             let slow = queries.extract_if(.., |query| self.is_slow(query)).collect();
             read_early = self.answer(slow, &mut confirmation).await;
         }
@@ -88,8 +89,8 @@ impl Live {
         let oldest_read = read_early.unwrap_or_else(Instant::now);
         loop {
             match step {
-                Step::Ready(approved) => return (approved, oldest_read, turn),
-                Step::Fetch(queries) => drop(self.answer(queries, &mut confirmation).await),
+                Confirming::Ready(approved, work) => return (approved, work, oldest_read, turn),
+                Confirming::Fetch(queries) => drop(self.answer(queries, &mut confirmation).await),
             }
             step = next(&mut confirmation);
         }
@@ -110,7 +111,11 @@ impl Live {
     }
 
     /// Returns when the first request was sent.
-    async fn answer(&self, queries: Vec<Query>, confirmation: &mut Confirmation) -> Option<Instant> {
+    async fn answer<N: Node>(
+        &self,
+        queries: Vec<Query>,
+        confirmation: &mut Confirmation<N>,
+    ) -> Option<Instant> {
         let answers = self.read_all(queries).await;
         let oldest = answers.iter().map(|answer| answer.asked).min();
         for Answer { query, info, objects, .. } in answers {
@@ -121,6 +126,10 @@ impl Live {
 
     /// Pods are never read early, however many there are.
     fn is_slow(&self, query: &Query) -> bool {
+        self.with_barrier(&query.kind).is_none() && self.is_large_list(query)
+    }
+
+    fn is_large_list(&self, query: &Query) -> bool {
         let large =
             |index: &Arc<Index>| index.holds_more_than(&query.kind, query.namespace.as_deref(), LARGE);
         let listed =
@@ -129,10 +138,11 @@ impl Live {
     }
 
     /// Plans a subject with no watches: fetches what the planner asks for, until it asks no more.
-    pub async fn draft(&self, subject: &Subject) -> Draft {
+    pub async fn draft(&self, planner: &'static Planner, id: &SubjectId) -> Draft {
         let (inputs, mut fetched) = (self.discovery.inputs(), Reads::default());
         loop {
-            let draft = Draft::new(subject, &fetched, inputs.clone());
+            let draft =
+                Draft::new(Question { planner, id: id.clone(), inputs: inputs.clone(), state: () }, &fetched);
             let missing = draft.missing();
             if missing.is_empty() {
                 return draft;
@@ -145,8 +155,21 @@ impl Live {
 
     /// Runs a pure function, fetches what it missed, and runs it again until it misses nothing.
     pub async fn settle<T>(&self, store: &mut Store, run: impl Fn(&View) -> T) -> T {
+        self.fill(store, |store, inputs| run(&View::new(store, inputs))).await
+    }
+
+    /// Like [`Live::settle`], for a function that also asks for writes. `store` should be new.
+    pub async fn decide<T>(
+        &self,
+        store: &mut Store,
+        run: impl Fn(&View) -> Seen<(T, Vec<Action>)>,
+    ) -> Seen<(T, Approved)> {
+        self.fill(store, |store, inputs| Approved::on_live_reads(store, inputs, &run)).await
+    }
+
+    async fn fill<T>(&self, store: &mut Store, run: impl Fn(&Store, &Inputs) -> T) -> T {
         loop {
-            let result = run(&View::new(store, &self.discovery.inputs()));
+            let result = run(store, &self.discovery.inputs());
             let fetches = store.take_misses();
             if fetches.is_empty() {
                 return result;
@@ -188,7 +211,18 @@ impl Live {
             let sources = if info.is_ok() { self.sources(&query) } else { Vec::new() };
             (query, info, sources)
         };
-        let wanted = join_all(queries.into_iter().map(discover)).await;
+        let mut wanted = join_all(queries.into_iter().map(discover)).await;
+        // A collection that is listed whole has the objects that others ask for by name.
+        let unlabelled =
+            wanted.iter().filter(|(query, ..)| query.labels.is_empty()).flat_map(|(.., sources)| sources);
+        let listed: HashSet<Source> = unlabelled.filter(|source| source.name.is_none()).cloned().collect();
+        for (.., sources) in &mut wanted {
+            if let Some(whole) =
+                sources.first().and_then(|first| listed.get(&Source { name: None, ..first.clone() }))
+            {
+                *sources = vec![whole.clone()];
+            }
+        }
         // All are queued before any is served, so that those for one source make one request.
         let queued: Vec<_> = {
             let queues = &mut lock(&self.queues);
@@ -217,11 +251,17 @@ impl Live {
         }
     }
 
+    fn with_barrier(&self, kind: &Kind) -> Option<&Arc<Index>> {
+        self.index.as_ref().filter(|index| index.has_barrier(kind))
+    }
+
     fn gets_are_cheaper(&self, query: &Query, names: usize) -> bool {
         let larger = |index: &Arc<Index>| {
             index.holds_more_than(&query.kind, query.namespace.as_deref(), names * OBJECTS_PER_GET)
         };
-        names == 1 || self.index.as_ref().and_then(larger).unwrap_or(names <= FEW_NAMES)
+        // How many others a cluster has must not change how a few are read.
+        let few = if query.namespace.is_none() { FEW_NAMES } else { 1 };
+        names <= few || self.index.as_ref().and_then(larger).unwrap_or(names <= FEW_NAMES)
     }
 
     fn ask(&self, queues: &mut Queues, source: Source, query: &Query) -> oneshot::Receiver<Found> {
@@ -243,9 +283,17 @@ impl Live {
                     None => return drop(queues.remove(&source)),
                 }
             };
-            let (started, shared) = (Instant::now(), waiting.len() > 1 && self.is_slow(&waiting[0].0));
-            let found =
-                self.fetch(&source, &waiting.iter().map(|(query, _)| query).collect::<Vec<_>>()).await;
+            let (started, queries) = (Instant::now(), Vec::from_iter(waiting.iter().map(|(query, _)| query)));
+            let indexed = match self.with_barrier(&source.kind).filter(|_| source.name.is_none()) {
+                Some(index) => index.behind_barrier(&source.kind, &queries).await,
+                None => None,
+            };
+            let shared = indexed.is_none() && queries.len() > 1 && self.is_large_list(queries[0]);
+            let listing = Instant::now();
+            let found = match indexed {
+                Some(found) => Ok(found),
+                None => self.fetch(&source, &queries).await,
+            };
             for (query, sender) in waiting {
                 let matching = |found: &Vec<Arc<Object>>| {
                     found.iter().filter(|object| query.matches(object)).cloned().collect()
@@ -254,9 +302,9 @@ impl Live {
             }
             // Under load there is always someone waiting, and listing without pause would take most of the
             // API server's time.
-            if shared && started.elapsed() > SLOW {
+            if shared && listing.elapsed() > SLOW {
                 drop(found);
-                tokio::time::sleep((started.elapsed() * 3).min(LONGEST_REST)).await;
+                tokio::time::sleep((listing.elapsed() * 3).min(LONGEST_REST)).await;
             }
         }
     }

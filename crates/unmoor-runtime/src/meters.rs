@@ -6,7 +6,7 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
-use unmoor_plan::{Action, Subject};
+use unmoor_core::{Action, Subject};
 
 use crate::{Error, Outcome};
 
@@ -109,7 +109,7 @@ impl Meters {
     }
 
     pub(crate) fn reconciled(&self, subject: &Subject, took: Duration) {
-        self.rounds.get_or_create(&[("subject", subject.sort())]).observe(took.as_secs_f64());
+        self.rounds.get_or_create(&[("subject", subject.planner)]).observe(took.as_secs_f64());
     }
 
     pub(crate) fn failed(&self, category: Category) {

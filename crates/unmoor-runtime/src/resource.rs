@@ -1,13 +1,14 @@
 //! Reads one resource: its paths, and its objects.
 
 use kube::client::Body;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use unmoor_api::Home;
-use unmoor_plan::{Fields, Kind, KindInfo, Object, Share, Unseen};
+use unmoor_core::{Fields, Kind, KindInfo, Object, Part, Reader, Triggers, Unseen};
 
-use crate::api::{JSON, parse};
+use crate::api::JSON;
+use crate::error::parse;
+use crate::path::{encode, group_path};
 use crate::{Api, Error, Lane};
 
 const PAGE: usize = 500;
@@ -19,6 +20,7 @@ const METADATA_LIST: &str =
 pub struct Resource {
     pub kind: Kind,
     pub info: KindInfo,
+    pub read: Option<Reader>,
 }
 
 #[derive(Deserialize)]
@@ -44,12 +46,17 @@ pub struct Filter<'a> {
 }
 
 impl<'a> Filter<'a> {
-    pub fn of(Share { at_home, label, field }: Share, home: &'a Home) -> Filter<'a> {
-        let fields = field.map(|(field, value)| format!("{field}={value}")).unwrap_or_default();
+    /// What a program watches of a kind.
+    pub fn of(kind: &Kind, triggers: &Triggers, home: &'a Home) -> Filter<'a> {
+        let on_node = triggers.watch(kind).and_then(|watch| watch.node_field).zip(triggers.node.as_deref());
         Filter {
-            namespace: at_home.then(|| home.name()),
-            labels: label.unwrap_or_default().to_owned(),
-            fields,
+            namespace: (kind.part() == Some(Part::AtHome)).then(|| home.name()),
+            labels: if let Some(Part::Labelled(label)) = kind.part() {
+                label.to_owned()
+            } else {
+                String::new()
+            },
+            fields: on_node.map(|(field, node)| format!("{field}={node}")).unwrap_or_default(),
         }
     }
 
@@ -58,19 +65,6 @@ impl<'a> Filter<'a> {
             .into_iter()
             .filter(|(_, text)| !text.is_empty());
         given.flat_map(|(sort, text)| ["&".to_owned(), format!("{sort}Selector={}", encode(text))]).collect()
-    }
-}
-
-/// Keeps users' text from adding to a path or a query.
-pub fn encode(text: &str) -> impl std::fmt::Display {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
-    utf8_percent_encode(text, RESERVED)
-}
-
-pub fn group_path(api_version: &str) -> String {
-    match api_version.split_once('/') {
-        Some((group, version)) => format!("/apis/{}/{}", encode(group), encode(version)),
-        None => format!("/api/{}", encode(api_version)),
     }
 }
 
@@ -151,6 +145,14 @@ impl Resource {
         }
     }
 
+    /// Whether the store has reached a version. One that was restored from a backup may not have.
+    pub async fn has_reached(&self, api: &Api, version: &str) -> Result<bool, Error> {
+        let body =
+            api.read(&format!("{}?limit=1", self.collection(None)), METADATA_LIST, Lane::Normal).await?;
+        let number = |version: &str| version.parse::<u128>().ok();
+        Ok(number(&parse::<Page>(&body)?.metadata.resource_version) >= number(version))
+    }
+
     pub async fn watch(
         &self,
         api: &Api,
@@ -174,7 +176,7 @@ impl Resource {
     /// is read with its depths cut off.
     pub fn object(&self, json: &str, fields: &Fields) -> Result<Object, Error> {
         let value = parse(json.as_bytes()).or_else(|_| shallow(json, 0))?;
-        Ok(Object::new(&self.kind, value, fields))
+        Ok(Object::new(&self.kind, value, fields, self.read))
     }
 
     fn accept(&self, fields: &Fields, metadata: &'static str) -> &'static str {

@@ -108,6 +108,10 @@ impl AuditLog {
                 in_flight.clear();
             }
         }
+        // It is part of a read, and has no effect.
+        events.retain(|event: &AuditEvent| {
+            (event.resource.as_str(), event.name.as_str()) != ("teardownslices", "barrier")
+        });
         Ok(events)
     }
 }

@@ -9,10 +9,12 @@ use clap::ArgAction;
 use tokio::time::timeout;
 use unmoor_operator::Options;
 use unmoor_plan::Features;
+use unmoor_plan::registry;
 use unmoor_runtime::Limits;
 
 use crate::cluster::ClusterFlags;
-use crate::daemon::{self, Logs};
+use crate::daemon;
+use crate::daemon::Logs;
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -49,7 +51,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
         let api = api.at_home(found.clone().unwrap_or_default());
         let lease_namespace = flags.lease_namespace.unwrap_or_else(|| api.home().to_string());
         let options = Options {
-            features: flags.features.unwrap_or(Features::ALL),
+            registry: registry(flags.features.unwrap_or(Features::ALL)),
             listen: flags.listen,
             needs: crate::rbac::operator_needs(flags.features, api.home()),
             lease_namespace: flags.leader_elect.then_some(lease_namespace),

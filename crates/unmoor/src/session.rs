@@ -1,14 +1,17 @@
 //! What the commands that read and write a cluster on a person's behalf have in common.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use unmoor_api::Home;
-use unmoor_plan::{
-    Action, Approved, Catalog, Gap, Kind, Look, Object, Objects, Query, Seen, Served, Store, View,
+use unmoor_core::{
+    Action, Approved, Catalog, Gap, Kind, Kinds, Look, Object, Objects, Query, Seen, Served, Store, View,
 };
+use unmoor_plan::Features;
+use unmoor_plan::registry;
 use unmoor_runtime::{Discovery, Executed, Executor, Freshness, Limits, Live, Outcome, Sent};
 
 use crate::cluster::ClusterFlags;
@@ -56,6 +59,7 @@ pub enum Json {
 
 pub struct Session {
     pub catalog: Catalog,
+    pub kinds: Kinds,
     pub live: Live,
     pub home: Home,
     /// From `-n`, or else from the kubeconfig.
@@ -68,9 +72,10 @@ pub struct Session {
 impl Session {
     pub async fn open(cluster: &ClusterFlags) -> Result<Session> {
         let connection = cluster.connect(Limits::default()).await?;
+        let kinds = registry(Features::ALL).kinds().clone();
         let first_look = async {
             let home = cluster.home.find(&connection.api).await?;
-            let discovery = Discovery::new(connection.api.at_home(home.clone()));
+            let discovery = Discovery::new(connection.api.at_home(home.clone()), &kinds);
             anyhow::Ok((discovery.catalog().await?, discovery, home))
         };
         let answer = tokio::time::timeout(FIRST_ANSWER, first_look).await;
@@ -79,6 +84,7 @@ impl Session {
             .with_context(|| format!("cannot reach the cluster at {}", connection.server))?;
         Ok(Session {
             catalog,
+            kinds,
             home,
             live: Live::new(discovery.clone(), None),
             executor: Executor::new(discovery),
@@ -153,32 +159,27 @@ impl Session {
 
     /// Runs a pure function on fresh reads, none of which it can do without.
     pub async fn ask<T>(&self, run: impl Fn(&View) -> Seen<T>) -> Result<T> {
-        let mut store = Store::default();
-        self.live.settle(&mut store, run).await.map_err(|unknown| {
-            let gap = store.gaps().into_iter().find(|gap| gap.kind.name() == unknown.kind);
-            anyhow!(gap.map_or_else(|| unknown.to_string(), |gap| gap.to_string()))
-        })
+        Ok(self.decide(|view| Ok((run(view)?, Vec::new()))).await?.0)
     }
 
-    /// Like [`Session::ask`], for an answer that is to be acted on.
-    pub async fn decide<T>(&self, run: impl Fn(&View) -> Seen<T>) -> Result<(T, Freshness)> {
-        let freshness = self.fresh_since(Instant::now());
-        Ok((self.ask(run).await?, freshness))
+    /// Like [`Session::ask`], for a function that also asks for writes.
+    pub async fn decide<T>(&self, run: impl Fn(&View) -> Seen<(T, Vec<Action>)>) -> Result<(T, Decision)> {
+        let (mut store, freshness) = (Store::default(), self.fresh_since(Instant::now()));
+        let (answer, approved) = self.live.decide(&mut store, run).await.map_err(|unknown| {
+            let gap = store.gaps().into_iter().find(|gap| gap.kind.name() == unknown.kind);
+            anyhow!(gap.map_or_else(|| unknown.to_string(), |gap| gap.to_string()))
+        })?;
+        Ok((answer, Decision { approved, freshness }))
     }
 
     pub fn fresh_since(&self, oldest_read: Instant) -> Freshness {
         Freshness::since(oldest_read, self.starved.load(Relaxed))
     }
 
-    /// For the actions of [`Session::decide`].
-    pub async fn write(&self, actions: Vec<Action>, freshness: &Freshness) -> Result<Written> {
-        self.send(&Approved::by_command(actions), freshness).await
-    }
-
     /// Fails with the first write that does.
-    pub async fn send(&self, approved: &Approved, freshness: &Freshness) -> Result<Written> {
-        let mut count = 0;
-        for Sent { action, outcome, .. } in self.execute(approved, freshness).await {
+    pub async fn send(&self, decision: &Decision) -> Result<Written> {
+        let (approved, mut count) = (&decision.approved, 0);
+        for Sent { action, outcome, .. } in self.execute(decision).await {
             match outcome {
                 Outcome::Written(_) => count += usize::from(!approved.reports().contains(action)),
                 Outcome::Outdated => {}
@@ -191,7 +192,7 @@ impl Session {
     }
 
     /// Leaves out the writes for which the reads have grown too old.
-    pub async fn execute<'a>(&self, approved: &'a Approved, freshness: &Freshness) -> Vec<Sent<'a>> {
+    pub async fn execute<'a>(&self, Decision { approved, freshness }: &'a Decision) -> Vec<Sent<'a>> {
         let Executed { sent, called_off, acted } =
             self.executor.execute(approved, freshness, &|_, _| true).await;
         match (called_off, acted) {
@@ -201,6 +202,12 @@ impl Session {
         }
         sent
     }
+}
+
+/// Writes, and until when the reads behind them count.
+pub struct Decision {
+    pub approved: Approved,
+    pub freshness: Freshness,
 }
 
 /// A write that did not go through met a newer version, or came too long after its reads. It must be decided again.

@@ -6,12 +6,14 @@ use jiff::SignedDuration;
 use serde_json::json;
 use unmoor_api::names::OPERATOR_NAME;
 use unmoor_api::{Home, readable_duration, readable_size};
+use unmoor_core::Store;
 use unmoor_plan::census::{Amount, Blockers, Overview, Roll};
-use unmoor_plan::{Store, uninstall};
+use unmoor_plan::uninstall;
 
 use crate::cluster::ClusterFlags;
 use crate::session::{Json, Session};
-use crate::terminal::{self, DIM, PLAIN, WAITING};
+use crate::terminal;
+use crate::terminal::{DIM, PLAIN, WAITING};
 
 /// These three keep the answer to one screen. JSON has the rest.
 const NAMES: usize = 3;
@@ -30,7 +32,7 @@ type Said = Option<(Style, String)>;
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     let mut store = Store::default();
     let session = Session::open(cluster).await?;
-    let overview = session.live.settle(&mut store, Overview::take).await;
+    let overview = session.live.settle(&mut store, |view| Overview::take(&session.kinds, view)).await;
     let unread: Vec<String> = store.gaps().iter().map(ToString::to_string).collect();
     if flags.output.is_some() {
         let mut answer = json!(overview);

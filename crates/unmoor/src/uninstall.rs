@@ -4,15 +4,17 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use unmoor_api::Finding;
-use unmoor_plan::uninstall::{Stage, Uninstall, ways_out};
+use unmoor_core::{View, Work};
+use unmoor_plan::uninstall::{Uninstall, UninstallStep, ways_out};
 
 use crate::cluster::ClusterFlags;
 use crate::hook::Hook;
 use crate::session::Session;
-use crate::terminal::{self, BOLD, GOOD, PLAIN};
+use crate::terminal;
+use crate::terminal::{BOLD, GOOD, PLAIN};
 
 const POLL: Duration = Duration::from_millis(200);
-/// How long a stage may go without a write that succeeds. It outlasts the Lease of an agent that has just died.
+/// How long a step may go without a write that succeeds. It outlasts the Lease of an agent that has just died.
 const PATIENCE: Duration = Duration::from_secs(75);
 /// An admission policy goes on refusing for a moment after it is deleted.
 const REFUSALS_LINGER: Duration = Duration::from_secs(10);
@@ -35,7 +37,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
 
 async fn uninstall(flags: &Flags, cluster: &ClusterFlags) -> Result<()> {
     let session = Session::open(cluster).await?;
-    let uninstall = session.ask(|view| Uninstall::find(&session.catalog, view)).await?;
+    let uninstall = session.ask(|view| Uninstall::find(&session.kinds, &session.catalog, view)).await?;
     let survey = session.ask(|view| uninstall.survey(view)).await.context(
         "nothing was changed. It takes a cluster admin's rights, or the operator's with each policy's role",
     )?;
@@ -62,8 +64,8 @@ async fn uninstall(flags: &Flags, cluster: &ClusterFlags) -> Result<()> {
     if !flags.yes {
         terminal::confirm("Uninstall unmoor?")?;
     }
-    for stage in Stage::ORDER {
-        complete(&session, &uninstall, stage).await.with_context(|| {
+    for step in UninstallStep::ORDER {
+        complete(&session, &uninstall, step).await.with_context(|| {
             format!("the uninstall has stopped partway, and operators stand down. {}", ways_out())
         })?;
     }
@@ -83,26 +85,24 @@ fn refuse(refusals: &[Finding]) -> Result<()> {
     }
 }
 
-async fn complete(session: &Session, uninstall: &Uninstall, stage: Stage) -> Result<()> {
+async fn complete(session: &Session, uninstall: &Uninstall, step: UninstallStep) -> Result<()> {
     let mut progressed = Instant::now();
     loop {
-        let is_gated = matches!(stage, Stage::Guards | Stage::Volumes);
-        let ((refusals, work), freshness) = session
-            .decide(|view| {
-                Ok((
-                    if is_gated { uninstall.refusals(view)? } else { Vec::new() },
-                    uninstall.work(stage, view)?,
-                ))
-            })
-            .await?;
+        let is_gated = matches!(step, UninstallStep::Guards | UninstallStep::Volumes);
+        let decide = |view: &View| {
+            let refusals = if is_gated { uninstall.refusals(view)? } else { Vec::new() };
+            let Work { actions, waiting_for } = uninstall.work(step, view)?;
+            Ok(((refusals, waiting_for), actions))
+        };
+        let ((refusals, waiting_for), decision) = session.decide(decide).await?;
         refuse(&refusals)?;
-        if work.is_done() {
+        if waiting_for.is_empty() && decision.approved.actions().is_empty() {
             return Ok(());
         }
-        match session.write(work.actions, &freshness).await {
+        match session.send(&decision).await {
             Ok(written) if written.any => progressed = Instant::now(),
             Err(error) if progressed.elapsed() > REFUSALS_LINGER => return Err(error),
-            _ if progressed.elapsed() > PATIENCE => match work.waiting_for.first() {
+            _ if progressed.elapsed() > PATIENCE => match waiting_for.first() {
                 Some(blocker) => bail!("it waited in vain for {blocker}"),
                 None => bail!("the objects keep changing"),
             },

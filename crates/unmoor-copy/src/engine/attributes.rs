@@ -1,24 +1,19 @@
 //! Owners, extended attributes, modes and times.
 
-use std::ffi::{CStr, CString};
+use std::ffi::CStr;
 use std::os::fd::OwnedFd;
 
 use rustix::fs::{self, AtFlags, FileType, Gid, Mode, Stat, Timespec, Timestamps, Uid};
 use rustix::io::Errno;
 
-use super::Attempt;
+use super::attempt::Attempt;
 use super::directory::{is_directory, kind};
-use super::inode::Inode;
+use super::inode::{Extended, Inode};
 use super::lustre;
 use crate::Cause;
 
 const ACCESS_ACL: &CStr = c"system.posix_acl_access";
 const DEFAULT_ACL: &CStr = c"system.posix_acl_default";
-
-pub struct Extended {
-    pub name: CString,
-    pub value: Vec<u8>,
-}
 
 pub struct Attributes {
     pub extended: Vec<Extended>,

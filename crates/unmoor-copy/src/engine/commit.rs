@@ -10,9 +10,10 @@ use std::sync::{Arc, Mutex};
 use rustix::fs::{AtFlags, fstatfs, renameat, syncfs};
 use rustix::io::Errno;
 
+use super::attempt::Attempt;
 use super::directory::Directory;
 use super::pair::Pair;
-use super::{Attempt, temporary};
+use super::temporary;
 use crate::Error;
 
 /// These bound a batch's memory, and the work that an interruption loses.

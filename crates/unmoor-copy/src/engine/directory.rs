@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, Weak};
 use rustix::fs::{AtFlags, Dir, FileType, Mode, OFlags, Stat, fstat, fsync, mkdirat, openat, statat};
 use rustix::io::Errno;
 
-use super::Attempt;
+use super::attempt::Attempt;
 use crate::{Cause, Error};
 
 /// For each tree.

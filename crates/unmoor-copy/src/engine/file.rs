@@ -7,16 +7,17 @@ use std::sync::Arc;
 use rustix::fs::{self, Access, AtFlags, FileType, Mode, OFlags, Stat};
 use rustix::io::Errno;
 
-use super::attributes::{self, Extended};
+use super::attempt::Attempt;
 use super::commit::{Batch, Staged};
 use super::contents::{CHUNK, End, Refused, Transfer};
-use super::count::{self, length};
+use super::count::length;
 use super::directory::{Identity, is_directory, kind, look, open_to_read};
-use super::inode::Inode;
+use super::inode::{Extended, Inode};
+use super::job::Job;
 use super::links::Links;
 use super::locate::Ends;
 use super::pair::{Pair, make_parents};
-use super::{Attempt, Job, lustre, version};
+use super::{attributes, count, lustre, version};
 use crate::{Cause, Error, Phase};
 
 /// Nobody else may open a file before it has its owner and mode.

@@ -1,6 +1,6 @@
 //! The same calls for a file that is open and for one that must not be opened.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::os::fd::{AsRawFd, OwnedFd};
 
 use rustix::fs::{self, AtFlags, CWD, Mode, Timestamps, XattrFlags};
@@ -70,4 +70,9 @@ fn fetch(get: impl Fn(&mut [u8]) -> Result<usize>) -> Result<Vec<u8>> {
         Err(Errno::RANGE) => with(&mut vec![0; 64 << 10]),
         fetched => fetched,
     }
+}
+
+pub struct Extended {
+    pub name: CString,
+    pub value: Vec<u8>,
 }

@@ -11,8 +11,10 @@ use std::sync::{Arc, Condvar, Mutex};
 use rustix::fs::{AtFlags, Mode, Stat, linkat};
 use rustix::io::Errno;
 
+use super::attempt::Attempt;
 use super::directory::{Directory, Identity, look};
-use super::{Attempt, Job, temporary};
+use super::job::Job;
+use super::temporary;
 use crate::{Cause, Error};
 
 pub struct Links {

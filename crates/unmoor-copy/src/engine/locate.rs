@@ -10,7 +10,7 @@ use std::sync::Arc;
 use rustix::fs::{AtFlags, Mode, OFlags, Stat, fstat, openat, statat};
 use rustix::io::Errno;
 
-use super::Attempt;
+use super::attempt::Attempt;
 use super::directory::{Directory, Identity, is_directory, look};
 use super::resolve::{Origin, SEARCH, names};
 use crate::{Cause, Error, Location, Request};

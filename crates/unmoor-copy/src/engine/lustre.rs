@@ -6,8 +6,7 @@ use std::os::fd::OwnedFd;
 use rustix::fs::OFlags;
 use rustix::io::Errno;
 
-use super::attributes::Extended;
-use super::inode::Inode;
+use super::inode::{Extended, Inode};
 
 /// No other file system has Lustre's namespace, so the tests use one that any has.
 const PREFIX: &[u8] = if cfg!(test) { b"user.lustre." } else { b"lustre." };

@@ -1,5 +1,6 @@
 //! The order of a copy's phases.
 
+mod attempt;
 mod attributes;
 mod commit;
 mod contents;
@@ -7,6 +8,7 @@ mod count;
 mod directory;
 mod file;
 mod inode;
+mod job;
 mod links;
 mod locate;
 mod lustre;
@@ -18,10 +20,11 @@ mod tree;
 mod version;
 mod walk;
 
-use std::io;
 use std::path::PathBuf;
 
-use crate::{Cause, Error, Phase, Progress, Request, Watch};
+use crate::request::Watch;
+use crate::{Cause, Error, Phase, Progress, Request};
+use job::Job;
 use locate::{Ends, Shape};
 use status::Status;
 use temporary::Names;
@@ -43,22 +46,4 @@ pub fn copy(request: &Request, watch: Watch) -> Result<Progress, Error> {
     });
     status.note(result);
     status.finish()
-}
-
-/// What every part of one copy needs.
-struct Job<'a> {
-    status: &'a Status<'a>,
-    names: Names,
-    resume: bool,
-}
-
-trait Attempt<T> {
-    /// Names the step that failed: "cannot `action`".
-    fn to(self, action: &'static str) -> Result<T, Cause>;
-}
-
-impl<T, E: Into<io::Error>> Attempt<T> for Result<T, E> {
-    fn to(self, action: &'static str) -> Result<T, Cause> {
-        self.map_err(|error| Cause::Io { action, error: error.into() })
-    }
 }

@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use rustix::fs::{Mode, Stat, fchmod};
 
-use super::Job;
-use super::attributes;
 use super::directory::Directory;
 use super::inode::Inode;
-use super::lustre;
+use super::job::Job;
+use super::{attributes, lustre};
 use crate::Error;
 
 /// Every task, uncommitted file and subdirectory holds a reference. When the last goes, nothing more will

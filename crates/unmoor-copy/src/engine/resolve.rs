@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{Mode, OFlags, open, openat, readlinkat};
 use rustix::io::Errno;
 
-use super::Attempt;
+use super::attempt::Attempt;
 use crate::{Cause, Error, Location};
 
 /// Opens a directory that may be searched but not read.

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
-use crate::{Cause, Error, Phase, Progress, Watch};
+use crate::request::Watch;
+use crate::{Cause, Error, Phase, Progress};
 
 pub struct Status<'a> {
     watched: Mutex<(Progress, Watch<'a>)>,

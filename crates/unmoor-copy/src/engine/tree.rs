@@ -6,15 +6,16 @@ use std::sync::Arc;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustix::fs::Mode;
 
+use super::attempt::Attempt;
 use super::commit::{Batch, syncs_as_a_whole};
 use super::count::Counter;
 use super::directory::{Directory, Entry, Identity};
 use super::file::FileCopier;
+use super::job::Job;
 use super::links::Links;
 use super::locate::Ends;
 use super::pair::{Pair, make_parents};
 use super::walk::{Visitor, walk};
-use super::{Attempt, Job};
 use crate::{Cause, Error, Phase};
 
 /// Enough to hide a network's round trips, or the wait for each file's sync.

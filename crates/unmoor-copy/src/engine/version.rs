@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use rustix::fs::{AtFlags, Stat, StatxFlags, fstat, statx};
 
-use super::Attempt;
+use super::attempt::Attempt;
 use crate::Cause;
 
 /// File times come from a clock that moves in steps of at most this.

@@ -2,6 +2,7 @@
 //!
 //! Nothing is sent, not even a dry run: that would take the right to write, and would call the webhooks.
 
+mod gates;
 mod ours;
 mod rules;
 
@@ -10,21 +11,16 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use unmoor_api::LabelOperator;
-use unmoor_plan::{Admission, Fields, Kind, Look, Object, Query, Scope, admit, items, kinds, text};
+use unmoor_core::{Fields, Kind, Look, Object, Query, Scope, items, kinds, text};
+use unmoor_teardown::{Admission, admit};
 
 use crate::Cluster;
 use crate::reference::{arguments, mention};
-pub use ours::COVER;
+use gates::GROUP;
 use rules::Request;
 
-const GROUP: &str = "admissionregistration.k8s.io";
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Operation<'a> {
-    Delete,
-    /// The removal of this finalizer.
-    Release(&'a str),
-}
+pub use gates::{COVER, Gates};
+pub use rules::Operation;
 
 pub struct Obstacle {
     /// The webhook configuration or the policy.
@@ -34,30 +30,6 @@ pub struct Obstacle {
     pub is_webhook: bool,
     /// Otherwise it is asked, and its answer cannot be foreseen.
     pub is_certain: bool,
-}
-
-/// Each with its JSON, which is needed for every object that is checked.
-pub struct Gates {
-    configurations: Vec<(Arc<Object>, Value)>,
-    policies: Vec<(Arc<Object>, Value)>,
-    bindings: Vec<(Arc<Object>, Value)>,
-}
-
-impl Gates {
-    pub fn read(cluster: &Cluster) -> Gates {
-        let read = |kind: &Kind| -> Vec<_> {
-            cluster.visible(kind, "").iter().map(|object| (object.clone(), object.value())).collect()
-        };
-        let webhooks = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
-        Gates {
-            configurations: webhooks
-                .iter()
-                .flat_map(|name| read(&Kind::new(&format!("{GROUP}/v1"), name)))
-                .collect(),
-            policies: read(&kinds::ADMISSION_POLICY),
-            bindings: read(&kinds::ADMISSION_BINDING),
-        }
-    }
 }
 
 pub fn obstacles(object: &Object, operation: Operation, cluster: &Cluster) -> Vec<Obstacle> {

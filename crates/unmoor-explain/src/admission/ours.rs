@@ -4,14 +4,16 @@ use std::borrow::Cow;
 
 use serde_json::{Value, json};
 use unmoor_api::names::PROTECT_ANNOTATION;
-use unmoor_plan::{Look, Object, protection, trash};
+use unmoor_core::{Look, Object, trash_mark};
+use unmoor_teardown::{protection, trash};
 
 use super::Operation;
+use super::gates::COVER;
 use super::rules::Request;
 use crate::reference::{arguments, mention};
 
 const REFUSAL: &str = "unmoor-refuse-delete";
-pub const COVER: &str = "unmoor-cover";
+
 const COVER_BY_CLASS: &str = "unmoor-cover-class";
 const TRASH: &str = "unmoor-trash";
 
@@ -20,7 +22,7 @@ pub fn to_evaluate<'a>(gate: &Object, spec: &'a Value, request: &Request) -> Opt
     let Request { object, cluster, .. } = *request;
     match gate.name() {
         _ if request.operation != Operation::Delete => None,
-        TRASH => trash::own_mark(object).map(|_| Cow::Borrowed(spec)),
+        TRASH => trash_mark::own_mark(object).map(|_| Cow::Borrowed(spec)),
         // The two make one test between them, for which the second takes every class as a parameter.
         name @ (COVER | COVER_BY_CLASS) if (name == COVER) == object.claim().is_some() => {
             let cause = trash::refusal(object, cluster.view).ok()??;

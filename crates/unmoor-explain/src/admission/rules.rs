@@ -1,9 +1,8 @@
 //! Whether a webhook or a policy applies to a request.
 
 use serde_json::Value;
-use unmoor_plan::{Object, Served, items, kinds, text};
+use unmoor_core::{Object, Served, items, kinds, text};
 
-use super::Operation;
 use crate::Cluster;
 use crate::details::satisfies;
 
@@ -70,4 +69,11 @@ fn selects(selector: &Value, object: &Object) -> bool {
     let mut labels = selector["matchLabels"].as_object().into_iter().flatten();
     labels.all(|(key, value)| object.label(key) == value.as_str())
         && items(&selector["matchExpressions"]).all(|rule| satisfies(rule, object.label(text(&rule["key"]))))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operation<'a> {
+    Delete,
+    /// The removal of this finalizer.
+    Release(&'a str),
 }

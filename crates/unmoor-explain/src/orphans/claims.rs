@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use unmoor_api::Outcome;
 use unmoor_api::names::FILE_SYSTEM_LABEL;
-use unmoor_plan::{Facts, Kind, Look, Object, Query, Scope, Users, kinds, lineage, protection, stem};
+use unmoor_core::{Facts, Kind, Look, Object, Query, Scope, Uses, kinds, lineage, stem};
+use unmoor_jobs::FILE_SYSTEM;
+use unmoor_teardown::{AsRecord, SLICE, protection};
 
 use super::{Orphan, Reason};
 use crate::details::capacity;
@@ -30,14 +32,14 @@ pub fn find(namespace: &str, cluster: &Cluster) -> Vec<Orphan> {
     let claims = cluster.visible(&kinds::CLAIM, namespace);
     if namespace.is_empty() {
         // One list of each kind then answers for every namespace.
-        let all = unmoor_plan::user_kinds().into_iter().chain(custom_kinds(cluster)).chain([&*kinds::SLICE]);
+        let all = unmoor_core::user_kinds().into_iter().chain(custom_kinds(cluster)).chain([&*SLICE]);
         let lists =
             Vec::from_iter(all.map(|kind| cluster.view.read(&Query::new(kind, Scope::All, Look::Live))));
-        if lists.iter().any(|list| matches!(list, Err(unmoor_plan::Unseen::NotLoaded))) {
+        if lists.iter().any(|list| matches!(list, Err(unmoor_core::Unseen::NotLoaded))) {
             return Vec::new();
         }
     }
-    let users = Users::find(claims.iter(), cluster.view, Look::Live);
+    let users = Uses::find(claims.iter(), cluster.view, Look::Live);
     claims
         .iter()
         .filter(|claim| !claim.terminating)
@@ -45,7 +47,7 @@ pub fn find(namespace: &str, cluster: &Cluster) -> Vec<Orphan> {
         .collect()
 }
 
-fn judge(claim: &Object, users: &Users, cluster: &Cluster) -> Option<Orphan> {
+fn judge(claim: &Object, users: &Uses, cluster: &Cluster) -> Option<Orphan> {
     let size = capacity(claim);
     let mut orphan =
         Orphan::new(claim, Reason::Unused, size, "no pod or built-in workload uses it".to_owned());
@@ -76,7 +78,7 @@ fn judge(claim: &Object, users: &Users, cluster: &Cluster) -> Option<Orphan> {
             }
         }
     }
-    if claim.label(FILE_SYSTEM_LABEL).is_some_and(|name| !cluster.is_absent(&kinds::FILE_SYSTEM, "", name)) {
+    if claim.label(FILE_SYSTEM_LABEL).is_some_and(|name| !cluster.is_absent(&FILE_SYSTEM, "", name)) {
         return None;
     }
     if orphan.reason == Reason::Unused && is_from_template(claim) && users.unknown.is_empty() {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use unmoor_api::Leftover;
-use unmoor_plan::trash::Trashed;
-use unmoor_plan::{Facts, Object, Volume, items, kinds, text};
+use unmoor_core::{Facts, Object, items, kinds, text};
+use unmoor_teardown::trash::Trashed;
+use unmoor_volume::{LOCAL_VOLUME, LocalVolume, STORAGE_NODE, StorageNode, Volume};
 
 use super::{Orphan, Reason};
 use crate::Cluster;
@@ -40,10 +41,9 @@ pub fn find(namespace: &str, cluster: &Cluster) -> Vec<Orphan> {
     if !namespace.is_empty() {
         return orphans;
     }
-    for object in cluster.visible(&kinds::LOCAL_VOLUME, "").iter().filter(|object| !is_listed(object.name()))
-    {
+    for object in cluster.visible(&LOCAL_VOLUME, "").iter().filter(|object| !is_listed(object.name())) {
         if let Some((local, node)) =
-            Volume::of(object).zip(object.local_volume().map(|facts| &facts.spec.node_name))
+            Volume::of(object).zip(object.own::<LocalVolume>().map(|facts| &facts.spec.node_name))
             && is_gone(node)
         {
             orphans.push(Orphan::new(
@@ -54,7 +54,7 @@ pub fn find(namespace: &str, cluster: &Cluster) -> Vec<Orphan> {
             ));
         }
     }
-    orphans.extend(cluster.visible(&kinds::STORAGE_NODE, "").iter().flat_map(|node| leftovers(node)));
+    orphans.extend(cluster.visible(&STORAGE_NODE, "").iter().flat_map(|node| leftovers(node)));
     orphans
 }
 
@@ -63,7 +63,7 @@ fn volume(object: &Object, nodes: Option<&[Arc<Object>]>, cluster: &Cluster) -> 
     let stranded = nodes.and_then(|nodes| missing_node(&json["spec"], nodes));
     let since = time(&json["status"]["lastPhaseTransitionTime"])
         .map(|since| format!(", and it has been {} for {}", facts.phase, cluster.age(since)));
-    let unclaimed = format!("its claim {} is gone{}", facts.claim, since.unwrap_or_default());
+    let unclaimed = format!("its claim {} is gone{}", facts.claim_id(), since.unwrap_or_default());
     let (reason, fate) = match (Trashed::of(object), &*facts.phase) {
         (Some(trashed), _) => (
             Reason::InTrash,
@@ -125,7 +125,7 @@ fn size(leftover: &Leftover) -> u64 {
 }
 
 fn leftovers(object: &Object) -> Vec<Orphan> {
-    let Some(node) = object.storage_node() else { return Vec::new() };
+    let Some(node) = object.own::<StorageNode>() else { return Vec::new() };
     // An agent that is back lists what was abandoned a second time.
     let kept = node
         .status

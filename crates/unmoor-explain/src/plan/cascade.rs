@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use unmoor_api::Finding;
-use unmoor_plan::{Forecast, Look, Object, Parent, View, forecast, kinds, lineage};
+use unmoor_core::{Look, Object, Parent, View, kinds, lineage};
+use unmoor_teardown::{AsRecord, Forecast, forecast};
 
+use super::Route;
 use super::overlay::Overlay;
-use super::{Route, own, storage};
+use super::reclaim::reclaimed_with;
 use crate::{Cluster, Reference};
 
 pub struct Doomed {
@@ -81,10 +83,10 @@ impl<'a> Cascade<'a> {
             kind if *kind == *kinds::NAMESPACE => (Route::Namespace, cluster.everything(object.name())),
             kind if *kind == *kinds::DEFINITION => (Route::Definition, cluster.defined_by(&object)),
             kind if *kind == *kinds::CLAIM || *kind == *kinds::VOLUME => {
-                (Route::ReclaimPolicy, Vec::from_iter(storage::reclaimed_with(&self.doomed[index], cluster)))
+                (Route::ReclaimPolicy, Vec::from_iter(reclaimed_with(&object, cluster)))
             }
             kind if *kind == *kinds::POD => (Route::Pending, self.held_up_by(&object)),
-            _ => (Route::Unmoor, own::made_for(&object, cluster)),
+            _ => (Route::Unmoor, cluster.taken_with(&object)),
         };
         along.iter().for_each(|other| self.doom(other, route.clone(), Some(index)));
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use unmoor_plan::{Facts, Object, kinds, stem};
+use unmoor_core::{Facts, Object, kinds, stem};
 
 use super::cascade::Cascade;
 use super::{Kept, Route, storage};

@@ -1,93 +1,30 @@
 //! What a delete would remove, keep and wait for.
 
+mod answer;
 mod cascade;
 mod keeps;
 mod overlay;
-mod own;
+mod reclaim;
+
 mod storage;
 mod waits;
 mod warnings;
 
 use std::sync::Arc;
 
-use serde::Serialize;
 use unmoor_api::{Finding, Reason};
-use unmoor_plan::{Look, Object, Users, View};
+use unmoor_core::{Look, Object, Uses, View};
+use unmoor_teardown::Policy;
 
 use crate::{Cluster, Reference};
 use cascade::Cascade;
 use overlay::Overlay;
-pub(crate) use own::waits as own_waits;
 
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Plan {
-    pub object: Reference,
-    /// Admission would refuse the delete itself. The rest holds once that is lifted.
-    pub refused: bool,
-    /// All that is gone once every wait has cleared, the object first.
-    pub removes: Vec<Removal>,
-    pub keeps: Vec<Kept>,
-    pub waits: Vec<Wait>,
-    pub warnings: Vec<String>,
-    pub destroyed_bytes: u64,
-    pub kept_bytes: u64,
-}
-
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Removal {
-    pub object: Reference,
-    pub uid: String,
-    #[serde(flatten)]
-    pub route: Route,
-    /// The object that takes this one along.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub with: Option<Reference>,
-    /// It is being deleted already.
-    pub terminating: bool,
-    /// The storage that is erased with it.
-    pub bytes: u64,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(tag = "by")]
-pub enum Route {
-    Request,
-    OwnerReference,
-    Namespace,
-    Definition,
-    Policy {
-        policy: String,
-        stage: String,
-    },
-    ReclaimPolicy,
-    /// One of unmoor's own kinds removes what was made for it.
-    Unmoor,
-    /// A claim whose delete was asked for earlier, and which a pod that goes was holding.
-    Pending,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Kept {
-    pub object: Reference,
-    pub message: String,
-    pub bytes: u64,
-}
-
-#[derive(Debug, PartialEq, Eq, Hash, Serialize)]
-pub struct Wait {
-    /// What is in the way.
-    pub object: Reference,
-    /// Whose deletion it holds up.
-    pub holds: Reference,
-    pub message: String,
-    pub guess: bool,
-}
+pub use answer::{Kept, Plan, Removal, Route, Wait};
 
 /// Why a policy could not be in force on this cluster.
 pub fn faults(policy: &Object, cluster: &Cluster) -> Vec<Finding> {
-    let problems = policy.policy().and_then(|compiled| compiled.check(policy, cluster.view).err());
+    let problems = policy.own::<Policy>().and_then(|compiled| compiled.check(policy, cluster.view).err());
     let is_fault = |problem: &Finding| problem.is(Reason::InvalidPolicy) || problem.is(Reason::UnknownKind);
     problems.into_iter().flatten().filter(is_fault).collect()
 }
@@ -112,7 +49,7 @@ pub fn plan(object: &Arc<Object>, previews: &[Arc<Object>], cluster: &Cluster) -
         bytes: storage::erased_with(&doomed.object, &cascade),
     };
     let removes: Vec<Removal> = cascade.doomed.iter().map(removal).collect();
-    let users = Users::find(cascade.unguarded_claims(), cluster.view, Look::Live);
+    let users = Uses::find(cascade.unguarded_claims(), cluster.view, Look::Live);
     let (keeps, (waits, refused)) = (keeps::find(&cascade), waits::find(&cascade, &users, previews));
     Plan {
         object: Reference::of(object),

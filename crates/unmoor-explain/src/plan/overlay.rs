@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use unmoor_api::Mode;
-use unmoor_plan::{Kind, KindInfo, Lookup, Object, Objects, Query, Snapshot, kinds};
+use unmoor_core::{Kind, KindInfo, Lookup, Object, Objects, Query, Snapshot, kinds};
+use unmoor_teardown::{AsRecord, POLICY};
 
 pub struct Overlay<'a> {
     below: &'a dyn Snapshot,
@@ -39,7 +40,7 @@ impl Snapshot for Overlay<'_> {
     fn read(&self, query: &Query) -> Lookup<Objects> {
         let mut objects = self.below.read(query)?.to_vec();
         objects.retain(|object| !self.hides(object));
-        if query.kind == *kinds::POLICY {
+        if query.kind == *POLICY {
             objects.retain(|applied| self.previews.iter().all(|preview| preview.name() != applied.name()));
             objects.extend(self.previews.iter().filter(|preview| query.matches(preview)).cloned());
             objects.sort_by(|a, b| a.id().cmp(b.id()));

@@ -3,40 +3,19 @@
 use std::sync::Arc;
 
 use unmoor_api::ReclaimPolicy;
-use unmoor_plan::trash::{self, Need};
-use unmoor_plan::{Look, Object, Volume, kinds};
+use unmoor_core::{Look, Object, trash_mark};
+use unmoor_teardown::trash::Need;
+use unmoor_volume::Volume;
 
 use super::Route;
 use super::cascade::{Cascade, Doomed};
-use crate::Cluster;
-
-fn is_retained(volume: &Object, claim: &Doomed, cluster: &Cluster) -> bool {
-    volume.volume().is_some_and(|facts| facts.retained) || cluster.is_saved(&claim.object, volume)
-}
-
-pub fn local_behind(volume: &Object, cluster: &Cluster) -> Option<Arc<Object>> {
-    volume.volume()?.local.as_ref()?;
-    let local = cluster.get(&kinds::LOCAL_VOLUME, "", volume.name())?;
-    Volume::of(&local)?.is_behind(volume).then_some(local)
-}
-
-/// A claim's volume, or a provisioned volume's LocalVolume.
-pub fn reclaimed_with(doomed: &Doomed, cluster: &Cluster) -> Option<Arc<Object>> {
-    match doomed.object.volume() {
-        Some(facts) if facts.retained => None,
-        Some(_) => local_behind(&doomed.object, cluster)
-            .filter(|local| Volume::of(local).is_some_and(|local| local.provisioned_for().is_some())),
-        None => cluster.volume_of(&doomed.object).filter(|volume| {
-            volume.volume().is_some_and(|facts| facts.deletes) && !is_retained(volume, doomed, cluster)
-        }),
-    }
-}
+use super::reclaim::{is_retained, local_behind};
 
 pub fn erased_with(object: &Object, cascade: &Cascade) -> u64 {
     match (object.volume(), Volume::of(object)) {
         (Some(facts), _)
             if facts.deletes
-                && !facts.claim_uid.is_empty()
+                && !facts.claim_uid().is_empty()
                 && local_behind(object, cascade.cluster).is_none() =>
         {
             facts.bytes
@@ -58,12 +37,11 @@ fn erases(object: &Object, local: &Volume, cascade: &Cascade) -> bool {
         .flat_map(|index| cascade.chain(index))
         .map(|index| &cascade.doomed[index])
         .collect();
-    let is_holder =
-        |above: &Doomed| above.object.kind == *kinds::WORKFLOW || above.object.kind == *kinds::PERSISTENT;
+
     let is_withheld = chain
         .iter()
         .take_while(|link| link.object.kind.group() == object.kind.group())
-        .any(|link| link.route == Route::Definition || (is_holder(link) && link.object.keeps_all()));
+        .any(|link| link.route == Route::Definition || link.object.keeps_all());
     local.reclaim_policy() != ReclaimPolicy::Retain && !is_withheld
 }
 
@@ -104,9 +82,9 @@ pub fn outliving(doomed: &Doomed, cascade: &Cascade) -> Option<(Arc<Object>, Str
     }
     let volume = cluster.volume_of(object).filter(|volume| !cascade.takes(volume))?;
     let (facts, claim) = (volume.volume()?, object.name());
-    let (message, bytes) = if !is_retained(&volume, doomed, cluster) {
+    let (message, bytes) = if !is_retained(&volume, object, cluster) {
         (format!("is emptied, since its reclaim policy is Recycle: the data of claim {claim} is lost"), 0)
-    } else if !facts.retained || trash::covers(&volume) {
+    } else if !facts.retained || trash_mark::covers(&volume) {
         let need = Need::of(object, cluster.view, Look::Live).ok();
         let span = need.as_ref().and_then(Need::span).map(|span| format!(" for {span}"));
         (format!("keeps the data of claim {claim} in the trash{}", span.unwrap_or_default()), facts.bytes)

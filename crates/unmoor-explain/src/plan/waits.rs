@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use unmoor_api::Finding;
-use unmoor_plan::{Facts, Kind, Look, Object, Users, in_use, kinds};
+use unmoor_core::{Facts, Kind, Look, Object, Uses, in_use, kinds};
 
 use super::cascade::{Cascade, Doomed};
-use super::{Route, Wait, own, storage};
-use crate::Reference;
-use crate::admission::{self, Operation};
+use super::reclaim::local_behind;
+use super::{Route, Wait};
+use crate::admission::Operation;
 use crate::details::condition;
 use crate::why::is_foreign;
+use crate::{Reference, admission};
 
 const IMMORTAL: [&str; 3] = ["default", "kube-public", "kube-system"];
 
@@ -22,7 +23,7 @@ struct Waits<'a> {
 }
 
 /// Also returns whether the request itself would be refused.
-pub fn find(cascade: &Cascade, users: &Users, previews: &[Arc<Object>]) -> (Vec<Wait>, bool) {
+pub fn find(cascade: &Cascade, users: &Uses, previews: &[Arc<Object>]) -> (Vec<Wait>, bool) {
     let identities = cascade
         .doomed
         .iter()
@@ -47,7 +48,7 @@ pub fn find(cascade: &Cascade, users: &Users, previews: &[Arc<Object>]) -> (Vec<
     }
     for (index, doomed) in cascade.doomed.iter().enumerate() {
         waits.kubernetes(doomed, users);
-        own::waits(&doomed.object, cascade.cluster).iter().for_each(|wait| waits.unless_it_goes(wait, index));
+        cascade.cluster.own_waits(&doomed.object).iter().for_each(|wait| waits.unless_it_goes(wait, index));
     }
     let mut told = HashSet::default();
     waits.found.retain(|wait| told.insert((wait.object.clone(), wait.holds.clone(), wait.message.clone())));
@@ -106,7 +107,7 @@ impl Waits<'_> {
         is_refused
     }
 
-    fn kubernetes(&mut self, Doomed { object, route, .. }: &Doomed, users: &Users) {
+    fn kubernetes(&mut self, Doomed { object, route, .. }: &Doomed, users: &Uses) {
         let (cascade, cluster) = (self.cascade, self.cascade.cluster);
         for finalizer in object.finalizers.iter().filter(|name| is_foreign(name)) {
             self.add(
@@ -129,10 +130,8 @@ impl Waits<'_> {
         }
         if let Some(facts) = object.volume().filter(|_| *route != Route::Unmoor) {
             let claim = cluster.view.claim_of(facts, Look::Live).ok().flatten();
-            for holder in claim
-                .into_iter()
-                .chain(storage::local_behind(object, cluster))
-                .filter(|holder| !cascade.takes(holder))
+            for holder in
+                claim.into_iter().chain(local_behind(object, cluster)).filter(|holder| !cascade.takes(holder))
             {
                 self.add(Reference::of(&holder), object, "has the volume, until it is deleted");
             }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use unmoor_api::readable_size;
-use unmoor_plan::{Forecast, Look, Object, Users, kinds, trash};
+use unmoor_core::{Look, Object, Uses, kinds};
+use unmoor_teardown::{AsRecord, Forecast, TEARDOWN, records_of, trash};
 
 use super::cascade::Cascade;
 use super::{Route, storage};
@@ -13,7 +14,7 @@ use crate::details::bytes;
 use crate::pending::is_at_work;
 use crate::reference::{arguments, mention};
 
-pub fn find(cascade: &Cascade, users: &Users, previews: &[Arc<Object>]) -> Vec<String> {
+pub fn find(cascade: &Cascade, users: &Uses, previews: &[Arc<Object>]) -> Vec<String> {
     let view = cascade.cluster.view;
     let mut warnings = Vec::new();
     for doomed in &cascade.doomed {
@@ -92,7 +93,7 @@ fn uncounted_loss(object: &Object, cascade: &Cascade) -> Option<String> {
 }
 
 fn not_in_force(forecast: &Forecast, owner: &Object, cascade: &Cascade) -> Option<String> {
-    let records = cascade.cluster.view.records_of(&owner.uid, Look::Live).ok()?;
+    let records = records_of(&owner.uid, cascade.cluster.view, Look::Live).ok()?;
     let is_its =
         |record: &Arc<Object>| record.record().is_some_and(|spec| spec.policy.name == forecast.policy);
     (!records.iter().any(is_its)).then(|| {
@@ -121,7 +122,7 @@ fn teardowns_set_off(cascade: &Cascade) -> Vec<String> {
             )
         })
     };
-    let records = cascade.cluster.visible(&kinds::TEARDOWN, "");
+    let records = cascade.cluster.visible(&TEARDOWN, "");
     records.iter().filter(|record| is_at_work(record)).filter_map(warning).collect()
 }
 

@@ -2,7 +2,7 @@
 
 /// From the safest to the least safe. Waiting comes last, since it clears nothing that needs a hand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Step {
+pub enum Advice {
     /// Repairs something, and removes nothing.
     Mend,
     /// The same, on the strength of a guess.
@@ -17,14 +17,14 @@ pub enum Step {
 }
 
 #[derive(Default)]
-pub struct Advice {
-    steps: Vec<(Step, String)>,
+pub struct Suggestions {
+    steps: Vec<(Advice, String)>,
     pub warnings: Vec<String>,
     last_resort: Option<String>,
 }
 
-impl Advice {
-    pub fn suggest(&mut self, step: Step, text: impl Into<String>) {
+impl Suggestions {
+    pub fn suggest(&mut self, step: Advice, text: impl Into<String>) {
         self.steps.push((step, text.into()));
     }
 
@@ -44,7 +44,7 @@ impl Advice {
     }
 
     pub fn only_waits(&self) -> bool {
-        self.steps.iter().all(|(step, _)| *step == Step::Wait)
+        self.steps.iter().all(|(step, _)| *step == Advice::Wait)
     }
 
     pub fn last_resort(&self) -> Option<&String> {

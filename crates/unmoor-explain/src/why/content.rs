@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use unmoor_plan::{Kind, Object, is_ours, items, kinds, text};
+use unmoor_core::{Kind, Object, is_ours, items, kinds, text};
 
-use super::advice::Step;
+use super::advice::Advice;
 use super::trace::{Role, Tracer};
 use super::{Cause, Node, Reason, is_foreign};
 use crate::Reference;
@@ -26,14 +26,15 @@ impl Tracer<'_> {
         for finalizer in items(&json["spec"]["finalizers"]).map(text).filter(|name| *name != "kubernetes") {
             node.note(Reason::Finalizer, format!("has {finalizer} in spec.finalizers"));
             self.advice.suggest(
-                Step::Inspect,
+                Advice::Inspect,
                 format!("find the controller that removes {finalizer}, and check that it runs"),
             );
         }
         self.unavailable_apis(node);
         if namespace.terminating {
             self.warn_of_erasure(&content);
-            self.advice.suggest(Step::Wait, "wait for the namespace controller, which tries again by itself");
+            self.advice
+                .suggest(Advice::Wait, "wait for the namespace controller, which tries again by itself");
         }
         self.content(node, content);
         // Its message repeats a webhook's or a policy's, so it is given only where no such cause was found.
@@ -48,7 +49,7 @@ impl Tracer<'_> {
                 Reason::ContentFailure,
                 format!("the namespace controller says: {}", text(&failure["message"])),
             );
-            self.advice.suggest(Step::Inspect, "mend the error that the namespace controller reports");
+            self.advice.suggest(Advice::Inspect, "mend the error that the namespace controller reports");
         }
     }
 
@@ -65,7 +66,7 @@ impl Tracer<'_> {
             );
             node.waits_for.push(Node::leaf(Reference::of(api), Cause::new(Reason::ApiUnavailable, message)));
             self.advice.suggest(
-                Step::Mend,
+                Advice::Mend,
                 format!(
                     "bring back what serves {}/{}. If that was uninstalled for good: kubectl delete {}",
                     text(&service["namespace"]),

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use unmoor_plan::{Facts, Kind, Object, items, kinds, text};
+use unmoor_core::{Facts, Kind, Object, items, kinds, text};
 
-use super::advice::Step;
+use super::advice::Advice;
 use crate::Cluster;
 use crate::reference::{arguments, mention};
 
@@ -25,14 +25,15 @@ pub struct Clue<'a> {
 pub struct Guess {
     pub runs: bool,
     pub message: String,
-    pub step: Step,
+    pub step: Advice,
     pub way_out: String,
 }
 
 /// `None` if nothing was found where not everything could be read.
 pub fn guess(clue: &Clue, called: &str, cluster: &Cluster) -> Option<Guess> {
-    let running =
-        |message: String, way_out: String| Some(Guess { runs: true, message, step: Step::Inspect, way_out });
+    let running = |message: String, way_out: String| {
+        Some(Guess { runs: true, message, step: Advice::Inspect, way_out })
+    };
     if ["kube-controller-manager", "cloud-controller-manager"].contains(&clue.manager) {
         return running(
             format!("{called} is part of the control plane"),
@@ -53,7 +54,7 @@ pub fn guess(clue: &Clue, called: &str, cluster: &Cluster) -> Option<Guess> {
             Some(Guess {
                 runs: false,
                 message: format!("{called} is {it}, which {state}"),
-                step: Step::Start,
+                step: Advice::Start,
                 way_out,
             })
         };
@@ -92,7 +93,7 @@ pub fn guess(clue: &Clue, called: &str, cluster: &Cluster) -> Option<Guess> {
     lists.iter().all(Option::is_some).then(|| Guess {
         runs: false,
         message: format!("{called} is not running: no workload or Lease looks like it"),
-        step: Step::Start,
+        step: Advice::Start,
         way_out: format!("start or reinstall {name}, so that it can finish its cleanup"),
     })
 }

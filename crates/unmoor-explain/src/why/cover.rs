@@ -1,9 +1,10 @@
 //! The finalizer by which the trash holds a claim.
 
 use unmoor_api::WaysOut;
-use unmoor_plan::{Object, kinds, trash};
+use unmoor_core::Object;
+use unmoor_teardown::{POLICY, trash};
 
-use super::advice::Step;
+use super::advice::Advice;
 use super::trace::Tracer;
 use super::{Node, Reason};
 
@@ -18,13 +19,13 @@ impl Tracer<'_> {
             }
             None => format!("it has no data, so run `{}`", ways.skip()),
         };
-        if self.cluster.catalog.find(&kinds::POLICY).is_none() {
+        if self.cluster.catalog.find(&POLICY).is_none() {
             let cause =
                 "unmoor is not installed here, so nothing will remove it; a backup may have brought it";
             node.note(Reason::Operator, cause);
             return self
                 .advice
-                .suggest(Step::Decide, format!("install unmoor, or let the claim go: {by_hand}"));
+                .suggest(Advice::Decide, format!("install unmoor, or let the claim go: {by_hand}"));
         }
         if !claim.terminating {
             return;
@@ -43,7 +44,7 @@ impl Tracer<'_> {
         self.operator(node, is_its_turn);
         if is_its_turn {
             self.advice.suggest(
-                Step::Wait,
+                Advice::Wait,
                 format!("wait for unmoor's operator. `unmoor status` shows what it cannot read. To see a write that fails: kubectl events --for pvc/{name} -n {namespace}"),
             );
             self.advice.resort_to(format!("to do without the operator, {by_hand}"));

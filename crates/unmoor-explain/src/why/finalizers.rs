@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use serde_json::json;
 use unmoor_api::names::TRASH_FINALIZER;
-use unmoor_plan::{FINALIZER_MANAGERS, Object, is_ours, kinds};
+use unmoor_core::{FINALIZER_MANAGERS, Object, is_ours, kinds};
 
-use super::advice::Step;
-use super::controllers::{self, Clue};
+use super::advice::Advice;
+use super::controllers::Clue;
 use super::trace::Tracer;
-use super::{Node, Reason};
+use super::{Node, Reason, controllers};
 use crate::reference::{arguments, quote};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -100,7 +100,7 @@ impl Tracer<'_> {
             Purpose::Clones => "csi-provisioner",
             Purpose::Attachments => "csi-attacher",
             Purpose::Pods | Purpose::Claim | Purpose::Dependents | Purpose::Orphaning => {
-                return self.advice.suggest(Step::Wait, format!("wait for kube-controller-manager to remove {finalizer}; if that takes minutes, check that it runs"));
+                return self.advice.suggest(Advice::Wait, format!("wait for kube-controller-manager to remove {finalizer}; if that takes minutes, check that it runs"));
             }
             _ => return,
         };

@@ -2,18 +2,20 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
 use unmoor_api::names::{
     OPERATOR_NAME, POLICY_DEFINITION, TEARDOWN_FINALIZER, UNINSTALLING_ANNOTATION, WAITING_ANNOTATION,
 };
 use unmoor_api::{Finding, Phase, Progress, Reason as Blocker};
-use unmoor_plan::{Kind, Look, Object, kinds};
+use unmoor_core::{Kind, Look, Object, kinds};
+use unmoor_teardown::{AsRecord, TEARDOWN, records_of};
+use unmoor_volume::LOCAL_VOLUME;
 
-use super::advice::Step;
+use super::advice::Advice;
 use super::trace::{Role, Tracer};
 use super::{Cause, Node, Reason};
 use crate::Reference;
 use crate::cluster::is_done;
+use crate::details::awaits_reclaim;
 use crate::pending::is_at_work;
 use crate::reference::{arguments, mention};
 
@@ -22,7 +24,7 @@ impl Tracer<'_> {
         let before = node.waits_for.len() + node.causes.len();
         let json = object.value();
         if finalizer == TEARDOWN_FINALIZER {
-            let records = self.cluster.view.records_of(&object.uid, Look::Live).unwrap_or_default();
+            let records = records_of(&object.uid, self.cluster.view, Look::Live).unwrap_or_default();
             self.follow(
                 node,
                 records.iter().filter(|record| !is_done(record)).map(|record| (record, None)),
@@ -31,7 +33,7 @@ impl Tracer<'_> {
         } else if object
             .finalizers
             .iter()
-            .rfind(|name| unmoor_plan::is_ours(name) && ***name != *TEARDOWN_FINALIZER)
+            .rfind(|name| unmoor_core::is_ours(name) && ***name != *TEARDOWN_FINALIZER)
             .is_some_and(|last| **last != *finalizer)
         {
             // One status speaks for all of an object's finalizers.
@@ -41,11 +43,8 @@ impl Tracer<'_> {
         } else if let Some(cause) = json["metadata"]["annotations"][WAITING_ANNOTATION].as_str() {
             node.note(Reason::Teardown, format!("waits for {cause}"));
         } else if object.terminating {
-            self.blockers(
-                node,
-                object,
-                &Vec::<Finding>::deserialize(&json["status"]["blockers"]).unwrap_or_default(),
-            );
+            let spec = self.cluster.kinds.find(&object.kind);
+            self.blockers(node, object, spec.map_or(&[], |spec| spec.blockers_of(object)));
         } else {
             self.users_of_own(node, object);
         }
@@ -56,7 +55,7 @@ impl Tracer<'_> {
 
     /// The status of an object that is not being deleted does not say what would hold it.
     fn users_of_own(&mut self, node: &mut Node, object: &Arc<Object>) {
-        let waits = crate::plan::own_waits(object, self.cluster);
+        let waits = self.cluster.own_waits(object);
         self.blockers(node, object, &waits);
     }
 
@@ -64,9 +63,9 @@ impl Tracer<'_> {
         // One that is terminating waits for this volume, and not the other way round.
         let local = self
             .cluster
-            .get(&kinds::LOCAL_VOLUME, "", volume.name())
+            .get(&LOCAL_VOLUME, "", volume.name())
             .filter(|local| !local.terminating && !self.has_seen(local));
-        if super::storage::awaits_reclaim(volume) {
+        if awaits_reclaim(volume) {
             return self.operator(node, true);
         }
         let relation = || Some(Cause::new(Reason::InUse, "holds the volume until it is deleted itself"));
@@ -136,7 +135,7 @@ impl Tracer<'_> {
                 Reclaiming,
                 Protected,
                 TeardownPending,
-            ]) || (finding.is(Shared) && finding.kind == kinds::TEARDOWN.name());
+            ]) || (finding.is(Shared) && finding.kind == TEARDOWN.name());
             let kind = Kind::new(&finding.api_version, &finding.kind);
             if let Some(object) = (must_go && !is_itself)
                 .then(|| self.cluster.get(&kind, &finding.namespace, &finding.name))
@@ -155,12 +154,12 @@ impl Tracer<'_> {
                 StoragePending,
                 Terminating,
             ]) {
-                self.advice.suggest(Step::Wait, format!("wait. {finding}"));
+                self.advice.suggest(Advice::Wait, format!("wait. {finding}"));
                 None
             } else if is_any(&[Suspended, InUse, ObjectExists, Recreated]) {
-                Some(Step::Decide)
+                Some(Advice::Decide)
             } else {
-                Some(Step::Mend)
+                Some(Advice::Mend)
             };
             step.inspect(|step| self.advice.suggest(*step, format!("see to {finding}")));
             if is_itself { node.causes.push(cause) } else { node.waits_for.push(Node::leaf(about, cause)) }
@@ -185,17 +184,17 @@ impl Tracer<'_> {
                 Reason::Operator,
                 format!("unmoor's operator stands down while its definition has {UNINSTALLING_ANNOTATION}"),
             );
-            return self.advice.suggest(Step::Mend, "finish what was begun: unmoor uninstall");
+            return self.advice.suggest(Advice::Mend, "finish what was begun: unmoor uninstall");
         }
         if let Some(trouble) = cluster.view.operator_trouble() {
             node.note(Reason::Operator, format!("unmoor's operator cannot do its work: {trouble}"));
-            return self.advice.suggest(Step::Mend, format!("give the operator what it lacks: {trouble}"));
+            return self.advice.suggest(Advice::Mend, format!("give the operator what it lacks: {trouble}"));
         }
         let is_suspect =
-            no_other_cause || !cluster.is_absent(&kinds::AGENT_LEASE, cluster.view.home(), OPERATOR_NAME);
+            no_other_cause || !cluster.is_absent(&kinds::OWN_LEASE, cluster.view.home(), OPERATOR_NAME);
         if is_suspect && cluster.view.held_until(OPERATOR_NAME) == Ok(None) {
             node.guess(Reason::Operator, "unmoor's operator is not running: nobody holds its Lease");
-            self.advice.suggest(Step::Mend, "start unmoor's operator; `unmoor status` shows its state. If unmoor was removed: unmoor uninstall");
+            self.advice.suggest(Advice::Mend, "start unmoor's operator; `unmoor status` shows its state. If unmoor was removed: unmoor uninstall");
         }
     }
 }

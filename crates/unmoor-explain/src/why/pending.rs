@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use unmoor_api::readable_size;
-use unmoor_plan::{Object, kinds, lineage};
+use unmoor_core::{Object, kinds, lineage};
 
 use super::trace::Tracer;
 use crate::plan;

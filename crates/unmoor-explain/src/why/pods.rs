@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use unmoor_api::readable_duration;
-use unmoor_plan::{Facts, Link, Look, Object, Query, Scope, kinds, text};
+use unmoor_core::{Facts, Link, Look, Object, Query, Scope, kinds, text};
 
-use super::advice::Step;
+use super::advice::Advice;
 use super::trace::{Role, Tracer};
 use super::{Cause, Node, Reason};
 use crate::Reference;
@@ -53,7 +53,7 @@ impl Tracer<'_> {
         let is_spent = object.kind == *kinds::POD && has_finished(object);
         if is_spent {
             self.advice.suggest(
-                Step::Tidy,
+                Advice::Tidy,
                 format!(
                     "delete the finished pod, once you have what you need of its logs: kubectl delete {}",
                     arguments(object)
@@ -86,7 +86,7 @@ impl Tracer<'_> {
                     Reason::GracePeriod,
                     format!("has {} of its grace period left", readable_duration(left)),
                 );
-                self.advice.suggest(Step::Wait, format!("wait for {} to shut down", mention(pod)));
+                self.advice.suggest(Advice::Wait, format!("wait for {} to shut down", mention(pod)));
             }
             Some(_) => node.note(
                 Reason::KubeletPending,
@@ -99,7 +99,7 @@ impl Tracer<'_> {
                 arguments(pod)
             ));
         } else if left.is_some_and(|left| !left.is_positive()) {
-            self.advice.suggest(Step::Inspect, format!("look in the kubelet's log on node {host} for a container that will not stop or a volume that will not unmount"));
+            self.advice.suggest(Advice::Inspect, format!("look in the kubelet's log on node {host} for a container that will not stop or a volume that will not unmount"));
         }
     }
 
@@ -137,7 +137,7 @@ impl Tracer<'_> {
             }
         };
         node.waits_for.push(Node::leaf(Reference::new(&kinds::NODE, "", name), cause));
-        self.advice.suggest(Step::Mend, way_out);
+        self.advice.suggest(Advice::Mend, way_out);
         true
     }
 }

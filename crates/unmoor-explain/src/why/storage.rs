@@ -3,18 +3,14 @@
 use std::sync::Arc;
 
 use unmoor_api::names::PROVISIONERS;
-use unmoor_plan::{Facts, Kind, Link, Look, Object, Query, Scope, kinds, text};
+use unmoor_core::{Facts, Kind, Link, Look, Object, Query, Scope, kinds, text};
 
-use super::advice::Step;
+use super::advice::Advice;
 use super::controllers::Clue;
 use super::trace::{Role, Tracer};
 use super::{Cause, Node, Reason};
+use crate::details::awaits_reclaim;
 use crate::reference::{arguments, mention};
-
-/// Whether a volume's claim is gone, and it is for its provisioner to remove.
-pub fn awaits_reclaim(object: &Object) -> bool {
-    object.volume().is_some_and(|volume| !volume.retained && matches!(&*volume.phase, "Released" | "Failed"))
-}
 
 impl Tracer<'_> {
     /// The snapshots or clones that are being taken from a claim.
@@ -57,7 +53,7 @@ impl Tracer<'_> {
             if let Some(error) = json["status"][field]["message"].as_str() {
                 node.note(reason, format!("failed to {verb}: {error}"));
                 self.advice.suggest(
-                    Step::Mend,
+                    Advice::Mend,
                     format!(
                         "mend the error that {} reports; its driver tries again by itself",
                         mention(object)
@@ -77,7 +73,7 @@ impl Tracer<'_> {
         let Some(volume) = object.volume().filter(|_| awaits_reclaim(object)) else { return };
         node.note(
             Reason::Reclaiming,
-            format!("its claim {} is gone, so its provisioner is to erase it", volume.claim),
+            format!("its claim {} is gone, so its provisioner is to erase it", volume.claim_id()),
         );
         let before = node.waits_for.len();
         self.attachment_holds(node, object);
@@ -101,12 +97,12 @@ impl Tracer<'_> {
                     "erase its storage by hand if it is no longer needed, and then: kubectl delete {}",
                     arguments(object)
                 );
-                return self.advice.suggest(Step::Decide, text);
+                return self.advice.suggest(Advice::Decide, text);
             }
         };
         if error.is_some() && runs != Some(false) && node.waits_for.len() == before {
             self.advice.suggest(
-                Step::Mend,
+                Advice::Mend,
                 format!(
                     "mend the error that {} reports; its provisioner tries again by itself",
                     mention(object)
@@ -139,7 +135,7 @@ impl Tracer<'_> {
             Facts::Attachment { .. } => {
                 self.attachment_holds(node, object);
                 self.advice.suggest(
-                    Step::Wait,
+                    Advice::Wait,
                     format!("wait for Kubernetes to remove {it}, once no pod on its node has the volume"),
                 );
             }
@@ -152,14 +148,14 @@ impl Tracer<'_> {
                 match object.value()["status"]["error"]["message"].as_str() {
                     Some(error) => {
                         node.note(Reason::SnapshotError, format!("failed: {error}"));
-                        self.advice.suggest(Step::Mend, format!("mend the error that {it} reports, or delete it if that snapshot is not needed"));
+                        self.advice.suggest(Advice::Mend, format!("mend the error that {it} reports, or delete it if that snapshot is not needed"));
                     }
-                    None => self.advice.suggest(Step::Wait, format!("wait for {it} to be ready")),
+                    None => self.advice.suggest(Advice::Wait, format!("wait for {it} to be ready")),
                 }
             }
             Facts::Claim(claim) if claim.cloning.is_some() => {
                 self.advice.suggest(
-                    Step::Inspect,
+                    Advice::Inspect,
                     format!("see how far the clone is: kubectl describe {}", arguments(object)),
                 );
             }

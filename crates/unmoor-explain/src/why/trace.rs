@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use unmoor_plan::{Look, Object, kinds, lineage};
+use unmoor_core::{Look, Object, kinds, lineage};
+use unmoor_teardown::TEARDOWN;
 
-use super::advice::{Advice, Step};
-use super::{Cause, Node, Reason, State, Why, storage};
-use crate::admission::{self, Obstacle, Operation};
-use crate::details::deleted_at;
+use super::advice::{Advice, Suggestions};
+use super::{Cause, Node, Reason, State, Why};
+use crate::admission::{Obstacle, Operation};
+use crate::details::{awaits_reclaim, deleted_at};
 use crate::reference::{arguments, mention};
-use crate::{Cluster, Reference};
+use crate::{Cluster, Reference, admission};
 
 const MAX_DEPTH: usize = 16;
 /// How many objects are shown of those that are alike.
@@ -28,7 +29,7 @@ pub struct Tracer<'a> {
     pub cluster: &'a Cluster<'a>,
     /// No delete has been asked for.
     pub is_hypothetical: bool,
-    pub advice: Advice,
+    pub advice: Suggestions,
     path: Vec<Arc<Object>>,
     seen: HashSet<Box<str>>,
 }
@@ -38,7 +39,7 @@ impl<'a> Tracer<'a> {
         Tracer {
             cluster,
             is_hypothetical,
-            advice: Advice::default(),
+            advice: Suggestions::default(),
             path: Vec::new(),
             seen: HashSet::default(),
         }
@@ -77,7 +78,7 @@ impl<'a> Tracer<'a> {
             node.note(Reason::SeeAbove, "see above");
         } else if self.path.len() >= MAX_DEPTH {
             node.note(Reason::TooDeep, "is not followed further");
-            self.advice.suggest(Step::Inspect, format!("go on with: unmoor why {}", arguments(object)));
+            self.advice.suggest(Advice::Inspect, format!("go on with: unmoor why {}", arguments(object)));
         } else {
             self.path.push(object.clone());
             self.examine(&mut node, object, role);
@@ -120,13 +121,13 @@ impl<'a> Tracer<'a> {
     }
 
     fn examine(&mut self, node: &mut Node, object: &Arc<Object>, role: Role) {
-        if object.kind == *kinds::TEARDOWN && !object.terminating {
+        if object.kind == *TEARDOWN && !object.terminating {
             return self.teardown(node, object);
         }
         if object.kind == *kinds::POD {
             self.warn_of_claims(object);
         }
-        let is_going = object.terminating || storage::awaits_reclaim(object);
+        let is_going = object.terminating || awaits_reclaim(object);
         if is_going || (role == Role::Doomed && self.is_hypothetical) {
             self.holds(node, object);
         }
@@ -157,10 +158,10 @@ impl<'a> Tracer<'a> {
                 continue;
             }
             let (reason, step) = match (is_webhook, is_certain) {
-                (true, true) => (Reason::Webhook, Step::Mend),
-                (true, false) => (Reason::Webhook, Step::Wait),
-                (false, true) => (Reason::AdmissionPolicy, Step::Decide),
-                (false, false) => (Reason::AdmissionPolicy, Step::Wait),
+                (true, true) => (Reason::Webhook, Advice::Mend),
+                (true, false) => (Reason::Webhook, Advice::Wait),
+                (false, true) => (Reason::AdmissionPolicy, Advice::Decide),
+                (false, false) => (Reason::AdmissionPolicy, Advice::Wait),
             };
             node.waits_for.push(Node::leaf(
                 Reference::of(&gate),
@@ -198,7 +199,7 @@ impl<'a> Tracer<'a> {
                 Reference::of(object)
             ),
         };
-        self.advice.suggest(Step::Decide, text);
+        self.advice.suggest(Advice::Decide, text);
     }
 
     fn topmost_controller(&self, object: &Arc<Object>) -> Arc<Object> {
@@ -217,12 +218,12 @@ impl<'a> Tracer<'a> {
         );
         // A link that nobody has deleted has a step of its own.
         let mut ring = self.path.iter().skip_while(|above| above.uid != object.uid);
-        if ring.all(|link| link.terminating || link.kind == *kinds::TEARDOWN) {
+        if ring.all(|link| link.terminating || link.kind == *TEARDOWN) {
             let text = format!(
                 "break the cycle: change the label, reference or use by which {} is waited for",
                 mention(object)
             );
-            self.advice.suggest(Step::Decide, text);
+            self.advice.suggest(Advice::Decide, text);
         }
     }
 }

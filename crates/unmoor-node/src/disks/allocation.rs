@@ -7,10 +7,11 @@ use std::path::Path;
 
 use rustix::fs::{FallocateFlags, fallocate};
 use rustix::io::Errno;
-use unmoor_plan::agent::Record;
+use unmoor_volume::agent::DiskRecord;
 
+use super::Disks;
 use super::block::Block;
-use super::{Disks, failed};
+use super::errors::failed;
 
 pub fn allocate(file: &File, path: &Path, bytes: u64) -> io::Result<()> {
     match fallocate(file, FallocateFlags::empty(), 0, bytes) {
@@ -24,7 +25,7 @@ pub fn allocate(file: &File, path: &Path, bytes: u64) -> io::Result<()> {
 
 impl Disks {
     /// Discards can be switched off. A request to write zeros cannot, and also punches a hole, which this fills.
-    pub(super) fn keep_allocated(&self, record: &Record, block: &Block) -> io::Result<()> {
+    pub(super) fn keep_allocated(&self, record: &DiskRecord, block: &Block) -> io::Result<()> {
         if !record.allocated {
             return Ok(());
         }

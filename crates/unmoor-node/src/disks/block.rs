@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{major, makedev, minor};
 
-use super::{failed, if_present, ioctl};
+use super::errors::{failed, if_present};
+use super::ioctl;
 
 const CLASS: &str = "/sys/class/block";
 const SECTOR_BYTES: u64 = 512;

@@ -4,10 +4,11 @@ use std::fs::File;
 use std::io;
 use std::process::Command;
 
-use unmoor_plan::agent::{FileSystem, Format, Place, Record, Version};
+use unmoor_volume::agent::{DiskRecord, FileSystem, Format, Place, Version};
 
+use super::Disks;
 use super::block::Block;
-use super::{Disks, failed};
+use super::errors::failed;
 
 const FULL_BELOW: u64 = 1 << 20;
 
@@ -18,7 +19,7 @@ impl Disks {
         block: &Block,
         held: File,
         format: Option<&Format>,
-        record: &Record,
+        record: &DiskRecord,
     ) -> io::Result<()> {
         // A new logical volume shows whatever its extents held before.
         if matches!(record.place, Place::Logical { .. }) {
@@ -40,7 +41,7 @@ impl Disks {
         }
     }
 
-    fn make_file_system(&self, block: &Block, format: &Format, record: &Record) -> io::Result<()> {
+    fn make_file_system(&self, block: &Block, format: &Format, record: &DiskRecord) -> io::Result<()> {
         let (name, uuid) = (format.file_system.name(), &record.uuid);
         let mkfs = || Command::new(format!("mkfs.{name}"));
         let told = self.tools.output(mkfs().arg("-V"))?;

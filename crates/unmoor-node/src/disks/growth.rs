@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::io;
 
 use unmoor_api::{GrowthReport, ReadyDevice};
-use unmoor_plan::agent::{Extent, FileSystem, GrowthStep, Job, Place, Record, Trouble, growth_step};
+use unmoor_volume::agent::{DiskRecord, Extent, FileSystem, GrowthStep, Job, Place, Trouble, growth_step};
 
 use super::block::Block;
-use super::{Disks, FILES, GROUPS, allocation, changed, failed, gate, ioctl, reason_for};
+use super::errors::{changed, failed, reason_for};
+use super::{Disks, FILES, GROUPS, allocation, gate, ioctl};
 
 impl Disks {
     pub(super) fn grow(&self, job: &Job, wanted: u64, device: &mut ReadyDevice) -> GrowthReport {
@@ -61,7 +62,7 @@ impl Disks {
         }
         if record.bytes < bytes {
             gate::pass("note-size", &job.name);
-            let grown = Record { bytes, ..record };
+            let grown = DiskRecord { bytes, ..record };
             self.store.put(&grown)?;
             tracing::info!(volume = job.name, bytes, "grown");
             self.keep_allocated(&grown, block)?;
@@ -69,7 +70,7 @@ impl Disks {
         Ok(Ok(()))
     }
 
-    fn extent(&self, job: &Job, record: &Record, block: &Block) -> io::Result<Extent> {
+    fn extent(&self, job: &Job, record: &DiskRecord, block: &Block) -> io::Result<Extent> {
         let device = block.bytes();
         let (taken, room) = match &record.place {
             Place::File => (fs::metadata(self.store.file(&record.uuid))?.len(), self.store.room()?.1),
@@ -84,7 +85,7 @@ impl Disks {
         Ok(Extent { device, taken, room })
     }
 
-    fn extend(&self, job: &Job, record: &Record, wanted: u64, device: &File) -> io::Result<()> {
+    fn extend(&self, job: &Job, record: &DiskRecord, wanted: u64, device: &File) -> io::Result<()> {
         gate::pass("extend", &job.name);
         if let Place::Logical { group, .. } = &record.place {
             return self

@@ -1,16 +1,15 @@
 //! The paths that PersistentVolumes name. They lie where a reboot clears them, since kernel names change.
 
-use std::fs;
-use std::io;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::{fs, io};
 
 use unmoor_runtime::lock;
 
 use super::block::Block;
+use super::errors::{failed, if_present};
 use super::store::make_private_folder;
-use super::{failed, if_present};
 
 pub struct Links {
     folder: PathBuf,

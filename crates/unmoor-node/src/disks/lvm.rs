@@ -6,7 +6,7 @@ use std::io;
 use rustix::fs::makedev;
 use serde_json::Value;
 use unmoor_api::VolumeMode;
-use unmoor_plan::agent::{Place, Pool};
+use unmoor_volume::agent::{Place, Pool};
 
 use super::Disks;
 use super::block::Block;

@@ -15,9 +15,9 @@ use rustix::thread::{LinkNameSpaceType, move_into_link_name_space};
 use unmoor_runtime::lock;
 
 use super::block::Block;
+use super::errors::{failed, if_present};
 use super::store::make_private_folder;
 use super::tools::Tools;
-use super::{failed, if_present};
 
 /// The agent may run where there is no udev, or where it cannot be heard. Hints depend on the filter, and are the node's.
 const ALWAYS: &str = r#"activation{udev_sync=0 udev_rules=0 monitoring=0} devices{obtain_device_list_from_udev=0 hints="none"}"#;

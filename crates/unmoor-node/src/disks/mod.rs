@@ -2,6 +2,7 @@
 
 mod allocation;
 mod block;
+mod errors;
 mod format;
 mod gate;
 mod growth;
@@ -25,15 +26,19 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use unmoor_api::{MountReport, Reason};
-use unmoor_plan::agent::{DiskStep, Ending, Inventory, Job, Next, Provide, Source, Task, Trouble, next_step};
 use unmoor_runtime::lock;
+use unmoor_volume::agent::{
+    DiskGoal, DiskStep, Ending, Inventory, Job, Next, Provide, Source, Trouble, next_step,
+};
 
+use errors::reason_for;
 use links::Links;
 use lvm_host::LvmHost;
-pub use mounts::is_mount_point;
 use store::Store;
 use tools::Tools;
 use workbench::Workbench;
+
+pub use mounts::is_mount_point;
 
 /// No job needs half as many. Something else is undoing the steps.
 const MOST_STEPS: usize = 32;
@@ -70,7 +75,7 @@ impl Disks {
         let tools = Tools::after_any_other_agent(state_dir)?;
         let (store, links) = (Store::open(node, state_dir, run_dir)?, Links::open(run_dir)?);
         Ok(Disks {
-            mounts: mounts::open_folder(run_dir)?,
+            mounts: store::open_mounts_folder(run_dir)?,
             lvm_host: LvmHost::new(run_dir)?,
             workbench: Workbench::open(run_dir)?,
             store,
@@ -101,7 +106,7 @@ impl Disks {
             }
         };
         // A raw volume's mount has a node of its device, which would lead to whatever gets that number next.
-        if let (Task::Release(_), Some(stuck)) = (&job.task, mounts.first()) {
+        if let (DiskGoal::Release(_), Some(stuck)) = (&job.goal, mounts.first()) {
             return (Ending::Stopped(Trouble::new(Reason::DeviceBusy, stuck.problem.clone())), mounts);
         }
         let mut ending = self.work_on_device(job);
@@ -116,7 +121,7 @@ impl Disks {
         self.take_steps(job).unwrap_or_else(|error| {
             let reason = reason_for(&error);
             let is_release =
-                matches!(job.task, Task::Release(policy) if policy != unmoor_api::ReclaimPolicy::Retain);
+                matches!(job.goal, DiskGoal::Release(policy) if policy != unmoor_api::ReclaimPolicy::Retain);
             let way_out = if is_release && reason == Reason::DeviceError {
                 "; to leave the data, set reclaimPolicy: Retain"
             } else {
@@ -130,8 +135,8 @@ impl Disks {
         let mut last = None;
         for _ in 0..MOST_STEPS {
             // Two volumes must not both see one device, or the same room, as free.
-            let _claiming = match &job.task {
-                Task::Provide(Provide { source, .. }) if self.store.get(&job.uuid).is_none() => {
+            let _claiming = match &job.goal {
+                DiskGoal::Provide(Provide { source, .. }) if self.store.get(&job.uuid).is_none() => {
                     Some(self.turn(match source {
                         Source::File { .. } => FILES,
                         Source::Raw { .. } => RAW_DEVICES,
@@ -187,34 +192,5 @@ impl Disks {
     fn try_turn(&self, key: &str) -> Option<Turn<'_>> {
         let is_free = lock(&self.taken).insert(key.to_owned());
         is_free.then(|| Turn(self, key.to_owned()))
-    }
-}
-
-fn reason_for(error: &io::Error) -> Reason {
-    match error.kind() {
-        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Reason::NoRoom,
-        io::ErrorKind::ResourceBusy => Reason::DeviceBusy,
-        io::ErrorKind::InvalidData => Reason::DeviceRefused,
-        _ => Reason::DeviceError,
-    }
-}
-
-fn changed() -> io::Error {
-    io::Error::new(io::ErrorKind::ResourceBusy, "the device has just changed")
-}
-
-/// Says what was being done to which path, and keeps the error's kind.
-fn failed<'a, E: Into<io::Error>>(action: &'a str, path: &'a Path) -> impl FnOnce(E) -> io::Error + 'a {
-    move |error| {
-        let error = error.into();
-        io::Error::new(error.kind(), format!("cannot {action} {}: {error}", path.display()))
-    }
-}
-
-/// `None` for a file that does not exist.
-fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        other => other.map(Some),
     }
 }

@@ -3,16 +3,17 @@
 use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use rustix::fs::{CWD, FileType, Mode, mknodat};
 use unmoor_api::{MountReport, MountRequest, ReadyDevice};
-use unmoor_plan::agent::Job;
+use unmoor_volume::agent::Job;
 
 use super::block::Block;
-use super::store::make_private_folder;
-use super::{Disks, failed, gate, if_present, users};
+use super::errors::{failed, if_present};
+use super::store::{make_private_folder, open_to_all};
+use super::{Disks, gate, users};
 
 /// In Block mode the mount is a small file system with only this in it. It is busy while that is open.
 const DEVICE: &str = "device";
@@ -103,19 +104,6 @@ impl Disks {
         }
         fs::remove_dir(folder).map_err(failed("remove", folder))
     }
-}
-
-/// Jobs must be able to reach their mounts, whatever the agent's umask.
-pub fn open_folder(run_dir: &Path) -> io::Result<PathBuf> {
-    let folder = std::path::absolute(run_dir.join("mounts"))?;
-    make_private_folder(&folder)?;
-    open_to_all(run_dir).and_then(|()| open_to_all(&folder))?;
-    Ok(folder)
-}
-
-fn open_to_all(folder: &Path) -> io::Result<()> {
-    let mode = fs::metadata(folder).map_err(failed("look at", folder))?.mode();
-    fs::set_permissions(folder, Permissions::from_mode(mode | 0o011)).map_err(failed("open up", folder))
 }
 
 pub fn is_mount_point(path: &Path) -> io::Result<bool> {

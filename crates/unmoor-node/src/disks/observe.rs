@@ -1,15 +1,15 @@
 //! Finds out what is on the node for one job. Nothing here writes.
 
-use std::fs;
-use std::io;
 use std::path::Path;
+use std::{fs, io};
 
 use unmoor_api::ReclaimPolicy;
-use unmoor_plan::agent::{Device, Job, Observed, Place, Record, Source, Storage, Task};
+use unmoor_volume::agent::{Device, DiskGoal, DiskRecord, Job, Observed, Place, Source, Storage};
 
-use super::block::{self, Block, Missing, file_identity};
+use super::block::{Block, Missing, file_identity};
+use super::errors::{failed, if_present};
 use super::lvm::Logical;
-use super::{Disks, failed, if_present, users};
+use super::{Disks, block, users};
 
 /// What to look up besides where the storage is.
 #[derive(Clone, Copy)]
@@ -23,11 +23,11 @@ struct Details {
 
 impl Disks {
     pub(super) fn observe(&self, job: &Job, formatted: bool) -> io::Result<Observed> {
-        let is_release = matches!(job.task, Task::Release(_));
+        let is_release = matches!(job.goal, DiskGoal::Release(_));
         let record = self.store.get(&job.uuid).filter(|record| !is_release || record.holder == job.uid);
-        let storage = match (&record, &job.task) {
-            (None, Task::Release(_)) => Storage::Absent { available: 0, unpromised: 0 },
-            (None, Task::Provide(wish)) => {
+        let storage = match (&record, &job.goal) {
+            (None, DiskGoal::Release(_)) => Storage::Absent { available: 0, unpromised: 0 },
+            (None, DiskGoal::Provide(wish)) => {
                 let must_know_user = matches!(wish.source, Source::Raw { .. });
                 let details = Details { signature: true, user: true, must_know_user };
                 match &wish.source {
@@ -39,7 +39,7 @@ impl Disks {
             (Some(record), task) => {
                 let details = match task {
                     // A disk that cannot be read must not hold up a release that leaves it alone.
-                    Task::Release(policy) => {
+                    DiskGoal::Release(policy) => {
                         let may_erase =
                             record.is_raw() && (*policy != ReclaimPolicy::Retain || !record.prepared);
                         Details {
@@ -48,7 +48,7 @@ impl Disks {
                             must_know_user: may_erase && record.prepared,
                         }
                     }
-                    Task::Provide(_) => Details {
+                    DiskGoal::Provide(_) => Details {
                         signature: record.is_raw() || record.prepared || formatted,
                         user: !record.prepared && !formatted,
                         must_know_user: record.is_raw(),
@@ -117,7 +117,7 @@ impl Disks {
         Ok(Storage::Attached(Device { part_of, ..self.device(&block, identity, details)? }))
     }
 
-    fn raw(&self, record: &Record, identity: &str, job: &Job, details: Details) -> io::Result<Storage> {
+    fn raw(&self, record: &DiskRecord, identity: &str, job: &Job, details: Details) -> io::Result<Storage> {
         let found = Block::find(identity)?;
         if found.is_empty()
             && let larger @ [block, ..] =
@@ -149,7 +149,7 @@ impl Disks {
         })
     }
 
-    fn has_grown_into(&self, record: &Record, larger: &Block) -> io::Result<bool> {
+    fn has_grown_into(&self, record: &DiskRecord, larger: &Block) -> io::Result<bool> {
         let details = Details { signature: true, user: false, must_know_user: false };
         Ok(record.has_grown_into(&self.device(larger, String::new(), details)?))
     }
@@ -165,12 +165,12 @@ impl Disks {
     fn logical(
         &self,
         group: &str,
-        record: Option<&Record>,
+        record: Option<&DiskRecord>,
         job: &Job,
         details: Details,
     ) -> io::Result<Storage> {
         let Some(volume) = self.find_logical(group, record, job)? else {
-            if matches!(job.task, Task::Provide(_))
+            if matches!(job.goal, DiskGoal::Provide(_))
                 && let Some(exposure) = self.exposure(group, job)?
             {
                 return Ok(Storage::Unreachable(exposure));
@@ -183,7 +183,7 @@ impl Disks {
             });
         };
         // LVM would remove a snapshot with its origin, and a wipe would overflow it.
-        let destroys = matches!(job.task, Task::Release(policy) if policy != ReclaimPolicy::Retain);
+        let destroys = matches!(job.goal, DiskGoal::Release(policy) if policy != ReclaimPolicy::Retain);
         if let Some(snapshot) = volume.snapshot.as_ref().filter(|_| destroys) {
             let message =
                 format!("{group}/{snapshot} is a snapshot of it; remove that, or set reclaimPolicy: Retain");
@@ -213,7 +213,7 @@ impl Disks {
     pub(super) fn find_logical(
         &self,
         group: &str,
-        record: Option<&Record>,
+        record: Option<&DiskRecord>,
         job: &Job,
     ) -> io::Result<Option<Logical>> {
         let mut all = self.lvm()?.logical_volumes()?;
@@ -250,10 +250,10 @@ impl Disks {
     }
 
     /// Another record whose storage a device is or lies within, or has lying within it.
-    fn record_around(&self, block: &Block, job: &Job) -> Option<Box<Record>> {
+    fn record_around(&self, block: &Block, job: &Job) -> Option<Box<DiskRecord>> {
         let (lineage, inventory) = (block.lineage(), self.store.inventory());
         let within = block.identity().map(|identity| format!("@{identity}"));
-        let overlaps = |record: &&Record| {
+        let overlaps = |record: &&DiskRecord| {
             self.identity_of(record).is_some_and(|identity| {
                 // One that cannot be read may be its too.
                 let has_grown = |block: &Block| {
@@ -272,7 +272,7 @@ impl Disks {
             .map(Box::new)
     }
 
-    pub(super) fn identity_of(&self, record: &Record) -> Option<String> {
+    pub(super) fn identity_of(&self, record: &DiskRecord) -> Option<String> {
         match &record.place {
             Place::File => Some(file_identity(&self.store.file(&record.uuid))),
             Place::Raw { identity } => Some(identity.clone()),

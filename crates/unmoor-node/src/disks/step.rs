@@ -5,11 +5,12 @@ use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
-use unmoor_plan::agent::{DiskStep, Job, Observed, Place, Record, Task};
+use unmoor_volume::agent::{DiskGoal, DiskRecord, DiskStep, Job, Observed, Place};
 
 use super::block::Block;
+use super::errors::{changed, failed};
 use super::store::sync_folder_of;
-use super::{Disks, allocation, changed, failed, ioctl, wipe};
+use super::{Disks, allocation, ioctl, wipe};
 
 impl Disks {
     pub(super) fn take(&self, step: &DiskStep, job: &Job, seen: &Observed) -> io::Result<()> {
@@ -45,13 +46,13 @@ impl Disks {
             }
             (DiskStep::Link, _) => {
                 if record.releasing {
-                    self.store.put_if_possible(&Record { releasing: false, ..record.clone() });
+                    self.store.put_if_possible(&DiskRecord { releasing: false, ..record.clone() });
                 }
                 self.links.set(&record.uuid, &Block { name: seen.device().ok_or_else(changed)?.name.clone() })
             }
             (DiskStep::Unlink, _) => {
-                if matches!(job.task, Task::Release(_)) {
-                    self.store.put_if_possible(&Record { releasing: true, ..record.clone() });
+                if matches!(job.goal, DiskGoal::Release(_)) {
+                    self.store.put_if_possible(&DiskRecord { releasing: true, ..record.clone() });
                 }
                 self.links.remove(&record.uuid)
             }
@@ -68,7 +69,7 @@ impl Disks {
                 self.note_damage(record)?;
                 let done = wipe::slice(&target, *from, *total)
                     .map_err(|error| io::Error::other(format!("cannot wipe beyond byte {from}: {error}")))?;
-                self.store.put_if_possible(&Record { wiped: Some(done), ..record.clone() });
+                self.store.put_if_possible(&DiskRecord { wiped: Some(done), ..record.clone() });
                 Ok(())
             }
             (DiskStep::CheckZeros { from, total }, _) => {
@@ -76,7 +77,7 @@ impl Disks {
                 let done =
                     wipe::zeros_in_slice(&held, *from, *total).map_err(failed("read", &block.path()))?;
                 let wiped = Some(done.ok_or_else(|| not_blank(&block))?);
-                self.store.put_if_possible(&Record { wiped, ..record.clone() });
+                self.store.put_if_possible(&DiskRecord { wiped, ..record.clone() });
                 Ok(())
             }
             (DiskStep::EraseSignatures, _) => {
@@ -101,11 +102,11 @@ impl Disks {
     }
 
     /// Before the first byte is overwritten, so that what is left can never be adopted as whole.
-    fn note_damage(&self, record: &Record) -> io::Result<()> {
+    fn note_damage(&self, record: &DiskRecord) -> io::Result<()> {
         if record.wiped.is_some() || !record.prepared {
             return Ok(());
         }
-        self.store.put(&Record { wiped: Some(0), ..record.clone() })
+        self.store.put(&DiskRecord { wiped: Some(0), ..record.clone() })
     }
 }
 
@@ -118,7 +119,7 @@ fn not_blank(block: &Block) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, message)
 }
 
-fn create(path: &Path, record: &Record) -> io::Result<()> {
+fn create(path: &Path, record: &DiskRecord) -> io::Result<()> {
     let created = File::options().write(true).create(true).truncate(false).mode(0o600).open(path);
     let file = created.map_err(failed("create", path))?;
     if record.allocated {

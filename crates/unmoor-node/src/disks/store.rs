@@ -1,16 +1,16 @@
 //! The state folder: one record for each piece of storage, and the sparse files.
 
 use std::collections::BTreeMap;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use unmoor_plan::agent::{Folders, Inventory, Place, Pool, Record, Room};
 use unmoor_runtime::lock;
+use unmoor_volume::agent::{DiskRecord, Folders, Inventory, Place, Pool, Room};
 
-use super::{failed, if_present};
+use super::errors::{failed, if_present};
 
 pub struct Store {
     records: PathBuf,
@@ -64,7 +64,7 @@ impl Store {
         lock(&self.inventory).clone()
     }
 
-    pub fn get(&self, uuid: &str) -> Option<Record> {
+    pub fn get(&self, uuid: &str) -> Option<DiskRecord> {
         lock(&self.inventory).records.get(uuid).cloned()
     }
 
@@ -73,7 +73,7 @@ impl Store {
     }
 
     /// Returns once the record would survive a power cut.
-    pub fn put(&self, record: &Record) -> io::Result<()> {
+    pub fn put(&self, record: &DiskRecord) -> io::Result<()> {
         let path = self.record_path(&record.uuid);
         let (new, text) = (path.with_extension("new"), serde_json::to_vec_pretty(record)?);
         let write = |through: &Path| {
@@ -101,7 +101,7 @@ impl Store {
     }
 
     /// For what is safe to lose.
-    pub fn put_if_possible(&self, record: &Record) {
+    pub fn put_if_possible(&self, record: &DiskRecord) {
         if let Err(error) = self.put(record) {
             tracing::warn!("{error}");
             self.remember(record);
@@ -130,7 +130,7 @@ impl Store {
         let inventory = self.inventory();
         let growing =
             inventory.records.values().filter(|record| record.place == Place::File && record.kept.is_none());
-        let to_grow = |record: &Record| {
+        let to_grow = |record: &DiskRecord| {
             // While a file grows, it is longer than its record says.
             let to_fill =
                 |file: fs::Metadata| record.bytes.max(file.len()).saturating_sub(file.blocks() * 512);
@@ -148,7 +148,7 @@ impl Store {
         Ok(())
     }
 
-    fn remember(&self, record: &Record) {
+    fn remember(&self, record: &DiskRecord) {
         self.change(|inventory| drop(inventory.records.insert(record.uuid.clone(), record.clone())));
     }
 
@@ -161,10 +161,23 @@ impl Store {
     }
 }
 
-fn read(path: &Path) -> io::Result<Record> {
-    let record: Record = serde_json::from_slice(&fs::read(path)?)?;
+fn read(path: &Path) -> io::Result<DiskRecord> {
+    let record: DiskRecord = serde_json::from_slice(&fs::read(path)?)?;
     if path.file_stem().is_none_or(|stem| *stem != *record.uuid) {
         return Err(io::Error::other("its name is not its uuid"));
     }
     Ok(record)
+}
+
+/// Jobs must be able to reach their mounts, whatever the agent's umask.
+pub fn open_mounts_folder(run_dir: &Path) -> io::Result<PathBuf> {
+    let folder = std::path::absolute(run_dir.join("mounts"))?;
+    make_private_folder(&folder)?;
+    open_to_all(run_dir).and_then(|()| open_to_all(&folder))?;
+    Ok(folder)
+}
+
+pub fn open_to_all(folder: &Path) -> io::Result<()> {
+    let mode = fs::metadata(folder).map_err(failed("look at", folder))?.mode();
+    fs::set_permissions(folder, Permissions::from_mode(mode | 0o011)).map_err(failed("open up", folder))
 }

@@ -3,7 +3,7 @@
 use std::io;
 
 use unmoor_api::VolumeMode;
-use unmoor_plan::agent::{Ending, Job, Origin, Place, Provide, Record, Source, Task};
+use unmoor_volume::agent::{DiskGoal, DiskRecord, Ending, Job, Origin, Place, Provide, Source};
 
 use super::Disks;
 use super::block::Block;
@@ -17,7 +17,8 @@ impl Disks {
         for uuid in inventory.records.keys().filter(|uuid| !self.is_linked_rightly(uuid)) {
             self.links.remove(uuid)?;
         }
-        let was_in_service = |record: &&Record| record.prepared && record.kept.is_none() && !record.releasing;
+        let was_in_service =
+            |record: &&DiskRecord| record.prepared && record.kept.is_none() && !record.releasing;
         for record in inventory.records.values().filter(was_in_service) {
             if let Ending::Stopped(trouble) = self.work_on_device(&serving(record)) {
                 tracing::warn!(volume = record.name, "{:?}", trouble.message);
@@ -77,7 +78,7 @@ impl Disks {
     }
 
     /// Someone may remove a kept file or logical volume by hand.
-    fn forget_if_removed(&self, record: &Record) -> io::Result<()> {
+    fn forget_if_removed(&self, record: &DiskRecord) -> io::Result<()> {
         let is_removed = match &record.place {
             Place::File => !self.store.file(&record.uuid).try_exists()?,
             Place::Raw { .. } => false,
@@ -93,15 +94,15 @@ impl Disks {
 }
 
 /// With a record that is its holder's own, the source plays no part.
-fn serving(record: &Record) -> Job {
+fn serving(record: &DiskRecord) -> Job {
     let source = Source::File { bytes: record.bytes, allocated: record.allocated };
-    let task =
-        Task::Provide(Provide { source, mode: record.mode, origin: Origin::Existing, take_from: None });
+    let goal =
+        DiskGoal::Provide(Provide { source, mode: record.mode, origin: Origin::Existing, take_from: None });
     Job {
         name: record.name.clone(),
         uid: record.holder.clone(),
         uuid: record.uuid.clone(),
-        task,
+        goal,
         mounts: Vec::new(),
         grow_to: None,
     }

@@ -6,10 +6,10 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use unmoor_plan::agent::Signature;
+use unmoor_volume::agent::Signature;
 
 use super::block::Block;
-use super::failed;
+use super::errors::failed;
 use super::store::make_private_folder;
 
 pub struct Tools {

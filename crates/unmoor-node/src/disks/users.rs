@@ -1,14 +1,13 @@
 //! Asks the kernel whether a device is in use, and then looks for who to name.
 
 use std::collections::HashSet;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use rustix::fs::{AtFlags, CWD, FileType, StatxFlags, major, makedev, minor, statx};
 
 use super::block::Block;
-use super::{failed, if_present};
+use super::errors::{failed, if_present};
 
 /// Completes "loop3 is …". `must_know` is for a device that nothing else keeps from being erased while it is open.
 /// What cannot be looked at is then an error.

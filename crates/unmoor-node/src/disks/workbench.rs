@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 
 use rustix::io::Errno;
 use rustix::mount::{MountFlags, UnmountFlags, mount, unmount};
-use unmoor_plan::agent::FileSystem;
+use unmoor_volume::agent::FileSystem;
 
 use super::block::Block;
+use super::errors::failed;
+use super::gate;
 use super::store::make_private_folder;
-use super::{failed, gate};
 
 pub struct Workbench(PathBuf);
 

@@ -5,13 +5,10 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 use unmoor_api::{Finding, Phase, Reason, Time};
+use unmoor_core::{Facts, KindSpec, Kinds, Object, Owner, View, finding};
+use unmoor_teardown::{AsRecord, is_fault};
 
-use super::{all, own_kinds};
-use crate::finding;
-use crate::index::{Facts, Object};
-use crate::snapshot::View;
-use crate::subject::Owner;
-use crate::teardown::is_fault;
+use super::roll::all;
 
 /// The blockers with one reason, on the objects of one kind.
 #[derive(Debug, Serialize)]
@@ -29,12 +26,13 @@ pub struct Blockers {
     pub oldest: Finding,
 }
 
-pub fn count(view: &View) -> Vec<Blockers> {
+pub fn count(own: &Kinds, view: &View) -> Vec<Blockers> {
     let mut groups: BTreeMap<(&str, &str), Blockers> = BTreeMap::new();
-    for (kind, objects) in own_kinds().into_iter().filter_map(|kind| Some((kind.name(), all(kind, view)?))) {
+    for (spec, objects) in own.all().filter_map(|spec| Some((spec, all(spec.kind, view)?))) {
+        let kind = spec.kind.name();
         for object in objects.iter() {
             let unreadable = unreadable(object);
-            for blocker in in_the_way(object).chain(&unreadable) {
+            for blocker in in_the_way(spec, object).chain(&unreadable) {
                 let known = Reason::ALL.iter().find(|reason| blocker.is(**reason));
                 let reason = known.map_or("Other", |reason| reason.as_str());
                 let age_seconds = age(object, blocker, view.inputs.now);
@@ -61,22 +59,13 @@ pub fn count(view: &View) -> Vec<Blockers> {
     groups
 }
 
-fn in_the_way(object: &Object) -> impl Iterator<Item = &Finding> {
-    let listed: &[Finding] = match &object.facts {
-        Facts::Record(_, Some(status)) if status.phase != Phase::Done => &status.blockers,
-        Facts::Policy(_, status) => &status.blockers,
-        Facts::LocalVolume(facts) => &facts.status.blockers,
-        Facts::StorageNode(facts) => &facts.status.blockers,
-        Facts::FileSystem(facts) => &facts.status.blockers,
-        Facts::Mover(facts) => &facts.status.blockers,
-        Facts::Movement(facts) => &facts.status.blockers,
-        Facts::Workflow(facts) => &facts.status.blockers,
-        Facts::Persistent(facts) => &facts.status.blockers,
-        _ => &[],
-    };
-    // A live owner's record lists what would be in the way. Only a fault needs someone already.
-    let is_tracking = object.record_status().is_some_and(|status| status.phase == Phase::Tracking);
-    listed.iter().filter(move |blocker| !is_tracking || is_fault(blocker))
+fn in_the_way<'a>(spec: &KindSpec, object: &'a Object) -> impl Iterator<Item = &'a Finding> + use<'a> {
+    let phase = object.record_status().map(|status| status.phase);
+    spec.blockers_of(object).iter().filter(move |blocker| match phase {
+        // A live owner's record lists what would be in the way. Only a fault needs someone already.
+        Some(Phase::Tracking) => is_fault(blocker),
+        phase => phase != Some(Phase::Done),
+    })
 }
 
 /// No planner can give such an object a status.

@@ -4,11 +4,11 @@ use foldhash::HashSet;
 use serde::Serialize;
 use unmoor_api::Leftover;
 use unmoor_api::names::FILE_SYSTEM_LABEL;
+use unmoor_core::{Object, View, kinds};
+use unmoor_teardown::trash::Trashed;
+use unmoor_volume::{STORAGE_NODE, StorageNode};
 
-use super::all;
-use crate::index::{Object, kinds};
-use crate::snapshot::View;
-use crate::trash::Trashed;
+use super::roll::all;
 
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Kept {
@@ -45,7 +45,7 @@ impl Amount {
 }
 
 pub fn count(view: &View) -> Kept {
-    let (volumes, nodes) = (all(&kinds::VOLUME, view), all(&kinds::STORAGE_NODE, view));
+    let (volumes, nodes) = (all(&kinds::VOLUME, view), all(&STORAGE_NODE, view));
     let each_volume =
         || volumes.iter().flat_map(|all| all.iter()).filter_map(|found| Some((found, found.volume()?)));
     // Storage that was bound again through a second PersistentVolume is in use, not kept.
@@ -68,7 +68,7 @@ pub fn count(view: &View) -> Kept {
     // A shared file system's volume has a nominal size, and no data of its own.
     let retained = released(|object| object.label(FILE_SYSTEM_LABEL).is_none());
 
-    let each_node = || nodes.iter().flat_map(|all| all.iter()).filter_map(|found| found.storage_node());
+    let each_node = || nodes.iter().flat_map(|all| all.iter()).filter_map(|found| found.own::<StorageNode>());
     let mut on_nodes = |listed: Vec<&Leftover>| {
         let new = listed.into_iter().filter(|left| uuids.insert(left.uuid.clone()));
         nodes.is_some().then_some(Amount::of(new.map(|left| left.bytes.try_into().unwrap_or(0))))

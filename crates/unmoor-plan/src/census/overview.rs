@@ -4,11 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use unmoor_api::names::{OPERATOR_NAME, agent_lease};
+use unmoor_core::{Fields, Kind, Kinds, Link, Look, Query, Scope, Unseen, View, kinds, text};
+use unmoor_jobs::MOVER;
+use unmoor_teardown::POLICY;
+use unmoor_teardown::protection::{self, Sight};
+use unmoor_volume::{LOCAL_VOLUME, LocalVolume, STORAGE_NODE};
 
-use super::{Census, Roll, all, own_kinds, readiness};
-use crate::index::{Fields, Kind, Link, Look, Query, Scope, kinds, text};
-use crate::protection::{self, Sight};
-use crate::snapshot::{Unseen, View};
+use super::roll::{all, readiness};
+use super::{Census, Roll};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -34,22 +37,22 @@ pub struct Overview {
 }
 
 impl Overview {
-    pub fn take(view: &View) -> Overview {
-        let (definitions, admission_policies) = (definitions(view), admission_policies(view));
+    pub fn take(own: &Kinds, view: &View) -> Overview {
+        let (definitions, admission_policies) = (definitions(own, view), admission_policies(view));
         let has_some = |roll: &Roll| !roll.up.is_empty();
-        let (protected, deletes_pending) = protected(view);
+        let (protected, deletes_pending) = protected(own, view);
         Overview {
             installed: definitions.as_ref().is_none_or(has_some)
                 || admission_policies.as_ref().is_some_and(has_some),
             operator: operator(view),
             operator_trouble: view.operator_trouble(),
             agents: agents(view),
-            movers: all(&kinds::MOVER, view).map(|movers| readiness(&movers)),
+            movers: all(&MOVER, view).map(|movers| readiness(&movers)),
             definitions,
             admission_policies,
             protected,
             deletes_pending,
-            census: Census::take(view),
+            census: Census::take(own, view),
         }
     }
 }
@@ -60,13 +63,13 @@ fn roll_call<Name: ToString>(answers: impl Iterator<Item = (Name, Option<bool>)>
 }
 
 /// By discovery, which takes no rights.
-fn definitions(view: &View) -> Option<Roll> {
+fn definitions(own: &Kinds, view: &View) -> Option<Roll> {
     let is_served = |kind: &Kind| match view.snapshot().describe(kind) {
         Ok(_) => Some(true),
         Err(Unseen::NotServed { .. }) => Some(false),
         Err(_) => None,
     };
-    roll_call(own_kinds().into_iter().map(|kind| (kind.name(), is_served(kind))))
+    roll_call(own.all().map(|spec| (spec.kind.name(), is_served(spec.kind))))
 }
 
 /// A policy does nothing without its binding, which has the same name.
@@ -83,7 +86,7 @@ fn admission_policies(view: &View) -> Option<Roll> {
 }
 
 fn operator(view: &View) -> Option<Roll> {
-    let lease = Query::named(&kinds::AGENT_LEASE, view.home(), OPERATOR_NAME, Look::Live);
+    let lease = Query::named(&kinds::OWN_LEASE, view.home(), OPERATOR_NAME, Look::Live);
     let found = view.list(&lease.reading(&Fields::of(&["spec / holderIdentity"]))).ok()?;
     let is_held = view.held_until(OPERATOR_NAME).ok()?.is_some();
     let holders = found.iter().map(|lease| text(&lease.value()["spec"]["holderIdentity"]).to_owned());
@@ -92,19 +95,19 @@ fn operator(view: &View) -> Option<Roll> {
 
 /// By their Leases, since a StorageNode's status stands still while the operator is down.
 fn agents(view: &View) -> Option<Roll> {
-    let (known, volumes) = all(&kinds::STORAGE_NODE, view).zip(all(&kinds::LOCAL_VOLUME, view))?;
-    let needed = volumes.iter().filter_map(|found| Some(found.local_volume()?.spec.node_name.as_str()));
+    let (known, volumes) = all(&STORAGE_NODE, view).zip(all(&LOCAL_VOLUME, view))?;
+    let needed = volumes.iter().filter_map(|found| Some(found.own::<LocalVolume>()?.spec.node_name.as_str()));
     let nodes: BTreeSet<&str> = known.iter().map(|node| node.name()).chain(needed).collect();
     let is_up = |node: &str| view.held_until(&agent_lease(node)).ok().map(|until| until.is_some());
     roll_call(nodes.into_iter().map(|node| (node, is_up(node))))
 }
 
 /// What has `protect`, and what is refused while Kubernetes has its delete pending.
-fn protected(view: &View) -> (Vec<String>, Vec<String>) {
-    let sight = Sight::of(&all(&kinds::POLICY, view).unwrap_or_default(), view);
+fn protected(own: &Kinds, view: &View) -> (Vec<String>, Vec<String>) {
+    let sight = Sight::of(&all(&POLICY, view).unwrap_or_default(), view);
     // By UID, since policies may name one kind in several versions.
     let (mut protected, mut refused) = (BTreeMap::new(), BTreeMap::new());
-    for kind in sight.guarded.iter().chain(own_kinds()) {
+    for kind in sight.guarded.iter().chain(own.all().map(|spec| &**spec.kind)) {
         let marked = view.list(&Query::new(kind, Scope::linked([Link::Marked]), Look::Cached));
         for object in marked.unwrap_or_default().iter() {
             if object.protection().is_some() && !object.terminating {

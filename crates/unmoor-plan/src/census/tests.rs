@@ -1,14 +1,21 @@
 use serde_json::{Value, json};
-use unmoor_api::names::API_VERSION;
+use unmoor_core::testing::TestCluster;
+use unmoor_core::{Inputs, Kind, kinds};
+use unmoor_volume::{LOCAL_VOLUME, STORAGE_NODE};
 
 use super::*;
-use crate::snapshot::Inputs;
-use crate::testing::Cluster;
+use crate::Features;
+use crate::registry::registry;
 
 const NOON: &str = "2027-01-05T12:00:00Z";
 
-fn at_noon(cluster: &Cluster) -> Overview {
-    Overview::take(&View::new(cluster, &Inputs { now: NOON.parse().unwrap(), ..Inputs::default() }))
+fn cluster(objects: Vec<(&Kind, Value)>, forbidden: Option<&Kind>) -> TestCluster {
+    TestCluster::of(registry(Features::ALL).kinds(), objects, forbidden)
+}
+
+fn at_noon(cluster: &TestCluster) -> Overview {
+    let inputs = Inputs { now: NOON.parse().unwrap(), ..Inputs::default() };
+    Overview::take(registry(Features::ALL).kinds(), &View::new(cluster, &inputs))
 }
 
 fn blocker(reason: &str, since: &str) -> Value {
@@ -26,7 +33,7 @@ fn teardown(name: &str, phase: &str, began: Option<&str>, blockers: &[Value]) ->
         "startedAt": began.map(|time| format!("2027-01-05T{time}:00.000000Z")),
     });
     let status = json!({"phase": phase, "blockers": blockers});
-    (&kinds::TEARDOWN, json!({"metadata": {"name": name}, "spec": spec, "status": status}))
+    (&TEARDOWN, json!({"metadata": {"name": name}, "spec": spec, "status": status}))
 }
 
 /// A retained volume whose data has the UUID `data`.
@@ -38,12 +45,12 @@ fn volume(name: &str, phase: &str, data: &str, bytes: u64) -> (&'static Kind, Va
 }
 
 fn node(name: &str, spec: Value, status: Value) -> (&'static Kind, Value) {
-    (&kinds::STORAGE_NODE, json!({"metadata": {"name": name}, "spec": spec, "status": status}))
+    (&STORAGE_NODE, json!({"metadata": {"name": name}, "spec": spec, "status": status}))
 }
 
 fn lease(name: &str, renewed: &str) -> (&'static Kind, Value) {
     let spec = json!({"holderIdentity": "holder", "leaseDurationSeconds": 90, "renewTime": format!("2027-01-05T{renewed}:00Z")});
-    (&kinds::AGENT_LEASE, json!({"metadata": {"namespace": "unmoor-system", "name": name}, "spec": spec}))
+    (&kinds::OWN_LEASE, json!({"metadata": {"namespace": "unmoor-system", "name": name}, "spec": spec}))
 }
 
 fn roll(up: &[&str], down: &[&str]) -> Option<Roll> {
@@ -66,7 +73,7 @@ fn a_blocker_counts_from_when_it_began_to_hold_something_up() {
         teardown("skewed", "Deleting", Some("11:00"), &[blocker("Terminating", "12:05")]),
         teardown("abandoned", "Done", Some("03:00"), &[blocker("InUse", "03:00")]),
     ];
-    let census = at_noon(&Cluster(objects, None)).census;
+    let census = at_noon(&cluster(objects, None)).census;
     assert_eq!(census.teardowns, Some(Teardowns { tracking: 1, blocked: 2, deleting: 1, done: 1 }));
     assert_eq!(
         brief(&census),
@@ -83,8 +90,7 @@ fn a_made_up_reason_makes_no_new_label_and_an_unreadable_object_is_a_blocker() {
     let invented = json!({"blockers": [blocker("a\"b", "11:00"), blocker("c", "11:30")], "keptCount": 0});
     let misfit =
         json!({"metadata": {"name": "misfit", "creationTimestamp": "2027-01-05T11:58:00Z"}, "spec": 1});
-    let census =
-        at_noon(&Cluster(vec![node("a", json!({}), invented), (&kinds::POLICY, misfit)], None)).census;
+    let census = at_noon(&cluster(vec![node("a", json!({}), invented), (&POLICY, misfit)], None)).census;
     assert_eq!(
         brief(&census),
         ["StorageNode Other x2 60m StorageNode a", "TeardownPolicy InvalidSpec x1 2m TeardownPolicy misfit"]
@@ -107,7 +113,7 @@ fn storage_that_is_listed_twice_is_counted_once() {
             json!({"kept": [left("a", 1), left("d", 4000), left("e", 50000)]}),
         ),
     ];
-    let kept = at_noon(&Cluster(objects, None)).census.kept;
+    let kept = at_noon(&cluster(objects, None)).census.kept;
     assert_eq!(
         kept.by_state().map(|(_, amount)| amount),
         [1, 20, 4000, 50000].map(|bytes| Some(Amount { volumes: 1, bytes }))
@@ -116,14 +122,14 @@ fn storage_that_is_listed_twice_is_counted_once() {
 
 #[test]
 fn what_cannot_be_read_is_unknown_and_not_zero() {
-    let without = |kind: &'static Kind| at_noon(&Cluster(vec![node("a", json!({}), json!({}))], Some(kind)));
-    let census = without(&kinds::TEARDOWN).census;
+    let without = |kind: &'static Kind| at_noon(&cluster(vec![node("a", json!({}), json!({}))], Some(kind)));
+    let census = without(&TEARDOWN).census;
     assert_eq!((census.teardowns, census.kept.trash), (None, Some(Amount::default())));
     let kept = without(&kinds::VOLUME).census.kept;
     assert_eq!((kept.trash, kept.retained, kept.leftover), (None, None, Some(Amount::default())));
     assert_eq!(without(&kinds::DEFINITION).census.uninstalling, None);
     assert_eq!(without(&kinds::ADMISSION_BINDING).admission_policies, None);
-    let overview = without(&kinds::AGENT_LEASE);
+    let overview = without(&kinds::OWN_LEASE);
     assert_eq!((overview.operator, overview.agents), (None, None));
 }
 
@@ -137,17 +143,9 @@ fn a_component_is_up_while_its_lease_lasts() {
         lease("unmoor-agent-alive", "11:59"),
         node("lapsed", json!({}), json!({})),
         lease("unmoor-agent-lapsed", "11:58"),
-        (&kinds::LOCAL_VOLUME, homeless),
+        (&LOCAL_VOLUME, homeless),
     ];
-    let overview = at_noon(&Cluster(objects, None));
+    let overview = at_noon(&cluster(objects, None));
     assert_eq!(overview.operator, roll(&[], &["holder"]));
     assert_eq!(overview.agents, roll(&["alive"], &["lapsed", "unknown"]));
-}
-
-#[test]
-fn every_kind_that_is_defined_is_counted() {
-    let defined = unmoor_api::definitions();
-    let defined =
-        defined.iter().map(|found| Kind::new(API_VERSION, found["spec"]["names"]["kind"].as_str().unwrap()));
-    assert_eq!(Vec::from_iter(defined), own_kinds().map(Kind::clone));
 }

@@ -5,12 +5,12 @@ use unmoor_api::names::{
     BOOKKEEPING, DATA_LABEL, FILE_SYSTEM_LABEL, GROUP, MODE_LABEL, NAMESPACE_LABEL, OWNER_UID_LABEL,
     SOURCE_LABEL, VOLUME_UID_LABEL,
 };
+use unmoor_core::{
+    Action, Catalog, Fields, Kind, Look, Object, Objects, Query, Scope, Seen, View, is_ours, kinds,
+};
+use unmoor_teardown::{AsRecord, TEARDOWN};
 
 use super::retain;
-use crate::action::Action;
-use crate::catalog::Catalog;
-use crate::index::{Fields, Kind, Look, Object, Query, Scope, is_ours, kinds};
-use crate::snapshot::{Objects, Seen, View};
 
 const STORAGE_LABELS: [&str; 7] = [
     DATA_LABEL,
@@ -31,7 +31,7 @@ pub fn with_marks(kind: &Kind, view: &View) -> Seen<Objects> {
 pub fn kinds_to_sweep(catalog: &Catalog, view: &View) -> Seen<Vec<Kind>> {
     let always =
         [&kinds::CLAIM, &kinds::VOLUME, &kinds::CLASS, &kinds::NAMESPACE, &kinds::DEFINITION, &kinds::ROLE];
-    let records = view.all(&kinds::TEARDOWN, Look::Live)?;
+    let records = view.all(&TEARDOWN, Look::Live)?;
     let unfinished =
         records.iter().filter_map(|record| record.record()).filter(|spec| spec.finished.is_none());
     let owners: Vec<Kind> =

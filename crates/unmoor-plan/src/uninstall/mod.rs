@@ -10,24 +10,19 @@ use unmoor_api::names::{
     AGGREGATE_LABEL, FILE_SYSTEM_LABEL, KEEP_ANNOTATION, MOVER_LABEL, NAMESPACE_LABEL, POLICY_DEFINITION,
     POLICY_ROLE_PREFIX, UNINSTALLING_ANNOTATION, agent_lease,
 };
+use unmoor_core::sequence::Work;
+use unmoor_core::{
+    Action, Catalog, Deletable, Exception, Kind, Kinds, Look, Object, Query, Scope, Seen, Unused, View,
+    finding, kinds, text, trash_mark,
+};
+use unmoor_jobs::MOVER;
+use unmoor_teardown::POLICY;
+use unmoor_volume::{LOCAL_VOLUME, STORAGE_NODE, Volume};
 
 pub use survey::Survey;
 
-use crate::action::Action;
-use crate::catalog::Catalog;
-use crate::index::{Kind, Look, Object, Query, Scope, kinds, text};
-use crate::sequence::Work;
-use crate::snapshot::{Seen, View};
-use crate::volume::{self, Volume};
-use crate::{finding, trash};
-
 /// The admission policies that could refuse the deletes of an uninstall. The others go last.
 const GUARDS: [&str; 4] = ["unmoor-refuse-delete", "unmoor-cover", "unmoor-cover-class", "unmoor-trash"];
-
-/// Whether operators must stand down.
-pub fn is_under_way(view: &View) -> bool {
-    matches!(view.definition(POLICY_DEFINITION, Look::Cached), Ok(Some(found)) if found.marks().uninstalling)
-}
 
 /// What a person can do about an uninstall that has stopped.
 pub fn ways_out() -> String {
@@ -37,14 +32,8 @@ pub fn ways_out() -> String {
     )
 }
 
-/// An operator that outlives unmoor's definitions must leave no new mark on other kinds.
-pub(crate) fn is_installed(view: &View) -> bool {
-    let found = view.definition(POLICY_DEFINITION, Look::Live);
-    matches!(found, Ok(Some(found)) if !found.terminating && !found.marks().uninstalling)
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
+pub enum UninstallStep {
     StandDown,
     Guards,
     Volumes,
@@ -54,16 +43,18 @@ pub enum Stage {
     Rest,
 }
 
-impl Stage {
+impl UninstallStep {
     /// Marks are swept before the policies go, since those tell where to look, and again for a write that
     /// an operator had under way. The roles go last, since the sweep may have its rights from them.
-    pub const ORDER: [Stage; 8] = {
-        use Stage::*;
+    pub const ORDER: [UninstallStep; 8] = {
+        use UninstallStep::*;
         [StandDown, Guards, Volumes, Marks, Policies, Marks, Definitions, Rest]
     };
 }
 
 pub struct Uninstall {
+    /// The names of the definitions of unmoor's own kinds.
+    definitions: Vec<String>,
     /// The kinds that bear unmoor's finalizers and marks, or may.
     kinds: Vec<Kind>,
     /// Others, that could not be looked at.
@@ -71,17 +62,34 @@ pub struct Uninstall {
 }
 
 impl Uninstall {
-    pub fn find(catalog: &Catalog, view: &View) -> Seen<Uninstall> {
+    pub fn find(own: &Kinds, catalog: &Catalog, view: &View) -> Seen<Uninstall> {
         let kinds = marks::kinds_to_sweep(catalog, view)?;
         let all = catalog.collectable().map(|served| &served.kind);
         let unlisted = all.filter(|kind| !kinds.contains(kind) && marks::with_marks(kind, view).is_err());
-        Ok(Uninstall { unlisted: unlisted.cloned().collect(), kinds })
+        let definitions = own.all().filter_map(|spec| kinds::definition(spec.kind)).collect();
+        Ok(Uninstall { definitions, unlisted: unlisted.cloned().collect(), kinds })
     }
 
-    /// No work means that the stage is done.
-    pub fn work(&self, stage: Stage, view: &View) -> Seen<Work> {
-        match stage {
-            Stage::StandDown => {
+    /// What is there of all that `unmoor crds` prints.
+    fn installed(&self, view: &View) -> Seen<Vec<Arc<Object>>> {
+        let manifests = unmoor_api::manifests(&view.inputs.home);
+        let others = manifests.iter().filter(|manifest| manifest["kind"] != kinds::DEFINITION.name()).map(
+            |manifest| {
+                let kind = Kind::new(text(&manifest["apiVersion"]), text(&manifest["kind"]));
+                view.get(&kind, "", text(&manifest["metadata"]["name"]), Look::Live)
+            },
+        );
+        // Asks every question before it gives up, so that one round of fetches answers them all.
+        let found = Vec::from_iter(
+            self.definitions.iter().map(|name| view.definition(name, Look::Live)).chain(others),
+        );
+        found.into_iter().filter_map(Result::transpose).collect()
+    }
+
+    /// No work means that the step is done.
+    pub fn work(&self, step: UninstallStep, view: &View) -> Seen<Work> {
+        match step {
+            UninstallStep::StandDown => {
                 let definition = view.definition(POLICY_DEFINITION, Look::Live)?;
                 let unmarked = definition.filter(|found| !found.marks().uninstalling);
                 Ok(Work::doing(
@@ -89,43 +97,43 @@ impl Uninstall {
                 ))
             }
             // Either would let a delete through that unmoor holds back.
-            Stage::Guards | Stage::Marks
+            UninstallStep::Guards | UninstallStep::Marks
                 if let writes = retain::writes(view)?
                     && !writes.is_empty() =>
             {
                 Ok(Work::doing(writes))
             }
-            Stage::Guards => {
-                Ok(remove(installed(view)?.iter().filter(|found| GUARDS.contains(&found.name()))))
+            UninstallStep::Guards => {
+                Ok(remove(self.installed(view)?.iter().filter(|found| GUARDS.contains(&found.name()))))
             }
-            Stage::Volumes => {
+            UninstallStep::Volumes => {
                 let mut work = Work::default();
-                for object in view.all(&kinds::LOCAL_VOLUME, Look::Live)?.iter() {
+                for object in view.all(&LOCAL_VOLUME, Look::Live)?.iter() {
                     work.add(Volume::of(object).map_or(Ok(Work::default()), |volume| let_go(&volume, view))?);
                 }
                 work.add(remove_workers(view)?);
                 // The garbage collector may not notice owners that go with their definition.
-                if !view.all(&kinds::STORAGE_NODE, Look::Live)?.is_empty() {
-                    work.add(remove(view.list(&volume::capacities(view))?.iter()));
+                if !view.all(&STORAGE_NODE, Look::Live)?.is_empty() {
+                    work.add(remove(view.list(&unmoor_volume::capacities(view))?.iter()));
                 }
                 Ok(work)
             }
-            Stage::Marks => {
+            UninstallStep::Marks => {
                 // A role that is being deleted goes with its finalizer, and takes its rights along.
                 let others = Vec::from_iter(self.kinds.iter().filter(|kind| **kind != *kinds::ROLE).cloned());
                 Ok(Work::doing(marks::sweep(&others, view)?))
             }
-            Stage::Policies => Ok(remove(view.policies()?.iter())),
-            Stage::Definitions => {
-                let mut definitions = installed(view)?;
+            UninstallStep::Policies => Ok(remove(view.all(&POLICY, Look::Live)?.iter())),
+            UninstallStep::Definitions => {
+                let mut definitions = self.installed(view)?;
                 definitions.retain(|found| found.kind == *kinds::DEFINITION);
                 // The one that holds operators back goes last.
                 let is_alone = definitions.len() == 1;
                 Ok(remove(definitions.iter().filter(|found| is_alone || found.name() != POLICY_DEFINITION)))
             }
-            Stage::Rest => match marks::sweep(std::slice::from_ref(&kinds::ROLE), view)? {
+            UninstallStep::Rest => match marks::sweep(std::slice::from_ref(&kinds::ROLE), view)? {
                 clearing if clearing.is_empty() => {
-                    Ok(remove(installed(view)?.iter().chain(&policy_roles(view)?)))
+                    Ok(remove(self.installed(view)?.iter().chain(&policy_roles(view)?)))
                 }
                 clearing => Ok(Work::doing(clearing)),
             },
@@ -134,24 +142,19 @@ impl Uninstall {
 }
 
 fn remove<'a>(objects: impl Iterator<Item = &'a Arc<Object>>) -> Work {
+    remove_unused(objects.filter_map(|object| Unused::by_kind(object)))
+}
+
+fn remove_unused<'a>(all: impl Iterator<Item = Unused<'a, impl Deletable>>) -> Work {
     let mut work = Work::default();
-    for object in objects {
+    for unused in all {
+        let object = unused.object();
         work.add(
-            Action::delete(object)
+            Action::delete(unused)
                 .map_or_else(|| Work::waiting(finding::terminating(object)), |d| Work::doing([d])),
         );
     }
     work
-}
-
-/// What is there of all that `unmoor crds` prints.
-fn installed(view: &View) -> Seen<Vec<Arc<Object>>> {
-    let manifests = unmoor_api::manifests(&view.inputs.home);
-    let find = |manifest: &serde_json::Value| {
-        let kind = Kind::new(text(&manifest["apiVersion"]), text(&manifest["kind"]));
-        view.get(&kind, "", text(&manifest["metadata"]["name"]), Look::Live).transpose()
-    };
-    manifests.iter().filter_map(find).collect::<Vec<_>>().into_iter().collect()
 }
 
 fn policy_roles(view: &View) -> Seen<Vec<Arc<Object>>> {
@@ -167,7 +170,7 @@ fn let_go(volume: &Volume, view: &View) -> Seen<Work> {
     let published = view.get(&kinds::VOLUME, "", object.name(), Look::Live)?;
     // What is in the trash stays, so the release must not take it for its own.
     if let Some(trashed) =
-        published.filter(|found| volume.is_behind(found) && trash::own_mark(found).is_some())
+        published.filter(|found| volume.is_behind(found) && trash_mark::own_mark(found).is_some())
     {
         return Ok(Work::doing([marks::clear(&trashed, view)?]));
     }
@@ -175,11 +178,11 @@ fn let_go(volume: &Volume, view: &View) -> Seen<Work> {
     Ok(if !object.keeps_all() {
         Work::doing([Action::annotate(object, KEEP_ANNOTATION, "true")])
     } else if !object.terminating {
-        Work::doing(Action::delete(object))
+        Work::doing(Action::discard(object))
     } else if !has_agent && !volume.is_abandoned() {
         Work::doing(volume.abandon())
     } else {
-        let work = volume::release(volume, view);
+        let work = unmoor_volume::release_work(volume, view);
         if work.is_done() { Work::waiting(finding::terminating(object)) } else { work }
     })
 }
@@ -190,7 +193,7 @@ fn remove_workers(view: &View) -> Seen<Work> {
         let all = view.list(&Query::new(kind, Scope::All, Look::Live).within(view.home()))?;
         Ok(all.iter().filter(|found| found.label(label).is_some()).cloned().collect())
     };
-    let has_movers = !view.all(&kinds::MOVER, Look::Live)?.is_empty();
+    let has_movers = !view.all(&MOVER, Look::Live)?.is_empty();
     let mut going = if has_movers { at_home(&kinds::DAEMON_SET, MOVER_LABEL)? } else { Vec::new() };
     going.extend(at_home(&kinds::CLAIM, FILE_SYSTEM_LABEL)?);
     if going.is_empty() {
@@ -203,5 +206,10 @@ fn remove_workers(view: &View) -> Seen<Work> {
         let volume = view.volume_of(found, Look::Live).map(|bound| bound.unwrap_or(found.clone()));
         volume.map_or(true, |volume| volume.volume().is_some_and(|facts| !facts.retained))
     };
-    Ok(remove(going.iter().filter(|found| !erases(found))))
+    Ok(remove_unused(
+        going
+            .iter()
+            .filter(|found| !erases(found))
+            .map(|found| Unused::excepted(found, Exception::WorkersOwn)),
+    ))
 }

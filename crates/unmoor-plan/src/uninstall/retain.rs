@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::action::Action;
-use crate::index::{Look, Object, kinds};
-use crate::lineage::{self, Fate};
-use crate::protection;
-use crate::snapshot::{Seen, View};
-use crate::trash::{self, Need};
+use unmoor_core::lineage::{self, Fate};
+use unmoor_core::{Action, Look, Object, Seen, View, kinds};
+use unmoor_teardown::protection;
+use unmoor_teardown::trash::{self, Need};
 
 pub struct AtRisk {
     pub volume: Arc<Object>,
@@ -29,7 +27,7 @@ pub fn find(view: &View) -> Seen<Vec<AtRisk>> {
 }
 
 pub fn writes(view: &View) -> Seen<Vec<Action>> {
-    Ok(find(view)?.iter().map(|found| trash::set_policy(&found.volume, "Retain")).collect())
+    Ok(find(view)?.iter().map(|found| trash::set_retain(&found.volume)).collect())
 }
 
 /// Whether a marked volume gets `Delete` back, as it would from the operator.
@@ -81,8 +79,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::snapshot::Inputs;
-    use crate::testing::Cluster;
+    use unmoor_core::testing::TestCluster;
 
     #[test]
     fn skipping_the_trash_does_not_overrule_an_owner_that_cannot_be_read() {
@@ -104,7 +101,7 @@ mod tests {
             let namespace = json!({"metadata": {"name": "shop"}});
             let objects =
                 vec![(&*kinds::CLAIM, claim), (&*kinds::VOLUME, volume), (&*kinds::NAMESPACE, namespace)];
-            !writes(&View::new(&Cluster(objects, forbidden), &Inputs::default())).unwrap().is_empty()
+            !writes(&TestCluster::of(&Default::default(), objects, forbidden).view()).unwrap().is_empty()
         };
         assert!(is_retained(false, Some(&*kinds::STATEFUL_SET)), "that owner may be protected");
         assert!(!is_retained(false, None), "its owner has gone");

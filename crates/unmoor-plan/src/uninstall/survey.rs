@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use unmoor_api::names::{DEVICE_FINALIZER, FILE_SYSTEM_LABEL};
 use unmoor_api::{Finding, Reason, readable_size};
+use unmoor_core::lineage::{self, Fate};
+use unmoor_core::{
+    Look, Object, Seen, View, claim_holding, finding, is_installed, is_ours, kinds, trash_mark,
+};
+use unmoor_jobs::{MOVEMENT, Movement};
+use unmoor_teardown::AsRecord;
+use unmoor_volume::{LOCAL_VOLUME, StorageNode, Volume};
 
-use super::{Uninstall, installed, marks, policy_roles, retain};
-use crate::index::{Look, Object, is_ours, kinds};
-use crate::lineage::Fate;
-use crate::snapshot::{Seen, View};
-use crate::volume::{self, Volume};
-use crate::{finding, lineage, trash};
+use super::{Uninstall, marks, policy_roles, retain};
 
 #[derive(Debug, Default)]
 pub struct Survey {
@@ -34,9 +36,9 @@ impl Uninstall {
             survey.note_pending(object, view)?;
         }
         // An earlier run may have taken the trash's marks off already.
-        if !super::is_installed(view) {
+        if !is_installed(view) {
             let is_kept = |object: &&Arc<Object>| {
-                !trash::covers(object)
+                !trash_mark::covers(object)
                     && object.volume().is_some_and(|it| it.retained && it.phase == "Released")
             };
             let volumes = view.all(&kinds::VOLUME, Look::Live)?;
@@ -48,14 +50,11 @@ impl Uninstall {
         for retain::AtRisk { volume, cause } in &at_risk {
             survey.kept.push(format!("{}: it is set to Retain, since {cause}", describe(volume)));
         }
-        let installed = installed(view)?;
+        let installed = self.installed(view)?;
         let [definitions, drivers] = [&kinds::DEFINITION, &kinds::DRIVER]
             .map(|kind| installed.iter().filter(|found| found.kind == **kind).count());
         for (count, change) in [
-            (
-                view.all(&kinds::LOCAL_VOLUME, Look::Live)?.len(),
-                "LocalVolumes to release, keeping their data",
-            ),
+            (view.all(&LOCAL_VOLUME, Look::Live)?.len(), "LocalVolumes to release, keeping their data"),
             (at_risk.len(), "volumes to set to Retain"),
             (marks::sweep(&self.kinds, view)?.len(), "objects to take unmoor's finalizers and marks off"),
             (restored, "bound volumes to give their reclaim policy Delete back"),
@@ -81,8 +80,7 @@ impl Uninstall {
     /// A local volume needs its agent after each reboot, and a copy needs its worker.
     pub fn refusals(&self, view: &View) -> Seen<Vec<Finding>> {
         let mut refusals = Vec::new();
-        let (locals, volumes) =
-            (view.all(&kinds::LOCAL_VOLUME, Look::Live)?, view.all(&kinds::VOLUME, Look::Live)?);
+        let (locals, volumes) = (view.all(&LOCAL_VOLUME, Look::Live)?, view.all(&kinds::VOLUME, Look::Live)?);
         for local in locals.iter().filter_map(|object| Volume::of(object)) {
             let name = local.object.name();
             let published = volumes.iter().find(|found| found.name() == name && local.is_behind(found));
@@ -90,7 +88,7 @@ impl Uninstall {
                 "is bound to LocalVolume {name}, which needs unmoor's agent. Move its data, or keep it on the node \
                  with `kubectl annotate localvolume/{name} unmoor.dev/keep=true`, and delete the claim"
             );
-            let claim = published.map(|published| volume::claim_of(published, view)).transpose()?.flatten();
+            let claim = published.map(|published| claim_holding(published, view)).transpose()?.flatten();
             refusals.extend(claim.map(|claim| finding::about(Reason::InUse, &claim, message)));
             if !local.spec.mounts.is_empty() {
                 refusals.push(finding::about(
@@ -100,9 +98,10 @@ impl Uninstall {
                 ));
             }
         }
-        let movements = view.all(&kinds::MOVEMENT, Look::Live)?;
-        let copying =
-            movements.iter().filter(|found| found.movement().is_some_and(|facts| facts.holds().is_some()));
+        let movements = view.all(&MOVEMENT, Look::Live)?;
+        let copying = movements
+            .iter()
+            .filter(|found| found.own::<Movement>().is_some_and(|facts| facts.holds().is_some()));
         refusals
             .extend(copying.map(|found| {
                 finding::about(Reason::Copying, found, "is copying; wait for it, or delete it")
@@ -112,15 +111,16 @@ impl Uninstall {
 }
 
 fn describe(object: &Object) -> String {
-    let holds =
-        object.volume().map(|volume| format!(", {} of claim {}", readable_size(volume.bytes), volume.claim));
+    let holds = object
+        .volume()
+        .map(|volume| format!(", {} of claim {}", readable_size(volume.bytes), volume.claim_id()));
     format!("{object}{}", holds.unwrap_or_default())
 }
 
 impl Survey {
     /// Returns whether this is a volume that gets `Delete` back.
     fn note_cover(&mut self, object: &Object, view: &View) -> Seen<bool> {
-        if !trash::covers(object) {
+        if !trash_mark::covers(object) {
             return Ok(false);
         }
         let gets_delete_back = retain::gets_delete_back(object, view)?;
@@ -133,7 +133,7 @@ impl Survey {
         let held = Volume::of(object).filter(|_| object.has_finalizer(DEVICE_FINALIZER));
         let held = held.map(|volume| (volume.spec.node_name.as_str(), volume.leftover()));
         let listed = object
-            .storage_node()
+            .own::<StorageNode>()
             .into_iter()
             .flat_map(|node| node.status.kept.iter().chain(&node.spec.abandoned));
         for (node, left) in held.into_iter().chain(listed.map(|left| (object.name(), left.clone()))) {

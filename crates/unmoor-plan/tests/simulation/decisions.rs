@@ -1,10 +1,14 @@
 //! Single decisions, each on a cluster that stands still.
 
 use serde_json::{Value, json};
-use unmoor_plan::{Draft, Inputs, Kind, KindInfo, Lookup, Objects, Query, Snapshot, Subject};
+use unmoor_core::{
+    Draft, Inputs, Kind, KindInfo, Lookup, Objects, Owner, Query, Question, Snapshot, Subject, SubjectId,
+};
+use unmoor_teardown::{OWNER_PLANNER, POLICY_PLANNER};
 
 use crate::cluster::{Propagation, Server, api, items, text};
 use crate::manifests::*;
+use crate::operator::REGISTRY;
 
 const DATA: &str = "data-web-0";
 
@@ -20,7 +24,11 @@ impl Snapshot for Server {
 
 fn carry_out(server: &mut Server, subject: &Subject) {
     let at_rest = (0..50).any(|_| {
-        let draft = Draft::new(subject, server, Inputs::default());
+        let planner = REGISTRY.planner(subject.planner).unwrap();
+        let draft = Draft::new(
+            Question { planner, id: subject.id.clone(), inputs: Inputs::default(), state: () },
+            server,
+        );
         let next = draft.actions().iter().chain(draft.reports()).next();
         next.map(|action| assert!(api::write(server, action).is_ok(), "{action:?} is outdated")).is_none()
     });
@@ -32,7 +40,7 @@ fn with_policy(selector: Value) -> Server {
     server.create(definition());
     let spec = json!({"owner": owner_selector(false), "stages": [{"name": "only", "delete": [selector]}]});
     server.create(object(POLICY, "policy", spec));
-    carry_out(&mut server, &Subject::Policy("policy".to_owned()));
+    carry_out(&mut server, &POLICY_PLANNER.subject(SubjectId::named("policy")));
     server
 }
 
@@ -45,7 +53,7 @@ fn fate(annotations: Value, neighbour: Option<Value>) -> String {
     server.create(claim);
     neighbour.and_then(|neighbour| server.create(neighbour));
     let owner = server.create(member(OWNER, "ann", "red")).unwrap();
-    let subject = Subject::owner(&owner.object(&Default::default()));
+    let subject = OWNER_PLANNER.subject(SubjectId::owner(Owner::of(&owner.object(&Default::default()))));
     carry_out(&mut server, &subject);
     server.delete(&owner, Propagation::Background);
     carry_out(&mut server, &subject);

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use fastrand::Rng;
 use serde_json::{Value, json};
 use unmoor_api::names::{KEEP_ANNOTATION, TEARDOWN_FINALIZER};
-use unmoor_plan::{Approved, Fields};
+use unmoor_core::Fields;
 
 use crate::cluster::{Actor, Propagation, Server, Stored, api};
-use crate::manifests::{self, *};
+use crate::manifests;
+use crate::manifests::*;
 
 const OWNERS: [&str; 2] = ["ann", "bob"];
 const CLAIMS: [&str; 3] = ["data-web-0", "data-web-1", "logs"];
@@ -111,9 +112,8 @@ impl<'a> Person<'a> {
     }
 
     pub fn abandon(&mut self, record: &Stored) {
-        let approved = Approved::abandon(&record.object(&Fields::default()), self.server.now);
-        for action in approved.iter().flat_map(Approved::actions) {
-            assert!(api::write(self.server, action).is_ok(), "{record} could not be abandoned");
+        if let Some(action) = unmoor_teardown::abandon(&record.object(&Fields::default()), self.server.now) {
+            assert!(api::write(self.server, &action).is_ok(), "{record} could not be abandoned");
         }
     }
 

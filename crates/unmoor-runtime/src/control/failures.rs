@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
+use unmoor_core::{Action, Draft, Failure, Node, Target};
+
 use crate::{Backoff, Outcome, Sent};
-use unmoor_plan::{Action, Draft, Failure, Target};
 
 #[derive(Default)]
 pub struct Failures(BTreeMap<Write, Attempt>);
@@ -50,7 +51,7 @@ impl Failures {
     }
 
     /// Forgets the writes that a plan no longer asks for. Returns whether any had been reported.
-    pub fn keep_only(&mut self, draft: &Draft) -> bool {
+    pub fn keep_only<N: Node>(&mut self, draft: &Draft<N>) -> bool {
         if self.0.is_empty() {
             return false;
         }

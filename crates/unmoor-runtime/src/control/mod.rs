@@ -1,23 +1,25 @@
-//! Gives each subject that arises a task.
+//! Gives each subject a task.
 
 mod failures;
-mod guard;
 mod planners;
+mod shared;
 mod subject;
+mod write_check;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::future::BoxFuture;
 use tokio::sync::{Semaphore, mpsc, watch};
 use tokio::task::JoinSet;
 use tokio::time::{MissedTickBehavior, interval, timeout};
-use unmoor_plan::{Duty, Errand, Local, Subject, Unseen};
+use unmoor_core::{Node, Registry, Unseen};
 
 use crate::{Api, Discovery, Executor, Index, Live, Troubles, Watcher};
 use planners::Planners;
-use subject::Shared;
+use shared::Shared;
+
+pub use shared::NodeRunner;
 
 /// Subjects that confirm a plan at once. They share each read of a large collection.
 const CONFIRMERS: usize = 256;
@@ -27,29 +29,19 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 const DRAIN: Duration = Duration::from_secs(5);
 const UPKEEP: Duration = Duration::from_millis(250);
 
-/// What a program can do on its own machine.
-pub trait Hands: Send + Sync {
-    fn local(&self, subject: &Subject) -> Local;
-
-    /// Its ending shows in [`Hands::local`] afterwards.
-    fn perform(&self, errand: Errand) -> BoxFuture<'_, ()>;
-
-    /// The subject is gone.
-    fn forget(&self, subject: &Subject);
-}
-
 /// One program's planners, at work on a cluster.
-pub struct Control {
+pub struct Control<N: Node> {
+    registry: Registry<N>,
     discovery: Discovery,
     index: Arc<Index>,
-    arisen: mpsc::UnboundedReceiver<Arc<Watcher>>,
+    enqueued: mpsc::UnboundedReceiver<Arc<Watcher>>,
 }
 
-impl Control {
-    pub fn start(api: Api, duty: Duty) -> Control {
-        let discovery = Discovery::new(api);
-        let (index, arisen) = Index::start(discovery.clone(), duty);
-        Control { discovery, index, arisen }
+impl<N: Node> Control<N> {
+    pub fn start(api: Api, registry: Registry<N>) -> Control<N> {
+        let discovery = Discovery::new(api, registry.kinds());
+        let (index, enqueued) = Index::start(discovery.clone(), registry.triggers());
+        Control { registry, discovery, index, enqueued }
     }
 
     pub fn index(&self) -> Arc<Index> {
@@ -60,11 +52,11 @@ impl Control {
     /// is not told while they are still being loaded.
     pub async fn run(
         self,
-        hands: Option<Arc<dyn Hands>>,
+        runner: Arc<dyn NodeRunner<N>>,
         mut readiness: impl FnMut(Result<(), String>),
         mut stopping: watch::Receiver<bool>,
     ) {
-        let Control { discovery, index, mut arisen } = self;
+        let Control { registry, discovery, index, mut enqueued } = self;
         let mut progress = interval(PROGRESS_INTERVAL);
         progress.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let shared = Arc::new(Shared {
@@ -76,13 +68,16 @@ impl Control {
             writers: Semaphore::new(WRITERS as usize),
             progress: progress.into(),
             stopping: stopping.clone(),
-            hands,
+            runner,
             index,
         });
         let (mut tasks, mut upkeep) = (JoinSet::new(), interval(UPKEEP));
         loop {
             tokio::select! {
-                Some(watcher) = arisen.recv() => drop(tasks.spawn(subject::run(watcher, shared.clone()))),
+                Some(watcher) = enqueued.recv() => {
+                    let planner = registry.planner(watcher.subject.planner).expect("subjects come from the registry");
+                    tasks.spawn(subject::run(planner, watcher, shared.clone()));
+                }
                 Some(_) = tasks.join_next() => {}
                 _ = upkeep.tick() => {
                     state_of_roots(&shared.index).into_iter().for_each(&mut readiness);

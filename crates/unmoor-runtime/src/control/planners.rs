@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use tokio::sync::{Mutex as Lane, OwnedMutexGuard, Semaphore};
 use tokio::task::spawn_blocking;
-use unmoor_plan::Spender;
+use unmoor_core::Spender;
 
 use crate::lock;
 

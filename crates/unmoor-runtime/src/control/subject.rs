@@ -5,46 +5,21 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::meters::Category;
-use crate::{Api, Backoff, Executed, Executor, Freshness, Index, Live, Outcome, Watcher};
 use futures::FutureExt;
 use jiff::Timestamp;
-use tokio::sync::{Mutex, Semaphore, watch};
-use tokio::time::{Interval, sleep, timeout};
-use unmoor_plan::{Action, Draft, Inputs, Spender, Written};
-use unmoor_plan::{Errand, Failure, Subject};
+use tokio::time::{sleep, timeout};
+use unmoor_core::{Action, Draft, Inputs, Node, Planner, Question, Spender, Written};
 
-use super::Hands;
 use super::failures::Failures;
-use super::guard::Guard;
-use super::planners::{Planners, Turn};
+use super::planners::Turn;
+use super::shared::{REST_FACTOR, Shared};
+use super::write_check::WriteCheck;
+use crate::meters::Category;
+use crate::{Backoff, Executed, Freshness, Outcome, Watcher};
 
-/// A subject that is costly to plan rests this many times as long, so that it cannot crowd out others.
-pub const REST_FACTOR: u32 = 3;
 const CHEAP: Duration = Duration::from_millis(5);
 /// Timers run on the monotonic clock and deadlines on the wall clock, so long waits are checked again.
 const LONGEST_SLEEP: Duration = Duration::from_secs(600);
-
-pub struct Shared {
-    pub api: Api,
-    pub index: Arc<Index>,
-    pub live: Live,
-    pub executor: Executor,
-    pub planners: Planners,
-    pub confirmers: Semaphore,
-    pub writers: Semaphore,
-    /// Paces statuses that only show progress, of which a mass deletion would write one for each object.
-    pub progress: Mutex<Interval>,
-    pub stopping: watch::Receiver<bool>,
-    pub hands: Option<Arc<dyn Hands>>,
-}
-
-impl Shared {
-    fn inputs(&self, subject: &Subject, failures: Vec<Failure>) -> Inputs {
-        let local = self.hands.as_ref().map(|hands| hands.local(subject));
-        Inputs { failures, local, ..self.live.discovery().inputs() }
-    }
-}
 
 enum Next {
     /// At the next change, or after this long.
@@ -52,9 +27,10 @@ enum Next {
     Retire,
 }
 
-struct Loop {
+struct Loop<N: Node> {
+    planner: &'static Planner<N>,
     watcher: Arc<Watcher>,
-    shared: Arc<Shared>,
+    shared: Arc<Shared<N>>,
     failures: Failures,
     /// Our writes that the index does not show yet.
     unseen: Vec<(Written, Instant)>,
@@ -68,10 +44,20 @@ struct Loop {
     continuing: bool,
 }
 
-pub async fn run(watcher: Arc<Watcher>, shared: Arc<Shared>) {
+pub async fn run<N: Node>(planner: &'static Planner<N>, watcher: Arc<Watcher>, shared: Arc<Shared<N>>) {
     let (failures, unseen, disputes, planning_took, spender, starved, continuing) = Default::default();
-    let mut this =
-        Loop { watcher, shared, failures, unseen, disputes, planning_took, spender, starved, continuing };
+    let mut this = Loop {
+        planner,
+        watcher,
+        shared,
+        failures,
+        unseen,
+        disputes,
+        planning_took,
+        spender,
+        starved,
+        continuing,
+    };
     loop {
         // Boxed, because thousands of these tasks are idle at any time.
         let next = AssertUnwindSafe(Box::pin(this.round())).catch_unwind().await.unwrap_or_else(|_| {
@@ -81,7 +67,7 @@ pub async fn run(watcher: Arc<Watcher>, shared: Arc<Shared>) {
         });
         match next {
             Next::Retire => {
-                this.shared.hands.iter().for_each(|hands| hands.forget(&this.watcher.subject));
+                this.shared.runner.forget(&this.watcher.subject.id);
                 if this.shared.index.retire(&this.watcher) {
                     return;
                 }
@@ -92,7 +78,7 @@ pub async fn run(watcher: Arc<Watcher>, shared: Arc<Shared>) {
     }
 }
 
-impl Loop {
+impl<N: Node> Loop<N> {
     async fn round(&mut self) -> Next {
         while let Some((written, answered)) = self.unseen.last() {
             if !self.shared.index.shows(written, *answered) {
@@ -115,8 +101,8 @@ impl Loop {
     async fn plan_and_write(&mut self, turn: Option<&Turn>) -> Result<Next, Spender> {
         let shared = self.shared.clone();
         let mut draft = self.draft(turn).await?;
-        let has_writes = |draft: &Draft, failures: &Failures| {
-            draft.has_errand() || draft.actions().iter().chain(draft.reports()).any(|a| failures.is_due(a))
+        let has_writes = |draft: &Draft<N>, failures: &Failures| {
+            draft.has_work() || draft.actions().iter().chain(draft.reports()).any(|a| failures.is_due(a))
         };
         if !draft.missing().is_empty() {
             return Ok(Next::Wait(None));
@@ -129,7 +115,7 @@ impl Loop {
             self.rest().await;
             return Ok(next);
         }
-        if !draft.has_errand()
+        if !draft.has_work()
             && draft.actions().is_empty()
             && draft.reports().iter().all(Action::shows_only_progress)
         {
@@ -154,16 +140,16 @@ impl Loop {
         };
         let writing = Instant::now();
         // Boxed apart from the rest, because thousands of subjects may be queueing above.
-        let (next, errand) = Box::pin(self.write(draft)).await;
+        let (next, work) = Box::pin(self.write(draft)).await;
         drop(place);
         shared.api.meters().reconciled(&self.watcher.subject, self.planning_took + writing.elapsed());
-        let Some((hands, errand)) = shared.hands.as_ref().zip(errand) else { return Ok(next) };
-        hands.perform(*errand).await;
+        let Some(work) = work else { return Ok(next) };
+        shared.runner.perform(*work).await;
         Ok(Next::Wait(Some(Duration::ZERO)))
     }
 
-    /// Also returns the errand that the live check has just borne out.
-    async fn write(&mut self, draft: Draft) -> (Next, Option<Box<Errand>>) {
+    /// Also returns the work that the live check has just borne out.
+    async fn write(&mut self, draft: Draft<N>) -> (Next, Option<Box<N::Work>>) {
         let shared = self.shared.clone();
         let wake_at = draft.wake_at();
         let confirmation =
@@ -175,21 +161,21 @@ impl Loop {
             let slow_reads_took = asked.elapsed();
             (shared.writers.acquire().await, Instant::now(), slow_reads_took)
         };
-        let (inputs, is_costly) = (confirmation.inputs().clone(), confirmation.is_costly());
-        let (approved, oldest_read, (_turn, had_turn, slow_reads_took)) =
+        let (question, is_costly) = (confirmation.question().clone(), confirmation.is_costly());
+        let (approved, work, oldest_read, (_turn, had_turn, slow_reads_took)) =
             shared.live.confirm(confirmation, turn).await;
         let freshness =
             Freshness::since(oldest_read, self.starved).in_batches(slow_reads_took + had_turn.elapsed());
-        let guard = Guard::new(&shared, &self.watcher, inputs, is_costly);
-        let allows = |action: &Action, is_report: bool| guard.allows(action, is_report);
+        let check = WriteCheck::new(&shared, &self.watcher, question, is_costly);
+        let allows = |action: &Action, is_report: bool| check.allows(action, is_report);
         // A teardown's first batch stays short, since its status is written only afterwards.
         let Executed { sent, called_off, acted } = tokio::select! {
             executed = shared.executor.execute(&approved, &freshness, &allows) => executed,
-            never = async { guard.renew(&approved, &freshness).await; pending().await }, if self.continuing => never,
+            never = async { check.renew(&approved, &freshness).await; pending().await }, if self.continuing => never,
         };
         let may_run = !*shared.stopping.borrow() && freshness.covers(Instant::now(), true);
-        let errand = approved.errand().filter(|_| may_run).cloned().map(Box::new);
-        let called_off = called_off || (approved.errand().is_some() && !may_run);
+        let called_off = called_off || (work.is_some() && !may_run);
+        let work = work.filter(|_| may_run).map(Box::new);
         self.continuing = called_off;
         self.starved = if called_off && !acted { self.starved + 1 } else { 0 };
 
@@ -210,7 +196,7 @@ impl Loop {
         } else {
             approved.disputed().then(|| self.disputes.fail())
         };
-        (self.wait(wake_at, again), errand)
+        (self.wait(wake_at, again), work)
     }
 
     /// Even a cheap plan must let other tasks run.
@@ -222,7 +208,7 @@ impl Loop {
         }
     }
 
-    async fn draft(&mut self, turn: Option<&Turn>) -> Result<Draft, Spender> {
+    async fn draft(&mut self, turn: Option<&Turn>) -> Result<Draft<N>, Spender> {
         let draft = self.draft_once(turn).await?;
         if draft.missing().is_empty() && self.failures.keep_only(&draft) {
             drop(draft);
@@ -231,17 +217,22 @@ impl Loop {
         Ok(draft)
     }
 
-    async fn draft_once(&mut self, turn: Option<&Turn>) -> Result<Draft, Spender> {
+    async fn draft_once(&mut self, turn: Option<&Turn>) -> Result<Draft<N>, Spender> {
         let (shared, watcher, failures) =
             (self.shared.clone(), self.watcher.clone(), self.failures.to_report());
-        let only_if_cheap = turn.is_none();
+        let (planner, only_if_cheap) = (self.planner, turn.is_none());
         let plan = move || {
-            let (started, inputs) = (Instant::now(), || shared.inputs(&watcher.subject, failures));
-            shared.index.draft(&watcher, inputs, only_if_cheap).map(|draft| (draft, started.elapsed()))
+            let (started, id) = (Instant::now(), &watcher.subject.id);
+            let question = || Question {
+                planner,
+                id: id.clone(),
+                inputs: Inputs { failures, ..shared.live.discovery().inputs() },
+                state: shared.runner.state(id),
+            };
+            shared.index.draft(&watcher, question, only_if_cheap).map(|draft| (draft, started.elapsed()))
         };
         // On a node no plan has expressions, and more threads would only take memory.
-        let is_on_node = self.shared.hands.is_some();
-        let (draft, took) = if is_on_node { plan() } else { self.shared.planners.run(turn, plan).await }?;
+        let (draft, took) = if N::IS_OPERATOR { self.shared.planners.run(turn, plan).await } else { plan() }?;
         (self.planning_took, self.spender) = (took, draft.overrun());
         Ok(draft)
     }

@@ -1,11 +1,12 @@
 //! Who is woken by what.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
 
 use tokio::sync::{Notify, mpsc};
-use unmoor_plan::{Key, Look, Object, Query, Subject};
+use unmoor_core::{Key, Look, Object, Query, Subject};
 
 use crate::lock;
 
@@ -67,22 +68,22 @@ pub struct Subscriptions {
     /// For each plan that is being made, the keys that have fired since it began.
     planning: HashMap<u64, HashSet<Key>>,
     next_id: u64,
-    arisen: mpsc::UnboundedSender<Arc<Watcher>>,
+    enqueued: mpsc::UnboundedSender<Arc<Watcher>>,
 }
 
 impl Subscriptions {
-    pub fn new(arisen: mpsc::UnboundedSender<Arc<Watcher>>) -> Subscriptions {
+    pub fn new(enqueued: mpsc::UnboundedSender<Arc<Watcher>>) -> Subscriptions {
         Subscriptions {
             ids: HashMap::new(),
             subscribers: HashMap::new(),
             listeners: BTreeSet::new(),
             planning: HashMap::new(),
             next_id: 0,
-            arisen,
+            enqueued,
         }
     }
 
-    pub fn arise(&mut self, subject: Subject) {
+    pub fn enqueue(&mut self, subject: Subject) {
         if let Some(watcher) = self.watcher(&subject) {
             return watcher.wake();
         }
@@ -102,13 +103,13 @@ impl Subscriptions {
             Subscriber { watcher: watcher.clone(), keys: Box::default(), live_keys: Box::default() },
         );
         // Nobody listens once the operator is shutting down.
-        let _ = self.arisen.send(watcher);
+        let _ = self.enqueued.send(watcher);
     }
 
     /// Shows a subject its object's final version, which no lookup can give any more.
-    pub fn bid_farewell(&self, object: Arc<Object>) {
-        if let Some(watcher) = self.watcher(&Subject::owner(&object)) {
-            *lock(&watcher.last_seen) = Some(object);
+    pub fn set_last_seen(&self, subject: &Subject, object: &Arc<Object>) {
+        if let Some(watcher) = self.watcher(subject) {
+            *lock(&watcher.last_seen) = Some(object.clone());
         }
     }
 
@@ -195,7 +196,7 @@ impl Subscriptions {
 
 #[cfg(test)]
 mod tests {
-    use unmoor_plan::kinds;
+    use unmoor_core::{SubjectId, kinds};
 
     use super::*;
 
@@ -203,10 +204,10 @@ mod tests {
     fn a_change_during_a_plan_wakes_its_subject_only_if_the_plan_read_it() {
         let named = |name: &str| Query::named(&kinds::CLAIM, "shop", name, Look::Live);
         for (changed, wakes) in [("read", true), ("other", false)] {
-            let (sender, mut arisen) = mpsc::unbounded_channel();
+            let (sender, mut enqueued) = mpsc::unbounded_channel();
             let mut subscriptions = Subscriptions::new(sender);
-            subscriptions.arise(Subject::Inventory);
-            let watcher = arisen.try_recv().unwrap();
+            subscriptions.enqueue(Subject { planner: "any", id: SubjectId::named("") });
+            let watcher = enqueued.try_recv().unwrap();
             subscriptions.begin(&watcher);
             subscriptions.fire(&named(changed).keys(|keys| keys[0])[..1]);
             subscriptions.renew(&watcher, [named("read")].into_iter(), true);

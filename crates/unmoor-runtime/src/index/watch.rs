@@ -9,10 +9,11 @@ use kube::client::Body;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::time::{sleep, timeout};
-use unmoor_plan::{Fields, Kind, Lookup, Object, Table, Unseen};
+use unmoor_core::{Fields, Kind, Lookup, Object, Table, Unseen};
 
-use super::{Changes, Content, Index};
-use crate::api::parse;
+use super::Index;
+use super::cache::{Changes, Content};
+use crate::error::parse;
 use crate::resource::{Filter, Resource};
 use crate::{Backoff, Error};
 
@@ -22,28 +23,30 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// A watch that lasted this long was no failure.
 const HEALTHY: Duration = Duration::from_secs(2);
 
-pub(super) async fn run(index: Arc<Index>, kind: Kind, fields: Fields, serial: u64) {
-    let watch = Task { index, kind, fields, serial };
-    let mut backoff = Backoff::default();
-    loop {
-        let worth_retrying = watch.index.worth_retrying.notified();
-        let started = Instant::now();
-        match watch.list_and_follow().await {
-            Ok(()) if started.elapsed() > HEALTHY => backoff = Backoff::default(),
-            Ok(()) => {}
-            Err(cause) => watch.fail(cause),
-        }
-        tokio::select! {
-            () = sleep(backoff.fail()) => {}
-            () = worth_retrying => {
-                backoff = Backoff::default();
-                sleep(backoff.fail()).await;
+impl Index {
+    pub(super) async fn keep_watching(self: Arc<Index>, kind: Kind, fields: Fields, serial: u64) {
+        let watch = WatchLoop { index: self, kind, fields, serial };
+        let mut backoff = Backoff::default();
+        loop {
+            let worth_retrying = watch.index.worth_retrying.notified();
+            let started = Instant::now();
+            match watch.list_and_follow().await {
+                Ok(()) if started.elapsed() > HEALTHY => backoff = Backoff::default(),
+                Ok(()) => {}
+                Err(cause) => watch.fail(cause),
+            }
+            tokio::select! {
+                () = sleep(backoff.fail()) => {}
+                () = worth_retrying => {
+                    backoff = Backoff::default();
+                    sleep(backoff.fail()).await;
+                }
             }
         }
     }
 }
 
-struct Task {
+struct WatchLoop {
     index: Arc<Index>,
     kind: Kind,
     fields: Fields,
@@ -57,7 +60,7 @@ struct Event<'a> {
     object: &'a RawValue,
 }
 
-impl Task {
+impl WatchLoop {
     /// Returns when a new list is needed.
     async fn list_and_follow(&self) -> Lookup<()> {
         let api = self.index.discovery.api();
@@ -67,13 +70,13 @@ impl Task {
             let whole_kind = !passing && std::mem::replace(&mut watch.info, info.clone()) != info;
             Changes { whole_kind, ..Changes::default() }
         });
-        let resource = Resource { kind: self.kind.clone(), info: info? };
+        let resource = self.index.discovery.resource_as(&self.kind, info?);
 
         let (mut table, listed_at) = (Table::default(), Instant::now());
         let fill = |page: Vec<Object>| {
             self.index.share(page).into_iter().for_each(|object| drop(table.insert(object)))
         };
-        let filter = Filter::of(self.index.duty.share_of(&self.kind), self.index.discovery.api().home());
+        let filter = Filter::of(&self.kind, &self.index.triggers, api.home());
         let mut version =
             resource.list(api, &filter, &self.fields, fill).await.map_err(|e| resource.unseen("list", &e))?;
         // A list that cannot be kept current is not published.
@@ -103,6 +106,12 @@ impl Task {
                 backoff = Backoff::default();
             } else {
                 sleep(backoff.fail()).await;
+            }
+            // A watch from a version that is yet to come skips all before it, and a barrier would vouch for that gap.
+            if self.index.has_barrier(&self.kind)
+                && !resource.has_reached(api, &version).await.unwrap_or(false)
+            {
+                return Ok(());
             }
             seconds = fastrand::u64(WATCH_SECONDS);
             match resource.watch(api, &filter, &version, seconds, &self.fields).await {

@@ -9,7 +9,8 @@ use std::process::Command;
 
 use ring::digest::{Context, SHA256};
 
-use super::{ETCD, HELM, HELM_VERSION};
+use super::HELM;
+use super::programs::{ETCD, HELM_VERSION};
 use crate::{Error, Process};
 
 const ETCD_VERSION: &str = "3.6.5";

@@ -2,26 +2,22 @@
 
 mod conda;
 mod download;
+mod programs;
 #[cfg(test)]
 mod tests;
 
-use std::env;
-use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use self::download::Releases;
 use crate::{Error, cache};
+use programs::{API_SERVER, CONTROLLER_MANAGER, ETCD, HELM_VERSION, KUBECTL};
+
+pub(crate) use programs::{HELM, KUBELET, SCHEDULER};
 
 const DEFAULT_VERSION: &str = "1.34.3";
-const ETCD: &str = "etcd";
-const API_SERVER: &str = "kube-apiserver";
-const CONTROLLER_MANAGER: &str = "kube-controller-manager";
-const KUBECTL: &str = "kubectl";
-pub(crate) const SCHEDULER: &str = "kube-scheduler";
-pub(crate) const KUBELET: &str = "kubelet";
-pub(crate) const HELM: &str = "helm";
-const HELM_VERSION: &str = "4.2.0";
+
 /// Those that every sandbox needs.
 const PROGRAMS: [&str; 4] = [ETCD, API_SERVER, CONTROLLER_MANAGER, KUBECTL];
 

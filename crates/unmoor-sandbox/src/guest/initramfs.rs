@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::machine::{API_ADDRESS, Machine};
-use super::{Guest, quote};
+use super::machine::{API_ADDRESS, Machine, STATE, quote};
 use crate::{Error, tool};
 
 const INIT: &str = include_str!("init.sh");
@@ -28,7 +27,7 @@ pub(super) fn write(path: &Path, machine: &Machine) -> Result<(), Error> {
         "KERNEL={} MODPROBE={} STATE={} API_ADDRESS={API_ADDRESS} API_PORT={}\n",
         quote(&machine.kernel.root.to_string_lossy()),
         quote(&tool::path("modprobe").to_string_lossy()),
-        Guest::STATE,
+        STATE,
         machine.api_port,
     );
     let mut archive = Vec::new();

@@ -5,10 +5,10 @@ use std::path::Path;
 use std::process::Command;
 
 use super::kernel::Kernel;
-use super::quote;
 use crate::tool;
 
 /// Files in the guest's folder on the host. The guest can write to `JOBS`, and to nothing else there.
+pub(super) const STATE: &str = "/var/lib/unmoor";
 pub(super) const JOBS: &str = "jobs";
 pub(super) const SOCKET: &str = "orders.sock";
 pub(super) const INITRAMFS: &str = "initramfs";
@@ -66,4 +66,9 @@ fn kvm_is_usable() -> bool {
     let processors = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     processors.split_whitespace().any(|flag| flag == "vmx" || flag == "svm")
         && File::options().read(true).write(true).open("/dev/kvm").is_ok()
+}
+
+/// As one word for a shell.
+pub fn quote(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
 }

@@ -17,6 +17,7 @@ use self::machine::{JOBS, Machine, SOCKET};
 use crate::credentials::random_secret;
 use crate::process::wait_until;
 use crate::{Error, Process, Sandbox, tier, tool};
+use machine::quote;
 
 const STATE_BYTES: u64 = 8 << 30;
 /// Generous, because the processor may be emulated.
@@ -44,7 +45,7 @@ struct Running {
 
 impl Guest {
     /// An ext4 file system of 8 GiB that survives a reboot.
-    pub const STATE: &str = "/var/lib/unmoor";
+    pub const STATE: &str = machine::STATE;
 
     /// Boots with a blank disk of each of these sizes in bytes. The first start may fetch the kernel.
     pub async fn start(sandbox: &Sandbox, disks: &[u64]) -> Result<Guest, Error> {
@@ -179,9 +180,4 @@ impl Guest {
 
 fn log_file(name: &str) -> String {
     format!("{}.log", name.replace('/', "_"))
-}
-
-/// As one word for a shell.
-fn quote(word: &str) -> String {
-    format!("'{}'", word.replace('\'', r"'\''"))
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::Node;
+use super::image;
 use crate::Error;
 
 /// These addresses exist only in the node's network namespace, so every node can have the same.
@@ -52,7 +52,7 @@ fn kubelet(dir: &Path) -> Value {
 }
 
 fn containerd(cni: &Path) -> String {
-    let (image, cni) = (Node::IMAGE, json!(cni.to_string_lossy()));
+    let (image, cni) = (image::NAME, json!(cni.to_string_lossy()));
     format!(
         r#"version = 2
 # It would make a folder in the host's /opt.

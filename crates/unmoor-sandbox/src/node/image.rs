@@ -5,9 +5,10 @@ use std::{fs, io};
 
 use serde_json::json;
 
-use super::Node;
 use crate::image::Layer;
 use crate::{Error, tool};
+
+pub(super) const NAME: &str = "localhost/busybox:sandbox";
 
 pub(super) fn write(path: &Path) -> Result<(), Error> {
     let applets = tool::output(tool::command("busybox").arg("--list"))?;
@@ -23,5 +24,5 @@ fn image(applets: &str) -> io::Result<Vec<u8>> {
         layer.link(&format!("bin/{applet}"), "busybox")?;
     }
     // The image is also each pod's pause container.
-    layer.into_image(Node::IMAGE, json!({"Cmd": ["sleep", "365d"], "Env": ["PATH=/bin"]}))
+    layer.into_image(NAME, json!({"Cmd": ["sleep", "365d"], "Env": ["PATH=/bin"]}))
 }

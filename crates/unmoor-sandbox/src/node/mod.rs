@@ -41,7 +41,7 @@ pub struct Node {
 impl Node {
     pub const NAME: &str = "node-1";
     /// busybox, which sleeps by default. Use it with `imagePullPolicy: Never`.
-    pub const IMAGE: &str = "localhost/busybox:sandbox";
+    pub const IMAGE: &str = image::NAME;
 
     /// Returns once the node is ready. The sandbox must have been started with `node: true`.
     pub async fn start(sandbox: &Sandbox) -> Result<Node, Error> {

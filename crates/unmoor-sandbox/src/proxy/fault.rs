@@ -1,7 +1,6 @@
 //! Faults in a single request.
 
 use super::Request;
-use super::ledger::{Ledger, TrapId};
 
 /// Which request a fault hits. A predicate must not call the proxy.
 pub struct Target(Box<dyn Fn(&Request) -> bool + Send + Sync>);
@@ -53,39 +52,4 @@ pub enum Fault {
     /// Stop the request for good, and with it every write that arrives later, Leases included. To the
     /// cluster the client is dead from this point, however long the test takes to kill it.
     Crash,
-}
-
-/// An armed fault. Dropping it disarms it, and lets a held request go on.
-#[must_use = "dropping a trap disarms it"]
-pub struct Trap {
-    ledger: Ledger,
-    id: TrapId,
-}
-
-impl Trap {
-    pub(super) fn arm(ledger: Ledger, target: Target, when: When, fault: Fault) -> Trap {
-        Trap { id: ledger.arm(target, when, fault), ledger }
-    }
-
-    /// Whether a request has got to the point of the fault. With [`When::After`], one that the API
-    /// server never answered has not.
-    pub fn fired(&self) -> bool {
-        self.ledger.has_fired(self.id)
-    }
-
-    /// Waits until the fault fires, and returns the request that it hit.
-    pub async fn reached(&self) -> Request {
-        self.ledger.fired(self.id).await
-    }
-
-    /// Lets a request that [`Fault::Hold`] stopped go on. If none has come yet, none will be stopped.
-    pub fn release(&self) {
-        self.ledger.release(self.id);
-    }
-}
-
-impl Drop for Trap {
-    fn drop(&mut self) {
-        self.release();
-    }
 }

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use super::{Fault, Request, Target, When, until, update};
+use super::state::{until, update};
+use super::{Fault, Request, Target, When};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct RequestId(usize);
@@ -71,6 +72,10 @@ impl Ledger {
 
     pub(super) fn note_upstream_status(&self, id: RequestId, status: u16) {
         update(&self.0, |state| state.requests[id.0].upstream_status = Some(status));
+    }
+
+    pub(super) fn note_returned(&self, id: RequestId, objects: usize) {
+        update(&self.0, |state| state.requests[id.0].returned = objects);
     }
 
     pub(super) fn complete(&self, id: RequestId, status: Option<u16>) {
@@ -149,10 +154,10 @@ impl Ledger {
 }
 
 impl State {
-    /// Leases are renewed on a timer and reviews store nothing, so neither is a step of a scenario.
+    /// Leases are renewed on a timer, and reviews and the barrier store nothing, so none is a step of a scenario.
     fn is_numbered(&self, request: &Request) -> bool {
         match (request.group.as_str(), request.resource.as_str()) {
-            _ if !request.is_write() => false,
+            _ if !request.is_write() || request.is_barrier() => false,
             ("coordination.k8s.io", "leases") | ("authorization.k8s.io" | "authentication.k8s.io", _) => {
                 false
             }

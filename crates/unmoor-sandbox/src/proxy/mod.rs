@@ -10,7 +10,7 @@
 //!
 //! [`Proxy::inject`] arms a [`Trap`] that fires once: on a [`Target`], [`When`] (before or after the API
 //! server acts on it), with a [`Fault`]. Writes are numbered from 1 as they arrive, so a clean run's
-//! [`Proxy::writes`] tells how many fault points there are. Leases and access reviews have no number,
+//! [`Proxy::writes`] tells how many fault points there are. Leases, reviews and the barrier have no number,
 //! and nor do Events after [`Proxy::skip_events`].
 //!
 //! ```no_run
@@ -74,13 +74,18 @@
 //! # Ok(()) }
 //! ```
 
+mod answers;
 mod fault;
 mod ledger;
 mod request;
 mod server;
+mod state;
 mod streams;
+mod trap;
 mod upstream;
 mod watches;
+
+pub use trap::Trap;
 
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
@@ -89,7 +94,7 @@ use std::time::Duration;
 
 use tokio::net::TcpListener;
 
-pub use self::fault::{Fault, Target, Trap, When};
+pub use self::fault::{Fault, Target, When};
 use self::ledger::Ledger;
 pub use self::request::Request;
 use self::server::Server;
@@ -186,22 +191,4 @@ impl Drop for Proxy {
     fn drop(&mut self) {
         self.server.ledger.stop();
     }
-}
-
-/// Waits until `found` gives a value for the state in `sender`.
-async fn until<S, T>(sender: &tokio::sync::watch::Sender<S>, mut found: impl FnMut(&S) -> Option<T>) -> T {
-    let mut receiver = sender.subscribe();
-    loop {
-        if let Some(value) = found(&receiver.borrow_and_update()) {
-            return value;
-        }
-        receiver.changed().await.expect("the sender is borrowed, so it is alive");
-    }
-}
-
-/// Changes the state in `sender`, and wakes whoever waits on it.
-fn update<S, T>(sender: &tokio::sync::watch::Sender<S>, change: impl FnOnce(&mut S) -> T) -> T {
-    let mut result = None;
-    sender.send_modify(|state| result = Some(change(state)));
-    result.expect("send_modify calls its closure")
 }

@@ -27,6 +27,8 @@ pub struct Request {
     pub upstream_status: Option<u16>,
     /// What the client was told. `None` while it waits, and if its connection was dropped.
     pub status: Option<u16>,
+    /// How many objects a list was answered with.
+    pub returned: usize,
     pub received: Timestamp,
     /// When it was answered or dropped. For a watch, when its stream began.
     pub completed: Option<Timestamp>,
@@ -58,6 +60,7 @@ impl Request {
             number: None,
             upstream_status: None,
             status: None,
+            returned: 0,
             received: Timestamp::now(),
             completed: None,
             method,
@@ -68,6 +71,11 @@ impl Request {
 
     pub fn is_write(&self) -> bool {
         !self.method.is_safe()
+    }
+
+    /// A write by which the operator learns that its watch has caught up. It changes nothing that counts.
+    pub fn is_barrier(&self) -> bool {
+        self.is_write() && (self.resource.as_str(), self.name.as_str()) == ("teardownslices", "barrier")
     }
 
     pub fn is_list(&self) -> bool {

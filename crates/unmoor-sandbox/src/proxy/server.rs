@@ -5,28 +5,22 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures::stream;
-use http::header::{CONTENT_TYPE, RETRY_AFTER, TRANSFER_ENCODING};
+use http::header::TRANSFER_ENCODING;
 use http::{StatusCode, Uri};
-use http_body_util::combinators::UnsyncBoxBody;
-use http_body_util::{BodyExt, Full, StreamBody};
+use http_body_util::{BodyExt, StreamBody};
 use hyper::body::{Frame, Incoming};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::net::{TcpListener, TcpStream};
 
+use super::answers::{Disconnect, Response, failure, json_response, whole};
 use super::ledger::{Ledger, RequestId, Sprung};
 use super::streams::{Streams, View};
 use super::upstream::Upstream;
 use super::{Fault, Request, When};
 
-/// As the result of a request or an item of its body, makes hyper drop the connection.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("the proxy dropped the connection")]
-pub(super) struct Disconnect;
-
-type Response = http::Response<UnsyncBoxBody<Bytes, Disconnect>>;
 type Answer = Result<Response, Disconnect>;
 
 pub(super) struct Server {
@@ -132,35 +126,11 @@ impl Server {
                 stream::unfold(relay, |relay| async { Some((relay.next().await?.map(Frame::data), relay)) });
             return Ok(Response::from_parts(head, StreamBody::new(frames).boxed_unsync()));
         }
-        Ok(Response::from_parts(head, whole(body.collect_bytes().await.map_err(|_| Disconnect)?)))
+        let body = body.collect_bytes().await.map_err(|_| Disconnect)?;
+        if request.is_list() {
+            let list: Value = serde_json::from_slice(&body).unwrap_or_default();
+            self.ledger.note_returned(id, list["items"].as_array().map_or(0, Vec::len));
+        }
+        Ok(Response::from_parts(head, whole(body)))
     }
-}
-
-/// The `Status` object that the API server gives for an error.
-pub(super) fn status(code: StatusCode, reason: &str, message: &str) -> Value {
-    json!({
-        "apiVersion": "v1", "kind": "Status", "metadata": {}, "status": "Failure",
-        "code": code.as_u16(), "reason": reason, "message": message,
-    })
-}
-
-fn failure(code: StatusCode, reason: &str, message: &str, retry_after: Option<u32>) -> Response {
-    let mut body = status(code, reason, message);
-    if let Some(seconds) = retry_after {
-        body["details"] = json!({"retryAfterSeconds": seconds});
-    }
-    let mut response = json_response(body.to_string().into());
-    *response.status_mut() = code;
-    response.headers_mut().extend(retry_after.map(|seconds| (RETRY_AFTER, seconds.into())));
-    response
-}
-
-fn json_response(body: Bytes) -> Response {
-    let mut response = Response::new(whole(body));
-    response.headers_mut().insert(CONTENT_TYPE, http::HeaderValue::from_static("application/json"));
-    response
-}
-
-fn whole(body: Bytes) -> UnsyncBoxBody<Bytes, Disconnect> {
-    Full::new(body).map_err(|never| match never {}).boxed_unsync()
 }

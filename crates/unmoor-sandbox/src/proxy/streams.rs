@@ -10,8 +10,9 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::task::AbortHandle;
 
-use super::server::{Disconnect, status};
-use super::{Request, until, update};
+use super::Request;
+use super::answers::{Disconnect, status};
+use super::state::{until, update};
 
 /// A watch event that has reached the proxy.
 #[derive(Clone, Debug)]

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use bytes::Bytes;
 use serde_json::Value;
 
+use super::WatchEvent;
 use super::server::Server;
+use super::state::{until, update};
 use super::streams::{Scope, State, Stream, View};
-use super::{WatchEvent, until, update};
 use crate::Error;
 
 const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";

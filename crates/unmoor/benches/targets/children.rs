@@ -60,8 +60,12 @@ pub async fn against_the_floor() -> Result<()> {
         over_admin.push(took / as_admin);
         over_equal.push(took / as_operator);
     }
-    target("5,000 ConfigMaps, over raw DELETEs as admin, median", percentile(&over_admin, 50), 1.2, "");
-    target("over raw DELETEs as the operator's account, median", percentile(&over_equal, 50), 1.2, "");
+    figure(
+        "5,000 ConfigMaps, over raw DELETEs as admin, median",
+        format!("{:.2}", percentile(&over_admin, 50)),
+    );
+    target("in the worst round", percentile(&over_admin, 100), 1.15, "");
+    target("over raw DELETEs as the operator's account, worst round", percentile(&over_equal, 100), 1.15, "");
     Ok(())
 }
 
@@ -84,11 +88,12 @@ async fn compare(throttled: bool, count: usize) -> Result<()> {
 
     let rig = Rig::start(options(), &[ZALANDO]).await?;
     let claims = || (0..count).map(|ordinal| postgres_claim("bench", "db", ordinal)).collect();
+    let (floor, took) = (raw(&rig, &rig.admin, claims()).await?, unmoor(&rig, claims()).await?.0);
     figure(
-        &format!("{count} unbound claims, raw DELETEs until all are gone"),
-        format!("{:.2} s", raw(&rig, &rig.admin, claims()).await?),
+        &format!("{count} unbound claims: raw DELETEs until all are gone; unmoor"),
+        format!("{floor:.2} s; {took:.2} s"),
     );
-    figure("unmoor", format!("{:.2} s", unmoor(&rig, claims()).await?.0));
+    target("unmoor over raw DELETEs", took / floor, 1.1, "");
     Ok(())
 }
 

@@ -52,6 +52,9 @@ pub async fn run() -> Result<()> {
         figure(&format!("a namespace {what}: kubectl; why"), format!("{get:.0} ms; {why:.0} ms"));
         target("why over kubectl", why / get, 0.2, "");
     }
+    let [get, plan] = medians([kubectl(&format!("get {kinds} -n ns0")), unmoor("plan ns/ns0")]).await?;
+    figure("a namespace: kubectl; plan", format!("{get:.0} ms; {plan:.0} ms"));
+    target("plan over kubectl", plan / get, 0.25, "");
     for line in ["why pvc/data -n stuck", "why ns/stuck-on-pod", "why ns/ns0", "plan ns/ns0", "orphans -A"] {
         let started = Instant::now();
         let peak = peak_memory_of(unmoor(line)).await?;

@@ -13,11 +13,12 @@ mod workflows;
 
 use anyhow::{Result, bail};
 
-const NAMES: [&str; 13] = [
+const NAMES: [&str; 14] = [
     "children",
     "latency",
     "idle",
     "wide",
+    "crowded",
     "scale",
     "growth",
     "unthrottled",
@@ -51,6 +52,7 @@ async fn main() -> Result<()> {
             "volumes" => volumes::run().await?,
             "workflows" => workflows::run().await?,
             "wide" => children::wide().await?,
+            "crowded" => scale::crowded().await?,
             "scale" => scale::growth().await?,
             _ => children::throttled().await?,
         }

@@ -3,27 +3,65 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 use unmoor_sandbox::objects::{self, pod, postgres, postgres_claim, with};
 use unmoor_sandbox::{OPERATOR_USER, Options};
 
-use crate::rig::{Rig, ZALANDO, figure, peak_memory, percentile, processor_time, target};
+use crate::rig::{PARALLEL, Rig, ZALANDO, figure, peak_memory, percentile, processor_time, target};
 
 /// A pod goes, and the claim that it used is deleted. That write needs the largest live check.
 pub async fn latency() -> Result<()> {
-    for (setting, keep_receipts) in [("with no other records", false), ("as 300 receipts pile up", true)] {
-        let millis = reaction_times(keep_receipts).await?;
-        let median = format!("{:.1} ms", percentile(&millis, 50));
-        figure(&format!("a pod's DELETE to its claim's, {setting}, median"), median);
-        target("p99", percentile(&millis, 99), 100.0, " ms");
+    let mut slowest = Vec::new();
+    for receipts in [0, 3000] {
+        let millis = reaction_times(receipts).await?;
+        figure(
+            &format!("a pod's DELETE to its claim's, beside {receipts} receipts, median"),
+            format!("{:.1} ms", percentile(&millis, 50)),
+        );
+        target("p99", percentile(&millis, 99), 50.0, " ms");
+        slowest.push(percentile(&millis, 99));
     }
+    target("p99 with the receipts, over p99 without", slowest[1] / slowest[0], 1.0, "");
     Ok(())
 }
 
-async fn reaction_times(keep_receipts: bool) -> Result<Vec<f64>> {
+/// Copies of a real receipt and its slice, each for another owner and claim.
+async fn add_receipts(rig: &Rig, count: usize) -> Result<()> {
+    let created = rig.create_all([postgres("bench", "model"), postgres_claim("bench", "model", 0)]).await?;
+    let operator = rig.operator(&["--leader-elect=false"])?;
+    rig.admin.until_tracking(&created[0], 1).await?;
+    rig.admin.delete(&created[0]).await?;
+    let receipt = rig.admin.until_done(&created[0]).await?;
+    drop(operator);
+    let like = objects::object("unmoor.dev/v1alpha1", "TeardownSlice", "", "");
+    let slice = rig.admin.list(&like, unmoor_api::names::TEARDOWN_LABEL).await?.pop().context("no slice")?;
+    let add = async |number: usize| {
+        for model in [&slice, &receipt] {
+            let renamed = model.to_string().replace("model", &format!("past{number}"));
+            let uids = created.iter().filter_map(|object| object["metadata"]["uid"].as_str());
+            let text = uids.fold(renamed, |text, uid| text.replace(uid, &format!("{uid}-{number}")));
+            let copy: Value = serde_json::from_str(&text)?;
+            let metadata = json!({"name": copy["metadata"]["name"], "labels": copy["metadata"]["labels"]});
+            let mut manifest = json!({"apiVersion": copy["apiVersion"], "kind": copy["kind"], "metadata": metadata, "spec": copy["spec"]});
+            manifest["spec"].as_object_mut().map(|spec| spec.remove("uid"));
+            let made = rig.admin.create(&manifest).await?;
+            if copy["status"].is_object() {
+                rig.admin.set_status(&made, copy["status"].clone()).await?;
+            }
+        }
+        anyhow::Ok(())
+    };
+    stream::iter(0..count).map(add).buffer_unordered(PARALLEL).try_collect::<()>().await?;
+    Ok(rig.admin.delete(&receipt).await?)
+}
+
+async fn reaction_times(receipts: usize) -> Result<Vec<f64>> {
     const SAMPLES: usize = 300;
     let rig = Rig::start(Options::default(), &[ZALANDO]).await?;
-    let _operator = rig.operator(&[])?;
+    add_receipts(&rig, receipts).await?;
+    let operator = rig.operator(&[])?;
+    rig.until_idle(&operator).await?;
     let mut millis = Vec::new();
     for sample in 0..SAMPLES {
         let name = format!("db{sample}");
@@ -42,9 +80,7 @@ async fn reaction_times(keep_receipts: bool) -> Result<Vec<f64>> {
         rig.admin.delete(&created[1]).await?;
         let receipt = rig.admin.until_done(&created[0]).await?;
         let log = rig.sandbox.audit_since(&mut cursor).await?;
-        if !keep_receipts {
-            rig.admin.delete(&receipt).await?;
-        }
+        rig.admin.delete(&receipt).await?;
         let delete = |resource: &str| {
             log.iter().find(|write| write.verb == "delete" && write.resource == resource).context("no DELETE")
         };

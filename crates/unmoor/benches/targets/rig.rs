@@ -55,6 +55,19 @@ impl Rig {
         Ok(self.sandbox.acting_as(self.installation.kubeconfig())?)
     }
 
+    /// Waits until neither an operator nor the API server has work.
+    pub async fn until_idle(&self, operator: &Process) -> Result<()> {
+        loop {
+            let before = (processor_time(operator.pid())?, processor_time(self.sandbox.api_server_pid())?);
+            tokio::time::sleep(Duration::from_secs(2)).await;
+            if processor_time(operator.pid())? - before.0 < 0.03
+                && processor_time(self.sandbox.api_server_pid())? - before.1 < 0.5
+            {
+                return Ok(());
+            }
+        }
+    }
+
     /// Waits until no object of this kind is left in its namespace, or in any.
     pub async fn until_none(&self, like: &Value) -> Result<()> {
         let path = self.admin.collection(like).await? + "?limit=1";

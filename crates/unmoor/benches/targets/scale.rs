@@ -1,13 +1,12 @@
 //! Many owners, all deleted at once.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use unmoor_sandbox::objects::{namespace, object, postgres, postgres_claim};
 
-use crate::rig::{Rig, ZALANDO, delete_all, figure, peak_memory, processor_time, target};
+use crate::rig::{Rig, ZALANDO, delete_all, figure, peak_memory, percentile, processor_time, target};
 
 const OWNERS_PER_NAMESPACE: usize = 50;
 const CLAIMS_EACH: usize = 10;
@@ -66,7 +65,7 @@ async fn run(count: usize) -> Result<Run> {
     let operator = rig.operator(&["--leader-elect=false"])?;
     let witness = rig.admin.create(&postgres("bench", "witness")).await?;
     rig.admin.until_tracking(&witness, 0).await?;
-    until_idle(operator.pid()).await?;
+    rig.until_idle(&operator).await?;
     let rewritten = before.difference(&versions(&rig).await?).count();
 
     target("objects that a restart rewrote", rewritten as f64, 0.0, "");
@@ -97,18 +96,44 @@ async fn versions(rig: &Rig) -> Result<BTreeSet<String>> {
                 .list(&kind, "")
                 .await?
                 .iter()
+                .filter(|found| found["metadata"]["name"] != unmoor_api::names::BARRIER_NAME)
                 .map(|found| found["metadata"]["resourceVersion"].to_string()),
         );
     }
     Ok(versions)
 }
 
-async fn until_idle(pid: u32) -> Result<()> {
-    loop {
-        let before = processor_time(pid)?;
-        tokio::time::sleep(Duration::from_secs(2)).await;
-        if processor_time(pid)? - before < 0.03 {
-            return Ok(());
+/// Small teardowns in a namespace that has many other claims.
+pub async fn crowded() -> Result<()> {
+    let (few, many) = (server_time_beside(300).await?, server_time_beside(3000).await?);
+    target("beside 3,000 claims, over beside 300", many / few, 1.5, "");
+    Ok(())
+}
+
+async fn server_time_beside(claims: usize) -> Result<f64> {
+    const TEARDOWNS: usize = 5;
+    const ROUNDS: usize = 5;
+    let rig = Rig::unaudited(&[ZALANDO]).await?;
+    rig.create_all((0..claims).map(|n| postgres_claim("bench", "others", n))).await?;
+    let (operator, mut rounds) = (rig.operator(&["--leader-elect=false"])?, Vec::new());
+    for round in 0..ROUNDS {
+        let mut owners = Vec::new();
+        for name in (0..TEARDOWNS).map(|n| format!("db{round}x{n}")) {
+            rig.create_all((0..3).map(|n| postgres_claim("bench", &name, n))).await?;
+            owners.push(rig.admin.create(&postgres("bench", &name)).await?);
+            rig.admin.until_tracking(&owners[owners.len() - 1], 3).await?;
         }
+        rig.until_idle(&operator).await?;
+        let before = processor_time(rig.sandbox.api_server_pid())?;
+        for owner in &owners {
+            rig.time_teardown(owner).await?;
+        }
+        rounds.push(processor_time(rig.sandbox.api_server_pid())? - before);
     }
+    let median = percentile(&rounds, 50);
+    figure(
+        &format!("API server time for five teardowns beside {claims} claims, median"),
+        format!("{median:.2} s"),
+    );
+    Ok(median)
 }

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use jiff::Timestamp;
 use unmoor_api::names::{OWNER_UID_LABEL, TEARDOWN_FINALIZER};
 use unmoor_api::{LabelOperator, Phase};
-use unmoor_plan::{Approved, Kind, Look, Object, Query, Scope, Subject, kinds};
+use unmoor_core::{Action, Kind, Look, Object, Owner, Query, Scope, SubjectId};
 use unmoor_runtime::Backoff;
+use unmoor_teardown::{AsRecord, OWNER_PLANNER, TEARDOWN, abandon};
 
 use crate::session::Session;
-use crate::terminal::{self, BOLD, GOOD, PLAIN};
+use crate::terminal;
+use crate::terminal::{BOLD, GOOD, PLAIN};
 
 /// Enough to outlast the operator's own writes to the same objects.
 const ATTEMPTS: usize = 8;
@@ -41,11 +42,11 @@ pub async fn run(session: &Session, kind: &Kind, namespace: &str, name: &str, co
 impl Session {
     /// The unfinished Teardowns that a name stands for, all of one owner that is going or gone.
     async fn records(&self, kind: &Kind, namespace: &str, name: &str) -> Result<Vec<Arc<Object>>> {
-        let all = Query::new(&kinds::TEARDOWN, Scope::All, Look::Live);
+        let all = Query::new(&TEARDOWN, Scope::All, Look::Live);
         let what = format!("{} {}", kind.name(), [namespace, name].join("/").trim_start_matches('/'));
         let found = self.get(kind, namespace, name).await?;
         let mut records = match &found {
-            _ if *kind == *kinds::TEARDOWN => found.into_iter().collect(),
+            _ if *kind == *TEARDOWN => found.into_iter().collect(),
             Some(owner) => {
                 self.read(all.labelled(OWNER_UID_LABEL, LabelOperator::In, &owner.uid)).await?.to_vec()
             }
@@ -89,17 +90,14 @@ impl Session {
 
     async fn again(&self, record: &Object) -> Result<Arc<Object>> {
         let current =
-            self.get(&kinds::TEARDOWN, "", record.name()).await?.filter(|current| current.uid == record.uid);
+            self.get(&TEARDOWN, "", record.name()).await?.filter(|current| current.uid == record.uid);
         current.with_context(|| format!("{record} has been deleted"))
     }
 
     async fn mark(&self, record: &Object) -> Result<()> {
         let mut backoff = Backoff::default();
         for _ in 0..ATTEMPTS {
-            let Some(approved) = Approved::abandon(&*self.again(record).await?, Timestamp::now()) else {
-                return Ok(());
-            };
-            if self.decree(&approved).await? {
+            if self.decree(record, |current, view| abandon(current, view.inputs.now)).await? != Some(false) {
                 return Ok(());
             }
             tokio::time::sleep(backoff.fail()).await;
@@ -108,7 +106,8 @@ impl Session {
     }
 
     async fn finish(&self, record: &Object) -> Result<unmoor_api::TeardownStatus> {
-        let subject = Subject::of_record(record).with_context(|| format!("{record} cannot be read"))?;
+        let spec = record.record().with_context(|| format!("{record} cannot be read"))?;
+        let id = SubjectId::owner(Owner::from(&spec.owner));
         let mut backoff = Backoff::default();
         for _ in 0..ATTEMPTS {
             let current = self.again(record).await?;
@@ -116,13 +115,13 @@ impl Session {
                 return Ok(status.clone());
             }
             let owner = current.record().map(|spec| spec.owner.uid.as_str());
-            let ours = |action: &unmoor_plan::Action| {
+            let ours = |action: &Action| {
                 let (kind, uid) = (&action.target().kind, action.target().uid.as_str());
                 // The owner's other records must store its release first.
-                let is_record = *kind == *kinds::TEARDOWN && !uid.is_empty();
+                let is_record = *kind == *TEARDOWN && !uid.is_empty();
                 !action.is_delete() && (is_record || Some(uid) == owner)
             };
-            self.plan_once(&subject, ours).await?;
+            self.plan_once(&OWNER_PLANNER, &id, ours).await?;
             tokio::time::sleep(backoff.fail()).await;
         }
         bail!(

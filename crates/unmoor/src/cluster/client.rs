@@ -1,7 +1,8 @@
 //! A client that renews its credential when that expires or is refused.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Context, Result};
 use http::header::AUTHORIZATION;
@@ -12,9 +13,10 @@ use kube::client::Body;
 use tokio::sync::Mutex;
 use tower::BoxError;
 
-use super::credential::{Credential, Source};
-use super::given;
+use super::credential::Source;
+use super::login::Credential;
 use super::target::Target;
+use super::text::given;
 use super::transport::Transport;
 
 struct Keeper {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use http::HeaderValue;
 use jiff::{SignedDuration, Timestamp};
 use kube::config::AuthInfo;
@@ -11,19 +10,14 @@ use rustls::sign::CertifiedKey;
 use secrecy::{ExposeSecret, SecretString};
 
 use super::exec::Plugin;
+use super::login::{Credential, basic, bearer};
 use super::oidc::Oidc;
+use super::pem;
 use super::target::{Target, is_secure};
-use super::{given, pem};
+use super::text::given;
 
 /// The kubelet replaces a pod's token well before it expires.
 const TOKEN_FILE_LIFE: SignedDuration = SignedDuration::from_mins(1);
-
-#[derive(Clone, Default)]
-pub struct Credential {
-    pub header: Option<HeaderValue>,
-    pub identity: Option<Arc<CertifiedKey>>,
-    pub expires: Option<Timestamp>,
-}
 
 pub struct Source {
     /// What the kubeconfig and the flags hold themselves.
@@ -100,18 +94,4 @@ fn identity(user: &AuthInfo) -> Result<Option<Arc<CertifiedKey>>> {
 
 fn exposed(secret: &Option<SecretString>) -> Option<&str> {
     secret.as_ref().map(ExposeSecret::expose_secret).filter(|text| !text.is_empty())
-}
-
-pub fn bearer(token: &str) -> Result<HeaderValue> {
-    sensitive(format!("Bearer {}", token.trim()))
-}
-
-pub fn basic(name: &str, password: &str) -> Result<HeaderValue> {
-    sensitive(format!("Basic {}", BASE64_STANDARD.encode(format!("{name}:{password}"))))
-}
-
-fn sensitive(text: String) -> Result<HeaderValue> {
-    let mut value = HeaderValue::try_from(text).ok().context("the token holds a control character")?;
-    value.set_sensitive(true);
-    Ok(value)
 }

@@ -8,8 +8,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use kube::config::{Cluster, ExecConfig, ExecInteractiveMode};
 use serde_json::{Value, json};
 
-use super::credential::{Credential, bearer};
-use super::{given, pem, target};
+use super::login::{Credential, bearer};
+use super::text::given;
+use super::{pem, target};
 
 const V1: &str = "client.authentication.k8s.io/v1";
 const V1_BETA: &str = "client.authentication.k8s.io/v1beta1";

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use kube::config::{AuthInfo, Cluster, Context, Kubeconfig};
 
-use super::given;
 use super::parse::parse;
+use super::text::given;
 
 const LONGEST_NAME_SHOWN: usize = 300;
 

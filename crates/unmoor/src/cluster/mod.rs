@@ -8,20 +8,24 @@ mod credential;
 mod exec;
 mod files;
 mod flags;
+mod login;
 mod oidc;
 mod overrides;
 mod parse;
 mod pem;
 mod proxy;
 mod target;
+mod text;
 mod token_store;
 mod transport;
 
 use anyhow::Result;
 use unmoor_runtime::{Api, Limits};
 
-pub use self::flags::ClusterFlags;
 use self::target::Target;
+use text::given;
+
+pub use self::flags::ClusterFlags;
 
 pub struct Connection {
     pub api: Api,
@@ -45,9 +49,4 @@ impl ClusterFlags {
     pub fn namespace(&self) -> Option<&str> {
         self.namespace.as_deref()
     }
-}
-
-/// To kubectl, an empty flag or field is none.
-fn given(value: &Option<String>) -> Option<&str> {
-    value.as_deref().filter(|text| !text.is_empty())
 }

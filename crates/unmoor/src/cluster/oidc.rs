@@ -12,7 +12,7 @@ use kube::config::{AuthInfo, AuthProviderConfig};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
-use super::credential::basic;
+use super::login::basic;
 use super::pem;
 use super::target::Entry;
 use super::token_store::{Settings, TokenStore};

@@ -3,7 +3,8 @@
 use anyhow::{Result, ensure};
 use kube::config::{AuthInfo, Cluster};
 
-use super::{ClusterFlags, given};
+use super::ClusterFlags;
+use super::text::given;
 
 impl ClusterFlags {
     pub(super) fn override_cluster(&self, cluster: &mut Cluster) {

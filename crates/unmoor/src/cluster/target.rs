@@ -9,7 +9,8 @@ use kube::Config;
 use kube::config::{AuthInfo, Cluster, InClusterError};
 
 use super::files::{Files, blame};
-use super::{ClusterFlags, given, pem};
+use super::text::given;
+use super::{ClusterFlags, pem};
 
 pub struct Target {
     /// Says where the server is and how to trust it. It holds no user.

@@ -18,7 +18,7 @@ use tokio::net::TcpStream;
 use tower::util::BoxCloneSyncService;
 use tower::{BoxError, ServiceBuilder, ServiceExt};
 
-use super::credential::basic;
+use super::login::basic;
 use super::proxy::Proxy;
 use super::target::is_secure;
 

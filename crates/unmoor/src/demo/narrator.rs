@@ -8,7 +8,8 @@ use serde_json::Value;
 use unmoor_api::{Phase, Progress, Reason, TeardownStatus, VolumeStatus};
 use unmoor_sandbox::Admin;
 
-use crate::terminal::{self, BOLD, DIM, GOOD, PLAIN, WAITING};
+use crate::terminal;
+use crate::terminal::{BOLD, DIM, GOOD, PLAIN, WAITING};
 
 pub struct Narrator {
     pub admin: Admin,

@@ -10,11 +10,12 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use serde::Serialize;
+use unmoor_core::{Gap, Kind, Look, Object, Query, Store, Unseen, View};
 use unmoor_explain::{Cluster, Reference, details};
-use unmoor_plan::{Gap, Kind, Look, Object, Query, Store, Unseen};
 
 use crate::session::Session;
-use crate::terminal::{self, WAITING};
+use crate::terminal;
+use crate::terminal::WAITING;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -33,8 +34,8 @@ struct Answer<T> {
 
 async fn ask<T>(session: &Session, run: impl Fn(&Cluster) -> T) -> Answer<T> {
     let mut store = Store::keeping(details);
-    let explain = |view: &unmoor_plan::View| {
-        let cluster = Cluster::new(view, &session.catalog);
+    let explain = |view: &View| {
+        let cluster = Cluster::new(view, &session.catalog, &session.kinds);
         (run(&cluster), cluster.silent_groups().to_vec())
     };
     let (body, silent) = session.live.settle(&mut store, explain).await;

@@ -3,13 +3,14 @@
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 use unmoor_api::{readable_duration, readable_size};
+use unmoor_core::kinds;
 use unmoor_explain::orphans::{Orphan, orphans};
-use unmoor_plan::kinds;
 
 use super::ask;
 use crate::cluster::ClusterFlags;
 use crate::session::{Json, Session};
-use crate::terminal::{self, BOLD, PLAIN};
+use crate::terminal;
+use crate::terminal::{BOLD, PLAIN};
 
 #[derive(clap::Args)]
 pub struct Flags {

@@ -8,17 +8,19 @@ use anyhow::{Result, bail};
 use serde_json::json;
 use unmoor_api::names::API_VERSION;
 use unmoor_api::readable_size;
+use unmoor_core::{Fields, Object, kinds};
 use unmoor_explain::Reference;
 use unmoor_explain::plan::{Plan, Removal, Route, Wait, faults, plan};
 use unmoor_explain::why::why_gone;
-use unmoor_plan::{Fields, Object, kinds};
+use unmoor_teardown::{POLICY, POLICY_SPEC};
+use unmoor_volume::LOCAL_VOLUME;
 
 use super::dot::Graph;
 use super::{Answer, Format, Target, ask, paragraph};
 use crate::cluster::ClusterFlags;
-use crate::policies;
 use crate::session::{ObjectName, Session};
-use crate::terminal::{self, BAD, BOLD, GOOD, PLAIN, WAITING};
+use crate::terminal::{BAD, BOLD, GOOD, PLAIN, WAITING};
+use crate::{policies, terminal};
 
 /// How many objects of one kind a section shows. Storage is always shown in full.
 const PER_KIND: usize = 20;
@@ -78,7 +80,7 @@ fn previews(files: &[PathBuf]) -> Result<Vec<Arc<Object>>> {
         policies::among(&objects)?.into_iter().map(|policy| (policy.name, policy.manifest)).collect();
     let object = |(name, manifest): (&str, &serde_json::Value)| {
         let json = json!({"apiVersion": API_VERSION, "metadata": {"name": name}, "spec": manifest["spec"]});
-        Arc::new(Object::new(&kinds::POLICY, json, &Fields::default()))
+        Arc::new(Object::new(&POLICY, json, &Fields::default(), Some(POLICY_SPEC.read)))
     };
     Ok(by_name.into_iter().map(object).collect())
 }
@@ -147,9 +149,8 @@ fn section<'a>(title: &str, home: &str, entries: impl ExactSizeIterator<Item = (
     terminal::line(BOLD, &format!("{title} ({}):", entries.len()));
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     let is_shown = |(object, _): &(&'a Reference, String)| {
-        let is_storage = [&kinds::CLAIM, &kinds::VOLUME, &kinds::LOCAL_VOLUME]
-            .iter()
-            .any(|kind| kind.name() == object.kind);
+        let is_storage =
+            [&kinds::CLAIM, &kinds::VOLUME, &LOCAL_VOLUME].iter().any(|kind| kind.name() == object.kind);
         let count = counts.entry(&object.kind).or_default();
         *count += usize::from(!is_storage);
         *count <= PER_KIND

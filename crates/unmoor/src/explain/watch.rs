@@ -14,12 +14,14 @@ use unmoor_api::parse_duration;
 use unmoor_explain::progress::{Followed, Progress, Teardown, progress};
 use unmoor_explain::why::{Node, State};
 use unmoor_explain::{Cluster, Reference};
+use unmoor_teardown::AsRecord;
 
 use super::why::{Row, rows, wording};
 use super::{Answer, Target, ask};
 use crate::cluster::ClusterFlags;
 use crate::session::{Json, ObjectName, Session};
-use crate::terminal::{self, PLAIN};
+use crate::terminal;
+use crate::terminal::PLAIN;
 
 /// The object and its teardowns are watched. Their causes are read again this often.
 const REFRESH: Duration = Duration::from_secs(2);

@@ -1,14 +1,12 @@
 //! Says why the hook failed where that outlasts it: Argo CD deletes a failed Job, and its log, to try again.
 
-use http::Method;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use unmoor_api::MicroTime;
-use unmoor_plan::text;
-use unmoor_runtime::{Api, Lane};
+use unmoor_core::text;
+use unmoor_runtime::Api;
 
-use super::NAME;
-use super::evidence::Evidence;
+use super::evidence::{Evidence, NAME};
 use crate::terminal;
 
 /// The API server takes 1,024 bytes.
@@ -29,7 +27,7 @@ pub async fn publish(api: &Api, evidence: &Evidence, error: &anyhow::Error) {
         let event: Value = json!({
             "apiVersion": "events.k8s.io/v1",
             "kind": "Event",
-            "metadata": {"generateName": "unmoor-"},
+            "metadata": {"generateName": "unmoor-", "namespace": namespace},
             "regarding": {
                 "apiVersion": api_version, "kind": kind, "namespace": namespace, "name": metadata["name"], "uid": metadata["uid"],
             },
@@ -41,8 +39,7 @@ pub async fn publish(api: &Api, evidence: &Evidence, error: &anyhow::Error) {
             "reportingController": "unmoor.dev/uninstall",
             "reportingInstance": NAME,
         });
-        let path = format!("/apis/events.k8s.io/v1/namespaces/{namespace}/events");
-        if let Err(error) = api.submit(Method::POST, &path, &event, Lane::Normal).await {
+        if let Err(error) = api.publish_event(event).await {
             terminal::warning(&format!("cannot write an Event on the {kind}: {error}"));
         }
     }

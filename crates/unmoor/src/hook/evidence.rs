@@ -7,10 +7,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use unmoor_api::Home;
 use unmoor_api::names::POLICY_DEFINITION;
-use unmoor_plan::text;
+use unmoor_core::text;
 use unmoor_runtime::{Api, Error, Lane};
-
-use super::{job_path, plain_name};
 
 /// Each object is its `metadata`.
 pub struct Evidence {
@@ -96,4 +94,18 @@ async fn read<T: serde::de::DeserializeOwned>(api: &Api, path: &str) -> Result<O
         Err(error) if error.code() == Some(404) => Ok(None),
         answer => answer.map(Some),
     }
+}
+
+/// Of the hook's Job, account, role and binding.
+pub const NAME: &str = "unmoor-uninstall";
+
+pub fn job_path(api: &Api) -> String {
+    format!("/apis/batch/v1/namespaces/{}/jobs/{NAME}", api.home())
+}
+
+/// Such a name needs no escaping in a query.
+pub fn plain_name(name: &str) -> Result<String, &'static str> {
+    let is_plain =
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-.".contains(&byte));
+    is_plain.then(|| name.to_owned()).ok_or("expected letters, digits, dots and dashes")
 }

@@ -5,16 +5,13 @@ mod evidence;
 mod verdict;
 
 use anyhow::{Context, Result, anyhow};
-use http::Method;
-use serde_json::json;
-use unmoor_runtime::{Api, Lane, Limits};
+use unmoor_runtime::{Api, HookPart, Limits};
 
 use crate::cluster::ClusterFlags;
-use crate::terminal::{self, PLAIN};
+use crate::terminal;
+use crate::terminal::PLAIN;
+use evidence::{NAME, plain_name};
 use verdict::Verdict;
-
-/// Of the hook's Job, account, role and binding.
-const NAME: &str = "unmoor-uninstall";
 
 #[derive(clap::Args)]
 pub struct Hook {
@@ -55,8 +52,8 @@ impl Hook {
             }
             Verdict::Staying(why) => {
                 terminal::line(PLAIN, &format!("Nothing was uninstalled: {why}."));
-                // A Job cannot be changed, so this one would fail the next apply. Its pod stays, for the log.
-                remove(&api, &job_path(&api), "Orphan").await?;
+                // A Job cannot be changed, so this one would fail the next apply.
+                remove(&api, HookPart::Job(NAME)).await?;
                 give_up_rights(&api).await
             }
             Verdict::Unknown(why) => {
@@ -76,32 +73,22 @@ impl Hook {
 
 /// Helm would remove these, but whoever applied the hook by hand does not.
 async fn give_up_rights(api: &Api) -> Result<()> {
-    for binding in [
-        format!("clusterrolebindings/{NAME}-as-operator"),
-        format!("namespaces/{}/rolebindings/{NAME}-as-operator", api.home()),
-        format!("clusterrolebindings/{NAME}"),
+    let as_operator = format!("{NAME}-as-operator");
+    for part in [
+        HookPart::ClusterRoleBinding(&as_operator),
+        HookPart::RoleBinding(&as_operator),
+        HookPart::ClusterRoleBinding(NAME),
     ] {
-        remove(api, &format!("/apis/rbac.authorization.k8s.io/v1/{binding}"), "Background").await?;
+        remove(api, part).await?;
     }
     Ok(())
 }
 
-async fn remove(api: &Api, path: &str, propagation: &str) -> Result<()> {
-    match api.submit(Method::DELETE, path, &json!({"propagationPolicy": propagation}), Lane::Normal).await {
+async fn remove(api: &Api, part: HookPart<'_>) -> Result<()> {
+    match api.remove_hook_part(part).await {
         Err(error) if error.code() != Some(404) => {
-            Err(error).with_context(|| format!("cannot delete {path}"))
+            Err(error).context("the hook cannot remove what was made for it")
         }
         _ => Ok(()),
     }
-}
-
-fn job_path(api: &Api) -> String {
-    format!("/apis/batch/v1/namespaces/{}/jobs/{NAME}", api.home())
-}
-
-/// Such a name needs no escaping in a query.
-fn plain_name(name: &str) -> Result<String, &'static str> {
-    let is_plain =
-        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-.".contains(&byte));
-    is_plain.then(|| name.to_owned()).ok_or("expected letters, digits, dots and dashes")
 }

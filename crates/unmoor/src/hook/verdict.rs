@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 use unmoor_api::Home;
-use unmoor_plan::{items, text};
+use unmoor_core::{items, text};
 
 use super::evidence::{Application, Evidence};
 

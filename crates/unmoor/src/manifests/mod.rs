@@ -2,6 +2,7 @@
 
 mod count;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -66,17 +67,10 @@ fn parse(source: impl Read) -> Result<Vec<Value>> {
     }
 }
 
-/// PowerShell writes UTF-16 when output is redirected.
-pub fn decode(bytes: &[u8]) -> Result<String> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<u16>>()).ok()
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
-    };
-    text.context("not UTF-8 or UTF-16 text; save it as UTF-8")
+/// A byte order mark tells UTF-16, which PowerShell writes when output is redirected.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    (!is_malformed).then_some(text).context("not UTF-8 or UTF-16 text; save it as UTF-8")
 }
 
 pub fn print(objects: &[Value]) -> Result<()> {

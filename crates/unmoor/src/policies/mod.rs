@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use unmoor_api::TeardownPolicySpec;
 use unmoor_api::names::API_VERSION;
-use unmoor_plan::{Program, kinds};
+use unmoor_teardown::{POLICY, Program};
 
 use crate::manifests;
 
@@ -27,7 +27,7 @@ pub fn read(files: &[PathBuf]) -> Result<Vec<Value>> {
 /// At least one.
 pub fn among(objects: &[Value]) -> Result<Vec<Policy<'_>>> {
     let mut policies = Vec::new();
-    for manifest in objects.iter().filter(|object| object["kind"] == kinds::POLICY.name()) {
+    for manifest in objects.iter().filter(|object| object["kind"] == POLICY.name()) {
         let name = manifest["metadata"]["name"].as_str().context("a TeardownPolicy has no metadata.name")?;
         policies.push(Policy {
             name,

@@ -3,10 +3,12 @@
 use serde_json::{Value, json};
 use unmoor_api::Home;
 use unmoor_api::names::{AGENT_NAME, AGGREGATE_LABEL, GROUP, MOVER_NAME, OPERATOR_NAME};
+use unmoor_core::{kinds, user_kinds};
 use unmoor_operator::Needs;
-use unmoor_plan::{Features, kinds, user_kinds};
+use unmoor_plan::registry;
+use unmoor_plan::{Features, own_rules};
 
-use super::{RBAC, READ, aggregated, rule};
+use super::rules::{RBAC, READ, aggregated, rule};
 
 const LEASES: &str = "coordination.k8s.io";
 const STORAGE: &str = "storage.k8s.io";
@@ -53,12 +55,17 @@ fn operator(features: Features, home: &Home) -> Vec<Value> {
     let roles = [
         ("base", true, base()),
         (VOLUMES_ROLE, features.volumes || features.movers, volumes(features)),
-        ("local-volumes", features.volumes, local_volumes()),
-        ("movers", features.movers, movers()),
-        ("workflows", features.workflows, workflows()),
+        // To show a claim's growth.
+        ("local-volumes", features.volumes, vec![rule("", &["persistentvolumeclaims/status"], &["patch"])]),
+        // A movement may name job storage, and must then be told whether there is any.
+        ("movers", features.movers, vec![rule(GROUP, &["localvolumes"], &READ)]),
+        ("workflows", features.workflows, copies()),
     ];
     let roles = roles.into_iter().filter(|(_, is_on, _)| *is_on);
-    let roles = roles.map(|(part, _, rules)| aggregated(&role_name(part), rules));
+    let registry = registry(features);
+    let roles = roles.map(|(part, _, others)| {
+        aggregated(&role_name(part), [own_rules(registry.kinds(), part), others].concat())
+    });
     account(OPERATOR_NAME, collector, own_namespace, home).into_iter().chain(roles).collect()
 }
 
@@ -87,9 +94,6 @@ fn host_access() -> Value {
 fn base() -> Vec<Value> {
     let marks = read_and(&["patch"]);
     vec![
-        rule(GROUP, &["teardownpolicies"], &marks),
-        rule(GROUP, &["teardowns", "teardownslices"], &read_and(&WRITE)),
-        statuses(&["teardownpolicies", "teardowns"]),
         rule("apiextensions.k8s.io", &["customresourcedefinitions"], &marks),
         rule(RBAC, &["clusterroles"], &READ),
         rule("", &["namespaces", "persistentvolumes", "persistentvolumeclaims"], &marks),
@@ -113,31 +117,9 @@ fn volumes(features: Features) -> Vec<Value> {
     [rule("", &written, &["create", "delete"])].into_iter().chain(reads).collect()
 }
 
-fn local_volumes() -> Vec<Value> {
-    let own = ["localvolumes", "storagenodes"];
+/// Also without movers: a job that asks for a copy must get its Error, and then its Teardown.
+fn copies() -> Vec<Value> {
     vec![
-        rule(GROUP, &own, &read_and(&WRITE)),
-        statuses(&own),
-        // To show a claim's growth.
-        rule("", &["persistentvolumeclaims/status"], &["patch"]),
-    ]
-}
-
-fn movers() -> Vec<Value> {
-    vec![
-        rule(GROUP, &["sharedfilesystems", "datamovements"], &read_and(&["patch"])),
-        // A movement may name job storage, and must then be told whether there is any.
-        rule(GROUP, &["datamovers", "localvolumes"], &READ),
-        statuses(&["sharedfilesystems", "datamovers", "datamovements"]),
-    ]
-}
-
-fn workflows() -> Vec<Value> {
-    vec![
-        rule(GROUP, &["workflows"], &read_and(&["patch"])),
-        rule(GROUP, &["persistentstorages"], &read_and(&WRITE)),
-        statuses(&["workflows", "persistentstorages"]),
-        // Also without movers: a job that asks for a copy must get its Error, and then its Teardown.
         rule(GROUP, &["sharedfilesystems", "datamovers"], &READ),
         rule(GROUP, &["datamovements"], &read_and(&["create", "delete"])),
     ]

@@ -1,6 +1,7 @@
 //! `unmoor rbac`
 
 mod base;
+mod rules;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -8,19 +9,21 @@ use std::path::PathBuf;
 use anyhow::Result;
 use kube::core::{ApiResource, GroupVersionKind};
 use serde_json::{Value, json};
-use unmoor_api::names::{AGGREGATE_LABEL, POLICY_ROLE_PREFIX};
-use unmoor_plan::{Access, Features, Gap, Kind, Unseen, kinds};
+use unmoor_api::names::POLICY_ROLE_PREFIX;
+use unmoor_core::{Gap, Kind, Kinds, Unseen, kinds};
+use unmoor_plan::Features;
+use unmoor_plan::registry;
 use unmoor_runtime::{Discovery, Limits};
+use unmoor_teardown::Access;
+
+use crate::cluster::ClusterFlags;
+use crate::policies::Policy;
+use crate::{manifests, policies, terminal};
+use rules::{RBAC, READ, aggregated, rule};
 
 #[cfg(target_os = "linux")]
 pub use self::base::agent_needs;
 pub use self::base::operator_needs;
-use crate::cluster::ClusterFlags;
-use crate::policies::{self, Policy};
-use crate::{manifests, terminal};
-
-const RBAC: &str = "rbac.authorization.k8s.io";
-const READ: [&str; 3] = ["get", "list", "watch"];
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -47,8 +50,9 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     let connection = if flags.offline { None } else { Some(cluster.connect(Limits::default()).await) };
     let mut plurals = Plurals {
         given: &objects,
-        discovery: connection
-            .map(|made| made.map(|c| Discovery::new(c.api)).map_err(|error| format!("{error:#}"))),
+        discovery: connection.map(|made| {
+            made.map(|c| Discovery::new(c.api, &Kinds::default())).map_err(|error| format!("{error:#}"))
+        }),
     };
     let mut roles = Vec::new();
     for Policy { name, program, .. } in policies {
@@ -76,6 +80,9 @@ impl Plurals<'_> {
             .map(|object| &object["spec"])
             .find(defines)
             .and_then(|spec| spec["names"]["plural"].as_str());
+        if registry(Features::ALL).kinds().find(kind).is_some() {
+            return kinds::own_plural(kind);
+        }
         if let Some(plural) = kinds::plural(kind).or(given) {
             return plural.to_owned();
         }
@@ -93,19 +100,6 @@ impl Plurals<'_> {
         }
         guess
     }
-}
-
-fn rule(group: &str, resources: &[&str], verbs: &[&str]) -> Value {
-    json!({"apiGroups": [group], "resources": resources, "verbs": verbs})
-}
-
-fn aggregated(name: &str, rules: Vec<Value>) -> Value {
-    json!({
-        "apiVersion": format!("{RBAC}/v1"),
-        "kind": "ClusterRole",
-        "metadata": {"name": name, "labels": {AGGREGATE_LABEL: "true"}},
-        "rules": rules,
-    })
 }
 
 fn policy_role(policy: &str, access: Vec<(String, String, Access)>) -> Value {

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 use unmoor_api::readable_size;
-use unmoor_plan::trash::{self, Entry, State, Trashed};
-use unmoor_plan::{Action, Approved, Look, Seen, View, kinds};
+use unmoor_core::{Action, Look, Seen, View, kinds};
 use unmoor_runtime::{Outcome, Sent};
+use unmoor_teardown::trash::{self, Entry, State, Trashed};
 
-use super::{Sort, one_for_each_name, select, show};
+use super::entries::{Sort, one_for_each_name, select, show};
 use crate::cluster::ClusterFlags;
-use crate::session::{self, Session};
-use crate::terminal::{self, GOOD};
+use crate::session::Session;
+use crate::terminal::GOOD;
+use crate::{session, terminal};
 
 /// Enough to outlast the operator's own writes to the volume.
 const ATTEMPTS: usize = 4;
@@ -72,20 +73,20 @@ async fn purge(session: &Session, confirmed: &[Entry]) -> Result<usize> {
     let stays = |entry: &Entry, cause: &str| terminal::warning(&format!("{} stays: {cause}", entry.object));
     while !left.is_empty() && in_vain < ATTEMPTS {
         let plan = |view: &View| {
-            let judge =
-                |name: &str| plan(name, &shown, view).unwrap_or_else(|unknown| Err(unknown.to_string()));
-            Ok(Vec::from_iter(left.keys().map(|name| (*name, judge(name)))))
-        };
-        let ((plans, freshness), before) = (session.decide(plan).await?, left.len());
-        let mut actions = Vec::new();
-        for (name, plan) in plans {
-            match plan {
-                Ok(action) => actions.push(action),
-                Err(obstacle) => left.remove(name).into_iter().for_each(|entry| stays(entry, &obstacle)),
+            let (mut obstacles, mut actions) = (Vec::new(), Vec::new());
+            for name in left.keys() {
+                match plan(name, &shown, view).unwrap_or_else(|unknown| Err(unknown.to_string())) {
+                    Ok(action) => actions.push(action),
+                    Err(obstacle) => obstacles.push((*name, obstacle)),
+                }
             }
+            Ok((obstacles, actions))
+        };
+        let ((obstacles, decision), before) = (session.decide(plan).await?, left.len());
+        for (name, obstacle) in obstacles {
+            left.remove(name).into_iter().for_each(|entry| stays(entry, &obstacle));
         }
-        for Sent { action, outcome, .. } in session.execute(&Approved::by_command(actions), &freshness).await
-        {
+        for Sent { action, outcome, .. } in session.execute(&decision).await {
             let name = action.target().name.as_str();
             match (outcome, shown.get(name)) {
                 (Outcome::Written(_), Some(entry)) => {
@@ -109,7 +110,7 @@ fn plan(name: &str, shown: &Entries, view: &View) -> Seen<Result<Action, String>
     let is_as_shown = |now: &Trashed| {
         let then = shown.get(now.object.name()).filter(|entry| entry.object.uid == now.object.uid);
         then.and_then(|entry| entry.object.volume())
-            .is_some_and(|then| then.claim_uid == now.volume.claim_uid)
+            .is_some_and(|then| then.claim_uid() == now.volume.claim_uid())
     };
     let found = view.get(&kinds::VOLUME, "", name, Look::Live)?;
     match found.as_deref().and_then(Trashed::of).filter(is_as_shown) {

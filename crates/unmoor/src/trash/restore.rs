@@ -6,13 +6,14 @@ use anyhow::{Result, bail};
 use futures::{StreamExt, stream};
 use unmoor_api::names::TRASH_ANNOTATION;
 use unmoor_api::readable_size;
-use unmoor_plan::trash::{Entry, Progress, Restore, State};
-use unmoor_plan::{Look, Query, Scope, View, kinds};
+use unmoor_core::{Look, Query, Scope, View, kinds};
+use unmoor_teardown::trash::{Entry, Progress, Restore, State};
 
-use super::{Sort, one_for_each_name, select, show};
+use super::entries::{Sort, one_for_each_name, select, show};
 use crate::cluster::ClusterFlags;
 use crate::session::{ObjectName, Session};
-use crate::terminal::{self, GOOD};
+use crate::terminal;
+use crate::terminal::GOOD;
 
 const PARALLEL: usize = 8;
 const POLL: Duration = Duration::from_millis(50);
@@ -174,16 +175,21 @@ fn choose(entries: &mut Vec<Entry>, chosen: &[String]) -> Result<()> {
 async fn carry_out(session: &Session, restore: &Restore) -> Result<bool> {
     let started = Instant::now();
     while started.elapsed() < PATIENCE {
-        let (progress, freshness) = session.decide(|view| restore.next(view)).await?;
+        let decide = |view: &View| {
+            let progress = restore.next(view)?;
+            let write = match &progress {
+                Progress::Write(action) | Progress::Refused(_, Some(action)) => vec![action.clone()],
+                _ => Vec::new(),
+            };
+            Ok((progress, write))
+        };
+        let (progress, decision) = session.decide(decide).await?;
+        let written = session.send(&decision).await?;
         match progress {
-            Progress::Write(action) => _ = session.write(vec![action], &freshness).await?,
             Progress::Binding => tokio::time::sleep(POLL).await,
             Progress::Bound { awaits_cover } => return Ok(awaits_cover),
-            Progress::Refused(cause, made_in_vain) => {
-                if session.write(made_in_vain.into_iter().collect(), &freshness).await?.all {
-                    bail!(cause);
-                }
-            }
+            Progress::Refused(cause, _) if written.all => bail!(cause),
+            Progress::Write(_) | Progress::Refused(..) => {}
         }
     }
     bail!(

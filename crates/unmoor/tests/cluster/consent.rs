@@ -29,7 +29,7 @@ async fn deleting_a_policy_with_its_role_releases_its_owners_and_deletes_nothing
     world.assert_gone([&db]).await;
     world.assert_untouched(&claims).await;
     let slices = object("unmoor.dev/v1alpha1", "TeardownSlice", "", "");
-    let none_left = || async { Ok(world.admin.list(&slices, "").await?.is_empty().then_some(())) };
+    let none_left = || async { Ok(world.admin.list(&slices, OF_A_RECORD).await?.is_empty().then_some(())) };
     unmoor_sandbox::eventually("the slices to go", none_left).await.unwrap();
 }
 
@@ -198,7 +198,8 @@ async fn a_receipt_goes_after_a_day_with_its_slices() {
     let (db, _) = world.database("db", 1).await;
     world.delete(&db).await;
     let record = world.admin.until_done(&db).await.unwrap();
-    let slices = world.admin.list(&object("unmoor.dev/v1alpha1", "TeardownSlice", "", ""), "").await.unwrap();
+    let slices =
+        world.admin.list(&object("unmoor.dev/v1alpha1", "TeardownSlice", "", ""), OF_A_RECORD).await.unwrap();
     assert_eq!(slices.len(), 1);
 
     world.patch(&record, json!({"spec": {"finished": {"at": "2020-01-01T00:00:00.000000Z"}}})).await;

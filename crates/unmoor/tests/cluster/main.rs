@@ -11,6 +11,8 @@ mod connecting;
 mod consent;
 #[cfg(target_os = "linux")]
 mod copy_command;
+#[cfg(target_os = "linux")]
+mod cost;
 mod delays;
 mod edits;
 #[cfg(target_os = "linux")]
@@ -27,6 +29,8 @@ mod install;
 mod manual;
 #[cfg(target_os = "linux")]
 mod monitoring;
+#[cfg(target_os = "linux")]
+mod new_kind;
 mod opting_in;
 mod order;
 mod ready_policies;
@@ -36,6 +40,7 @@ mod rook;
 mod shared;
 mod sharing;
 mod stripping;
+mod structure;
 #[cfg(target_os = "linux")]
 mod tenants;
 #[cfg(target_os = "linux")]

@@ -51,7 +51,8 @@ async fn a_delay_ends_by_itself_and_no_sooner() {
 async fn a_cluster_restored_from_a_backup_keeps_its_claims_in_any_order() {
     let mut world = World::with_zalando().await;
     let (db, claims) = world.database("db", 1).await;
-    let slices = world.admin.list(&object("unmoor.dev/v1alpha1", "TeardownSlice", "", ""), "").await.unwrap();
+    let slices =
+        world.admin.list(&object("unmoor.dev/v1alpha1", "TeardownSlice", "", ""), OF_A_RECORD).await.unwrap();
     let record = world.admin.records(&db).await.unwrap().remove(0);
     let owner = world.admin.get(&db).await.unwrap().unwrap();
     let policy = world.admin.get(&policy("zalando-postgres")).await.unwrap().unwrap();

@@ -21,6 +21,8 @@ pub const STATEFUL_SET: &str = include_str!("../../policies/statefulset-claims.y
 pub const STRIMZI: &str = include_str!("../../policies/strimzi-kafka.yaml");
 pub const KAFKA: &str = "kafka.strimzi.io/v1";
 pub const OURS: &str = "unmoor.dev/teardown";
+/// Selects every slice but the barrier.
+pub const OF_A_RECORD: &str = unmoor_api::names::TEARDOWN_LABEL;
 
 static IDLE: Mutex<Vec<(Sandbox, Installation)>> = Mutex::new(Vec::new());
 static AT_ONCE: Semaphore = Semaphore::const_new(4);

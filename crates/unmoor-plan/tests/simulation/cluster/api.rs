@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use serde_json::Value;
-use unmoor_plan::{Action, Body, Kind, KindInfo, Lookup, Method, Objects, Query, Unseen, kinds};
+use unmoor_core::{Action, Body, Kind, KindInfo, Lookup, Method, Objects, Query, Unseen, kinds};
 
 use super::{Propagation, Server, Stored, items, text};
 use crate::manifests::{DEFINITION, DEFINITION_NAME, OWNER, is_namespaced};

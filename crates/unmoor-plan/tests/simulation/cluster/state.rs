@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use unmoor_api::names::KEEP_ANNOTATION;
-use unmoor_plan::{Fields, Kind, Object};
+use unmoor_core::{Fields, Kind, Object};
 
 use crate::manifests::{CONFIG, OWNER};
+use crate::operator::REGISTRY;
 
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
@@ -48,7 +49,7 @@ impl Stored {
         let mut parsed = self.parsed.borrow_mut();
         parsed.iter().find(|object| object.fields == *fields).cloned().unwrap_or_else(|| {
             let kind = Kind::new(text(&self.json["apiVersion"]), &self.kind);
-            parsed.push(Arc::new(Object::new(&kind, self.json.clone(), fields)));
+            parsed.push(Arc::new(REGISTRY.kinds().object(&kind, self.json.clone(), fields)));
             parsed[parsed.len() - 1].clone()
         })
     }

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use unmoor_plan::{Fields, Kind, KindInfo, Lookup, Object, Objects, Query, Snapshot, Table, Unseen, Written};
+use unmoor_core::{
+    Cache, Fields, Kind, KindInfo, Lookup, Object, Objects, Query, Snapshot, Table, Unseen, Written,
+};
 
 use crate::cluster::{Server, api};
 
@@ -49,13 +51,15 @@ impl Snapshot for Index {
     }
 }
 
+impl Cache for Index {
+    fn table(&self, kind: &Kind) -> Option<&Table> {
+        self.content(kind).ok().map(|content| &content.table)
+    }
+}
+
 impl Index {
     fn content(&self, kind: &Kind) -> Lookup<&Content> {
         self.watches.get(kind.name()).ok_or(Unseen::NotLoaded)?.content.as_ref().map_err(Clone::clone)
-    }
-
-    pub fn table(&self, kind: &Kind) -> Option<&Table> {
-        self.content(kind).ok().map(|content| &content.table)
     }
 
     pub fn want(&mut self, kind: &Kind, fields: &Fields) {

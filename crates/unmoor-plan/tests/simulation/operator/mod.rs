@@ -3,13 +3,21 @@
 mod index;
 mod task;
 
+use std::sync::LazyLock;
+
 use fastrand::Rng;
 use jiff::Timestamp;
-use unmoor_plan::{Action, Duty, Features, Fields, Key, Kind, Subject, kinds};
+use unmoor_core::{Action, Fields, Key, Kind, Registry, Triggers, kinds};
+use unmoor_plan::Features;
+use unmoor_plan::registry;
+use unmoor_teardown::{POLICY, SLICE, TEARDOWN};
 
 use crate::cluster::Server;
 use index::{Changes, Index};
 use task::Task;
+
+pub static REGISTRY: LazyLock<Registry> = LazyLock::new(|| registry(Features::ALL));
+static TRIGGERS: LazyLock<Triggers> = LazyLock::new(|| REGISTRY.triggers());
 
 /// How often things go wrong, in percent.
 #[derive(Clone, Copy, Default)]
@@ -113,7 +121,7 @@ impl Operator {
         let mut keys = Vec::from_iter(whole_kind.then_some(kind));
         for object in versions.iter().chain(&departed) {
             keys.extend(object.keys());
-            for subject in Duty::Operator(Features::ALL).arising_from(object, |kind| self.index.table(kind)) {
+            for subject in TRIGGERS.affected(object, &self.index) {
                 match self.tasks.iter_mut().find(|task| task.subject == subject) {
                     Some(task) => task.woken = true,
                     None => self.tasks.push(Task::new(subject)),
@@ -122,7 +130,9 @@ impl Operator {
         }
         for task in &mut self.tasks {
             task.woken |= keys.iter().any(|key| task.listens_to(*key));
-            if let Some(object) = departed.as_ref().filter(|object| Subject::owner(object) == task.subject) {
+            if let Some(object) =
+                departed.as_ref().filter(|object| TRIGGERS.owned_by(object).any(|it| it == task.subject))
+            {
                 task.last_seen = Some(object.clone());
             }
         }
@@ -137,5 +147,5 @@ impl Operator {
 
 /// The model has policies, and neither volumes nor workflows.
 fn roots() -> [&'static Kind; 5] {
-    [&kinds::POLICY, &kinds::TEARDOWN, &kinds::SLICE, &kinds::DEFINITION, &kinds::ROLE]
+    [&POLICY, &TEARDOWN, &SLICE, &kinds::DEFINITION, &kinds::ROLE]
 }

@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use jiff::{SignedDuration, Timestamp};
-use unmoor_plan::{
-    Action, Approved, Confirmation, Draft, Failure, Inputs, Key, Object, Query, Step, Subject, Target,
-    Unseen, Written,
+use unmoor_core::{
+    Action, Approved, Confirmation, Confirming, Draft, Failure, Inputs, Key, Object, Query, Question,
+    Subject, SubjectId, Target, Unseen, Written,
 };
 
-use super::Faults;
 use super::index::Index;
+use super::{Faults, REGISTRY};
 use crate::cluster::{Actor, Server, api};
-use crate::oracle::{self, Round};
+use crate::oracle;
+use crate::oracle::Round;
 
 const BACKOFF: SignedDuration = SignedDuration::from_secs(1);
 
@@ -127,14 +128,14 @@ impl Task {
             }
             self.replaced.extend(self.unseen.pop().map(|(written, _)| written.target));
         }
+        let planner = REGISTRY.planner(self.subject.planner).unwrap();
         let inputs = Inputs {
             now: server.now,
             failures: self.failures.clone(),
             last_seen: self.last_seen.clone(),
-            local: None,
-            home: Default::default(),
+            ..Inputs::default()
         };
-        let draft = Draft::new(&self.subject, index, inputs);
+        let draft = Draft::new(Question { planner, id: self.subject.id.clone(), inputs, state: () }, index);
         let missing = draft.missing();
         missing.iter().for_each(|query| index.want(&query.kind, &query.fields));
         if missing.is_empty() {
@@ -160,15 +161,15 @@ impl Task {
         }
         server.trace(format_args!("     {} drafts {}", self.subject, describe(&draft, server.tracing)));
         let owner_uid =
-            if let Subject::Owner(owner) = &self.subject { owner.uid.clone() } else { String::new() };
+            if let SubjectId::Owner(owner) = &self.subject.id { owner.uid.clone() } else { String::new() };
         self.round = Round { owner_uid, since: server.revision(), saw_owner_go: self.last_seen.is_some() };
         draft.confirm(|_| true).map(Box::new)
     }
 
     fn confirm(&mut self, mut confirmation: Box<Confirmation>, server: &mut Server, rng: &mut Rng) -> Phase {
         let approved = match confirmation.step() {
-            Step::Ready(approved) => approved,
-            Step::Fetch(mut queries) => {
+            Confirming::Ready(approved, _) => approved,
+            Confirming::Fetch(mut queries) => {
                 // They come in a hash map's order, which differs from run to run.
                 queries
                     .sort_by_cached_key(|query| BuildHasherDefault::<DefaultHasher>::new().hash_one(query));

@@ -11,7 +11,7 @@ mod writes;
 
 use std::rc::Rc;
 
-use unmoor_plan::Action;
+use unmoor_core::Action;
 
 use crate::cluster::{Server, State, Stored, api};
 use crate::manifests::*;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 use unmoor_api::names::{POLICY_FINALIZER, TEARDOWN_FINALIZER};
-use unmoor_plan::Action;
+use unmoor_core::Action;
 
 use super::Window;
 use super::history::Life;

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use unmoor_api::{self as api, names};
-use unmoor_plan::Program;
-use unmoor_plan::agent::Record;
+use unmoor_api as api;
+use unmoor_api::names;
 use unmoor_sandbox::{Options, Sandbox};
+use unmoor_teardown::Program;
+use unmoor_volume::agent::DiskRecord;
 
 use super::{files, read, released_definitions, releases};
 use crate::world::*;
@@ -89,8 +90,8 @@ fn every_object_is_read_and_written_back_without_loss() {
 fn every_record_of_the_agent_is_read_and_written_back_without_loss() {
     for file in releases().iter().flat_map(|release| files(&release.join("records"))) {
         let stored = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
-        let record: Record = round_trip(&file.display().to_string(), &stored);
-        assert!(Record::is_uuid(&record.uuid) && file.file_stem().unwrap() == &*record.uuid, "{file:?}");
+        let record: DiskRecord = round_trip(&file.display().to_string(), &stored);
+        assert!(DiskRecord::is_uuid(&record.uuid) && file.file_stem().unwrap() == &*record.uuid, "{file:?}");
     }
 }
 

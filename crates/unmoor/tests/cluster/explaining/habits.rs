@@ -197,8 +197,8 @@ async fn nothing_is_written_and_secrets_are_asked_for_as_metadata() {
     stage.create(postgres(stage.ns, "db")).await;
     let answer = stage.json(&format!("plan postgresql/db -f {}", file.display())).await;
     assert_says(&answer["gaps"], "only the metadata of Secrets");
-    let secret = unmoor_plan::kinds::SECRET.clone();
-    assert!(!unmoor_plan::Object::needs_body(&secret, &unmoor_explain::details(&secret)));
+    let secret = unmoor_core::kinds::SECRET.clone();
+    assert!(!unmoor_core::Object::needs_body(&secret, &unmoor_explain::details(&secret)));
     assert!(
         stage.sandbox.audit().await.unwrap().iter().all(|event| !event.user_agent.starts_with("unmoor/"))
     );

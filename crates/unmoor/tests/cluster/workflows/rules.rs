@@ -1,6 +1,6 @@
 //! What the API server and Proposal refuse.
 
-use unmoor_plan::{Directive, Rejection};
+use unmoor_jobs::{Directive, Rejection};
 
 use super::*;
 

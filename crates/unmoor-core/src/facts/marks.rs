@@ -1,0 +1,58 @@
+//! The marks that admission policies act on, read as they read them.
+
+use serde_json::Value;
+use unmoor_api::marks::{is_on, switched_on, values};
+use unmoor_api::names::{
+    BLOCKED_ANNOTATION, DELETE_PENDING_ANNOTATION, ORDERED_ANNOTATION, PROTECT_ANNOTATION,
+    RESTORED_ANNOTATION, UNINSTALLING_ANNOTATION,
+};
+
+use super::Facts;
+use crate::json::annotation;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Marks {
+    /// The reason. A temporary claim has none, whatever it says.
+    pub protect: Option<String>,
+    pub blocked: Option<String>,
+    pub ordered: Option<String>,
+    pub delete_pending: Option<String>,
+    pub uninstalling: bool,
+    /// It has `protect`, be it `false`.
+    pub(crate) says_protect: bool,
+    pub(crate) protect_annotated: bool,
+    /// A claim that a restore has yet to bind, and may have to take back.
+    pub(crate) restoring: bool,
+}
+
+pub(crate) static NO_MARKS: Marks = Marks {
+    protect: None,
+    blocked: None,
+    ordered: None,
+    delete_pending: None,
+    uninstalling: false,
+    says_protect: false,
+    protect_annotated: false,
+    restoring: false,
+};
+
+impl Marks {
+    pub(crate) fn read(json: &Value, facts: &Facts) -> Option<Box<Marks>> {
+        let claim = if let Facts::Claim(claim) = facts { Some(claim) } else { None };
+        let restoring = claim.is_some()
+            && json["status"]["phase"] == "Pending"
+            && annotation(json, RESTORED_ANNOTATION).is_some();
+        let is_exempt = restoring || claim.is_some_and(|claim| claim.is_temporary);
+        let marks = Marks {
+            protect: switched_on(json, PROTECT_ANNOTATION).filter(|_| !is_exempt).map(String::from),
+            blocked: annotation(json, BLOCKED_ANNOTATION),
+            ordered: annotation(json, ORDERED_ANNOTATION),
+            delete_pending: annotation(json, DELETE_PENDING_ANNOTATION),
+            uninstalling: annotation(json, UNINSTALLING_ANNOTATION).is_some(),
+            says_protect: values(json, PROTECT_ANNOTATION).next().is_some(),
+            protect_annotated: annotation(json, PROTECT_ANNOTATION).is_some_and(|value| is_on(&value)),
+            restoring,
+        };
+        (marks != NO_MARKS).then(|| Box::new(marks))
+    }
+}

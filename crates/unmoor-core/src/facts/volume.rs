@@ -1,0 +1,103 @@
+//! What planners read of a PersistentVolume.
+
+use serde_json::Value;
+use unmoor_api::names::{KEEP_ANNOTATION, PURGED_ANNOTATION, TRASH_ANNOTATION, WAITING_ANNOTATION};
+use unmoor_api::{ClaimRef, TrashMark};
+
+use super::cover::KEPT_FOR_CLAIM;
+use super::place::Place;
+use super::source;
+use crate::json::{annotation, bytes, class_name, items, text};
+use crate::key::Key;
+
+/// As an `fsType`. The kubelet runs `mkfs.<fsType>` on a device that looks blank, and there is no `mkfs.auto`.
+pub const ANY_FILE_SYSTEM: &str = "auto";
+
+#[derive(Debug)]
+pub struct VolumeFacts {
+    pub class: String,
+    pub provisioners: Vec<String>,
+    pub retained: bool,
+    /// Neither this nor `retained` means `Recycle`.
+    pub deletes: bool,
+    pub bytes: u64,
+    /// The same for volumes that lead to the same storage.
+    pub handle: Key,
+    pub place: Place,
+    pub local: Option<Box<Published>>,
+    pub mount_options: Box<[String]>,
+    /// Its `unmoor.dev/keep` is the one that the trash copied from its claim.
+    pub is_kept_for_claim: bool,
+    pub trash: Option<Box<TrashMark>>,
+    pub purged: bool,
+    pub phase: String,
+    pub message: String,
+    /// Without a UID, the volume is only reserved for that name.
+    pub claim: Option<ClaimRef>,
+    pub waiting_for: Option<String>,
+}
+
+impl VolumeFacts {
+    /// The namespace and name of its claim, both empty for none.
+    pub fn claim_name(&self) -> (&str, &str) {
+        self.claim.as_ref().map_or(("", ""), |claim| (&claim.namespace, &claim.name))
+    }
+
+    /// Its claim as people write it: `namespace/name`.
+    pub fn claim_id(&self) -> String {
+        let (namespace, name) = self.claim_name();
+        format!("{namespace}/{name}")
+    }
+
+    /// Empty if no claim has had it.
+    pub fn claim_uid(&self) -> &str {
+        self.claim.as_ref().and_then(|claim| claim.uid.as_deref()).unwrap_or_default()
+    }
+}
+
+/// What a PersistentVolume says in its source, which cannot be changed, if its path is like an agent's link.
+#[derive(Debug)]
+pub struct Published {
+    pub uuid: String,
+    /// The kubelet would make a file system on the device, if it saw none.
+    pub may_be_formatted: bool,
+}
+
+pub fn read(json: &Value) -> VolumeFacts {
+    let (spec, annotations) = (&json["spec"], &json["metadata"]["annotations"]);
+    let provisioners = [
+        &spec["csi"]["driver"],
+        &annotations["pv.kubernetes.io/provisioned-by"],
+        &annotations["pv.kubernetes.io/migrated-to"],
+    ];
+    let part = |field: &str| text(&spec["claimRef"][field]).to_owned();
+    VolumeFacts {
+        class: class_name(json).into(),
+        provisioners: provisioners.into_iter().filter_map(Value::as_str).map(String::from).collect(),
+        retained: spec["persistentVolumeReclaimPolicy"] == "Retain",
+        deletes: spec["persistentVolumeReclaimPolicy"] == "Delete",
+        bytes: bytes(&spec["capacity"]["storage"]).unwrap_or(0),
+        handle: source::handle(spec),
+        place: Place::of(spec),
+        local: published(spec),
+        mount_options: items(&spec["mountOptions"]).map(|option| text(option).to_owned()).collect(),
+        is_kept_for_claim: annotations[KEEP_ANNOTATION] == KEPT_FOR_CLAIM,
+        trash: serde_json::from_str(text(&annotations[TRASH_ANNOTATION])).ok(),
+        purged: annotations[PURGED_ANNOTATION].is_string(),
+        phase: text(&json["status"]["phase"]).into(),
+        message: text(&json["status"]["message"]).into(),
+        claim: Some(ClaimRef {
+            namespace: part("namespace"),
+            name: part("name"),
+            uid: Some(part("uid")).filter(|uid| !uid.is_empty()),
+        })
+        .filter(|claim| !(claim.namespace.is_empty() && claim.name.is_empty() && claim.uid.is_none())),
+        waiting_for: annotation(json, WAITING_ANNOTATION),
+    }
+}
+
+fn published(spec: &Value) -> Option<Box<Published>> {
+    let (_, uuid) = text(&spec["local"]["path"]).rsplit_once("/volumes/")?;
+    let may_be_formatted = spec["volumeMode"] != "Block" && spec["local"]["fsType"] != ANY_FILE_SYSTEM;
+    (!uuid.contains('/')).then(|| Box::new(Published { uuid: uuid.to_owned(), may_be_formatted }))
+}

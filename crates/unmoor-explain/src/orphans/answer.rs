@@ -1,0 +1,73 @@
+//! The answer of `unmoor orphans`, as its JSON has it.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use unmoor_core::Object;
+
+use crate::cluster::Cluster;
+use crate::reference::{Reference, mention};
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Orphans {
+    pub orphans: Vec<Orphan>,
+    /// A claim and its volume count once.
+    pub total_bytes: u64,
+    /// The part of the total that only uncertain orphans have.
+    pub uncertain_bytes: u64,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Orphan {
+    /// For data that no object holds: its StorageNode.
+    pub object: Reference,
+    pub reason: Reason,
+    pub bytes: u64,
+    /// Unknown for data that no object holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub created_at: Option<Timestamp>,
+    pub uncertain: bool,
+    pub evidence: Vec<String>,
+    /// The name of the PersistentVolume that has the bytes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub volume: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Reason {
+    Unused,
+    ScaledDown,
+    StatefulSetGone,
+    Released,
+    Failed,
+    NodeGone,
+    InTrash,
+    Kept,
+    Abandoned,
+}
+
+impl Orphan {
+    pub(super) fn new(object: &Object, reason: Reason, bytes: u64, evidence: String) -> Orphan {
+        Orphan {
+            object: Reference::of(object),
+            reason,
+            bytes,
+            created_at: object.created,
+            uncertain: false,
+            evidence: vec![evidence],
+            volume: object.bound_volume().or(object.volume().map(|_| object.name())).map(String::from),
+        }
+    }
+
+    pub(super) fn doubt_if_shared(&mut self, volume: &Object, cluster: &Cluster) {
+        if let Some(other) = cluster.sharers_of(volume).first() {
+            self.doubt(format!("{} {}, so its storage may be in use", mention(&other.object), other.overlap));
+        }
+    }
+
+    pub(super) fn doubt(&mut self, evidence: String) {
+        self.uncertain = true;
+        self.evidence.push(evidence);
+    }
+}

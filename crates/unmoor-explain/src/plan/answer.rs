@@ -1,0 +1,71 @@
+//! The answer of `unmoor plan`, as its JSON has it.
+
+use serde::Serialize;
+
+use crate::reference::Reference;
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Plan {
+    pub object: Reference,
+    /// Admission would refuse the delete itself. The rest holds once that is lifted.
+    pub refused: bool,
+    /// All that is gone once every wait has cleared, the object first.
+    pub removes: Vec<Removal>,
+    pub keeps: Vec<Kept>,
+    pub waits: Vec<Wait>,
+    pub warnings: Vec<String>,
+    pub destroyed_bytes: u64,
+    pub kept_bytes: u64,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Removal {
+    pub object: Reference,
+    pub uid: String,
+    #[serde(flatten)]
+    pub route: Route,
+    /// The object that takes this one along.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub with: Option<Reference>,
+    /// It is being deleted already.
+    pub terminating: bool,
+    /// The storage that is erased with it.
+    pub bytes: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "by")]
+pub enum Route {
+    Request,
+    OwnerReference,
+    Namespace,
+    Definition,
+    Policy {
+        policy: String,
+        stage: String,
+    },
+    ReclaimPolicy,
+    /// One of unmoor's own kinds removes what was made for it.
+    Unmoor,
+    /// A claim whose delete was asked for earlier, and which a pod that goes was holding.
+    Pending,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Kept {
+    pub object: Reference,
+    pub message: String,
+    pub bytes: u64,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Wait {
+    /// What is in the way.
+    pub object: Reference,
+    /// Whose deletion it holds up.
+    pub holds: Reference,
+    pub message: String,
+    pub guess: bool,
+}

@@ -1,0 +1,91 @@
+//! Reads and writes the mark on a volume.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+use unmoor_api::TrashMark;
+use unmoor_api::names::{
+    BOOKKEEPING, KEEP_ANNOTATION, PROTECT_ANNOTATION, PURGED_ANNOTATION, TRASH_ANNOTATION, WAITING_ANNOTATION,
+};
+use unmoor_core::{Action, Object, Unused, is_ours};
+
+/// external-provisioner adds it only to a Bound volume. Without it, a volume that is deleted leaks its disk.
+pub const PROVISIONER_FINALIZER: &str = "external-provisioner.volume.kubernetes.io/finalizer";
+/// What a restored claim keeps under any name.
+pub const SAFEGUARDS: [&str; 2] = [KEEP_ANNOTATION, PROTECT_ANNOTATION];
+
+/// An object's annotations may have 256 KiB in all, and no claim may be too large for the trash.
+const MARK_BYTES: usize = 64 << 10;
+/// Kubernetes' record of one binding, which would mislead the next.
+const BINDING_DOMAINS: [&str; 3] =
+    ["pv.kubernetes.io/", "volume.kubernetes.io/", "volume.beta.kubernetes.io/"];
+
+/// Sets the mark and `Retain` in one write.
+pub fn set(object: &Object, mark: &TrashMark) -> Action {
+    set_policy(object, "Retain").and_annotate(TRASH_ANNOTATION, json!(mark).to_string().as_str())
+}
+
+/// Leaves the reclaim policy as it is.
+pub fn remove(object: &Object) -> Action {
+    unmarked(Action::patch(object, json!({})))
+}
+
+/// Undoes [`set`] for a volume that is bound again.
+pub fn undo(object: &Object, mark: &TrashMark) -> Action {
+    as_before(set_policy(object, "Delete"), object, mark)
+}
+
+/// Undoes [`set`] for a volume that has no claim, which is its end.
+pub fn purge(unused: Unused, mark: &TrashMark) -> Action {
+    let object = unused.object();
+    as_before(Action::purge(unused), object, mark)
+}
+
+/// Also undoes what the provisioner did on seeing `Retain`.
+fn as_before(patch: Action, object: &Object, mark: &TrashMark) -> Action {
+    let wanted = mark.provisioner_finalizer || object.has_finalizer(PROVISIONER_FINALIZER);
+    unmarked(patch).and_finalizer(object, PROVISIONER_FINALIZER, wanted)
+}
+
+fn unmarked(patch: Action) -> Action {
+    let ours = [TRASH_ANNOTATION, WAITING_ANNOTATION, PURGED_ANNOTATION];
+    ours.into_iter().fold(patch, |patch, key| patch.and_annotate(key, None))
+}
+
+pub fn set_retain(volume: &Object) -> Action {
+    set_policy(volume, "Retain")
+}
+
+fn set_policy(volume: &Object, reclaim_policy: &str) -> Action {
+    Action::patch(volume, json!({"spec": {"persistentVolumeReclaimPolicy": reclaim_policy}}))
+}
+
+/// Leaves out what a restored claim must not get, and then the longest entries until the mark is small enough.
+pub fn trimmed(mut mark: TrashMark) -> TrashMark {
+    mark.claim.annotations.retain(|key, _| {
+        !BOOKKEEPING.contains(&key.as_str()) && !BINDING_DOMAINS.iter().any(|domain| key.starts_with(domain))
+    });
+    for (_, reason) in mark.claim.annotations.iter_mut().filter(|(key, _)| SAFEGUARDS.contains(&key.as_str()))
+    {
+        reason.truncate(reason.floor_char_boundary(MARK_BYTES / 32));
+    }
+    let mut excess = json!(mark).to_string().len().saturating_sub(MARK_BYTES);
+    for entries in [&mut mark.claim.annotations, &mut mark.namespace_labels, &mut mark.claim.labels] {
+        shed(entries, &mut excess);
+    }
+    mark
+}
+
+fn shed(entries: &mut BTreeMap<String, String>, excess: &mut usize) {
+    let mut by_size: Vec<(bool, usize, String)> = (entries.iter())
+        .filter(|(key, _)| !SAFEGUARDS.contains(&key.as_str()))
+        .map(|(key, value)| (!is_ours(key), key.len() + json!(value).to_string().len(), key.clone()))
+        .collect();
+    by_size.sort();
+    while *excess > 0
+        && let Some((_, bytes, key)) = by_size.pop()
+    {
+        entries.remove(&key);
+        *excess = excess.saturating_sub(bytes);
+    }
+}

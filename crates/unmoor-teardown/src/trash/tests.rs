@@ -1,0 +1,154 @@
+use serde_json::{Value, json};
+use unmoor_api::names::{POLICY_DEFINITION, TRASH_ANNOTATION, TRASH_FINALIZER};
+use unmoor_core::testing::TestCluster;
+use unmoor_core::{Body, Inputs, Kind, Kinds, Object, SubjectId, View, kinds};
+
+use super::*;
+
+const NOON: &str = "2027-01-05T12:00:00Z";
+
+fn claim(is_deleted: bool, others: &[&str], held_since: Option<&str>) -> Value {
+    let metadata = json!({
+        "namespace": "shop",
+        "name": "data",
+        "uid": "claim",
+        "deletionTimestamp": is_deleted.then_some("2027-01-05T09:00:00Z"),
+        "finalizers": ([others, &[TRASH_FINALIZER]].concat()),
+        "annotations": {"unmoor.dev/delete-after": "1h", "unmoor.dev/held-since": held_since},
+    });
+    json!({"metadata": metadata, "spec": {"volumeName": "disk"}, "status": {"phase": "Bound"}})
+}
+
+fn volume(policy: &str, claim_uid: &str, phase: &str, mark: Option<&Value>) -> Value {
+    let metadata =
+        json!({"name": "disk", "uid": "disk", "annotations": {TRASH_ANNOTATION: mark.map(Value::to_string)}});
+    let claim = json!({"namespace": "shop", "name": "data", "uid": claim_uid});
+    let spec =
+        json!({"persistentVolumeReclaimPolicy": policy, "claimRef": claim, "csi": {"volumeHandle": "a"}});
+    json!({"metadata": metadata, "spec": spec, "status": {"phase": phase}})
+}
+
+/// What both planners write at noon, each as the object's name and the patch.
+fn writes(claim: &Value, volume: &Value, forbidden: Option<&'static Kind>) -> Vec<(String, Value)> {
+    let definition = json!({"metadata": {"name": POLICY_DEFINITION}});
+    let objects: Vec<(&Kind, Value)> = vec![
+        (&kinds::CLAIM, claim.clone()),
+        (&kinds::VOLUME, volume.clone()),
+        (&kinds::DEFINITION, definition),
+    ];
+    let (cluster, inputs) = (
+        TestCluster::of(&Kinds::default(), objects, forbidden),
+        Inputs { now: NOON.parse().unwrap(), ..Inputs::default() },
+    );
+    let view = View::new(&cluster, &inputs);
+    let subjects = [(&COVER_PLANNER, "shop/data"), (&TRASH_PLANNER, "/disk")];
+    let actions = subjects
+        .into_iter()
+        .flat_map(|(planner, id)| (planner.plan)(&SubjectId::Named(id.into()), &view, &()).actions);
+    let patch = |body: Body| if let Body::MergePatch(patch) = body { patch } else { panic!("not a patch") };
+    actions.map(|action| (action.target().name.clone(), patch(action.request().body))).collect()
+}
+
+fn targets(claim: &Value, volume: &Value) -> Vec<String> {
+    writes(claim, volume, None).into_iter().map(|(name, _)| name).collect()
+}
+
+fn mark_in(patch: &Value) -> Value {
+    serde_json::from_str(patch["metadata"]["annotations"][TRASH_ANNOTATION].as_str().unwrap()).unwrap()
+}
+
+#[test]
+fn only_a_delete_volume_that_is_still_the_claims_is_written_before_the_claim_goes() {
+    for (policy, claim_uid, written) in
+        [("Delete", "claim", "disk"), ("Retain", "claim", "data"), ("Delete", "other", "data")]
+    {
+        assert_eq!(targets(&claim(true, &[], None), &volume(policy, claim_uid, "Bound", None)), [written]);
+    }
+}
+
+#[test]
+fn a_claim_is_not_let_go_while_its_volume_cannot_be_read() {
+    assert_eq!(
+        writes(&claim(true, &[], None), &volume("Retain", "claim", "Bound", None), Some(&kinds::VOLUME)),
+        []
+    );
+}
+
+#[test]
+fn the_ten_minutes_do_not_run_while_a_pod_holds_the_claim() {
+    let disk = volume("Delete", "claim", "Bound", None);
+    let (other, in_use) = ("example.com/cleanup", "kubernetes.io/pvc-protection");
+    assert_eq!(targets(&claim(true, &[other, in_use], None), &disk), [""; 0]);
+    assert_eq!(targets(&claim(true, &[other], None), &disk), ["data"]);
+    assert_eq!(targets(&claim(true, &[other], Some("2027-01-05T11:50:01Z")), &disk), [""; 0]);
+    let overdue = writes(&claim(true, &[other], Some("2027-01-05T11:50:00Z")), &disk, None);
+    assert_eq!(mark_in(&overdue[0].1)["noExpiry"], "example.com/cleanup held its claim for over 10m");
+}
+
+#[test]
+fn a_restored_volume_gets_delete_only_when_bound_and_is_written_again_if_its_claim_goes_first() {
+    let mark = json!({
+        "volumeUID": "disk",
+        "reclaimPolicy": "Delete",
+        "claim": {"uid": "earlier"},
+        "deletedAt": "2027-01-01T00:00:00Z",
+        "claimDeleted": true,
+        "restoredTo": "claim",
+    });
+    let restored = |phase: &str| volume("Retain", "claim", phase, Some(&mark));
+    assert_eq!(targets(&claim(false, &[], None), &restored("Released")), [""; 0]);
+    let given_back = writes(&claim(false, &[], None), &restored("Bound"), None);
+    assert_eq!(given_back[0].1["spec"]["persistentVolumeReclaimPolicy"], "Delete");
+
+    let deleted = claim(true, &[], None);
+    let [(_, patch)] = &writes(&deleted, &restored("Bound"), None)[..] else { panic!("not one write") };
+    let anew = mark_in(patch);
+    assert_eq!((&anew["claim"]["uid"], &anew["deletedAt"]), (&json!("claim"), &Value::Null));
+    assert_eq!(targets(&deleted, &volume("Retain", "claim", "Bound", Some(&anew))), ["data"]);
+}
+
+#[test]
+fn a_released_volume_that_an_early_mark_may_have_adopted_is_not_in_the_trash() {
+    let is_trashed = |name: &str, claim_deleted: bool| {
+        let mark = json!({"volumeUID": "disk", "reclaimPolicy": "Delete", "claim": {"uid": "ours"}, "claimDeleted": claim_deleted});
+        let mut volume = volume("Retain", "ours", "Released", Some(&mark));
+        volume["metadata"]["name"] = name.into();
+        Trashed::of(&Object::new(&kinds::VOLUME, volume, &Default::default(), None)).is_some()
+    };
+    assert!(is_trashed("pvc-ours", false) && is_trashed("by-hand", false) && is_trashed("pvc-else", true));
+    assert!(!is_trashed("pvc-else", false));
+}
+
+/// The volume `disk` is in the trash, and its hour is over.
+fn expired() -> TestCluster {
+    let mut cluster = TestCluster::installed(&Kinds::default());
+    cluster.inputs.now = NOON.parse().unwrap();
+    let mark = json!({
+        "volumeUID": "disk", "reclaimPolicy": "Delete", "deleteAfter": "1h", "claimDeleted": true,
+        "deletedAt": "2020-01-01T00:00:00Z", "claim": {"uid": "data"},
+    });
+    cluster.put(&kinds::VOLUME, json!({
+        "metadata": {"name": "disk", "annotations": {"unmoor.dev/trash": mark.to_string()}},
+        "spec": {"persistentVolumeReclaimPolicy": "Retain", "claimRef": {"namespace": "shop", "name": "data", "uid": "data"}},
+        "status": {"phase": "Released"},
+    }));
+    cluster
+}
+
+fn policy_after_planning(mut cluster: TestCluster) -> Value {
+    cluster.settle(&TRASH_PLANNER, "/disk");
+    cluster.json(&kinds::VOLUME, "/disk")["spec"]["persistentVolumeReclaimPolicy"].clone()
+}
+
+#[test]
+fn an_expired_volume_is_purged_only_if_it_is_seen_to_be_unused() {
+    assert_eq!(policy_after_planning(expired()), "Delete");
+    let attachment = json!({"metadata": {"name": "a"}, "spec": {"source": {"persistentVolumeName": "disk"}}});
+    let naming = json!({"metadata": {"namespace": "shop", "name": "data", "uid": "new"}, "spec": {"volumeName": "disk"}});
+    for (kind, user) in [(&kinds::ATTACHMENT, attachment), (&kinds::CLAIM, naming)] {
+        let (mut used, mut blind) = (expired(), expired());
+        used.put(kind, user);
+        blind.forbidden = Some((*kind).clone());
+        assert_eq!([used, blind].map(policy_after_planning), ["Retain", "Retain"], "{}", kind.name());
+    }
+}

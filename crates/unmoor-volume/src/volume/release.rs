@@ -1,0 +1,194 @@
+//! The deletion of a LocalVolume.
+
+use std::sync::Arc;
+
+use serde_json::json;
+use unmoor_api::names::{DEVICE_FINALIZER, GROUP, VOLUME_FINALIZER};
+use unmoor_api::{Finding, MountRequest, Reason, ReclaimPolicy, StorageNodeSpec};
+use unmoor_core::sequence::{self, Position, Step, Work};
+use unmoor_core::{
+    Action, Exception, Look, Object, Seen, Unused, Users, Uses, View, claim_holding, finding, in_use, kinds,
+    trash_mark,
+};
+
+use super::facts::{STORAGE_NODE, StorageNode};
+use super::local::order_reclaim;
+use super::{Volume, node};
+
+enum ReleaseStep {
+    Unpublish,
+    ReleaseDevice,
+}
+
+struct Release<'a> {
+    step: ReleaseStep,
+    volume: &'a Volume<'a>,
+    view: &'a View<'a>,
+}
+
+pub fn work(volume: &Volume, view: &View) -> Work {
+    let steps =
+        [ReleaseStep::Unpublish, ReleaseStep::ReleaseDevice].map(|step| Release { step, volume, view });
+    match sequence::advance(&steps) {
+        Some(Position { work, .. }) => Work { waiting_for: finding::distinct(work.waiting_for), ..work },
+        None => Work::doing(Action::set_finalizer(volume.object, VOLUME_FINALIZER, false)),
+    }
+}
+
+/// The PersistentVolume that goes with it.
+pub fn published(volume: &Volume, view: &View) -> Seen<Option<Arc<Object>>> {
+    Ok(view
+        .get(&kinds::VOLUME, "", volume.object.name(), Look::Live)?
+        .filter(|found| volume.is_behind(found)))
+}
+
+/// What would hold it if it were deleted now. A job's mounts are left out, since they go with its holder.
+pub fn waits(volume: &Volume, view: &View) -> Seen<Vec<Finding>> {
+    let Some(published) = published(volume, view)? else { return Ok(Vec::new()) };
+
+    Ok(claim_holding(&published, view)?
+        .map(|claim| bound(&claim))
+        .into_iter()
+        .chain(in_the_trash(&published))
+        .collect())
+}
+
+fn bound(claim: &Object) -> Finding {
+    let way_out = if claim.terminating { "it has finished terminating" } else { "it is deleted" };
+    finding::about(Reason::InUse, claim, format!("is bound to this volume, until {way_out}"))
+}
+
+fn in_the_trash(published: &Object) -> Option<Finding> {
+    let message = format!(
+        "is in the trash, until it expires or is purged with: unmoor trash purge pv/{}",
+        published.name()
+    );
+    (trash_mark::covers(published) && !published.terminating)
+        .then(|| finding::about(Reason::InTrash, published, message))
+}
+
+impl Step for Release<'_> {
+    fn gate(&self) -> Vec<Finding> {
+        match self.step {
+            ReleaseStep::ReleaseDevice
+                if !self.volume.spec.mounts.is_empty() && !self.volume.is_abandoned() =>
+            {
+                self.mounts()
+            }
+            ReleaseStep::Unpublish if !self.volume.is_abandoned() => {
+                self.users().unwrap_or_else(|unknown| vec![*unknown])
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn work(&self, _: Look) -> Work {
+        let work = match self.step {
+            ReleaseStep::Unpublish => self.unpublish(),
+            ReleaseStep::ReleaseDevice if !self.volume.object.has_finalizer(DEVICE_FINALIZER) => {
+                Ok(Work::default())
+            }
+            ReleaseStep::ReleaseDevice if self.volume.is_abandoned() => self.leave_device(),
+            ReleaseStep::ReleaseDevice => self.release_device(),
+        };
+        work.unwrap_or_else(Work::waiting)
+    }
+}
+
+impl Release<'_> {
+    /// The claim is the gate. Its users are looked up only to be named.
+    fn users(&self) -> Seen<Vec<Finding>> {
+        let Some(published) = published(self.volume, self.view)? else { return Ok(Vec::new()) };
+        let Some(claim) = claim_holding(&published, self.view)? else { return Ok(Vec::new()) };
+
+        let users = Uses::find([&claim], self.view, Look::Cached);
+        let using = users.of(&claim).iter().map(|user| in_use(user, &claim));
+        // Pods on a node that is gone never finish terminating.
+        Ok([bound(&claim)]
+            .into_iter()
+            .chain(using)
+            .chain(node::unreachable(self.volume, self.view))
+            .collect())
+    }
+
+    fn mounts(&self) -> Vec<Finding> {
+        let in_use = |mount: &MountRequest| {
+            let message = format!(
+                "has the mount {} for user {}, until it leaves spec.mounts at PostRun or Teardown",
+                mount.id, mount.user_id
+            );
+            finding::about(Reason::InUse, self.volume.object, message)
+        };
+        self.volume.spec.mounts.iter().map(in_use).chain(node::unreachable(self.volume, self.view)).collect()
+    }
+
+    fn unpublish(&self) -> Seen<Work> {
+        let Some(published) = published(self.volume, self.view)? else { return Ok(Work::default()) };
+        if let Some(wait) = in_the_trash(&published) {
+            // Nothing of an abandoned volume is erased, and its PersistentVolume goes when it expires.
+            return Ok(if self.volume.is_abandoned() { Work::default() } else { Work::waiting(wait) });
+        }
+        let next = match published.terminating {
+            true => Action::set_finalizer(&published, VOLUME_FINALIZER, false),
+            false if self.volume.is_abandoned() => {
+                Action::delete(Unused::excepted(&published, Exception::AbandonedVolume))
+            }
+
+            false if let Some(claim) = claim_holding(&published, self.view)? => {
+                return Ok(Work::waiting(bound(&claim)));
+            }
+            false => Action::delete(Users::check_one(&published, self.view)?),
+        };
+        Ok(match next {
+            Some(action) => Work::doing([action]),
+            // Kubernetes holds it for as long as it is bound, and nothing will be erased.
+            None if self.volume.is_abandoned() => Work::default(),
+            None => Work::waiting(finding::terminating(&published)),
+        })
+    }
+
+    fn release_device(&self) -> Seen<Work> {
+        if self.volume.order().is_some() {
+            return Ok(Work {
+                actions: Vec::new(),
+                waiting_for: node::wait_for_agent(self.volume, self.view),
+            });
+        }
+        let keep = || Ok(Work::doing([self.volume.order_keep()]));
+        if !self.view.definition_stands(self.volume.object)? {
+            return keep();
+        }
+        // The agent goes by the reclaim policy as it stands later, so even Retain is no reason not to look.
+        match Users::check_data(self.volume.object, self.volume.uuids(), self.view)? {
+            Ok(unused) => Ok(Work::doing([order_reclaim(unused)])),
+            _ if self.volume.reclaim_policy() == ReclaimPolicy::Retain => keep(),
+            Err(waiting_for) => Ok(Work { actions: Vec::new(), waiting_for }),
+        }
+    }
+
+    /// Records what is left, and then does the agent's part for it.
+    fn leave_device(&self) -> Seen<Work> {
+        let (name, leftover) = (&self.volume.spec.node_name, self.volume.leftover());
+        let let_go = Work::doing(Action::set_finalizer(self.volume.object, DEVICE_FINALIZER, false));
+        if self
+            .view
+            .definition(&format!("storagenodes.{GROUP}"), Look::Live)?
+            .is_none_or(|found| found.terminating)
+        {
+            return Ok(let_go);
+        }
+        let node = self.view.get(&STORAGE_NODE, "", name, Look::Live)?;
+        let listed = node
+            .as_ref()
+            .and_then(|node| node.own::<StorageNode>())
+            .map_or(&[][..], |node| &node.spec.abandoned);
+        if listed.iter().any(|listed| listed.uuid == leftover.uuid) {
+            return Ok(let_go);
+        }
+        let spec = StorageNodeSpec { abandoned: [listed, &[leftover]].concat() };
+        Ok(Work::doing([match &node {
+            Some(node) => Action::set_spec(node, &spec),
+            None => Action::create(&STORAGE_NODE, name, json!({}), &spec),
+        }]))
+    }
+}
