@@ -230,7 +230,6 @@ rules:
   - unmoor.dev
   resources:
   - datamovers
-  - localvolumes
   verbs:
   - get
   - list
@@ -243,6 +242,14 @@ rules:
   - datamovements/status
   verbs:
   - patch
+- apiGroups:
+  - unmoor.dev
+  resources:
+  - localvolumes
+  verbs:
+  - get
+  - list
+  - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -508,7 +508,6 @@ items:
     - unmoor.dev
     resources:
     - datamovers
-    - localvolumes
     verbs:
     - get
     - list
@@ -521,6 +520,14 @@ items:
     - datamovements/status
     verbs:
     - patch
+  - apiGroups:
+    - unmoor.dev
+    resources:
+    - localvolumes
+    verbs:
+    - get
+    - list
+    - watch
 kind: List
 metadata:
   name: unmoor-operator-movers

@@ -6,15 +6,10 @@ use axum::Router;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
-use prometheus_client::encoding::text::encode;
-use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
-use prometheus_client::registry::Registry;
+use prometheus::{IntGaugeVec, Opts, Registry, Result, TEXT_FORMAT, TextEncoder};
 use unmoor_core::Kinds;
 use unmoor_plan::census::{Blockers, Census};
 use unmoor_runtime::{Api, Index, lock};
-
-const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 #[derive(Clone)]
 pub struct Metrics {
@@ -37,84 +32,75 @@ impl Metrics {
         let metrics = self.clone();
         let scrape = async move || {
             let text = tokio::task::spawn_blocking(move || metrics.scrape()).await;
-            text.map(|text| ([(CONTENT_TYPE, OPEN_METRICS)], text))
-                .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
+            let text = text.ok().and_then(Result::ok).ok_or(StatusCode::INTERNAL_SERVER_ERROR);
+            text.map(|text| ([(CONTENT_TYPE, TEXT_FORMAT)], text))
         };
         Router::new().route("/metrics", get(scrape))
     }
 
-    fn scrape(&self) -> String {
-        let (mut scrape, index) = (Scrape(Registry::with_prefix("unmoor")), lock(&self.index).clone());
-        scrape.gauge("leader", "Whether this replica is the one at work", index.is_some().into());
+    fn scrape(&self) -> Result<String> {
+        let (scrape, index) = (Scrape::default(), lock(&self.index).clone());
+        scrape.gauge("leader", "Whether this replica is the one at work", index.is_some().into())?;
         if let Some(index) = index {
             let unreadable = index.unreadable_roots().len() as u64;
-            scrape.gauge("unreadable_kinds", "Kinds that the operator needs, and has not read", unreadable);
-            scrape.census(&index.view(|view| Census::take(&self.kinds, view)));
+            scrape.gauge(
+                "unreadable_kinds",
+                "Kinds that the operator needs, and has not read",
+                unreadable,
+            )?;
+            scrape.census(&index.view(|view| Census::take(&self.kinds, view)))?;
         }
-        self.api.meters().register(&mut scrape.0);
-        let mut text = String::new();
-        // Writing to a String cannot fail.
-        let _ = encode(&mut text, &scrape.0);
-        text
+        TextEncoder.encode_to_string(&[scrape.0.gather(), self.api.meters().gather()].concat())
     }
 }
 
 /// Made anew for each scrape, so that no series outlives what it counted.
+#[derive(Default)]
 struct Scrape(Registry);
 
 impl Scrape {
-    fn census(&mut self, census: &Census) {
+    fn census(&self, census: &Census) -> Result<()> {
         if let Some(uninstalling) = census.uninstalling {
-            self.gauge("uninstalling", "Whether operators stand down for an uninstall", uninstalling.into());
+            self.gauge("uninstalling", "Whether operators stand down for an uninstall", uninstalling.into())?;
         }
-        let policies =
-            census.policies.iter().flat_map(|roll| [("true", roll.up.len()), ("false", roll.down.len())]);
-        self.gauges(
-            "policies",
-            "TeardownPolicies",
-            ["ready"],
-            policies.map(|(ready, count)| ([ready], count as u64)),
-        );
+        let policies = census
+            .policies
+            .iter()
+            .flat_map(|roll| [(["true"], roll.up.len() as u64), (["false"], roll.down.len() as u64)]);
+        self.gauges("policies", "TeardownPolicies", ["ready"], policies)?;
         let phases = census.teardowns.iter().flat_map(|teardowns| teardowns.by_phase());
-        self.gauges("teardowns", "Teardowns", ["phase"], phases.map(|(phase, count)| ([phase], count)));
+        self.gauges("teardowns", "Teardowns", ["phase"], phases.map(|(phase, count)| ([phase], count)))?;
 
         let blockers = |value: fn(&Blockers) -> u64| {
             census.blockers.iter().map(move |group| ([group.kind, group.reason], value(group)))
         };
-        let labels = ["kind", "reason"];
-        self.gauges("blockers", "Blockers that statuses list", labels, blockers(|group| group.count));
-        self.gauges(
-            "blocker_age_seconds",
-            "Age of the oldest blocker",
-            labels,
-            blockers(|group| group.age_seconds),
-        );
+        let (labels, ages) = (["kind", "reason"], blockers(|group| group.age_seconds));
+        self.gauges("blockers", "Blockers that statuses list", labels, blockers(|group| group.count))?;
+        self.gauges("blocker_age_seconds", "Age of the oldest blocker", labels, ages)?;
 
         let kept =
             || census.kept.by_state().into_iter().filter_map(|(state, amount)| Some(([state], amount?)));
         let volumes = kept().map(|(state, amount)| (state, amount.volumes));
-        self.gauges("kept_volumes", "Volumes that have outlived their claims", ["state"], volumes);
+        self.gauges("kept_volumes", "Volumes that have outlived their claims", ["state"], volumes)?;
         let bytes = kept().map(|(state, amount)| (state, amount.bytes));
-        self.gauges("kept_bytes", "Capacity of the kept volumes", ["state"], bytes);
+        self.gauges("kept_bytes", "Capacity of the kept volumes", ["state"], bytes)
     }
 
-    fn gauge(&mut self, name: &str, help: &str, value: u64) {
-        self.0.register(name, help, ConstGauge::new(value));
+    fn gauge(&self, name: &str, help: &str, value: u64) -> Result<()> {
+        self.gauges(name, help, [], [([], value)])
     }
 
-    fn gauges<const N: usize>(
-        &mut self,
+    fn gauges<'a, const N: usize>(
+        &self,
         name: &str,
         help: &str,
-        labels: [&'static str; N],
-        series: impl Iterator<Item = ([&'static str; N], u64)>,
-    ) {
-        let family = Family::<Vec<_>, Gauge>::default();
+        labels: [&str; N],
+        series: impl IntoIterator<Item = ([&'a str; N], u64)>,
+    ) -> Result<()> {
+        let family = IntGaugeVec::new(Opts::new(name, help).namespace("unmoor"), &labels)?;
         for (words, value) in series {
-            family
-                .get_or_create(&labels.into_iter().zip(words).collect())
-                .set(value.try_into().unwrap_or(i64::MAX));
+            family.with_label_values(&words).set(value.try_into().unwrap_or(i64::MAX));
         }
-        self.0.register(name, help, family);
+        self.0.register(Box::new(family))
     }
 }

@@ -2,23 +2,20 @@
 
 use std::time::Duration;
 
-use prometheus_client::metrics::counter::Counter;
-use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::histogram::Histogram;
-use prometheus_client::registry::Registry;
+use prometheus::proto::MetricFamily;
+use prometheus::{HistogramOpts, HistogramVec, IntCounter, IntCounterVec, Opts, Registry};
 use unmoor_core::{Action, Subject};
 
 use crate::{Error, Outcome};
 
 const SECONDS: [f64; 9] = [0.001, 0.005, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 60.0];
 
-type Label = [(&'static str, &'static str); 1];
-
 pub struct Meters {
-    deletes: Family<[(&'static str, String); 2], Counter>,
-    reclaimed: Counter,
-    rounds: Family<Label, Histogram, fn() -> Histogram>,
-    errors: Family<Label, Counter>,
+    registry: Registry,
+    deletes: IntCounterVec,
+    reclaimed: IntCounter,
+    rounds: HistogramVec,
+    errors: IntCounterVec,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,48 +46,57 @@ impl Category {
         }
     }
 
-    fn label(self) -> Label {
-        let word = match self {
+    fn label(self) -> &'static str {
+        match self {
             Category::Forbidden => "forbidden",
             Category::Refused => "refused",
             Category::Throttled => "throttled",
             Category::Server => "server",
             Category::Network => "network",
             Category::Panic => "panic",
-        };
-        [("category", word)]
+        }
     }
 }
 
 impl Default for Meters {
     fn default() -> Meters {
-        let (deletes, reclaimed, errors) = Default::default();
-        let meters = Meters {
-            deletes,
-            reclaimed,
-            errors,
-            rounds: Family::new_with_constructor(|| Histogram::new(SECONDS)),
-        };
-        // Prometheus cannot see the first rise of a series that did not exist before.
-        Category::ALL.into_iter().for_each(|category| drop(meters.errors.get_or_create(&category.label())));
-        meters
+        Meters::new().expect("the names of the meters are valid and distinct")
     }
 }
 
 impl Meters {
-    pub fn register(&self, registry: &mut Registry) {
-        registry.register("deletes", "Deletes that were sent", self.deletes.clone());
-        registry.register(
-            "reclaimed_bytes",
-            "Capacity that was handed over to be erased",
-            self.reclaimed.clone(),
-        );
-        registry.register(
-            "reconcile_duration_seconds",
+    fn new() -> prometheus::Result<Meters> {
+        let rounds = HistogramOpts::new(
+            "unmoor_reconcile_duration_seconds",
             "Time to plan one subject, and to confirm and send its writes",
-            self.rounds.clone(),
         );
-        registry.register("errors", "Requests that failed, and plans that panicked", self.errors.clone());
+        let errors = Opts::new("unmoor_errors_total", "Requests that failed, and plans that panicked");
+        let meters = Meters {
+            registry: Registry::new(),
+            deletes: IntCounterVec::new(
+                Opts::new("unmoor_deletes_total", "Deletes that were sent"),
+                &["kind", "outcome"],
+            )?,
+            reclaimed: IntCounter::new(
+                "unmoor_reclaimed_bytes_total",
+                "Capacity that was handed over to be erased",
+            )?,
+            rounds: HistogramVec::new(rounds.buckets(SECONDS.into()), &["subject"])?,
+            errors: IntCounterVec::new(errors, &["category"])?,
+        };
+        meters.registry.register(Box::new(meters.deletes.clone()))?;
+        meters.registry.register(Box::new(meters.reclaimed.clone()))?;
+        meters.registry.register(Box::new(meters.rounds.clone()))?;
+        meters.registry.register(Box::new(meters.errors.clone()))?;
+        // Prometheus cannot see the first rise of a series that did not exist before.
+        Category::ALL
+            .into_iter()
+            .for_each(|category| meters.errors.with_label_values(&[category.label()]).reset());
+        Ok(meters)
+    }
+
+    pub fn gather(&self) -> Vec<MetricFamily> {
+        self.registry.gather()
     }
 
     pub(crate) fn sent(&self, action: &Action, outcome: &Outcome) {
@@ -103,17 +109,16 @@ impl Meters {
             Outcome::Failed(_) => "failed",
         };
         if action.is_delete() {
-            let kind = action.target().kind.name().to_owned();
-            self.deletes.get_or_create(&[("kind", kind), ("outcome", word.to_owned())]).inc();
+            self.deletes.with_label_values(&[action.target().kind.name(), word]).inc();
         }
     }
 
     pub(crate) fn reconciled(&self, subject: &Subject, took: Duration) {
-        self.rounds.get_or_create(&[("subject", subject.planner)]).observe(took.as_secs_f64());
+        self.rounds.with_label_values(&[subject.planner]).observe(took.as_secs_f64());
     }
 
     pub(crate) fn failed(&self, category: Category) {
-        self.errors.get_or_create(&category.label()).inc();
+        self.errors.with_label_values(&[category.label()]).inc();
     }
 }
 

@@ -26,17 +26,8 @@ fn names_in_file(path: &str, prefix: &str) -> BTreeSet<String> {
     names_in(&fs::read_to_string(repository().join(path)).unwrap(), prefix)
 }
 
-/// promtool lints only that. It describes a counter with its `_total`, and OpenMetrics without.
-fn in_the_older_format(open_metrics: &str) -> String {
-    let text = open_metrics.strip_suffix("# EOF\n").expect("OpenMetrics ends so");
-    let counters = text.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.strip_suffix(" counter"));
-    counters
-        .fold(text.to_owned(), |text, name| text.replace(&format!(" {name} "), &format!(" {name}_total ")))
-}
-
 /// For a scrape that has every metric.
-pub fn check_scrape(open_metrics: &str, folder: &Path) {
-    let scrape = &in_the_older_format(open_metrics);
+pub fn check_scrape(scrape: &str, folder: &Path) {
     let (comments, samples): (Vec<&str>, Vec<&str>) = scrape.lines().partition(|line| line.starts_with('#'));
     assert_eq!(names_in(&comments.join("\n"), "unmoor_"), names_in_file("docs/monitoring.md", "unmoor_"));
     let (named, sampled) = (names_in_file(RULES, "unmoor_"), names_in(&samples.join("\n"), "unmoor_"));
