@@ -54,11 +54,14 @@ impl<'a> Person<'a> {
     pub fn set_up(&mut self) {
         self.server.create(definition());
         self.server.create(object(STRANGER, "stranger", json!({})));
-        if self.one_in(40) {
+        // Two policies that delete the same objects in opposite orders.
+        if self.one_in(20) {
             for (name, kinds) in [("first", [CLAIM, CONFIG]), ("second", [CONFIG, CLAIM])] {
                 self.server.create(object(POLICY, name, policy_deleting(&kinds, self.rng)));
             }
-            self.create(member(CONFIG, "settings", "red"));
+            for (kind, name) in [(CONFIG, "settings"), (CLAIM, CLAIMS[0]), (OWNER, OWNERS[0])] {
+                self.create(member(kind, name, "red"));
+            }
         }
         self.create_policy();
         self.create_owner();

@@ -1,6 +1,6 @@
 //! One owner with many children.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
@@ -15,13 +15,41 @@ const CHILDREN: usize = 5000;
 const ROUNDS: usize = 5;
 const ALONE: &[&str] = &["--leader-elect=false"];
 
+/// In seconds.
+struct Cost {
+    took: f64,
+    /// The processor time of the API server, and of whoever deletes.
+    server: f64,
+    client: f64,
+}
+
+async fn cost(rig: &Rig, client: u32, work: impl Future<Output = Result<Duration>>) -> Result<Cost> {
+    let server = rig.sandbox.api_server_pid();
+    let before = (processor_time(server)?, processor_time(client)?);
+    let took = work.await?.as_secs_f64();
+    Ok(Cost { took, server: processor_time(server)? - before.0, client: processor_time(client)? - before.1 })
+}
+
+impl std::fmt::Display for Cost {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            formatter,
+            "{:.2} s (processor: API server {:.2} s, client {:.2} s)",
+            self.took, self.server, self.client
+        )
+    }
+}
+
 /// No operator runs during this, so it does not pay for unmoor's watches.
-async fn raw(rig: &Rig, client: &Admin, children: Vec<Value>) -> Result<f64> {
+async fn raw(rig: &Rig, client: &Admin, children: Vec<Value>) -> Result<Cost> {
     let created = rig.create_all(children).await?;
-    let started = Instant::now();
-    delete_all(client, &created).await?;
-    rig.until_none(&created[0]).await?;
-    Ok(started.elapsed().as_secs_f64())
+    let work = async {
+        let started = Instant::now();
+        delete_all(client, &created).await?;
+        rig.until_none(&created[0]).await?;
+        Ok(started.elapsed())
+    };
+    cost(rig, std::process::id(), work).await
 }
 
 async fn collector(rig: &Rig, children: Vec<Value>) -> Result<f64> {
@@ -33,16 +61,14 @@ async fn collector(rig: &Rig, children: Vec<Value>) -> Result<f64> {
     Ok(started.elapsed().as_secs_f64())
 }
 
-/// The seconds that it took, and the processor seconds of the operator.
-async fn unmoor(rig: &Rig, children: Vec<Value>) -> Result<(f64, f64)> {
+async fn unmoor(rig: &Rig, children: Vec<Value>) -> Result<Cost> {
     let created = rig.create_all(children).await?;
     let operator = rig.operator(ALONE)?;
     let owner = rig.admin.create(&postgres("bench", "db")).await?;
     rig.admin.until_tracking(&owner, created.len()).await?;
-    let before = processor_time(operator.pid())?;
-    let took = rig.time_teardown(&owner).await?;
+    let cost = cost(rig, operator.pid(), rig.time_teardown(&owner)).await?;
     ensure!(rig.admin.list(&created[0], "").await?.is_empty(), "the teardown left children");
-    Ok((took.as_secs_f64(), processor_time(operator.pid())? - before))
+    Ok(cost)
 }
 
 /// `admin` is exempt from authorization and from priority and fairness, and the operator is not.
@@ -53,12 +79,12 @@ pub async fn against_the_floor() -> Result<()> {
     for round in 1..=ROUNDS {
         let as_admin = raw(&rig, &rig.admin, children()).await?;
         let as_operator = raw(&rig, &rig.as_operator()?, children()).await?;
-        let (took, busy) = unmoor(&rig, children()).await?;
+        let ours = unmoor(&rig, children()).await?;
         println!(
-            "  round {round}: raw as admin {as_admin:.2} s, raw as the operator {as_operator:.2} s, unmoor {took:.2} s ({busy:.2} s of processor)"
+            "  round {round}: raw as admin {as_admin}\n    raw as the operator {as_operator}\n    unmoor {ours}"
         );
-        over_admin.push(took / as_admin);
-        over_equal.push(took / as_operator);
+        over_admin.push(ours.took / as_admin.took);
+        over_equal.push(ours.took / as_operator.took);
     }
     figure(
         "5,000 ConfigMaps, over raw DELETEs as admin, median",
@@ -82,18 +108,18 @@ async fn compare(throttled: bool, count: usize) -> Result<()> {
     let options = || Options { throttled, audit: false, ..Options::default() };
     let rig = Rig::start(options(), &[PARTS]).await?;
     let children = || parts("db", CHILDREN).collect();
-    figure("5,000 ConfigMaps, unmoor", format!("{:.2} s", unmoor(&rig, children()).await?.0));
+    figure("5,000 ConfigMaps, unmoor", format!("{:.2} s", unmoor(&rig, children()).await?.took));
     figure("garbage collector", format!("{:.2} s", collector(&rig, children()).await?));
     drop(rig);
 
     let rig = Rig::start(options(), &[ZALANDO]).await?;
     let claims = || (0..count).map(|ordinal| postgres_claim("bench", "db", ordinal)).collect();
-    let (floor, took) = (raw(&rig, &rig.admin, claims()).await?, unmoor(&rig, claims()).await?.0);
+    let (floor, ours) = (raw(&rig, &rig.admin, claims()).await?, unmoor(&rig, claims()).await?);
     figure(
         &format!("{count} unbound claims: raw DELETEs until all are gone; unmoor"),
-        format!("{floor:.2} s; {took:.2} s"),
+        format!("{floor}; {ours}"),
     );
-    target("unmoor over raw DELETEs", took / floor, 1.1, "");
+    target("unmoor over raw DELETEs", ours.took / floor.took, 1.1, "");
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use futures::future::try_join_all;
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 use unmoor_sandbox::objects::{self, pod, postgres, postgres_claim, with};
@@ -14,12 +15,16 @@ use crate::rig::{PARALLEL, Rig, ZALANDO, figure, peak_memory, percentile, proces
 pub async fn latency() -> Result<()> {
     let mut slowest = Vec::new();
     for receipts in [0, 3000] {
-        let millis = reaction_times(receipts).await?;
+        let [millis, contended] = reaction_times(receipts).await?;
         figure(
             &format!("a pod's DELETE to its claim's, beside {receipts} receipts, median"),
             format!("{:.1} ms", percentile(&millis, 50)),
         );
         target("p99", percentile(&millis, 99), 50.0, " ms");
+        figure(
+            "just after another list of its claims, median and slowest",
+            format!("{:.1} ms, {:.1} ms", percentile(&contended, 50), percentile(&contended, 100)),
+        );
         slowest.push(percentile(&millis, 99));
     }
     target("p99 with the receipts, over p99 without", slowest[1] / slowest[0], 1.0, "");
@@ -56,38 +61,47 @@ async fn add_receipts(rig: &Rig, count: usize) -> Result<()> {
     Ok(rig.admin.delete(&receipt).await?)
 }
 
-async fn reaction_times(receipts: usize) -> Result<Vec<f64>> {
-    const SAMPLES: usize = 300;
+/// The API server refreshes its cache of a quiet kind at most ten times a second, and a consistent list waits for that.
+/// The first samples come after a longer rest, and the others straight after such a list.
+async fn reaction_times(receipts: usize) -> Result<[Vec<f64>; 2]> {
+    const BATCHES: usize = 20;
+    const RESTED: usize = 10;
+    const REST: Duration = Duration::from_millis(120);
     let rig = Rig::start(Options::default(), &[ZALANDO]).await?;
     add_receipts(&rig, receipts).await?;
     let operator = rig.operator(&[])?;
     rig.until_idle(&operator).await?;
-    let mut millis = Vec::new();
-    for sample in 0..SAMPLES {
-        let name = format!("db{sample}");
+    let blocked = async |name: String| {
         let user = pod("bench", &name, &[&format!("pgdata-{name}-0")]);
         let created =
             rig.create_all([postgres("bench", &name), user, postgres_claim("bench", &name, 0)]).await?;
         rig.admin.until_tracking(&created[0], 1).await?;
         rig.admin.delete(&created[0]).await?;
-        rig.admin
-            .until_status(&created[0], "the pod to block", |status| {
-                status["blockers"][0]["reason"] == "InUse"
-            })
-            .await?;
-
-        let mut cursor = rig.sandbox.audit_cursor().await?;
-        rig.admin.delete(&created[1]).await?;
-        let receipt = rig.admin.until_done(&created[0]).await?;
-        let log = rig.sandbox.audit_since(&mut cursor).await?;
-        rig.admin.delete(&receipt).await?;
-        let delete = |resource: &str| {
-            log.iter().find(|write| write.verb == "delete" && write.resource == resource).context("no DELETE")
-        };
-        millis.push(
-            delete("persistentvolumeclaims")?.received.duration_since(delete("pods")?.received).as_secs_f64()
-                * 1000.0,
-        );
+        let is_blocked = |status: &Value| status["blockers"][0]["reason"] == "InUse";
+        let record = rig.admin.until_status(&created[0], "the pod to block", is_blocked).await?;
+        anyhow::Ok((record, created))
+    };
+    let mut millis: [Vec<f64>; 2] = Default::default();
+    for batch in 0..BATCHES {
+        let samples = try_join_all((0..=RESTED).map(|n| blocked(format!("db{batch}x{n}")))).await?;
+        for (n, (record, created)) in samples.iter().enumerate() {
+            let mut cursor = rig.sandbox.audit_cursor().await?;
+            tokio::time::sleep(REST).await;
+            if n == RESTED {
+                rig.admin.list(&created[2], "").await?;
+            }
+            rig.admin.delete(&created[1]).await?;
+            rig.admin.until(record, "its end", |found| found["status"]["phase"] == "Done").await?;
+            let log = rig.sandbox.audit_since(&mut cursor).await?;
+            let delete = |resource: &str| {
+                log.iter()
+                    .find(|write| write.verb == "delete" && write.resource == resource)
+                    .context("no DELETE")
+            };
+            let took = delete("persistentvolumeclaims")?.received.duration_since(delete("pods")?.received);
+            millis[usize::from(n == RESTED)].push(took.as_secs_f64() * 1000.0);
+        }
+        try_join_all(samples.iter().map(|(record, _)| rig.admin.delete(record))).await?;
     }
     Ok(millis)
 }
