@@ -18,6 +18,7 @@ use crate::meters::Category;
 use crate::{Backoff, Executed, Freshness, Outcome, Watcher};
 
 const CHEAP: Duration = Duration::from_millis(5);
+const LONGEST_WAITING_REST: Duration = Duration::from_secs(1);
 /// Timers run on the monotonic clock and deadlines on the wall clock, so long waits are checked again.
 const LONGEST_SLEEP: Duration = Duration::from_secs(600);
 
@@ -42,10 +43,12 @@ struct Loop<N: Node> {
     starved: u32,
     /// The last round left part of its batch undone.
     continuing: bool,
+    /// Rests since its last plan that had more to write than statuses.
+    rests: u32,
 }
 
 pub async fn run<N: Node>(planner: &'static Planner<N>, watcher: Arc<Watcher>, shared: Arc<Shared<N>>) {
-    let (failures, unseen, disputes, planning_took, spender, starved, continuing) = Default::default();
+    let (failures, unseen, disputes, planning_took, spender, starved, continuing, rests) = Default::default();
     let mut this = Loop {
         planner,
         watcher,
@@ -57,6 +60,7 @@ pub async fn run<N: Node>(planner: &'static Planner<N>, watcher: Arc<Watcher>, s
         spender,
         starved,
         continuing,
+        rests,
     };
     loop {
         // Boxed, because thousands of these tasks are idle at any time.
@@ -106,6 +110,9 @@ impl<N: Node> Loop<N> {
         };
         if !draft.missing().is_empty() {
             return Ok(Next::Wait(None));
+        }
+        if !draft.actions().is_empty() {
+            self.rests = 0;
         }
         if !has_writes(&draft, &self.failures) {
             let next = if draft.forget() { Next::Retire } else { self.wait(draft.wake_at(), None) };
@@ -199,10 +206,13 @@ impl<N: Node> Loop<N> {
         (self.wait(wake_at, again), work)
     }
 
-    /// Even a cheap plan must let other tasks run.
-    async fn rest(&self) {
+    /// Even a cheap plan must let other tasks run. A large one that only watches its objects go rests ever longer, and
+    /// so leaves the processor to the controllers that remove them.
+    async fn rest(&mut self) {
         if self.planning_took > CHEAP {
-            sleep(self.planning_took * REST_FACTOR).await
+            let waiting = (self.planning_took * self.rests).min(LONGEST_WAITING_REST);
+            self.rests = self.rests.saturating_add(REST_FACTOR);
+            sleep(waiting.max(self.planning_took * REST_FACTOR)).await
         } else {
             tokio::task::yield_now().await
         }

@@ -9,7 +9,7 @@ use tokio::process::Command;
 use unmoor_sandbox::objects::{claim, definition, namespace, object, pod, volume, with};
 use unmoor_sandbox::{Options, Sandbox};
 
-use crate::rig::{create_all, figure, percentile, target};
+use crate::rig::{CACHE_REST, create_all, figure, percentile, target};
 
 const DEFINITIONS: usize = 200;
 const OBJECTS: usize = 20_000;
@@ -115,6 +115,7 @@ async fn medians<const N: usize>(mut commands: [Command; N]) -> Result<[f64; N]>
     let mut samples = [const { Vec::new() }; N];
     for _ in 0..=ROUNDS {
         for (command, samples) in commands.iter_mut().zip(&mut samples) {
+            tokio::time::sleep(CACHE_REST).await;
             let started = Instant::now();
             let output = command.output().await?;
             ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

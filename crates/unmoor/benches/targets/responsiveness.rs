@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 use unmoor_sandbox::objects::{self, pod, postgres, postgres_claim, with};
 use unmoor_sandbox::{OPERATOR_USER, Options};
 
-use crate::rig::{PARALLEL, Rig, ZALANDO, figure, peak_memory, percentile, processor_time, target};
+use crate::rig::{
+    CACHE_REST, PARALLEL, Rig, ZALANDO, figure, peak_memory, percentile, processor_time, target,
+};
 
 /// A pod goes, and the claim that it used is deleted. That write needs the largest live check.
 pub async fn latency() -> Result<()> {
@@ -61,12 +63,11 @@ async fn add_receipts(rig: &Rig, count: usize) -> Result<()> {
     Ok(rig.admin.delete(&receipt).await?)
 }
 
-/// The API server refreshes its cache of a quiet kind at most ten times a second, and a consistent list waits for that.
-/// The first samples come after a longer rest, and the others straight after such a list.
+/// The first samples come after a rest, and the others straight after someone's list of the claims.
 async fn reaction_times(receipts: usize) -> Result<[Vec<f64>; 2]> {
     const BATCHES: usize = 20;
     const RESTED: usize = 10;
-    const REST: Duration = Duration::from_millis(120);
+
     let rig = Rig::start(Options::default(), &[ZALANDO]).await?;
     add_receipts(&rig, receipts).await?;
     let operator = rig.operator(&[])?;
@@ -86,7 +87,7 @@ async fn reaction_times(receipts: usize) -> Result<[Vec<f64>; 2]> {
         let samples = try_join_all((0..=RESTED).map(|n| blocked(format!("db{batch}x{n}")))).await?;
         for (n, (record, created)) in samples.iter().enumerate() {
             let mut cursor = rig.sandbox.audit_cursor().await?;
-            tokio::time::sleep(REST).await;
+            tokio::time::sleep(CACHE_REST).await;
             if n == RESTED {
                 rig.admin.list(&created[2], "").await?;
             }

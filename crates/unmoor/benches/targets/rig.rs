@@ -12,6 +12,9 @@ use unmoor_sandbox::proxy::Proxy;
 use unmoor_sandbox::{Admin, Installation, Options, Process, Sandbox};
 
 pub const PARALLEL: usize = 16;
+/// The API server refreshes its cache of a quiet kind at most ten times a second, and a consistent list waits for that.
+/// After this long, a list does not pay for the one before it.
+pub const CACHE_REST: Duration = Duration::from_millis(120);
 pub const PARTS: &str = include_str!("parts.yaml");
 pub const ZALANDO: &str = include_str!("../../policies/zalando-postgres.yaml");
 
