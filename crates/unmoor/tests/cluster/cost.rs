@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use futures::{StreamExt, stream};
 use unmoor_sandbox::proxy::{Fault, Proxy, Request, Target, When};
 use unmoor_sandbox::{Installation, Process, Sandbox};
 
@@ -36,10 +35,25 @@ impl Rig {
         owner
     }
 
-    async fn add_others(&self, namespace: &str, count: usize) {
-        self.person.create(self::namespace(namespace)).await;
-        let add = async |number: usize| drop(self.database(namespace, &format!("other{number}")).await);
-        stream::iter(0..count).for_each_concurrent(8, add).await;
+    /// Waits by GETs, since an older etcd makes each list of records decode them all.
+    async fn add_others(&self, namespaces: &[String], count: usize) {
+        let mut owners = Vec::new();
+        for namespace in namespaces {
+            self.person.create(self::namespace(namespace)).await;
+            for name in (0..count).map(|number| format!("other{number}")) {
+                self.person.create(postgres_claim(namespace, &name, 0)).await;
+                owners.push(self.person.create(postgres(namespace, &name)).await);
+            }
+        }
+        for owner in &owners {
+            self.person.until(owner, |found| found["metadata"]["finalizers"].is_array()).await;
+        }
+        let like = object("unmoor.dev/v1alpha1", "Teardown", "", "");
+        for record in self.person.admin.list(&like, "").await.unwrap() {
+            if record["status"].is_null() {
+                self.person.until(&with(like.clone(), record), |found| found["status"].is_object()).await;
+            }
+        }
     }
 
     /// The requests of one teardown, in a namespace of its own.
@@ -81,18 +95,16 @@ fn lists(requests: &[Request]) -> BTreeMap<&str, usize> {
 #[tokio::test]
 async fn one_teardown_reads_the_same_beside_ten_others_and_beside_a_thousand() {
     let rig = Rig::start().await;
-    rig.add_others("few", 10).await;
+    rig.add_others(&["few".to_owned()], 10).await;
     // This one starts watches, and makes the barrier.
     rig.tear_one_down("first").await;
     let few = rig.leanest_teardown("second").await;
-    for number in 0..10 {
-        rig.add_others(&format!("many-{number}"), 99).await;
-    }
+    rig.add_others(&Vec::from_iter((0..10).map(|number| format!("many-{number}"))), 99).await;
     let many = rig.leanest_teardown("third").await;
 
     println!("{} and {} requests; {:?}", few.len(), many.len(), lists(&many));
     assert_eq!(lists(&few), lists(&many));
-    assert!(many.len() <= few.len() * 3 / 2, "{} requests, after {}", many.len(), few.len());
+    assert!(many.len() <= few.len() * 5 / 4, "{} requests, after {}", many.len(), few.len());
     assert!(lists(&many).values().all(|objects| *objects <= 1), "{:?}", lists(&many));
     let beyond_its_namespace = many.iter().filter(|it| it.is_list() && it.namespace.is_empty());
     for list in beyond_its_namespace {
