@@ -41,7 +41,10 @@ pub fn kinds_to_sweep(catalog: &Catalog, view: &View) -> Seen<Vec<Kind>> {
             || always.into_iter().map(|known| &**known).chain(&owners).any(|known| known.same_objects(kind))
             || with_marks(kind, view).is_ok_and(|all| all.iter().any(|object| is_marked(object)))
     };
-    Ok(catalog.collectable().map(|served| &served.kind).filter(is_needed).cloned().collect())
+    // An operator that is still running says on its own Lease that the definitions are gone.
+    let is_owner = |kind: &Kind| owners.iter().any(|owner| owner.same_objects(kind));
+    let is_other = |kind: &&Kind| !kind.same_objects(&kinds::OWN_LEASE) || is_owner(kind);
+    Ok(catalog.collectable().map(|served| &served.kind).filter(is_other).filter(is_needed).cloned().collect())
 }
 
 pub fn sweep(kinds: &[Kind], view: &View) -> Seen<Vec<Action>> {
