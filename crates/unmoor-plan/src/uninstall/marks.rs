@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use unmoor_api::names::{
     BOOKKEEPING, DATA_LABEL, FILE_SYSTEM_LABEL, GROUP, MODE_LABEL, NAMESPACE_LABEL, OWNER_UID_LABEL,
-    SOURCE_LABEL, VOLUME_UID_LABEL,
+    SOURCE_LABEL, VOLUME_UID_LABEL, WAITING_ANNOTATION,
 };
 use unmoor_core::{
     Action, Catalog, Fields, Kind, Look, Object, Objects, Query, Scope, Seen, View, is_ours, kinds,
@@ -41,10 +41,7 @@ pub fn kinds_to_sweep(catalog: &Catalog, view: &View) -> Seen<Vec<Kind>> {
             || always.into_iter().map(|known| &**known).chain(&owners).any(|known| known.same_objects(kind))
             || with_marks(kind, view).is_ok_and(|all| all.iter().any(|object| is_marked(object)))
     };
-    // An operator that is still running says on its own Lease that the definitions are gone.
-    let is_owner = |kind: &Kind| owners.iter().any(|owner| owner.same_objects(kind));
-    let is_other = |kind: &&Kind| !kind.same_objects(&kinds::OWN_LEASE) || is_owner(kind);
-    Ok(catalog.collectable().map(|served| &served.kind).filter(is_other).filter(is_needed).cloned().collect())
+    Ok(catalog.collectable().map(|served| &served.kind).filter(is_needed).cloned().collect())
 }
 
 pub fn sweep(kinds: &[Kind], view: &View) -> Seen<Vec<Action>> {
@@ -62,9 +59,11 @@ fn our_labels(object: &Object) -> impl Iterator<Item = &str> {
 
 fn is_marked(object: &Object) -> bool {
     let annotations = &object.value()["metadata"]["annotations"];
+    // An operator that is still running says on its own Lease that the definitions are gone.
+    let counts = |name: &&str| *name != WAITING_ANNOTATION || !object.kind.same_objects(&kinds::OWN_LEASE);
     object.finalizers.iter().any(|name| is_ours(name))
         || our_labels(object).next().is_some()
-        || BOOKKEEPING.iter().any(|name| annotations[name].is_string())
+        || BOOKKEEPING.into_iter().filter(counts).any(|name| annotations[name].is_string())
 }
 
 pub fn clear(object: &Object, view: &View) -> Seen<Action> {
