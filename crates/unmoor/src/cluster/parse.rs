@@ -19,8 +19,8 @@ const PATHS: [&str; 5] = [
 const COMMAND: &str = "/user/exec/command";
 
 pub fn parse(bytes: &[u8], path: &Path) -> Result<Kubeconfig> {
-    let documents: Vec<Value> =
-        serde_saphyr::from_multiple(&crate::manifests::decode(bytes)?).map_err(|error| {
+    let documents: Vec<Value> = crate::manifests::yaml::documents(&crate::manifests::decode(bytes)?)
+        .map_err(|error| {
             anyhow!(
                 "{INVALID}{}",
                 error.location().map(|at| format!(" at line {}", at.line())).unwrap_or_default()

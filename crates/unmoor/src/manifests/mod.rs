@@ -1,6 +1,7 @@
 //! Reads and prints manifests as kubectl does.
 
 mod count;
+pub mod yaml;
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -9,18 +10,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::Value;
+use unmoor_core::text;
 
 use self::count::Count;
+use self::yaml::MAX_VALUES;
 
 const MAX_BYTES: u64 = 16 << 20;
-/// As the YAML parser has it. A value takes up to a hundred times as much memory as its text.
-const MAX_VALUES: usize = 250_000;
 
 /// The objects in a file, in a folder's files, or with `-` on standard input.
 pub fn read(path: &Path) -> Result<Vec<Value>> {
     let objects = || {
         if path == Path::new("-") {
             return parse(std::io::stdin());
+        }
+        if ["http://", "https://"].iter().any(|scheme| path.to_string_lossy().starts_with(scheme)) {
+            bail!("unmoor talks only to the cluster; download the file, or pipe it in with -f -");
         }
         if !path.is_dir() {
             return parse(File::open(path)?);
@@ -52,18 +56,22 @@ fn parse(source: impl Read) -> Result<Vec<Value>> {
         Ok(0..=MAX_VALUES) => json().into_iter().collect::<Result<_, _>>()?,
         Ok(_) => bail!("has more than the limit of {MAX_VALUES} values"),
         Err::<_, serde_json::Error>(_) => {
-            serde_saphyr::from_multiple(&text).map_err(|error| anyhow!("not valid YAML or JSON: {error}"))?
+            yaml::documents(&text).map_err(|error| anyhow!(yaml::describe(&error)))?
         }
     };
-    let unlist = |mut document: Value| match document.get_mut("items").map(Value::take) {
-        Some(Value::Array(items)) => items,
-        _ => vec![document],
-    };
-    let objects: Vec<Value> =
-        documents.into_iter().filter(|document| !document.is_null()).flat_map(unlist).collect();
+    let objects: Vec<Value> = documents.into_iter().flat_map(unlist).collect();
     match objects.iter().position(|object| !object["kind"].is_string() || !object["apiVersion"].is_string()) {
         Some(index) => bail!("document {} has no apiVersion or no kind", index + 1),
         None => Ok(objects),
+    }
+}
+
+fn unlist(mut document: Value) -> Vec<Value> {
+    let is_list = text(&document["kind"]).ends_with("List");
+    match document.get_mut("items").filter(|items| is_list || items.is_array()).map(Value::take) {
+        Some(Value::Array(items)) => items.into_iter().flat_map(unlist).collect(),
+        Some(_) => Vec::new(),
+        None => Vec::from_iter(Some(document).filter(|document| !document.is_null())),
     }
 }
 
@@ -106,13 +114,48 @@ mod tests {
     }
 
     #[test]
+    fn what_charts_render_is_read_as_kubectl_reads_it() {
+        let labels = "{<<: *more, app: a, app: b, 1: one}";
+        let one = format!(
+            "---\napiVersion: v1\nkind: A\nmore: &more {{tier: db}}\nlabels: {labels}\nmode: 0644\nflag: yes\n"
+        );
+        let objects = parse(one.repeat(20_000).as_bytes()).unwrap();
+        let expected = serde_json::json!({
+            "apiVersion": "v1", "kind": "A", "more": {"tier": "db"},
+            "labels": {"tier": "db", "app": "b", "1": "one"}, "mode": 420, "flag": true,
+        });
+        assert_eq!((objects.len(), &objects[19_999]), (20_000, &expected));
+        assert_eq!(parse(&b"{apiVersion: v1, kind: List, items: null}"[..]).unwrap(), [Value::Null; 0]);
+    }
+
+    #[test]
+    fn no_message_speaks_of_the_parser() {
+        let levels =
+            (1..12).map(|level| format!("l{level}: &l{level} [{}]\n", format!("*l{},", level - 1).repeat(9)));
+        for (source, says) in [
+            (format!("l0: &l0 x\n{}", String::from_iter(levels)), "limit of 1000000 values"),
+            (format!("a: {}{}", "[".repeat(500), "]".repeat(500)), "nested deeper than 100"),
+            ("a: *nowhere".to_owned(), "line 1"),
+            ("a: 1\nb: .inf".to_owned(), "line 2"),
+            ("a: 1\nb: {{ .Values.b }}".to_owned(), "line 2"),
+            ("a: 1\n\tb: 2".to_owned(), "found a tab"),
+            ("a: 1\n<<: 2".to_owned(), "line 2"),
+        ] {
+            let error = parse(source.as_bytes()).unwrap_err().to_string();
+            let is_plain = !error.contains(['\n', '_', '{'])
+                && ["Options", "Policy", "serde", "budget"].iter().all(|word| !error.contains(word));
+            assert!(error.contains(says) && is_plain, "{error}");
+        }
+    }
+
+    #[test]
     fn bad_input_is_named() {
         let error = |source: &mut dyn Read| parse(source).unwrap_err().to_string();
         assert!(error(&mut &b"kind: A\n apiVersion: ["[..]).contains("line 2"));
         assert!(error(&mut &b"just words"[..]).contains("document 1 has no apiVersion"));
         assert!(error(&mut &b"kind: \xe9"[..]).contains("save it as UTF-8"));
         let many = format!(r#"{{"kind":"X","x":[{}1]}}"#, r#"{"a":1},"#.repeat(MAX_VALUES / 2));
-        assert!(error(&mut many.as_bytes()).contains("limit of 250000 values"));
+        assert!(error(&mut many.as_bytes()).contains("limit of 1000000 values"));
         assert!(error(&mut std::io::repeat(b' ')).contains("limit of 16 MiB"));
     }
 }

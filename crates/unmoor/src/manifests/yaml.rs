@@ -1,0 +1,60 @@
+//! YAML by the rules of Kubernetes' own tools, which are laxer than the standard's.
+
+use serde_json::Value;
+use serde_saphyr::budget::BudgetBreach;
+use serde_saphyr::{DuplicateKeyPolicy, Error, MessageFormatter, UserMessageFormatter};
+
+/// Of one file. A value takes up to a hundred times as much memory as its text.
+pub const MAX_VALUES: usize = 1_000_000;
+const MAX_DEPTH: usize = 100;
+
+pub fn documents(text: &str) -> Result<Vec<Value>, Error> {
+    // The parser counts keys too. All else that it could limit is bounded by these two.
+    let budget = serde_saphyr::budget! {
+        max_nodes: 2 * MAX_VALUES,
+        max_depth: MAX_DEPTH,
+        max_events: usize::MAX,
+        max_documents: usize::MAX,
+        max_aliases: usize::MAX,
+        max_anchors: usize::MAX,
+        max_merge_keys: usize::MAX,
+        enforce_alias_anchor_ratio: false,
+    };
+    let options = serde_saphyr::options! {
+        budget: budget,
+        duplicate_keys: DuplicateKeyPolicy::LastWins,
+        legacy_octal_numbers: true,
+        with_snippet: false,
+    };
+    serde_saphyr::from_multiple_with_options(text, options)
+}
+
+pub fn describe(error: &Error) -> String {
+    let place = error
+        .location()
+        .map(|at| format!(" at line {}, column {}", at.line(), at.column()))
+        .unwrap_or_default();
+    let cause = match error {
+        Error::AliasError { error, .. } => return describe(error),
+        _ if is_too_deep(error) => {
+            return format!("is nested deeper than {MAX_DEPTH} levels{place}");
+        }
+        Error::Budget { .. }
+        | Error::AliasReplayLimitExceeded { .. }
+        | Error::AliasReplayStackDepthExceeded { .. } => {
+            return format!("has more than the limit of {MAX_VALUES} values");
+        }
+        Error::UnknownAnchor { .. } => "an alias names no anchor; quote a value that starts with *".into(),
+        Error::Unexpected { .. } | Error::SerdeInvalidType { .. } => {
+            "a key is not text; if this is a template, render it first".into()
+        }
+        other => UserMessageFormatter.format_message(other),
+    };
+    format!("not valid YAML or JSON{place}: {cause}")
+}
+
+/// The scanner reads brackets ahead, and so meets a limit of its own first.
+fn is_too_deep(error: &Error) -> bool {
+    matches!(error, Error::Budget { breach: BudgetBreach::Depth { .. }, .. })
+        || UserMessageFormatter.format_message(error).contains("recursion limit")
+}
