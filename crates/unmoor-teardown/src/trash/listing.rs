@@ -43,7 +43,19 @@ pub fn list(everything: bool, view: &View) -> Seen<Vec<Entry>> {
     entries(view, |object, volume| {
         let is_released = volume.phase == "Released";
         let never = |cause: &str| format!("never expires: {cause}");
+        let is_ours = everything || volume.trash.is_some();
         Ok(Some(match Trashed::of(object) {
+            _ if object.terminating
+                && volume.retained
+                && is_released
+                && (is_ours || class::time_of(volume, view)?.is_some()) =>
+            {
+                (
+                    State::Retained,
+                    None,
+                    "it is being deleted, and its data will stay with no object that names it".to_owned(),
+                )
+            }
             Some(trashed) => match (trashed.reprieve(view)?, trashed.expires()) {
                 (Some(reprieve), _) => (State::InTrash, None, never(&reprieve)),
                 (None, None) => {
@@ -62,9 +74,7 @@ pub fn list(everything: bool, view: &View) -> Seen<Vec<Entry>> {
             None if volume.trash.is_some() && !is_released => {
                 (State::Retained, None, never("it is reserved for this claim, which has yet to come"))
             }
-            None if is_released
-                && (everything || volume.trash.is_some() || class::time_of(volume, view)?.is_some()) =>
-            {
+            None if is_released && (is_ours || class::time_of(volume, view)?.is_some()) => {
                 (State::Retained, None, never("its reclaim policy is Retain"))
             }
             None => return Ok(None),

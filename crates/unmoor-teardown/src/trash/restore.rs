@@ -67,7 +67,19 @@ impl Restore {
                 progress => progress,
             });
         }
-        if volume.purged || !volume.retained || object.terminating {
+        let is_erased = volume.deletes
+            && (volume.purged
+                || object.has_finalizer(mark::PROVISIONER_FINALIZER)
+                || volume.provisioners.is_empty());
+        if object.terminating && !is_erased {
+            return refuse(format!(
+                "{object} is being deleted, which cannot be undone, and Kubernetes binds no claim to it. Nothing erases its data. \
+         Save its manifest with `kubectl get pv/{0} -o yaml`, see what holds it with `unmoor why pv/{0}`, and once it has gone \
+         create it again from that manifest, set to Retain and without its finalizers and its claimRef's uid",
+                object.name()
+            ));
+        }
+        if volume.purged || !volume.retained {
             return refuse(format!("{object} has been purged, and its data is being erased"));
         }
         if let Some(other) = view.claim_of(volume, Look::Live)? {
