@@ -65,7 +65,7 @@ pub use kind::{Kind, Part};
 pub use kind_spec::KindSpec;
 pub use link::Link;
 pub use lookup::{KindInfo, Lookup, Objects, Seen, Unseen};
-pub use object::{FINALIZER_MANAGERS, Object, Parent};
+pub use object::{CREATORS, FINALIZER_MANAGERS, HELM_KEEPERS, Object, Parent};
 pub use owner::Owner;
 pub use plan::{Node, Plan};
 pub use planner::{Cache, Planner, WatchSpec, each};

@@ -5,9 +5,12 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
+use serde_json::Value;
 use unmoor_api::names::TRASH_FINALIZER;
 use unmoor_api::{Finding, Phase, readable_duration, readable_size};
-use unmoor_core::{Catalog, Kind, Kinds, Link, Look, Object, Objects, Query, Scope, Served, View, kinds};
+use unmoor_core::{
+    Catalog, Fields, Kind, Kinds, Link, Look, Object, Objects, Query, Scope, Served, Unseen, View, kinds,
+};
 use unmoor_teardown::trash::{self, Need, Sharer};
 use unmoor_teardown::{AsRecord, TEARDOWN};
 
@@ -21,8 +24,22 @@ pub struct Cluster<'a> {
     pub catalog: &'a Catalog,
     pub kinds: &'a Kinds,
     gates: OnceCell<Gates>,
+    workloads: OnceCell<Workloads>,
     needed_every_kind: Cell<bool>,
     pub(crate) kept_by_record: RefCell<HashMap<Box<str>, KeptUids>>,
+}
+
+/// The Deployments, StatefulSets and DaemonSets of all namespaces, each with its JSON.
+pub(crate) struct Workloads {
+    pub all: Vec<(Arc<Object>, Value)>,
+    pub is_whole: bool,
+}
+
+/// What a search over many kinds gave.
+#[derive(Default)]
+pub(crate) struct Found<'a> {
+    pub objects: Vec<Arc<Object>>,
+    pub unread: Vec<(&'a Served, Unseen)>,
 }
 
 impl<'a> Cluster<'a> {
@@ -32,6 +49,7 @@ impl<'a> Cluster<'a> {
             catalog,
             kinds,
             gates: OnceCell::new(),
+            workloads: OnceCell::new(),
             needed_every_kind: Cell::new(false),
             kept_by_record: RefCell::default(),
         }
@@ -52,6 +70,40 @@ impl<'a> Cluster<'a> {
 
     pub(crate) fn gates(&self) -> &Gates {
         self.gates.get_or_init(|| Gates::read(self.view))
+    }
+
+    pub(crate) fn workloads(&self) -> &Workloads {
+        self.workloads.get_or_init(|| {
+            let lists = [&kinds::DAEMON_SET, &kinds::STATEFUL_SET, &kinds::DEPLOYMENT]
+                .map(|kind| self.list(kind, ""));
+            let all = lists
+                .iter()
+                .flatten()
+                .flat_map(|list| list.iter())
+                .map(|found| (found.clone(), found.value()));
+            Workloads { all: all.collect(), is_whole: lists.iter().all(Option::is_some) }
+        })
+    }
+
+    /// A kind in the version that the cluster prefers.
+    pub(crate) fn served(&self, group: &str, name: &str) -> Option<&'a Kind> {
+        self.catalog
+            .kinds
+            .iter()
+            .map(|served| &served.kind)
+            .find(|kind| kind.group() == group && kind.name() == name)
+    }
+
+    /// An object with more fields than its kind's `details`.
+    pub(crate) fn read(
+        &self,
+        kind: &Kind,
+        namespace: &str,
+        name: &str,
+        fields: &[&str],
+    ) -> Option<Option<Arc<Object>>> {
+        let query = Query::named(kind, namespace, name, Look::Live).reading(&Fields::of(fields));
+        Some(self.view.list(&query).ok()?.first().cloned())
     }
 
     /// `None` if it could not be read. The empty namespace stands for all.
@@ -110,14 +162,21 @@ impl<'a> Cluster<'a> {
     }
 
     /// The objects of every kind in a namespace, or in the whole cluster.
-    pub(crate) fn everything(&self, namespace: &str) -> Vec<Arc<Object>> {
+    pub(crate) fn everything(&self, namespace: &str) -> Found<'a> {
         self.needed_every_kind.set(true);
         self.objects_of(|served| namespace.is_empty() || served.info.namespaced, namespace)
     }
 
-    pub(crate) fn objects_of(&self, wanted: impl Fn(&Served) -> bool, namespace: &str) -> Vec<Arc<Object>> {
-        let kinds = self.catalog.collectable().filter(|served| wanted(served));
-        kinds.flat_map(|served| self.visible(&served.kind, namespace).to_vec()).collect()
+    pub(crate) fn objects_of(&self, wanted: impl Fn(&Served) -> bool, namespace: &str) -> Found<'a> {
+        let mut found = Found::default();
+        for served in self.catalog.collectable().filter(|served| wanted(served)) {
+            match self.view.read(&Query::new(&served.kind, Scope::All, Look::Live).within(namespace)) {
+                Ok(objects) => found.objects.extend(objects.iter().cloned()),
+                Err(Unseen::NotServed { .. }) => {}
+                Err(cause) => found.unread.push((served, cause)),
+            }
+        }
+        found
     }
 
     /// What the planner of one of unmoor's own kinds deletes with an object.
@@ -139,7 +198,7 @@ impl<'a> Cluster<'a> {
     }
 
     /// The objects that a CustomResourceDefinition defines.
-    pub(crate) fn defined_by(&self, definition: &Object) -> Vec<Arc<Object>> {
+    pub(crate) fn defined_by(&self, definition: &Object) -> Found<'a> {
         self.objects_of(|served| served.info.resource(&served.kind) == definition.name(), "")
     }
 

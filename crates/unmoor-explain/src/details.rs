@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use serde_json::Value;
 use unmoor_api::Size;
+use unmoor_api::names::PROVISIONERS;
 use unmoor_core::{Fields, Kind, Object, items, text};
 
 /// A kind that is not named here is read as metadata only.
@@ -18,22 +19,51 @@ pub fn details(kind: &Kind) -> Fields {
         ("", "Namespace") => &["spec / finalizers", "status / conditions"],
         ("", "Node") => &["status / conditions"],
         ("", "Service") => &["spec / type"],
-        ("", "Event") => &["involvedObject / uid", "type", "message", "lastTimestamp"],
-        ("", "PersistentVolumeClaim") => &["status / capacity"],
-        ("", "PersistentVolume") => {
-            &["spec / nodeAffinity", "spec / local", "status / lastPhaseTransitionTime"]
-        }
+        ("", "Event") => &[
+            "involvedObject",
+            "type",
+            "message",
+            "lastTimestamp",
+            "eventTime",
+            "series",
+            "reportingComponent",
+        ],
+        ("", "PersistentVolumeClaim") => &[
+            "metadata / creators",
+            "spec / dataSource",
+            "spec / dataSourceRef",
+            "spec / volumeAttributesClassName",
+            "status / capacity",
+            "status / currentVolumeAttributesClassName",
+        ],
+        ("", "PersistentVolume") => &[
+            "spec / nodeAffinity",
+            "spec / volumeAttributesClassName",
+            "status / lastPhaseTransitionTime",
+            "spec / awsElasticBlockStore / volumeID",
+            "spec / azureDisk / diskURI",
+            "spec / csi / driver",
+            "spec / csi / volumeHandle",
+            "spec / gcePersistentDisk / pdName",
+            "spec / hostPath / path",
+            "spec / local / path",
+            "spec / nfs",
+        ],
         ("apps", "Deployment" | "StatefulSet" | "DaemonSet") => &[
             "spec / replicas",
             "spec / ordinals",
             "spec / template / spec / containers",
+            "spec / template / spec / serviceAccountName",
             "status / readyReplicas",
             "status / numberReady",
         ],
         ("storage.k8s.io", "VolumeAttachment") => {
             &["spec / attacher", "status / detachError", "status / attachError"]
         }
-        ("snapshot.storage.k8s.io", "VolumeSnapshot") => &["status / error", "status / restoreSize"],
+        ("storage.k8s.io", "StorageClass") => &["provisioner", "volumeBindingMode"],
+        ("snapshot.storage.k8s.io" | "groupsnapshot.storage.k8s.io", name) if !name.ends_with("Class") => {
+            &["metadata / annotations", "spec", "status"]
+        }
         ("discovery.k8s.io", "EndpointSlice") => &["endpoints"],
         ("apiregistration.k8s.io", "APIService") => &["spec / service", "status / conditions"],
         ("admissionregistration.k8s.io", _) => &["spec", "webhooks"],
@@ -87,4 +117,35 @@ pub fn satisfies(requirement: &Value, value: Option<&str>) -> bool {
 /// Whether a volume's claim is gone, and it is for its provisioner to remove.
 pub fn awaits_reclaim(object: &Object) -> bool {
     object.volume().is_some_and(|volume| !volume.retained && matches!(&*volume.phase, "Released" | "Failed"))
+}
+
+/// How the storage system knows a volume's disk.
+pub fn handle(volume: &Object) -> Option<String> {
+    let spec = &volume.value()["spec"];
+    let nfs = || Some(format!("{}:{}", spec["nfs"]["server"].as_str()?, text(&spec["nfs"]["path"])));
+    let fields = [
+        "/csi/volumeHandle",
+        "/awsElasticBlockStore/volumeID",
+        "/azureDisk/diskURI",
+        "/gcePersistentDisk/pdName",
+        "/hostPath/path",
+        "/local/path",
+    ];
+    fields.iter().find_map(|field| spec.pointer(field)?.as_str()).map(String::from).or_else(nfs)
+}
+
+/// Whether a volume was deleted without the finalizer that makes an external provisioner erase it all the same.
+pub fn will_leak(volume: &Object) -> bool {
+    let is_external =
+        |name: &String| !name.starts_with("kubernetes.io/") && !PROVISIONERS.contains(&name.as_str());
+    volume.terminating
+        && volume
+            .volume()
+            .is_some_and(|facts| facts.deletes && facts.provisioners.last().is_some_and(is_external))
+        && !volume.has_finalizer("external-provisioner.volume.kubernetes.io/finalizer")
+}
+
+/// For the JSON of a Deployment, a StatefulSet or a DaemonSet.
+pub fn has_ready_pod(workload: &Value) -> bool {
+    workload["status"]["readyReplicas"].as_i64().or(workload["status"]["numberReady"].as_i64()) > Some(0)
 }

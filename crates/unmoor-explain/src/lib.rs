@@ -4,15 +4,22 @@
 //! it again. The crate is internal to unmoor and has no stable Rust interface; its JSON is stable.
 
 mod admission;
+mod clue;
 mod cluster;
+mod conversion;
 mod details;
+mod finalizers;
+mod managed;
 pub mod orphans;
 mod pending;
+mod placement;
 pub mod plan;
 pub mod progress;
 mod reference;
+mod snapshots;
 pub mod why;
 
 pub use cluster::Cluster;
+pub use conversion::conversion_advice;
 pub use details::details;
 pub use reference::Reference;

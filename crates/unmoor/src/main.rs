@@ -44,7 +44,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Say why an object of any kind is not gone yet, and what to do
+    /// Say why an object of any kind is not gone yet, and what to do; or find all that is stuck
     Why(explain::why::Flags),
     /// Show what deleting an object would remove, keep and wait for
     Plan(explain::plan::Flags),

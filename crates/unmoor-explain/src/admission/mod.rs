@@ -4,6 +4,7 @@
 
 mod gates;
 mod ours;
+mod parameters;
 mod rules;
 
 use std::borrow::Cow;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use unmoor_api::LabelOperator;
-use unmoor_core::{Fields, Kind, Look, Object, Query, Scope, items, kinds, text};
+use unmoor_core::{Kind, Look, Object, Query, Scope, items, kinds, text};
 use unmoor_teardown::{Admission, admit};
 
 use crate::Cluster;
@@ -30,6 +31,8 @@ pub struct Obstacle {
     pub is_webhook: bool,
     /// Otherwise it is asked, and its answer cannot be foreseen.
     pub is_certain: bool,
+    /// It refuses because it is broken, and not by its terms.
+    pub is_broken: bool,
 }
 
 pub fn obstacles(object: &Object, operation: Operation, cluster: &Cluster) -> Vec<Obstacle> {
@@ -56,7 +59,14 @@ fn webhook(gate: &Arc<Object>, hook: &Value, request: &Request) -> Option<Obstac
     let (name, service, action) = (text(&hook["name"]), &hook["clientConfig"]["service"], request.describe());
     let place = format!("{}/{}", text(&service["namespace"]), text(&service["name"]));
     let obstacle = |message: String, way_out: String, is_certain: bool| {
-        Some(Obstacle { gate: gate.clone(), message, way_out, is_webhook: true, is_certain })
+        Some(Obstacle {
+            gate: gate.clone(),
+            message,
+            way_out,
+            is_webhook: true,
+            is_certain,
+            is_broken: is_certain,
+        })
     };
     match outage(service, request.cluster) {
         Some(_) if hook["failurePolicy"] == "Ignore" => None,
@@ -77,7 +87,7 @@ fn webhook(gate: &Arc<Object>, hook: &Value, request: &Request) -> Option<Obstac
 }
 
 /// Why a Service cannot answer, if it is known that it cannot.
-fn outage(service: &Value, cluster: &Cluster) -> Option<&'static str> {
+pub fn outage(service: &Value, cluster: &Cluster) -> Option<&'static str> {
     let (namespace, name) = (service["namespace"].as_str()?, service["name"].as_str()?);
     let Some(found) = cluster.view.get(&Kind::new("v1", "Service"), namespace, name, Look::Live).ok()? else {
         return Some("is gone");
@@ -99,20 +109,32 @@ fn policy(gate: &Arc<Object>, spec: &Value, request: &Request) -> Option<Obstacl
         return None;
     }
     let spec = &*if is_ours { ours::to_evaluate(gate, spec, request)? } else { Cow::Borrowed(spec) };
-    let denies = |(_, json): &&(Arc<Object>, Value)| {
-        let binding = &json["spec"];
-        binding["policyName"] == gate.name()
-            && items(&binding["validationActions"]).any(|action| action == "Deny")
-            && request.matches(&binding["matchResources"])
+    let binds = |(_, json): &&(Arc<Object>, Value)| {
+        json["spec"]["policyName"] == gate.name() && request.matches(&json["spec"]["matchResources"])
     };
-    let verdicts = cluster.gates().bindings.iter().filter(denies).filter_map(|(binding, json)| {
-        let mut inputs = inputs(request)?;
-        if let Some(params) = parameters(&spec["paramKind"], &json["spec"]["paramRef"], request) {
-            inputs["params"] = params;
-        }
-        let action = request.describe();
-        let (message, is_certain) = match admit(spec, &inputs) {
-            Admission::Skips | Admission::Allows => return None,
+    let verdicts = cluster.gates().bindings.iter().filter(binds).filter_map(|(binding, json)| {
+    let each = match parameters::find(&spec["paramKind"], &json["spec"]["paramRef"], request) {
+        Ok(each) => each,
+        // Kubernetes then goes by the failure policy alone, whatever the binding's actions.
+        Err(_) if spec["failurePolicy"] == "Ignore" => return None,
+        Err(missing) => return Some(Obstacle {
+            gate: binding.clone(),
+            message: format!("refuses {}: it binds policy {} to {missing}", request.describe(), gate.name()),
+            way_out: format!("bring back the parameter of {}. If that binding is no longer needed: kubectl delete {}", mention(binding), arguments(binding)),
+            is_webhook: false, is_certain: true, is_broken: true,
+        }),
+    };
+    items(&json["spec"]["validationActions"]).find(|action| *action == "Deny")?;
+    let inputs = inputs(request)?;
+    let judge = |params: Option<Value>| {
+        let mut inputs = inputs.clone();
+        params.into_iter().for_each(|params| inputs["params"] = params);
+        admit(spec, &inputs)
+    };
+    let objections = each.into_iter().map(judge).filter(|verdict| !matches!(verdict, Admission::Skips | Admission::Allows));
+    let verdict = objections.max_by_key(|verdict| matches!(verdict, Admission::Denies(_)))?;
+let action = request.describe();
+        let (message, is_certain) = match verdict {
             // A Secret's data is never read, and its absence proves nothing.
             Admission::Denies(message) if !reads_secret_data(object, spec) => (format!("refuses {action}: {message}"), true),
             _ => (format!("may refuse {action}; that depends on who asks, or on what only the API server can evaluate"), false),
@@ -122,7 +144,7 @@ fn policy(gate: &Arc<Object>, spec: &Value, request: &Request) -> Option<Obstacl
         } else {
             format!("meet the terms of {}, or ask whoever keeps {}", mention(gate), mention(binding))
         };
-        Some(Obstacle { gate: gate.clone(), message, way_out, is_webhook: false, is_certain })
+        Some(Obstacle { gate: gate.clone(), message, way_out, is_webhook: false, is_certain, is_broken: false })
     });
     verdicts.max_by_key(|obstacle| obstacle.is_certain)
 }
@@ -130,18 +152,6 @@ fn policy(gate: &Arc<Object>, spec: &Value, request: &Request) -> Option<Obstacl
 fn reads_secret_data(object: &Object, spec: &Value) -> bool {
     object.kind == *kinds::SECRET
         && [".data", ".type", ".immutable"].iter().any(|field| spec.to_string().contains(field))
-}
-
-fn parameters(kind: &Value, reference: &Value, request: &Request) -> Option<Value> {
-    let kind = Kind::new(kind["apiVersion"].as_str()?, text(&kind["kind"]));
-    let home =
-        if request.cluster.catalog.find(&kind)?.info.namespaced { request.object.namespace() } else { "" };
-    whole(
-        &kind,
-        reference["namespace"].as_str().unwrap_or(home),
-        reference["name"].as_str()?,
-        request.cluster,
-    )
 }
 
 /// What expressions are given. Who asks is left out, so that a rule which depends on it is not decided.
@@ -157,6 +167,10 @@ fn inputs(request: &Request) -> Option<Value> {
         if others.is_empty() {
             new["metadata"].as_object_mut()?.remove("finalizers");
         }
+    }
+    if operation == Operation::Disown {
+        (new, options) = (old.clone(), json!({}));
+        new["metadata"].as_object_mut()?.remove("ownerReferences");
     }
     let (group, version) = (object.kind.group(), object.kind.api_version().rsplit('/').next());
     let request = json!({
@@ -174,13 +188,5 @@ fn inputs(request: &Request) -> Option<Value> {
 }
 
 fn whole(kind: &Kind, namespace: &str, name: &str, cluster: &Cluster) -> Option<Value> {
-    let fields = Fields::of(&[if kind.same_objects(&kinds::SECRET) { "metadata" } else { "" }]);
-    Some(
-        cluster
-            .view
-            .list(&Query::named(kind, namespace, name, Look::Live).reading(&fields))
-            .ok()?
-            .first()?
-            .value(),
-    )
+    Some(cluster.read(kind, namespace, name, &[parameters::readable(kind)])??.value())
 }

@@ -20,7 +20,11 @@ impl Request<'_> {
     }
 
     pub fn describe(&self) -> &'static str {
-        if self.operation == Operation::Delete { "the delete" } else { "the finalizer's removal" }
+        match self.operation {
+            Operation::Delete => "the delete",
+            Operation::Release(_) => "the finalizer's removal",
+            Operation::Disown => "the removal of a dependent's ownerReference",
+        }
     }
 
     /// For a policy's `matchConstraints` or a binding's `matchResources`, where no rules mean any.
@@ -65,7 +69,7 @@ impl Request<'_> {
     }
 }
 
-fn selects(selector: &Value, object: &Object) -> bool {
+pub fn selects(selector: &Value, object: &Object) -> bool {
     let mut labels = selector["matchLabels"].as_object().into_iter().flatten();
     labels.all(|(key, value)| object.label(key) == value.as_str())
         && items(&selector["matchExpressions"]).all(|rule| satisfies(rule, object.label(text(&rule["key"]))))
@@ -76,4 +80,6 @@ pub enum Operation<'a> {
     Delete,
     /// The removal of this finalizer.
     Release(&'a str),
+    /// The removal of its ownerReferences.
+    Disown,
 }

@@ -32,6 +32,8 @@ pub struct Orphan {
     /// The name of the PersistentVolume that has the bytes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub volume: Option<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub storage_class: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -39,6 +41,7 @@ pub enum Reason {
     Unused,
     ScaledDown,
     StatefulSetGone,
+    Available,
     Released,
     Failed,
     NodeGone,
@@ -57,6 +60,12 @@ impl Orphan {
             uncertain: false,
             evidence: vec![evidence],
             volume: object.bound_volume().or(object.volume().map(|_| object.name())).map(String::from),
+            storage_class: object
+                .claim()
+                .map(|claim| &*claim.class)
+                .or(object.volume().map(|facts| &*facts.class))
+                .unwrap_or_default()
+                .to_owned(),
         }
     }
 

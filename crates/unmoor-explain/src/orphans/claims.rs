@@ -8,12 +8,11 @@ use unmoor_core::{Facts, Kind, Look, Object, Query, Scope, Uses, kinds, lineage,
 use unmoor_jobs::FILE_SYSTEM;
 use unmoor_teardown::{AsRecord, SLICE, protection};
 
+use super::managers::Managers;
 use super::{Orphan, Reason};
 use crate::details::capacity;
 use crate::{Cluster, Reference};
 
-/// These apply what they are given, and never come back for a claim.
-const DEPLOYERS: [&str; 5] = ["helm", "kustomize", "terraform", "argocd", "pulumi"];
 /// Well-known kinds that start pods on claims which they do not own.
 const CUSTOM_WORKLOADS: [(&str, &str); 10] = [
     ("apps.kruise.io", "CloneSet"),
@@ -39,15 +38,16 @@ pub fn find(namespace: &str, cluster: &Cluster) -> Vec<Orphan> {
             return Vec::new();
         }
     }
+    let mut managers = Managers::new(cluster);
     let users = Uses::find(claims.iter(), cluster.view, Look::Live);
     claims
         .iter()
         .filter(|claim| !claim.terminating)
-        .filter_map(|claim| judge(claim, &users, cluster))
+        .filter_map(|claim| judge(claim, &users, &mut managers, cluster))
         .collect()
 }
 
-fn judge(claim: &Object, users: &Uses, cluster: &Cluster) -> Option<Orphan> {
+fn judge(claim: &Object, users: &Uses, managers: &mut Managers, cluster: &Cluster) -> Option<Orphan> {
     let size = capacity(claim);
     let mut orphan =
         Orphan::new(claim, Reason::Unused, size, "no pod or built-in workload uses it".to_owned());
@@ -107,10 +107,8 @@ fn judge(claim: &Object, users: &Uses, cluster: &Cluster) -> Option<Orphan> {
     orphan.evidence.extend(claim.marks().protect.as_ref().map(|reason| format!("it is protected: {reason}")));
     let inherited = protection::inherited(claim, cluster.view, Look::Live).ok().flatten();
     orphan.evidence.extend(inherited.map(|reason| format!("its namespace is protected: {reason}")));
-    if let Some(label) =
-        operators_label(claim, cluster).filter(|_| receipts.as_ref().is_none_or(Vec::is_empty))
-    {
-        orphan.doubt(format!("its label {label} suggests that an operator may come back for it"));
+    if receipts.as_ref().is_none_or(Vec::is_empty) {
+        managers.signs(claim).into_iter().for_each(|sign| orphan.doubt(sign));
     }
     if let Some(workload) = custom_workload(claim, cluster) {
         orphan.doubt(format!("{}, or another of its kind, may name it", Reference::of(&workload)));
@@ -155,28 +153,4 @@ fn custom_workload(claim: &Object, cluster: &Cluster) -> Option<Arc<Object>> {
 fn custom_kinds<'a>(cluster: &Cluster<'a>) -> impl Iterator<Item = &'a Kind> {
     let served = cluster.catalog.collectable().map(|served| &served.kind);
     served.filter(|kind| CUSTOM_WORKLOADS.contains(&(kind.group(), kind.name())))
-}
-
-/// A label that names who manages the claim, or that lies in the domain of an installed custom resource.
-fn operators_label(claim: &Object, cluster: &Cluster) -> Option<String> {
-    let is_installed = |domain: &str| {
-        let in_domain = |group: &str| {
-            [(group, domain), (domain, group)]
-                .iter()
-                .any(|(long, short)| long == short || long.ends_with(&format!(".{short}")))
-        };
-        let is_builtin = domain.ends_with("kubernetes.io") || domain.ends_with("k8s.io");
-        !is_builtin
-            && cluster
-                .catalog
-                .kinds
-                .iter()
-                .any(|served| served.kind.group().contains('.') && in_domain(served.kind.group()))
-    };
-    let is_operators = |(key, value): &&(Box<str>, Box<str>)| match (&**key, &**value) {
-        ("app.kubernetes.io/managed-by", manager) => !DEPLOYERS.contains(&&*manager.to_lowercase()),
-        ("application", "spilo") => true,
-        _ => key.split_once('/').is_some_and(|(domain, _)| is_installed(domain)),
-    };
-    claim.labels.iter().find(is_operators).map(|(key, value)| format!("{key}={value}"))
 }

@@ -2,6 +2,7 @@
 
 mod answer;
 mod claims;
+mod managers;
 mod volumes;
 
 use foldhash::HashSet;

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
 use unmoor_api::Leftover;
-use unmoor_core::{Facts, Object, items, kinds, text};
+use unmoor_core::{Facts, Object, VolumeFacts, kinds};
 use unmoor_teardown::trash::Trashed;
 use unmoor_volume::{LOCAL_VOLUME, LocalVolume, STORAGE_NODE, StorageNode, Volume};
 
 use super::{Orphan, Reason};
 use crate::Cluster;
-use crate::details::{satisfies, time};
+use crate::details::{time, will_leak};
+use crate::placement::missing_node;
+use crate::reference::mention;
 
 pub fn find(namespace: &str, cluster: &Cluster) -> Vec<Orphan> {
     let mut volumes = cluster.visible(&kinds::VOLUME, "").to_vec();
@@ -22,7 +23,7 @@ pub fn find(namespace: &str, cluster: &Cluster) -> Vec<Orphan> {
         |name: &str| nodes.as_ref().is_some_and(|nodes| nodes.iter().all(|node| node.name() != name));
     let mut orphans: Vec<Orphan> = volumes
         .iter()
-        .filter_map(|object| Some(with_doubts(volume(object, nodes.as_deref(), cluster)?, object, cluster)))
+        .filter_map(|object| Some(with_doubts(volume(object, cluster)?, object, cluster)))
         .collect();
     let is_listed = |name: &str| volumes.binary_search_by(|object| object.name().cmp(name)).is_ok();
     for attachment in cluster.visible(&kinds::ATTACHMENT, "").iter() {
@@ -58,9 +59,9 @@ pub fn find(namespace: &str, cluster: &Cluster) -> Vec<Orphan> {
     orphans
 }
 
-fn volume(object: &Object, nodes: Option<&[Arc<Object>]>, cluster: &Cluster) -> Option<Orphan> {
+fn volume(object: &Object, cluster: &Cluster) -> Option<Orphan> {
     let (facts, json) = (object.volume()?, object.value());
-    let stranded = nodes.and_then(|nodes| missing_node(&json["spec"], nodes));
+    let stranded = missing_node(object, cluster).map(|missing| missing.evidence);
     let since = time(&json["status"]["lastPhaseTransitionTime"])
         .map(|since| format!(", and it has been {} for {}", facts.phase, cluster.age(since)));
     let unclaimed = format!("its claim {} is gone{}", facts.claim_id(), since.unwrap_or_default());
@@ -75,6 +76,10 @@ fn volume(object: &Object, nodes: Option<&[Arc<Object>]>, cluster: &Cluster) -> 
                 None => "it is in the trash, with no expiry".to_owned(),
             },
         ),
+        (_, "Released") if object.terminating && (facts.retained || will_leak(object)) => {
+            (Reason::Released, "it is being deleted, and its disk will stay".to_owned())
+        }
+        (_, "Available") if stranded.is_none() => return Some(available(object, facts, cluster)),
         (_, "Failed") => (Reason::Failed, format!("reclaiming it failed: {}", facts.message)),
         (_, "Released") if facts.retained => (Reason::Released, "its reclaim policy is Retain".to_owned()),
         (_, "Released") => (Reason::Released, "its provisioner has yet to erase it".to_owned()),
@@ -83,6 +88,32 @@ fn volume(object: &Object, nodes: Option<&[Arc<Object>]>, cluster: &Cluster) -> 
     let mut orphan = Orphan::new(object, reason, facts.bytes, unclaimed);
     orphan.evidence.extend([fate].into_iter().chain(stranded));
     Some(orphan)
+}
+
+fn available(object: &Object, facts: &VolumeFacts, cluster: &Cluster) -> Orphan {
+    let mut orphan = Orphan::new(object, Reason::Available, facts.bytes, "no claim has it".to_owned());
+    let claims = cluster.list(&kinds::CLAIM, facts.claim_name().0);
+    let may_take = |claim: &&Arc<Object>| {
+        let is_like =
+            |claim: &Object| claim.claim().is_some_and(|it| !it.is_bound && *it.class == facts.class);
+        claim.bound_volume().map_or_else(|| is_like(claim), |name| name == object.name())
+    };
+    match claims.as_ref().map(|claims| claims.iter().find(may_take)) {
+        _ if facts.claim.is_some() => {
+            orphan.doubt(format!("it is reserved for the claim {}", facts.claim_id()))
+        }
+        Some(Some(claim)) => orphan.doubt(format!("the Pending {} may get it", mention(claim))),
+        Some(None) => {}
+        None => orphan.doubt("the claims that may get it could not be read".to_owned()),
+    }
+    if let Some(provisioner) = facts
+        .provisioners
+        .last()
+        .filter(|_| facts.local.is_some() || object.value()["spec"]["local"].is_object())
+    {
+        orphan.doubt(format!("{provisioner} keeps it ready for a claim"));
+    }
+    orphan
 }
 
 fn with_doubts(mut orphan: Orphan, object: &Object, cluster: &Cluster) -> Orphan {
@@ -95,29 +126,6 @@ fn with_doubts(mut orphan: Orphan, object: &Object, cluster: &Cluster) -> Orphan
         }
     }
     orphan
-}
-
-/// A zone with no nodes may only be scaled down, so this is for volumes that are tied to a machine.
-fn missing_node(spec: &Value, nodes: &[Arc<Object>]) -> Option<String> {
-    let terms: Vec<&Value> = items(&spec["nodeAffinity"]["required"]["nodeSelectorTerms"]).collect();
-    let fits = |term: &Value, node: &Object| {
-        items(&term["matchExpressions"]).all(|rule| satisfies(rule, node.label(text(&rule["key"]))))
-            && items(&term["matchFields"]).all(|rule| satisfies(rule, Some(node.name())))
-    };
-    let names_machine = |rule: &&Value| {
-        spec["local"].is_object()
-            || ["hostname", "node", "nodename", "metadata.name"]
-                .iter()
-                .any(|end| text(&rule["key"]).ends_with(end))
-    };
-    let rule = terms
-        .iter()
-        .flat_map(|term| items(&term["matchExpressions"]).chain(items(&term["matchFields"])))
-        .find(names_machine)?;
-    let wanted: Vec<&str> = items(&rule["values"]).map(text).collect();
-    (!terms.iter().any(|term| nodes.iter().any(|node| fits(term, node)))).then(|| {
-        format!("it needs the node with {}={}, and there is none", text(&rule["key"]), wanted.join(","))
-    })
 }
 
 fn size(leftover: &Leftover) -> u64 {

@@ -15,6 +15,9 @@ pub struct Plan {
     pub keeps: Vec<Kept>,
     pub waits: Vec<Wait>,
     pub warnings: Vec<String>,
+    /// Why more may be destroyed than is counted.
+    #[serde(skip)]
+    pub unforeseen: Vec<String>,
     pub destroyed_bytes: u64,
     pub kept_bytes: u64,
 }
@@ -49,8 +52,14 @@ pub enum Route {
     ReclaimPolicy,
     /// One of unmoor's own kinds removes what was made for it.
     Unmoor,
-    /// A claim whose delete was asked for earlier, and which a pod that goes was holding.
+    /// Its delete was asked for earlier, and a pod or a claim that goes was holding it.
     Pending,
+    /// A controller deletes it with an object that lists it.
+    Managed {
+        tool: &'static str,
+        /// A person must confirm it there first.
+        confirm: bool,
+    },
 }
 
 #[derive(Debug, Serialize)]

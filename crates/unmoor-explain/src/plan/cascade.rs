@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use unmoor_api::Finding;
-use unmoor_core::{Look, Object, Parent, View, kinds, lineage};
+use unmoor_core::{Look, Object, Parent, Served, Unseen, View, kinds, lineage};
 use unmoor_teardown::{AsRecord, Forecast, forecast};
 
 use super::Route;
 use super::overlay::Overlay;
 use super::reclaim::reclaimed_with;
-use crate::{Cluster, Reference};
+use crate::cluster::Found;
+use crate::{Cluster, Reference, managed, snapshots};
 
 pub struct Doomed {
     pub object: Arc<Object>,
@@ -29,6 +30,10 @@ pub struct Cascade<'a> {
     pub forecasts: Vec<(usize, Forecast)>,
     /// Dependents that an owner's deletion did not take, and why.
     pub spared: Vec<(Arc<Object>, String)>,
+    /// Objects that may take more along than they show.
+    pub unlisted: Vec<String>,
+    /// Kinds that a namespace's or a definition's deletion could not read, each with the index of that.
+    pub unread: Vec<(usize, &'a Served, Unseen)>,
     by_uid: HashMap<Box<str>, usize>,
     /// By namespace. The empty one stands for the whole cluster.
     dependents: HashMap<String, Dependents>,
@@ -36,8 +41,9 @@ pub struct Cascade<'a> {
 
 impl<'a> Cascade<'a> {
     pub fn from(object: &Arc<Object>, now: &View, cluster: &'a Cluster<'a>) -> Cascade<'a> {
-        let (doomed, forecasts, spared, by_uid, dependents) = Default::default();
-        let mut cascade = Cascade { cluster, doomed, forecasts, spared, by_uid, dependents };
+        let (doomed, forecasts, spared, unlisted, unread, by_uid, dependents) = Default::default();
+        let mut cascade =
+            Cascade { cluster, doomed, forecasts, spared, unlisted, unread, by_uid, dependents };
         cascade.doom(object, Route::Request, None);
         let mut next = 0;
         while next < cascade.doomed.len() {
@@ -80,15 +86,49 @@ impl<'a> Cascade<'a> {
     fn spread(&mut self, index: usize) {
         let (object, cluster) = (self.doomed[index].object.clone(), self.cluster);
         let (route, along) = match &object.kind {
-            kind if *kind == *kinds::NAMESPACE => (Route::Namespace, cluster.everything(object.name())),
-            kind if *kind == *kinds::DEFINITION => (Route::Definition, cluster.defined_by(&object)),
+            kind if *kind == *kinds::NAMESPACE => {
+                (Route::Namespace, self.readable(cluster.everything(object.name()), index))
+            }
+            kind if *kind == *kinds::DEFINITION => {
+                (Route::Definition, self.readable(cluster.defined_by(&object), index))
+            }
             kind if *kind == *kinds::CLAIM || *kind == *kinds::VOLUME => {
-                (Route::ReclaimPolicy, Vec::from_iter(reclaimed_with(&object, cluster)))
+                match reclaimed_with(&object, cluster) {
+                    Some(reclaimed) => (Route::ReclaimPolicy, vec![reclaimed]),
+                    None => (
+                        Route::Pending,
+                        Vec::from_iter(cluster.volume_of(&object).filter(|volume| volume.terminating)),
+                    ),
+                }
+            }
+            kind if snapshots::is_snapshot(kind) => {
+                let member = Route::Managed { tool: "the snapshot controller", confirm: false };
+                cluster
+                    .members_of(&object)
+                    .iter()
+                    .flatten()
+                    .for_each(|found| self.doom(found, member.clone(), Some(index)));
+                let content = cluster.content_of(&object).flatten();
+                (
+                    Route::ReclaimPolicy,
+                    Vec::from_iter(content.filter(|content| snapshots::is_erased(content))),
+                )
             }
             kind if *kind == *kinds::POD => (Route::Pending, self.held_up_by(&object)),
             _ => (Route::Unmoor, cluster.taken_with(&object)),
         };
         along.iter().for_each(|other| self.doom(other, route.clone(), Some(index)));
+
+        if let Some(managed::Managed { tool, takes, spares, unknown }) = managed::managed(&object, cluster) {
+            takes.into_iter().for_each(|(member, confirm)| {
+                self.doom(&member, Route::Managed { tool, confirm }, Some(index))
+            });
+            self.spared.extend(spares);
+            self.unlisted.extend(unknown);
+        }
+        let Doomed { route, with, .. } = &self.doomed[index];
+        let is_let_go = matches!(route, Route::Managed { .. })
+            && with.is_some_and(|with| managed::orphans_dependents(&self.doomed[with].object, cluster));
 
         // kubectl's delete takes this finalizer off, and the garbage collector's heeds it.
         let orphans = object.has_finalizer("orphan")
@@ -96,11 +136,19 @@ impl<'a> Cascade<'a> {
         for dependent in self.dependents_of(&object) {
             let other_owner =
                 || dependent.parents.iter().find_map(|parent| self.keeps_alive(parent, &dependent));
-            match orphans.then(|| "its owner has the finalizer orphan".to_owned()).or_else(other_owner) {
+            let orphaned = orphans
+                .then_some("its owner has the finalizer orphan")
+                .or(is_let_go.then_some("its owner is deleted without its dependents"));
+            match orphaned.map(String::from).or_else(other_owner) {
                 Some(why) => self.spared.push((dependent, why)),
                 None => self.doom(&dependent, Route::OwnerReference, Some(index)),
             }
         }
+    }
+
+    fn readable(&mut self, found: Found<'a>, index: usize) -> Vec<Arc<Object>> {
+        self.unread.extend(found.unread.into_iter().map(|(served, cause)| (index, served, cause)));
+        found.objects
     }
 
     /// The claims whose delete waits for a pod, but for those whose teardown is part of this plan.
@@ -122,7 +170,7 @@ impl<'a> Cascade<'a> {
         let scope = if self.dependents.contains_key("") { "" } else { owner.namespace() };
         let index = self.dependents.entry(scope.to_owned()).or_insert_with(|| {
             let mut index = Dependents::default();
-            for object in self.cluster.everything(scope) {
+            for object in self.cluster.everything(scope).objects {
                 object
                     .parents
                     .iter()

@@ -2,11 +2,12 @@
 
 mod answer;
 mod cascade;
+mod drivers;
 mod keeps;
 mod overlay;
 mod reclaim;
-
 mod storage;
+mod unforeseen;
 mod waits;
 mod warnings;
 
@@ -29,10 +30,11 @@ pub fn faults(policy: &Object, cluster: &Cluster) -> Vec<Finding> {
     problems.into_iter().flatten().filter(is_fault).collect()
 }
 
-/// How many more objects a delete removes, and how many bytes it erases. It reads less than a whole plan.
-pub(crate) fn extent(object: &Arc<Object>, cluster: &Cluster) -> (usize, u64) {
+/// How many more objects a delete removes, how many bytes it erases, and whether that is all. It reads less than a whole plan.
+pub(crate) fn extent(object: &Arc<Object>, cluster: &Cluster) -> (usize, u64, bool) {
     let cascade = Cascade::from(object, cluster.view, cluster);
-    (cascade.doomed.iter().filter(|doomed| !doomed.object.terminating).count(), storage::destroyed(&cascade))
+    let more = cascade.doomed.iter().filter(|doomed| !doomed.object.terminating).count();
+    (more, storage::destroyed(&cascade), unforeseen::find(&cascade).is_empty())
 }
 
 /// For a background delete, which is kubectl's default. `previews` are policies to take as applied.
@@ -56,7 +58,13 @@ pub fn plan(object: &Arc<Object>, previews: &[Arc<Object>], cluster: &Cluster) -
         refused,
         destroyed_bytes: storage::destroyed(&cascade),
         kept_bytes: keeps.iter().map(|kept| kept.bytes).fold(0, u64::saturating_add),
-        warnings: warnings::find(&cascade, &users, previews),
+        warnings: [
+            warnings::find(&cascade, &users, previews),
+            drivers::warnings(&cascade),
+            storage::shared_snapshots(&cascade),
+        ]
+        .concat(),
+        unforeseen: unforeseen::find(&cascade),
         removes,
         keeps,
         waits,

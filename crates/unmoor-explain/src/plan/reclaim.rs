@@ -6,6 +6,7 @@ use unmoor_core::Object;
 use unmoor_volume::{LOCAL_VOLUME, Volume};
 
 use crate::cluster::Cluster;
+use crate::details::will_leak;
 
 pub fn is_retained(volume: &Object, claim: &Object, cluster: &Cluster) -> bool {
     volume.volume().is_some_and(|facts| facts.retained) || cluster.is_saved(claim, volume)
@@ -24,7 +25,9 @@ pub fn reclaimed_with(object: &Object, cluster: &Cluster) -> Option<Arc<Object>>
         Some(_) => local_behind(object, cluster)
             .filter(|local| Volume::of(local).is_some_and(|local| local.provisioned_for().is_some())),
         None => cluster.volume_of(object).filter(|volume| {
-            volume.volume().is_some_and(|facts| facts.deletes) && !is_retained(volume, object, cluster)
+            volume.volume().is_some_and(|facts| facts.deletes)
+                && !will_leak(volume)
+                && !is_retained(volume, object, cluster)
         }),
     }
 }

@@ -10,17 +10,23 @@ use unmoor_volume::Volume;
 use super::Route;
 use super::cascade::{Cascade, Doomed};
 use super::reclaim::{is_retained, local_behind};
+use crate::details::{handle, will_leak};
+use crate::snapshots::{is_content, is_erased, is_snapshot};
 
 pub fn erased_with(object: &Object, cascade: &Cascade) -> u64 {
     match (object.volume(), Volume::of(object)) {
         (Some(facts), _)
             if facts.deletes
+                && !will_leak(object)
                 && !facts.claim_uid().is_empty()
                 && local_behind(object, cascade.cluster).is_none() =>
         {
             facts.bytes
         }
         (_, Some(local)) if erases(object, &local, cascade) => size(&local),
+        _ if is_content(&object.kind) && is_erased(object) => {
+            cascade.cluster.content_size(object).unwrap_or(0)
+        }
         _ => 0,
     }
 }
@@ -37,7 +43,6 @@ fn erases(object: &Object, local: &Volume, cascade: &Cascade) -> bool {
         .flat_map(|index| cascade.chain(index))
         .map(|index| &cascade.doomed[index])
         .collect();
-
     let is_withheld = chain
         .iter()
         .take_while(|link| link.object.kind.group() == object.kind.group())
@@ -48,6 +53,13 @@ fn erases(object: &Object, local: &Volume, cascade: &Cascade) -> bool {
 pub fn destroyed(cascade: &Cascade) -> u64 {
     let erased = cascade.doomed.iter().map(|doomed| erased_with(&doomed.object, cascade));
     erased.fold(recycled(cascade), u64::saturating_add)
+}
+
+/// Each takes a look at every content, so only the first few are checked for twins.
+pub fn shared_snapshots(cascade: &Cascade) -> Vec<String> {
+    let erased =
+        cascade.doomed.iter().map(|doomed| &doomed.object).filter(|it| is_content(&it.kind) && is_erased(it));
+    erased.take(100).filter_map(|content| cascade.cluster.shared_snapshot(content)).collect()
 }
 
 /// The volumes that stay when their claims go, and are emptied for the next claim.
@@ -72,13 +84,19 @@ pub fn outliving(doomed: &Doomed, cascade: &Cascade) -> Option<(Arc<Object>, Str
     }
     if let Some(facts) = object.volume() {
         let stays = erased_with(object, cascade) == 0 && local_behind(object, cluster).is_none();
-        return stays.then(|| {
-            (
-                object.clone(),
-                "the storage behind it stays, with no object that names it".to_owned(),
-                facts.bytes,
-            )
-        });
+        let disk = handle(object).map(|handle| format!(" ({handle})")).unwrap_or_default();
+        let message = format!("the storage behind it{disk} stays, with no object that names it");
+        return stays.then(|| (object.clone(), message, facts.bytes));
+    }
+    if is_snapshot(&object.kind) || is_content(&object.kind) {
+        let content =
+            if is_content(&object.kind) { object.clone() } else { cluster.content_of(object)?? };
+        let message = match cascade.takes(&content) {
+            true => "the snapshot behind it stays, with no object that names it".to_owned(),
+            false => format!("keeps the data of snapshot {}: its deletion policy is Retain", object.name()),
+        };
+        let size = cluster.content_size(&content).unwrap_or(0);
+        return (!is_erased(&content)).then_some((content, message, size));
     }
     let volume = cluster.volume_of(object).filter(|volume| !cascade.takes(volume))?;
     let (facts, claim) = (volume.volume()?, object.name());

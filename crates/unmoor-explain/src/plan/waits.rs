@@ -8,10 +8,12 @@ use unmoor_core::{Facts, Kind, Look, Object, Uses, in_use, kinds};
 
 use super::cascade::{Cascade, Doomed};
 use super::reclaim::local_behind;
-use super::{Route, Wait};
+use super::{Route, Wait, unforeseen};
 use crate::admission::Operation;
+use crate::conversion::dead_conversion;
 use crate::details::condition;
-use crate::why::is_foreign;
+
+use crate::snapshots::{is_content, is_snapshot};
 use crate::{Reference, admission};
 
 const IMMORTAL: [&str; 3] = ["default", "kube-public", "kube-system"];
@@ -49,6 +51,11 @@ pub fn find(cascade: &Cascade, users: &Uses, previews: &[Arc<Object>]) -> (Vec<W
     for (index, doomed) in cascade.doomed.iter().enumerate() {
         waits.kubernetes(doomed, users);
         cascade.cluster.own_waits(&doomed.object).iter().for_each(|wait| waits.unless_it_goes(wait, index));
+    }
+    for (index, served, cause) in &cascade.unread {
+        if let Some(dead) = dead_conversion(served, cause, cascade.cluster) {
+            waits.add(Reference::of(&dead.definition), &cascade.doomed[*index].object, &dead.message);
+        }
     }
     let mut told = HashSet::default();
     waits.found.retain(|wait| told.insert((wait.object.clone(), wait.holds.clone(), wait.message.clone())));
@@ -107,17 +114,49 @@ impl Waits<'_> {
         is_refused
     }
 
+    fn snapshots(&mut self, object: &Object) {
+        let (cascade, cluster) = (self.cascade, self.cascade.cluster);
+        let holders = match &object.kind {
+            kind if is_snapshot(kind) => vec![
+                (
+                    cluster.restores_from(object).unwrap_or_default(),
+                    "is to be restored from the snapshot, and is Pending",
+                ),
+                (
+                    Vec::from_iter(cluster.group_of(object).flatten()),
+                    "has the snapshot as a member, until it is deleted",
+                ),
+            ],
+            kind if is_content(kind) => vec![(
+                Vec::from_iter(cluster.snapshot_of(object).flatten()),
+                "has the content, until it is deleted",
+            )],
+            _ => Vec::new(),
+        };
+        for (holders, message) in holders {
+            holders
+                .iter()
+                .filter(|holder| !cascade.takes(holder))
+                .for_each(|holder| self.add(Reference::of(holder), object, message));
+        }
+    }
+
     fn kubernetes(&mut self, Doomed { object, route, .. }: &Doomed, users: &Uses) {
         let (cascade, cluster) = (self.cascade, self.cascade.cluster);
-        for finalizer in object.finalizers.iter().filter(|name| is_foreign(name)) {
+        for finalizer in unforeseen::finalizers(object) {
+            let message = format!(
+                "stays until its controller removes {finalizer}, and what that deletes cannot be foreseen"
+            );
+            self.add(Reference::of(object), object, &message);
+        }
+        if let Route::Managed { tool, confirm: true } = route {
             self.add(
                 Reference::of(object),
                 object,
-                &format!(
-                    "stays until its controller removes {finalizer}, and what that deletes cannot be foreseen"
-                ),
+                &format!("is deleted only once that is confirmed in {tool}"),
             );
         }
+        self.snapshots(object);
         for user in users.of(object).iter().filter(|user| !cascade.takes(user)) {
             let holds = match &user.facts {
                 Facts::Attachment { .. } => user.value()["status"]["detachError"].is_object(),

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use unmoor_api::readable_size;
-use unmoor_core::{Look, Object, Uses, kinds};
+
+use unmoor_core::{Look, Object, Uses};
 use unmoor_teardown::{AsRecord, Forecast, TEARDOWN, records_of, trash};
 
 use super::cascade::Cascade;
 use super::{Route, storage};
 use crate::Reference;
-use crate::details::bytes;
+
 use crate::pending::is_at_work;
 use crate::reference::{arguments, mention};
 
@@ -72,13 +72,6 @@ pub fn find(cascade: &Cascade, users: &Uses, previews: &[Arc<Object>]) -> Vec<St
 
 /// Data that may be lost with an object, and is not in the total.
 fn uncounted_loss(object: &Object, cascade: &Cascade) -> Option<String> {
-    if object.kind == *kinds::SNAPSHOT {
-        let size = readable_size(bytes(&object.value()["status"]["restoreSize"]));
-        return Some(format!(
-            "the data of {} ({size}) is erased too, unless its content's deletionPolicy is Retain",
-            mention(object)
-        ));
-    }
     if object.volume().is_some() && storage::erased_with(object, cascade) > 0 {
         let other =
             cascade.cluster.sharers_of(object).into_iter().find(|other| !cascade.takes(&other.object))?;
@@ -130,6 +123,7 @@ fn teardowns_set_off(cascade: &Cascade) -> Vec<String> {
 fn taker(route: &Route) -> Option<&'static str> {
     match route {
         Route::Request | Route::Policy { .. } | Route::Unmoor | Route::Pending => None,
+        Route::Managed { tool, confirm } => (!confirm).then_some(tool),
         Route::OwnerReference => Some("the garbage collector"),
         Route::Namespace => Some("a namespace's deletion"),
         Route::Definition => Some("a definition's deletion"),

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::advice::Steps;
 use crate::reference::Reference;
 
 #[derive(Debug, Serialize)]
@@ -41,9 +42,11 @@ pub struct Node {
     pub waits_for: Vec<Node>,
     /// How many more it waits for, each like one that is shown.
     pub omitted: usize,
+    #[serde(skip)]
+    pub(super) steps: Steps,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Cause {
     pub reason: Reason,
     pub message: String,
@@ -53,6 +56,8 @@ pub struct Cause {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub enum Reason {
     Finalizer,
+    /// What a finalizer guards is not there.
+    Unneeded,
     /// Who should remove a finalizer or a volume, and whether it runs.
     Controller,
     /// The same for unmoor itself.
@@ -67,6 +72,13 @@ pub enum Reason {
     AttachError,
     DetachError,
     SnapshotError,
+    /// A claim that is to be filled from another object has no volume yet.
+    Unbound,
+    /// A content waits for its snapshot to be taken, or to be deleted.
+    SnapshotContent,
+    OutOfScope,
+    ConversionWebhook,
+    Event,
     Reclaiming,
     ReclaimFailed,
     Retained,
@@ -103,7 +115,14 @@ impl Why {
 
 impl Node {
     pub(super) fn about(object: Reference) -> Node {
-        Node { object, deleted_at: None, causes: Vec::new(), waits_for: Vec::new(), omitted: 0 }
+        Node {
+            object,
+            deleted_at: None,
+            causes: Vec::new(),
+            waits_for: Vec::new(),
+            omitted: 0,
+            steps: Steps::default(),
+        }
     }
 
     pub(super) fn leaf(object: Reference, cause: Cause) -> Node {

@@ -6,11 +6,18 @@ use serde_json::Value;
 use unmoor_core::{Kind, Object, is_ours, items, kinds, text};
 
 use super::advice::Advice;
+use super::commands::disown;
 use super::trace::{Role, Tracer};
-use super::{Cause, Node, Reason, is_foreign};
+use super::{Cause, Node, Reason};
 use crate::Reference;
+use crate::admission::{self, Operation};
+use crate::cluster::Found;
+use crate::conversion::dead_conversion;
 use crate::details::condition;
-use crate::reference::arguments;
+use crate::finalizers::is_foreign;
+use crate::reference::{arguments, mention};
+
+const NAMED: usize = 5;
 
 impl Tracer<'_> {
     pub(super) fn namespace(&mut self, node: &mut Node, namespace: &Object) {
@@ -32,7 +39,7 @@ impl Tracer<'_> {
         }
         self.unavailable_apis(node);
         if namespace.terminating {
-            self.warn_of_erasure(&content);
+            self.warn_of_erasure(&content.objects);
             self.advice
                 .suggest(Advice::Wait, "wait for the namespace controller, which tries again by itself");
         }
@@ -41,7 +48,8 @@ impl Tracer<'_> {
         let failure = condition(&json, "NamespaceDeletionContentFailure");
         let is_gate = |leaf: &&Node| {
             leaf.causes.iter().any(|cause| {
-                matches!(cause.reason, Reason::Webhook | Reason::AdmissionPolicy) && !cause.guess
+                matches!(cause.reason, Reason::Webhook | Reason::AdmissionPolicy | Reason::ConversionWebhook)
+                    && !cause.guess
             })
         };
         if failure["status"] == "True" && !node.leaves().iter().any(is_gate) {
@@ -49,7 +57,7 @@ impl Tracer<'_> {
                 Reason::ContentFailure,
                 format!("the namespace controller says: {}", text(&failure["message"])),
             );
-            self.advice.suggest(Advice::Inspect, "mend the error that the namespace controller reports");
+            self.advice.suggest(Advice::Heed, "mend the error that the namespace controller reports");
         }
     }
 
@@ -64,8 +72,10 @@ impl Tracer<'_> {
                 "is unavailable, so Kubernetes cannot tell that the namespace is empty: {}",
                 text(&available["message"])
             );
-            node.waits_for.push(Node::leaf(Reference::of(api), Cause::new(Reason::ApiUnavailable, message)));
-            self.advice.suggest(
+            self.blame(
+                node,
+                Reference::of(api),
+                Cause::new(Reason::ApiUnavailable, message),
                 Advice::Mend,
                 format!(
                     "bring back what serves {}/{}. If that was uninstalled for good: kubectl delete {}",
@@ -77,21 +87,82 @@ impl Tracer<'_> {
         }
     }
 
-    pub(super) fn instances(&mut self, node: &mut Node, definition: &Object) {
-        self.content(node, self.cluster.defined_by(definition));
+    pub(super) fn instances(&mut self, node: &mut Node, definition: &Object) -> Option<bool> {
+        // The objects of a kind that is not served cannot be seen.
+        self.cluster
+            .catalog
+            .collectable()
+            .find(|served| served.info.resource(&served.kind) == definition.name())?;
+        self.content(node, self.cluster.defined_by(definition))
     }
 
-    pub(super) fn dependents(&mut self, node: &mut Node, owner: &Object) {
-        let mut dependents = self.cluster.everything(owner.namespace());
-        dependents
-            .retain(|child| child.parents.iter().any(|parent| parent.blocks && *parent.uid == *owner.uid));
-        self.content(node, dependents);
+    pub(super) fn dependents(&mut self, node: &mut Node, owner: &Object) -> Option<bool> {
+        let blocks = |child: &Arc<Object>| {
+            child.parents.iter().any(|parent| parent.blocks && *parent.uid == *owner.uid)
+        };
+        let mut found = self.cluster.everything(owner.namespace());
+        found.objects.retain(blocks);
+        let is_blocked = self.content(node, found);
+        if is_blocked != Some(false) || !owner.terminating || owner.namespace().is_empty() {
+            return is_blocked;
+        }
+        // The collector counts dependents by UID wherever they are, and deletes none outside their owner's scope.
+        let mut found = self.cluster.everything("");
+        let strays = Vec::from_iter(found.objects.drain(..).filter(blocks));
+        for stray in &strays {
+            let message = "blocks its owner from outside that one's namespace, where the garbage collector does not delete it";
+            let text = format!(
+                "remove the ownerReference from {}, which then stays: {}",
+                mention(stray),
+                disown(stray, owner)
+            );
+            self.blame(
+                node,
+                Reference::of(stray),
+                Cause::new(Reason::OutOfScope, message),
+                Advice::Mend,
+                text,
+            );
+        }
+        if strays.is_empty() { self.content(node, found) } else { Some(true) }
     }
 
-    fn content(&mut self, node: &mut Node, mut content: Vec<Arc<Object>>) {
+    /// The collector lets each dependent go by a patch, which admission can refuse.
+    pub(super) fn orphaning(&mut self, node: &mut Node, owner: &Object) -> Option<bool> {
+        let mut found = self.cluster.everything(owner.namespace());
+        let names_it = |child: &Arc<Object>| child.parents.iter().any(|parent| *parent.uid == *owner.uid);
+        let dependents = Vec::from_iter(found.objects.drain(..).filter(names_it));
+        let obstacles =
+            dependents.iter().flat_map(|child| admission::obstacles(child, Operation::Disown, self.cluster));
+        let refusals = Vec::from_iter(obstacles.filter(|obstacle| obstacle.is_certain));
+        // Without the finalizer they would be deleted, which is the opposite of what was asked for.
+        for dependent in dependents.iter().filter(|_| refusals.is_empty() && owner.terminating).take(NAMED) {
+            let cause = Cause::new(
+                Reason::InUse,
+                "still names its owner, and the garbage collector has yet to let it go",
+            );
+            let text = format!(
+                "if this lasts, remove the ownerReference from {}, which then stays: {}",
+                mention(dependent),
+                disown(dependent, owner)
+            );
+            self.blame(node, Reference::of(dependent), cause, Advice::Tidy, text);
+        }
+        self.gates(node, refusals, |_| true);
+        if dependents.is_empty() { self.content(node, found) } else { Some(true) }
+    }
+
+    /// Returns whether there is any, or `None` if there may be.
+    fn content(&mut self, node: &mut Node, Found { objects: mut content, unread }: Found) -> Option<bool> {
+        for dead in unread.iter().filter_map(|(served, cause)| dead_conversion(served, cause, self.cluster)) {
+            let cause = Cause::new(Reason::ConversionWebhook, dead.message);
+            self.blame(node, Reference::of(&dead.definition), cause, Advice::Mend, dead.way_out);
+        }
+        let is_any = if content.is_empty() { unread.is_empty().then_some(false) } else { Some(true) };
         if self.is_hypothetical {
-            let may_stick =
-                |object: &Object| object.finalizers.iter().any(|name| is_foreign(name) || is_ours(name));
+            let may_stick = |object: &Object| {
+                object.finalizers.iter().any(|name| is_foreign(name, &object.kind) || is_ours(name))
+            };
             content.retain(|object| may_stick(object) || self.is_refused(object));
         }
         // Pods come last, so that they appear below the claims that they hold.
@@ -99,6 +170,7 @@ impl Tracer<'_> {
             (!object.terminating, object.kind == *kinds::POD, Reference::of(object))
         });
         self.follow(node, content.iter().map(|object| (object, None)), Role::Doomed);
+        is_any
     }
 }
 

@@ -2,15 +2,20 @@
 
 mod advice;
 mod answer;
+mod commands;
 mod content;
 mod controllers;
 mod cover;
+mod events;
 mod finalizers;
 mod ours;
 mod pending;
 mod pods;
+mod snapshots;
 mod storage;
+mod sweep;
 mod trace;
+mod volumes;
 
 use std::sync::Arc;
 
@@ -26,7 +31,7 @@ use trace::{Role, Tracer};
 
 pub use answer::{Cause, Node, Reason, State, Why};
 
-pub(crate) use finalizers::is_foreign;
+pub use sweep::{Group, Sweep, sweep};
 
 pub fn why(object: &Arc<Object>, cluster: &Cluster) -> Why {
     let state = match object {

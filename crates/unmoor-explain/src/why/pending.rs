@@ -6,8 +6,9 @@ use unmoor_api::readable_size;
 use unmoor_core::{Object, kinds, lineage};
 
 use super::trace::Tracer;
-use crate::plan;
+use crate::details::{handle, will_leak};
 use crate::reference::{arguments, mention};
+use crate::{plan, snapshots};
 
 const NAMED: usize = 5;
 
@@ -21,7 +22,11 @@ impl Tracer<'_> {
             self.advice.warn(warning);
         }
         let volumes = objects.iter().filter_map(|claim| Some((claim, self.cluster.volume_of(claim)?)));
-        let volumes = volumes.filter(|(claim, volume)| !self.cluster.is_saved(claim, volume));
+        let volumes = Vec::from_iter(volumes);
+        volumes.iter().take(NAMED).for_each(|(_, volume)| self.warn_of_deleted_volume(volume));
+        let volumes = volumes
+            .into_iter()
+            .filter(|(claim, volume)| !self.cluster.is_saved(claim, volume) && !will_leak(volume));
         let doomed: Vec<_> =
             volumes.filter(|(_, volume)| volume.volume().is_some_and(|facts| !facts.retained)).collect();
         let bytes = |volume: &Object| volume.volume().map_or(0, |facts| facts.bytes);
@@ -39,6 +44,30 @@ impl Tracer<'_> {
                 readable_size(total)
             ));
         }
+    }
+
+    /// A volume that is being deleted takes the cluster's only record of its disk along.
+    pub(super) fn warn_of_deleted_volume(&mut self, volume: &Object) {
+        let Some(facts) = volume.volume().filter(|facts| volume.terminating && facts.local.is_none()) else {
+            return;
+        };
+        let (is_bound, disk_stays) = (facts.phase == "Bound", !facts.deletes || will_leak(volume));
+        if !is_bound && !disk_stays {
+            return;
+        }
+        let pods =
+            if is_bound { " Its pods go on working, and it goes as soon as its claim does." } else { "" };
+        let disk = handle(volume).map(|handle| format!(" {handle}")).unwrap_or_default();
+        let fate = if disk_stays {
+            "then stays, with no object that names it"
+        } else {
+            "is then erased, unless it is set to Retain"
+        };
+        self.advice.warn(format!(
+        "the delete of {} cannot be undone.{pods} Its disk{disk} {fate}. To get it back, create it again from its manifest, set to Retain and without its finalizers and its claimRef's uid. Save that: kubectl get {} -o yaml",
+        mention(volume),
+        arguments(volume)
+    ));
     }
 
     /// The garbage collector and the namespace controller retry a delete that was refused.
@@ -73,13 +102,15 @@ impl Tracer<'_> {
         if [&kinds::CLAIM, &kinds::VOLUME, &kinds::POD, &kinds::NAMESPACE, &kinds::ATTACHMENT]
             .iter()
             .any(|kind| ***kind == object.kind)
+            || snapshots::family(&object.kind).is_some()
         {
             return;
         }
-        let (more, erased) = plan::extent(object, self.cluster);
+        let (more, erased, is_all) = plan::extent(object, self.cluster);
         let objects = (more > 0)
             .then(|| format!("deletes {more} more {}", if more == 1 { "object" } else { "objects" }));
-        let bytes = (erased > 0).then(|| format!("erases {}", readable_size(erased)));
+        let bytes = (erased > 0)
+            .then(|| format!("erases {}{}", if is_all { "" } else { "at least " }, readable_size(erased)));
         let pending: Vec<String> = objects.into_iter().chain(bytes).collect();
         if !pending.is_empty() {
             self.advice.warn(format!(

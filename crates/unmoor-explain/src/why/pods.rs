@@ -18,12 +18,13 @@ fn has_finished(pod: &Object) -> bool {
 
 impl Tracer<'_> {
     /// Kubernetes holds a claim for each pod that names it and has a node, in any phase.
-    pub(super) fn pods_of(&mut self, node: &mut Node, claim: &Object) {
+    pub(super) fn pods_of(&mut self, node: &mut Node, claim: &Object) -> Option<bool> {
         let users = Query::new(&kinds::POD, Scope::linked([Link::UsesClaim(claim.name())]), Look::Live);
-        let pods = self.cluster.view.list(&users.within(claim.namespace())).unwrap_or_default();
+        let pods = self.cluster.view.list(&users.within(claim.namespace())).ok()?;
         let names_it = |pod: &&Arc<Object>| matches!(&pod.facts, Facts::Mounts(mounts) if mounts.claims.iter().any(|name| name == claim.name()));
         let (holding, unscheduled): (Vec<_>, Vec<_>) =
             pods.iter().filter(names_it).partition(|pod| pod.value()["spec"]["nodeName"].is_string());
+        let is_held = !holding.is_empty();
         let related: Vec<_> = holding.into_iter().map(|pod| (pod, Some(self.use_by(pod)))).collect();
         self.follow(node, related, Role::Obstacle);
         if let Some(pod) = unscheduled.first().filter(|_| !self.is_hypothetical || node.waits_for.is_empty())
@@ -33,6 +34,7 @@ impl Tracer<'_> {
                 format!("{} names it too, but holds nothing while it has no node", Reference::of(pod)),
             );
         }
+        Some(is_held)
     }
 
     fn use_by(&self, pod: &Object) -> Cause {
@@ -136,8 +138,7 @@ impl Tracer<'_> {
                 )
             }
         };
-        node.waits_for.push(Node::leaf(Reference::new(&kinds::NODE, "", name), cause));
-        self.advice.suggest(Advice::Mend, way_out);
+        self.blame(node, Reference::new(&kinds::NODE, "", name), cause, Advice::Mend, way_out);
         true
     }
 }

@@ -1,166 +1,116 @@
-//! What claims, volumes and attachments wait for.
+//! What claims wait for, and storage that is in the way although nobody has deleted it.
 
 use std::sync::Arc;
 
-use unmoor_api::names::PROVISIONERS;
-use unmoor_core::{Facts, Kind, Link, Look, Object, Query, Scope, kinds, text};
+use unmoor_core::{Facts, Kind, Link, Look, Object, Query, Scope, kinds};
 
 use super::advice::Advice;
-use super::controllers::Clue;
 use super::trace::{Role, Tracer};
 use super::{Cause, Node, Reason};
-use crate::details::awaits_reclaim;
-use crate::reference::{arguments, mention};
+use crate::reference::{Reference, arguments, mention};
 
 impl Tracer<'_> {
-    /// The snapshots or clones that are being taken from a claim.
-    pub(super) fn copies_of(&mut self, node: &mut Node, claim: &Object, kind: &Kind) {
-        let copies = Query::new(kind, Scope::linked([Link::UsesClaim(claim.name())]), Look::Live);
-        let copies = self.cluster.view.list(&copies.within(claim.namespace())).unwrap_or_default();
-        let relation = || Some(Cause::new(Reason::InUse, "is being copied from the claim, and is not ready"));
-        self.follow(node, copies.iter().map(|copy| (copy, relation())), Role::Obstacle);
-    }
-
-    pub(super) fn claim_of(&mut self, node: &mut Node, volume: &Object) {
-        let claim = volume.volume().and_then(|facts| self.cluster.view.claim_of(facts, Look::Live).ok()?);
-        let relation = || Some(Cause::new(Reason::InUse, "is bound to the volume"));
-        self.follow(node, claim.iter().map(|claim| (claim, relation())), Role::Obstacle);
-        self.warn_of_erasure(claim.as_slice());
-    }
-
-    /// The attacher's finalizer is on both the volume and its attachments.
-    pub(super) fn attachment_holds(&mut self, node: &mut Node, object: &Object) {
-        let Facts::Attachment { node: host, .. } = &object.facts else {
-            let attachments = self.cluster.attachments(object);
-            let relation = |attachment: &Object| match &attachment.facts {
-                Facts::Attachment { node, .. } => {
-                    Some(Cause::new(Reason::Attached, format!("attaches the volume to node {node}")))
-                }
-                _ => None,
-            };
-            let unseen: Vec<_> = attachments.iter().filter(|found| !self.has_seen(found)).collect();
-            return self.follow(
-                node,
-                unseen.into_iter().map(|found| (found, relation(found))),
-                Role::Obstacle,
-            );
-        };
-        let json = object.value();
-        let mut has_failed = false;
-        for (field, reason, verb) in
-            [("detachError", Reason::DetachError, "detach"), ("attachError", Reason::AttachError, "attach")]
-        {
-            if let Some(error) = json["status"][field]["message"].as_str() {
-                node.note(reason, format!("failed to {verb}: {error}"));
-                self.advice.suggest(
-                    Advice::Mend,
-                    format!(
-                        "mend the error that {} reports; its driver tries again by itself",
-                        mention(object)
-                    ),
-                );
-                has_failed = true;
-            }
-        }
-        self.node_trouble(node, host);
-        if object.terminating && !has_failed {
-            let driver = text(&json["spec"]["attacher"]);
-            self.controller(node, &Clue { manager: "", name: driver }, &format!("the driver {driver}"));
-        }
-    }
-
-    pub(super) fn reclaim(&mut self, node: &mut Node, object: &Object) {
-        let Some(volume) = object.volume().filter(|_| awaits_reclaim(object)) else { return };
-        node.note(
-            Reason::Reclaiming,
-            format!("its claim {} is gone, so its provisioner is to erase it", volume.claim_id()),
+    /// Follows what is in the way, and returns whether there is any.
+    pub(super) fn held_by(&mut self, node: &mut Node, objects: &[Arc<Object>], relation: &str) -> bool {
+        let is_new =
+            |object: &&Arc<Object>| node.waits_for.iter().all(|child| child.object != Reference::of(object));
+        let related = Vec::from_iter(
+            objects.iter().filter(is_new).map(|object| (object, Some(Cause::new(Reason::InUse, relation)))),
         );
-        let before = node.waits_for.len();
-        self.attachment_holds(node, object);
-        let error = Some(volume.message.clone())
-            .filter(|message| !message.is_empty())
-            .or_else(|| self.last_warning(object));
-        if let Some(error) = &error {
-            node.note(Reason::ReclaimFailed, format!("that failed: {error}"));
-        }
-        let runs = match volume.provisioners.last() {
-            Some(name) if PROVISIONERS.contains(&name.as_str()) => {
-                return self.local_volume_behind(node, object);
-            }
-            Some(name) if !name.starts_with("kubernetes.io/") => {
-                self.controller(node, &Clue { manager: "", name }, &format!("the provisioner {name}"))
-            }
-            Some(_) => None,
-            None => {
-                node.note(Reason::Controller, "it names no provisioner");
-                let text = format!(
-                    "erase its storage by hand if it is no longer needed, and then: kubectl delete {}",
-                    arguments(object)
-                );
-                return self.advice.suggest(Advice::Decide, text);
-            }
-        };
-        if error.is_some() && runs != Some(false) && node.waits_for.len() == before {
+        self.follow(node, related, Role::Obstacle);
+        !objects.is_empty()
+    }
+
+    /// The snapshots or clones that are being taken from a claim.
+    pub(super) fn copies_of(&mut self, node: &mut Node, claim: &Object, kind: &Kind) -> Option<bool> {
+        let copies = Query::new(kind, Scope::linked([Link::UsesClaim(claim.name())]), Look::Live);
+        let copies = self.cluster.view.list(&copies.within(claim.namespace())).ok()?;
+        Some(self.held_by(node, &copies, "is being copied from the claim, and is not ready"))
+    }
+
+    pub(super) fn attribute_users(&mut self, node: &mut Node, class: &Object) -> Option<bool> {
+        let [claims, volumes] = [&kinds::CLAIM, &kinds::VOLUME].map(|kind| self.cluster.list(kind, ""));
+        let mut users = [claims?.to_vec(), volumes?.to_vec()].concat();
+        users.retain(|user| {
+            let json = user.value();
+            json["spec"]["volumeAttributesClassName"] == class.name()
+                || json["status"]["currentVolumeAttributesClassName"] == class.name()
+        });
+        if let Some(claim) = users.iter().find(|user| user.claim().is_some()) {
             self.advice.suggest(
                 Advice::Mend,
-                format!(
-                    "mend the error that {} reports; its provisioner tries again by itself",
-                    mention(object)
-                ),
+                format!("give {} another volumeAttributesClassName than {}", mention(claim), class.name()),
             );
         }
-        if runs == Some(false) {
-            self.advice.resort_to(format!(
-                "if the provisioner is gone for good, set {} to Retain and delete it. That leaks its disk, which you must then remove by hand",
-                mention(object)
-            ));
-        }
-    }
-
-    /// An external provisioner tells of its failures only in Events, which lie in `default` for a volume.
-    fn last_warning(&self, object: &Object) -> Option<String> {
-        let events = self.cluster.visible(&Kind::new("v1", "Event"), "default");
-        let events = events.iter().map(|event| event.value());
-        let about_it = events
-            .filter(|event| event["involvedObject"]["uid"] == *object.uid && event["type"] == "Warning");
-        about_it
-            .max_by_key(|event| text(&event["lastTimestamp"]).to_owned())
-            .map(|event| text(&event["message"]).to_owned())
+        Some(self.held_by(node, &users, "names the class"))
     }
 
     /// Returns whether `object` is storage that nobody has deleted, and has its own way out.
     pub(super) fn storage_obstacle(&mut self, node: &mut Node, object: &Arc<Object>) -> bool {
         let it = mention(object);
         match &object.facts {
-            Facts::Attachment { .. } => {
-                self.attachment_holds(node, object);
+            Facts::Attachment { node: host, .. } => {
+                self.attachment_errors(node, object);
+                self.node_trouble(node, host);
                 self.advice.suggest(
                     Advice::Wait,
                     format!("wait for Kubernetes to remove {it}, once no pod on its node has the volume"),
                 );
             }
-            Facts::Volume(volume) if volume.phase == "Bound" => self.claim_of(node, object),
+            Facts::Volume(volume) if volume.phase == "Bound" => drop(self.claim_of(node, object)),
             Facts::Volume(volume) if volume.retained => {
                 node.note(Reason::Retained, "is retained, so nothing removes it by itself");
                 return false;
             }
-            _ if object.kind == *kinds::SNAPSHOT => {
-                match object.value()["status"]["error"]["message"].as_str() {
-                    Some(error) => {
-                        node.note(Reason::SnapshotError, format!("failed: {error}"));
-                        self.advice.suggest(Advice::Mend, format!("mend the error that {it} reports, or delete it if that snapshot is not needed"));
-                    }
-                    None => self.advice.suggest(Advice::Wait, format!("wait for {it} to be ready")),
-                }
+            _ if object.kind == *kinds::SNAPSHOT && object.value()["status"]["readyToUse"] != true => {
+                self.unready(node, object)
             }
-            Facts::Claim(claim) if claim.cloning.is_some() => {
+            Facts::Claim(claim) if !claim.is_bound && object.value()["spec"]["dataSource"].is_object() => {
+                self.unbound(node, &claim.class);
                 self.advice.suggest(
-                    Advice::Inspect,
-                    format!("see how far the clone is: kubectl describe {}", arguments(object)),
+                    Advice::Decide,
+                    format!(
+                        "let {it} get its volume. If that copy is no longer needed: kubectl delete {}",
+                        arguments(object)
+                    ),
                 );
             }
             _ => return false,
         }
         true
+    }
+
+    fn unready(&mut self, node: &mut Node, snapshot: &Object) {
+        let (it, json) = (mention(snapshot), snapshot.value());
+        let give_up = format!("If that snapshot is not needed: kubectl delete {}", arguments(snapshot));
+        let source = json["spec"]["source"]["persistentVolumeClaimName"].as_str();
+        let source = source.and_then(|name| self.cluster.get(&kinds::CLAIM, snapshot.namespace(), name));
+        if let Some(error) = json["status"]["error"]["message"].as_str() {
+            node.note(Reason::SnapshotError, format!("failed: {error}"));
+            self.advice.suggest(Advice::Mend, format!("mend the error that {it} reports. {give_up}"));
+        } else if source.is_some_and(|claim| claim.terminating)
+            && matches!(self.cluster.content_of(snapshot), Some(None))
+        {
+            node.note(Reason::SnapshotError, "has no content yet, and its claim is being deleted");
+            self.advice.suggest(Advice::Decide, format!("see whether {it} gets a content. {give_up}"));
+        } else {
+            self.advice.suggest(Advice::Wait, format!("wait for {it} to be ready"));
+        }
+    }
+
+    fn unbound(&mut self, node: &mut Node, class: &str) {
+        match self.cluster.view.get(&kinds::CLASS, "", class, Look::Live) {
+            _ if class.is_empty() => {
+                node.note(Reason::Unbound, "has no class, so no provisioner will fill it")
+            }
+            Ok(None) => node.note(Reason::Unbound, format!("has the class {class}, which does not exist")),
+            Ok(Some(found)) if found.value()["volumeBindingMode"] == "WaitForFirstConsumer" => {
+                node.note(
+                    Reason::Unbound,
+                    format!("has the class {class}, which fills it only once a pod of it has a node"),
+                );
+            }
+            _ => {}
+        }
     }
 }

@@ -6,11 +6,14 @@ use foldhash::{HashMap, HashSet};
 use unmoor_core::{Look, Object, kinds, lineage};
 use unmoor_teardown::TEARDOWN;
 
-use super::advice::{Advice, Suggestions};
+use super::advice::{Advice, Steps, Suggestions, WAIT};
+use super::controllers::Guess;
+use super::events::Warnings;
 use super::{Cause, Node, Reason, State, Why};
 use crate::admission::{Obstacle, Operation};
 use crate::details::{awaits_reclaim, deleted_at};
 use crate::reference::{arguments, mention};
+use crate::snapshots::is_snapshot;
 use crate::{Cluster, Reference, admission};
 
 const MAX_DEPTH: usize = 16;
@@ -30,6 +33,9 @@ pub struct Tracer<'a> {
     /// No delete has been asked for.
     pub is_hypothetical: bool,
     pub advice: Suggestions,
+    /// By their clues.
+    pub guesses: HashMap<[String; 3], Option<Guess>>,
+    pub events: Warnings,
     path: Vec<Arc<Object>>,
     seen: HashSet<Box<str>>,
 }
@@ -40,19 +46,35 @@ impl<'a> Tracer<'a> {
             cluster,
             is_hypothetical,
             advice: Suggestions::default(),
+            guesses: HashMap::default(),
+            events: Warnings::default(),
             path: Vec::new(),
             seen: HashSet::default(),
         }
     }
 
+    /// For another object. What was learnt of the cluster is kept.
+    pub fn start_afresh(&mut self) {
+        self.advice = Suggestions::default();
+        self.seen.clear();
+    }
+
+    /// Names something in the way that is not followed further, with the step that clears it.
+    pub fn blame(&mut self, node: &mut Node, object: Reference, cause: Cause, step: Advice, text: String) {
+        let steps = Steps { next: Some((step, text.clone())), last_resort: None };
+        node.waits_for.push(Node { steps, ..Node::leaf(object, cause) });
+        self.advice.suggest(step, text);
+    }
+
     pub fn conclude(&self, state: State, tree: Node) -> Why {
-        let last_resort = self.advice.last_resort().filter(|_| !self.is_hypothetical).cloned();
+        let Steps { next, last_resort } = self.advice.since((0, 0));
+        let last_resort = last_resort.filter(|_| !self.is_hypothetical);
         Why {
             state,
             tree,
             warnings: self.advice.warnings.clone(),
             last_resort,
-            next: self.advice.next().to_owned(),
+            next: next.map_or(WAIT.to_owned(), |(_, text)| text),
             only_waits: self.advice.only_waits() && !self.is_hypothetical,
         }
     }
@@ -80,9 +102,12 @@ impl<'a> Tracer<'a> {
             node.note(Reason::TooDeep, "is not followed further");
             self.advice.suggest(Advice::Inspect, format!("go on with: unmoor why {}", arguments(object)));
         } else {
+            let mark = self.advice.mark();
             self.path.push(object.clone());
             self.examine(&mut node, object, role);
             self.path.pop();
+            self.tell_of_events(&mut node, object);
+            node.steps = self.advice.since(mark);
         }
         node
     }
@@ -113,6 +138,26 @@ impl<'a> Tracer<'a> {
         }
     }
 
+    /// The newest Warning Event of an object that is in the way. It is advice only where nothing else was found.
+    fn tell_of_events(&mut self, node: &mut Node, object: &Object) {
+        let is_told = |cause: &Cause| matches!(cause.reason, Reason::GracePeriod | Reason::ReclaimFailed);
+        let is_storage = object.claim().is_some_and(|claim| !claim.is_bound) || is_snapshot(&object.kind);
+        let is_due = (object.terminating && object.kind != *kinds::NAMESPACE) || is_storage;
+        if self.is_hypothetical || !is_due || node.causes.iter().any(is_told) {
+            return;
+        }
+        let Some(event) = self.events.last(object, self.cluster) else { return };
+        let is_repeat = node.causes.iter().any(|cause| cause.message.contains(&event.message));
+        // unmoor's own Events repeat the blockers in its status.
+        if is_repeat || (event.is_ours && !node.waits_for.is_empty()) {
+            return;
+        }
+        node.note(Reason::Event, format!("has the Warning Event: {}", event.message));
+        if node.waits_for.is_empty() {
+            self.advice.suggest(Advice::Heed, format!("mend what the Event on {} reports", mention(object)));
+        }
+    }
+
     pub fn is_refused(&self, object: &Object) -> bool {
         !object.terminating
             && admission::obstacles(object, Operation::Delete, self.cluster)
@@ -136,7 +181,10 @@ impl<'a> Tracer<'a> {
             let found =
                 releases.flat_map(|release| admission::obstacles(object, release, self.cluster)).collect();
             // Many webhooks see every update, and few object to this one.
-            return self.gates(node, found, |obstacle| obstacle.is_certain || !obstacle.is_webhook);
+            let is_unexplained = node.causes.iter().any(|cause| cause.reason == Reason::Unneeded);
+            return self.gates(node, found, |obstacle| {
+                obstacle.is_certain || !obstacle.is_webhook || is_unexplained
+            });
         }
         self.gates(node, admission::obstacles(object, Operation::Delete, self.cluster), |_| true);
         if self.is_refused(object) {
@@ -150,24 +198,28 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn gates(&mut self, node: &mut Node, obstacles: Vec<Obstacle>, is_worth_telling: fn(&Obstacle) -> bool) {
+    pub fn gates(
+        &mut self,
+        node: &mut Node,
+        obstacles: Vec<Obstacle>,
+        is_worth_telling: impl Fn(&Obstacle) -> bool,
+    ) {
         let mut told = HashSet::default();
         for obstacle in obstacles.into_iter().filter(is_worth_telling) {
-            let Obstacle { gate, message, way_out, is_webhook, is_certain } = obstacle;
+            let Obstacle { gate, message, way_out, is_webhook, is_certain, is_broken } = obstacle;
             if !told.insert((gate.uid.clone(), message.clone())) {
                 continue;
             }
-            let (reason, step) = match (is_webhook, is_certain) {
-                (true, true) => (Reason::Webhook, Advice::Mend),
-                (true, false) => (Reason::Webhook, Advice::Wait),
-                (false, true) => (Reason::AdmissionPolicy, Advice::Decide),
-                (false, false) => (Reason::AdmissionPolicy, Advice::Wait),
+            let reason = if is_webhook { Reason::Webhook } else { Reason::AdmissionPolicy };
+            let step = if is_broken {
+                Advice::Mend
+            } else if is_certain {
+                Advice::Decide
+            } else {
+                Advice::Wait
             };
-            node.waits_for.push(Node::leaf(
-                Reference::of(&gate),
-                Cause { guess: !is_certain, ..Cause::new(reason, message) },
-            ));
-            self.advice.suggest(step, way_out);
+            let cause = Cause { guess: !is_certain, ..Cause::new(reason, message) };
+            self.blame(node, Reference::of(&gate), cause, step, way_out);
         }
     }
 

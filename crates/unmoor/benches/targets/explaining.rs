@@ -55,7 +55,14 @@ pub async fn run() -> Result<()> {
     let [get, plan] = medians([kubectl(&format!("get {kinds} -n ns0")), unmoor("plan ns/ns0")]).await?;
     figure("a namespace: kubectl; plan", format!("{get:.0} ms; {plan:.0} ms"));
     target("plan over kubectl", plan / get, 0.25, "");
-    for line in ["why pvc/data -n stuck", "why ns/stuck-on-pod", "why ns/ns0", "plan ns/ns0", "orphans -A"] {
+    let listed = kubectl("api-resources --verbs=list -o name").output().await?.stdout;
+    let every_kind = String::from_utf8(listed)?.split_whitespace().collect::<Vec<_>>().join(",");
+    let [get, why] = medians([kubectl(&format!("get {every_kind} -A")), unmoor("why -A")]).await?;
+    figure("the cluster: kubectl; why -A", format!("{get:.0} ms; {why:.0} ms"));
+    target("why -A over kubectl", why / get, 0.2, "");
+    for line in
+        ["why -A", "why pvc/data -n stuck", "why ns/stuck-on-pod", "why ns/ns0", "plan ns/ns0", "orphans -A"]
+    {
         let started = Instant::now();
         let peak = peak_memory_of(unmoor(line)).await?;
         target(

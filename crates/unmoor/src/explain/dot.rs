@@ -32,6 +32,12 @@ impl Graph {
         number
     }
 
+    /// A node that stands for no object.
+    pub fn note(&mut self, lines: Vec<String>, attributes: &'static str) -> usize {
+        self.nodes.push((lines, attributes));
+        self.nodes.len() - 1
+    }
+
     pub fn edge(&mut self, from: usize, to: usize, label: &str) {
         self.edges.push(format!("  n{from} -> n{to} [label={}];\n", quote([label])));
     }

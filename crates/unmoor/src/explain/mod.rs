@@ -3,6 +3,7 @@
 mod dot;
 pub mod orphans;
 pub mod plan;
+mod sweep;
 pub mod watch;
 pub mod why;
 
@@ -11,7 +12,8 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use serde::Serialize;
 use unmoor_core::{Gap, Kind, Look, Object, Query, Store, Unseen, View};
-use unmoor_explain::{Cluster, Reference, details};
+use unmoor_explain::why::Cause;
+use unmoor_explain::{Cluster, Reference, conversion_advice, details};
 
 use crate::session::Session;
 use crate::terminal;
@@ -28,7 +30,7 @@ struct Answer<T> {
     #[serde(flatten)]
     body: T,
     complete: bool,
-    /// What could not be read.
+    /// What could not be read or foreseen.
     gaps: Vec<String>,
 }
 
@@ -46,7 +48,7 @@ async fn ask<T>(session: &Session, run: impl Fn(&Cluster) -> T) -> Answer<T> {
 
 impl<T> Answer<Result<T>> {
     fn transpose(self) -> Result<Answer<T>> {
-        let gaps = self.incompleteness();
+        let gaps = self.incompleteness().filter(|gaps| !gaps.contains("conversion webhook"));
         let qualify = |error: anyhow::Error| match gaps.filter(|gaps| !gaps.contains(&error.to_string())) {
             Some(gaps) => anyhow!("{error}, as far as can be seen: {gaps}"),
             None => error,
@@ -83,6 +85,10 @@ impl<T> Answer<T> {
     }
 }
 
+fn wording(cause: &Cause) -> String {
+    format!("{}{}", cause.message, if cause.guess { " (a guess)" } else { "" })
+}
+
 fn paragraph(label: &str, text: &str) {
     terminal::spans(&[(WAITING, label), (terminal::PLAIN, ": "), (terminal::PLAIN, text)]);
 }
@@ -105,7 +111,10 @@ impl Target {
 
     fn find(&self, cluster: &Cluster) -> Result<Option<Arc<Object>>> {
         let query = Query::named(&self.kind, &self.name.namespace, &self.name.name, Look::Live);
-        let unread = |cause: Unseen| anyhow!("{}", Gap { kind: self.kind.clone(), cause });
+        let unread = |cause: Unseen| {
+            let advice = conversion_advice(&self.kind, &cause, cluster);
+            anyhow!(advice.unwrap_or_else(|| Gap { kind: self.kind.clone(), cause }.to_string()))
+        };
         Ok(cluster.view.read(&query).map_err(unread)?.first().cloned())
     }
 

@@ -34,7 +34,8 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     if flags.output.is_some() {
         return terminal::json(&answer, true);
     }
-    let heading = ["NAMESPACE", "NAME", "SIZE", "AGE", "REASON", "EVIDENCE"].map(String::from).to_vec();
+    let heading =
+        ["NAMESPACE", "NAME", "SIZE", "CLASS", "AGE", "REASON", "EVIDENCE"].map(String::from).to_vec();
     let rows = [heading].into_iter().chain(found.orphans.iter().map(row));
     if !found.orphans.is_empty() {
         terminal::table(&Vec::from_iter(rows.map(|row| row[usize::from(!flags.all_namespaces)..].to_vec())));
@@ -59,10 +60,12 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
 }
 
 fn row(orphan: &Orphan) -> Vec<String> {
+    let or_dash = |text: &str| if text.is_empty() { "-" } else { text }.to_owned();
     vec![
-        Some(&*orphan.object.namespace).filter(|namespace| !namespace.is_empty()).unwrap_or("-").to_owned(),
+        or_dash(&orphan.object.namespace),
         orphan.object.to_string(),
         readable_size(orphan.bytes),
+        or_dash(&orphan.storage_class),
         orphan
             .created_at
             .map_or("-".to_owned(), |created| readable_duration(Timestamp::now().duration_since(created))),

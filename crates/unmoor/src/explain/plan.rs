@@ -59,7 +59,9 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
             None => Err(target.missing()),
         }
     });
-    let answer = answer.await.transpose()?;
+    let mut answer = answer.await.transpose()?;
+    answer.gaps.append(&mut answer.body.unforeseen);
+    answer.complete = answer.gaps.is_empty();
     match flags.output {
         Some(Format::Json) => terminal::json(&answer, true),
         Some(Format::Dot) => draw(&answer),
@@ -95,6 +97,7 @@ fn route(removal: &Removal) -> String {
         Route::Policy { policy, stage } => format!("policy {policy}, stage {stage}"),
         Route::ReclaimPolicy => format!("reclaimed with {with}"),
         Route::Unmoor => format!("made for {with}"),
+        Route::Managed { tool, .. } => format!("deleted by {tool} with {with}"),
         Route::Pending => format!("its delete is pending, and {with} holds it"),
     }
 }
@@ -150,7 +153,8 @@ fn section<'a>(title: &str, home: &str, entries: impl ExactSizeIterator<Item = (
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     let is_shown = |(object, _): &(&'a Reference, String)| {
         let is_storage =
-            [&kinds::CLAIM, &kinds::VOLUME, &LOCAL_VOLUME].iter().any(|kind| kind.name() == object.kind);
+            [&kinds::CLAIM, &kinds::VOLUME, &LOCAL_VOLUME].iter().any(|kind| kind.name() == object.kind)
+                || object.kind == "VolumeSnapshotContent";
         let count = counts.entry(&object.kind).or_default();
         *count += usize::from(!is_storage);
         *count <= PER_KIND

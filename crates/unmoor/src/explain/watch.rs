@@ -16,7 +16,8 @@ use unmoor_explain::why::{Node, State};
 use unmoor_explain::{Cluster, Reference};
 use unmoor_teardown::AsRecord;
 
-use super::why::{Row, rows, wording};
+use super::why::{Row, rows};
+use super::wording;
 use super::{Answer, Target, ask};
 use crate::cluster::ClusterFlags;
 use crate::session::{Json, ObjectName, Session};

@@ -3,24 +3,34 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use unmoor_api::readable_duration;
-use unmoor_explain::why::{Cause, Node, State, Why, why, why_gone};
+use unmoor_explain::why::{Node, State, Why, why, why_gone};
 
 use super::dot::Graph;
-use super::{Format, Target, ask, paragraph};
+use super::{Format, Target, ask, paragraph, sweep, wording};
 use crate::cluster::ClusterFlags;
-use crate::session::{ObjectName, Session};
+use crate::session::{Session, split};
 use crate::terminal::{self, BOLD, DIM, GOOD, PLAIN};
 
 #[derive(clap::Args)]
 pub struct Flags {
-    #[command(flatten)]
-    object: ObjectName,
+    /// The object, in any of kubectl's spellings. Without one, all that is stuck in the namespace
+    #[arg(value_name = "KIND/NAME")]
+    object: Option<String>,
+    /// The name, if it is given apart from the kind
+    #[arg(hide = true)]
+    name: Option<String>,
+    /// All that is stuck in the cluster, by root cause
+    #[arg(short = 'A', long, conflicts_with = "object")]
+    all_namespaces: bool,
     #[arg(short, long, value_name = "FORMAT")]
     output: Option<Format>,
 }
 
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
-    let (kind, name) = flags.object.split()?;
+    let Some(object) = &flags.object else {
+        return sweep::run(&Session::open(cluster).await?, flags.all_namespaces, flags.output).await;
+    };
+    let (kind, name) = split(object, flags.name.as_deref())?;
     let session = Session::open(cluster).await?;
     let target = Target::new(&session, kind, name).await?;
     let answer = ask(&session, |cluster| match target.find(cluster)? {
@@ -77,10 +87,6 @@ fn headline(why: &Why) -> String {
 
 fn terminating(node: &Node) -> Option<String> {
     Some(format!("terminating for {}", readable_duration(Timestamp::now().duration_since(node.deleted_at?))))
-}
-
-pub fn wording(cause: &Cause) -> String {
-    format!("{}{}", cause.message, if cause.guess { " (a guess)" } else { "" })
 }
 
 pub fn rows(why: &Why) -> Vec<Row> {

@@ -89,3 +89,67 @@ async fn storage_that_something_may_still_use_is_uncertain() {
     assert_snapshot!("uncertain", stage.says("orphans").await);
     assert_says(&stage.json("plan pvc/live").await["warnings"], "doubt-twin has the same volume handle");
 }
+
+#[tokio::test]
+async fn any_sign_of_a_live_manager_makes_a_claim_uncertain_and_is_named() {
+    let stage = Stage::alone("hub").await;
+    stage.running("hub", &["example.com/jupyterhub/k8s-hub:3.3.8"]).await;
+    for (name, labels) in [
+        ("by-domain", json!({"hub.jupyter.org/username": "user1"})),
+        ("by-heritage", json!({"heritage": "jupyterhub"})),
+        ("plain", json!({"heritage": "Helm", "helm.sh/chart": "a"})),
+    ] {
+        stage.create(claim(stage.ns, name, labels)).await;
+    }
+    let made = claim(stage.ns, "by-manager", json!({}));
+    let path = format!("{}?fieldManager=spawner", stage.admin.collection(&made).await.unwrap());
+    stage.admin.request(http::Method::POST, &path, Some(&made)).await.unwrap();
+    let doubts = async || {
+        let answer = stage.json("orphans").await;
+        let doubt = |orphan: &Value| {
+            (orphan["uncertain"] == true).then(|| orphan["evidence"][1].as_str().unwrap().to_owned())
+        };
+        Vec::from_iter(
+            answer["orphans"].as_array().unwrap().iter().map(|orphan| doubt(orphan).unwrap_or_default()),
+        )
+    };
+    let to_hub = "points to deployment/hub in namespace hub, which runs and may come back for it";
+    assert_eq!(
+        doubts().await,
+        [
+            format!("its label hub.jupyter.org/username=user1 {to_hub}"),
+            format!("its label heritage=jupyterhub {to_hub}"),
+            "its field manager \"spawner\" suggests that a program may come back for it".to_owned(),
+            String::new(),
+        ]
+    );
+
+    let rbac = |kind: &str| object("rbac.authorization.k8s.io/v1", kind, stage.ns, "hub");
+    stage
+        .create(with(
+            rbac("Role"),
+            json!({"rules": [{"apiGroups": [""], "resources": ["pods"], "verbs": ["create"]}]}),
+        ))
+        .await;
+    let binding = json!({"roleRef": {"kind": "Role", "name": "hub"}, "subjects": [{"kind": "ServiceAccount", "name": "default"}]});
+    stage.create(with(rbac("RoleBinding"), binding)).await;
+    assert_eq!(doubts().await[3], "deployment/hub in namespace hub runs, and may create pods here");
+}
+
+#[tokio::test]
+async fn a_volume_that_no_claim_has_is_listed_with_its_class() {
+    let stage = Stage::alone("spare").await;
+    let later = claim(stage.ns, "later", json!({}));
+    let free = json!({"spec": {"claimRef": null, "storageClassName": "fast"}});
+    for spare in
+        [with(volume("free", "a.io", "Retain", &later), free), volume("reserved", "a.io", "Retain", &later)]
+    {
+        stage.phase(&stage.create(spare).await, "Available").await;
+    }
+    let answer = stage.json("orphans -A").await;
+    let row =
+        |at: usize| json!(["reason", "storageClass", "uncertain"].map(|field| &answer["orphans"][at][field]));
+    assert_eq!([row(0), row(1)], [json!(["Available", "fast", false]), json!(["Available", null, true])]);
+    assert_eq!(names(&stage.json("orphans").await, "orphans"), ["reserved"]);
+    assert_says(stage.says("orphans -A").await, "1.0 GiB   fast");
+}

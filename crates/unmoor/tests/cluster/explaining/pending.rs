@@ -63,7 +63,7 @@ async fn a_plan_names_snapshots_and_the_refusals_that_no_admission_policy_shows(
     let snapshot = object("snapshot.storage.k8s.io/v1", "VolumeSnapshot", stage.ns, "nightly");
     let snapshot = stage.create(with(snapshot, json!({"status": {"restoreSize": "5Gi"}}))).await;
     assert_eq!(snapshot["status"]["restoreSize"], "5Gi");
-    assert_says(&stage.json("plan volumesnapshot/nightly").await["warnings"], "(5.0 GiB) is erased too");
+    assert_says(&stage.json("plan volumesnapshot/nightly").await["gaps"], "no content was found");
     assert_eq!(stage.json("plan ns/kube-public").await["refused"], true);
 
     stage.create(postgres(stage.ns, "db")).await;

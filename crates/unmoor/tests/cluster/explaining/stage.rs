@@ -8,6 +8,9 @@ use unmoor_sandbox::Sandbox;
 
 pub use crate::cluster::*;
 
+pub const SNAPSHOTS: &str = "snapshot.storage.k8s.io/v1";
+pub const GROUP_SNAPSHOTS: &str = "groupsnapshot.storage.k8s.io/v1beta2";
+
 pub struct Stage {
     person: Person,
     pub ns: &'static str,
@@ -16,9 +19,17 @@ pub struct Stage {
 
 async fn bare_cluster() -> Arc<Sandbox> {
     let mut crds = stand_ins();
-    let snapshots =
-        definition("snapshot.storage.k8s.io/v1", "VolumeSnapshot", "volumesnapshots", "Namespaced");
-    crds.push(annotated(snapshots, "api-approved.kubernetes.io", "unapproved, a stand-in"));
+    for (version, kind, scope) in [
+        (SNAPSHOTS, "VolumeSnapshot", "Namespaced"),
+        (SNAPSHOTS, "VolumeSnapshotContent", "Cluster"),
+        (GROUP_SNAPSHOTS, "VolumeGroupSnapshot", "Namespaced"),
+        ("argoproj.io/v1alpha1", "Application", "Namespaced"),
+        ("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "Namespaced"),
+        ("helm.toolkit.fluxcd.io/v2", "HelmRelease", "Namespaced"),
+    ] {
+        let defined = definition(version, kind, &format!("{}s", kind.to_lowercase()), scope);
+        crds.push(annotated(defined, "api-approved.kubernetes.io", "unapproved, a stand-in"));
+    }
     Arc::new(Sandbox::start(Options { crds, eager_binder: true, ..Options::default() }).await.unwrap())
 }
 
@@ -62,7 +73,8 @@ impl Stage {
     pub async fn follow(&self, answer: &str, label: &str) {
         let line = answer.lines().find(|line| line.starts_with(label)).unwrap();
         let words = shlex::split(line.rsplit_once(": kubectl ").unwrap().1).unwrap();
-        succeeds(self.sandbox.kubectl().args(words).output().await.unwrap());
+        let output = self.sandbox.kubectl().args(words).output().await.unwrap();
+        assert!(output.status.success(), "{answer}{}", stderr(&output));
     }
 
     /// It has data, since the API server tracks no managers on an object that was created empty.
@@ -117,6 +129,54 @@ impl Stage {
         let template = with(template(&[]), json!({"metadata": {"labels": labels}}));
         let spec = json!({"replicas": replicas, "selector": {"matchLabels": labels}, "template": template});
         self.create(with(object("apps/v1", "Deployment", self.ns, name), json!({"spec": spec}))).await
+    }
+
+    /// A Deployment with a ready pod of these images.
+    pub async fn running(&self, name: &str, images: &[&str]) -> Value {
+        let container =
+            |(number, image): (usize, &&str)| json!({"name": format!("c{number}"), "image": image});
+        let (labels, containers) =
+            (json!({"app": name}), Vec::from_iter(images.iter().enumerate().map(container)));
+        let template = json!({"metadata": {"labels": labels}, "spec": {"containers": containers}});
+        let spec = json!({"spec": {"selector": {"matchLabels": labels}, "template": template}});
+        let deployment = self.create(with(object("apps/v1", "Deployment", self.ns, name), spec)).await;
+        self.make_ready(name).await;
+        deployment
+    }
+
+    /// Returns once objects of a new namespaced kind can be made.
+    pub async fn define(&self, version: &str, kind: &str) -> Value {
+        let defined =
+            self.create(definition(version, kind, &format!("{}s", kind.to_lowercase()), "Namespaced")).await;
+        self.until_says(&format!("why {kind}/none"), "there is no ").await;
+        defined
+    }
+
+    /// Returns the first answer, or error, that has these words.
+    pub async fn until_says(&self, line: &str, words: &str) -> String {
+        let check = || async {
+            let output = self.unmoor(line).await;
+            let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+            Ok(said.contains(words).then_some(said))
+        };
+        match eventually(words, check).await {
+            Ok(said) => said,
+            Err(error) => panic!("{error}: {:?}", self.unmoor(line).await),
+        }
+    }
+
+    /// Deletes an object, and waits until only these finalizers hold it.
+    pub async fn left_with(&self, object: &Value, finalizers: &[&str]) {
+        self.delete(object).await;
+        self.until(object, |found| found["metadata"]["finalizers"] == json!(finalizers)).await;
+    }
+
+    pub async fn warn_of(&self, about: &Value, message: &str) {
+        let meta = &about["metadata"];
+        let involved = json!({"kind": about["kind"], "namespace": meta["namespace"], "name": meta["name"], "uid": meta["uid"]});
+        let event = object("v1", "Event", meta["namespace"].as_str().unwrap_or("default"), uid(about));
+        self.create(with(event, json!({"involvedObject": involved, "type": "Warning", "message": message})))
+            .await;
     }
 
     /// Does the kubelet's part for a Deployment's one pod.
@@ -201,4 +261,13 @@ pub fn steady(output: &str) -> String {
         text = text.replace("[age]  ", "[age] ");
     }
     text
+}
+
+pub fn held(object: Value, finalizers: &[&str]) -> Value {
+    with(object, json!({"metadata": {"finalizers": finalizers}}))
+}
+
+/// The names in one list of a plan.
+pub fn names<'a>(plan: &'a Value, list: &str) -> Vec<&'a str> {
+    plan[list].as_array().unwrap().iter().map(|entry| entry["object"]["name"].as_str().unwrap()).collect()
 }

@@ -72,7 +72,10 @@ async fn a_claim_waits_for_a_snapshot_and_a_clone() {
     stage.hold(&source, "provisioner.storage.kubernetes.io/cloning-protection", "csi-provisioner").await;
     stage.delete(&source).await;
     stage.until(&source, |found| !found.to_string().contains("\"kubernetes.io/pvc-protection")).await;
-    assert_snapshot!("snapshot_and_clone", stage.says("why pvc/data").await);
+    let is_warned = || async {
+        Ok(Some(stage.says("why pvc/data").await).filter(|answer| answer.contains("Warning Event")))
+    };
+    assert_snapshot!("snapshot_and_clone", eventually("the binder's Event", is_warned).await.unwrap());
 }
 
 #[tokio::test]
@@ -134,7 +137,7 @@ async fn a_released_volume_names_its_failure_or_its_missing_provisioner() {
     stage.make_ready("tape-provisioner").await;
     stage.remove(&claim).await;
     stage.phase(&volume, "Released").await;
-    let event = json!({"involvedObject": {"kind": "PersistentVolume", "uid": uid(&volume)}, "type": "Warning", "reason": "VolumeFailedDelete", "message": "access denied"});
+    let event = json!({"involvedObject": {"kind": "PersistentVolume", "name": "released-failing", "uid": uid(&volume)}, "type": "Warning", "reason": "VolumeFailedDelete", "message": "access denied"});
     stage.create(with(object("v1", "Event", "default", "released-failing"), event)).await;
     assert_snapshot!("provisioner_failing", stage.says("why pv/released-failing").await);
 
