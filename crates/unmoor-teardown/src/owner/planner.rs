@@ -91,19 +91,17 @@ fn plan(owner: &Owner, view: &View) -> Plan {
         .filter_map(|(record, _)| record.as_ref())
         .map(|record| finding::about(Reason::TeardownPending, record, format!("also holds {owner}")))
         .collect();
-    match &found {
-        Some(found) if found.has_finalizer(TEARDOWN_FINALIZER) => {
-            let unheard = |record: &Arc<Object>| {
-                plans.iter().filter_map(|(heard, _)| heard.as_ref()).all(|heard| heard.uid != record.uid)
-            };
-            let is_due = plans.iter().all(|(_, planned)| planned.vote == Vote::Release)
-                && of_owner(&TEARDOWN, Look::Live).is_ok_and(|live| !live.iter().any(unheard));
-            plan.actions.extend(release::plan(found, &plans, is_due, view.inputs.now));
-        }
-        Some(found) if !holders.is_empty() => {
-            plan.actions.extend(Action::set_finalizer(found, TEARDOWN_FINALIZER, true));
-        }
-        _ => {}
+    let hold = found.as_ref().filter(|_| !holders.is_empty());
+    let hold = hold.and_then(|found| Action::set_finalizer(found, TEARDOWN_FINALIZER, true));
+    let is_about_to_hold = hold.is_some();
+    plan.actions.extend(hold);
+    if let Some(found) = found.as_ref().filter(|found| found.has_finalizer(TEARDOWN_FINALIZER)) {
+        let unheard = |record: &Arc<Object>| {
+            plans.iter().filter_map(|(heard, _)| heard.as_ref()).all(|heard| heard.uid != record.uid)
+        };
+        let is_due = plans.iter().all(|(_, planned)| planned.vote == Vote::Release)
+            && of_owner(&TEARDOWN, Look::Live).is_ok_and(|live| !live.iter().any(unheard));
+        plan.actions.extend(release::plan(found, &plans, is_due, view.inputs.now));
     }
     let watched = found.as_ref().is_some_and(|found| governed || found.has_finalizer(TEARDOWN_FINALIZER));
     plan.forget = records.is_empty() && slices.is_empty() && !watched;
@@ -122,6 +120,10 @@ fn plan(owner: &Owner, view: &View) -> Plan {
             plan.actions.extend(report.write(record, found.as_deref(), view).map(Action::from));
         } else if record.record_status().is_none_or(|status| status.phase != Phase::Done) {
             let refusals: Vec<Finding> = view.refusals().map(|(_, refusal)| refusal).collect();
+            // The finalizer may meet a conflict, and whoever sees `Ready` may delete the owner at once.
+            if is_about_to_hold && refusals.is_empty() {
+                continue;
+            }
             let Some(mut report) =
                 report.or_else(|| (!refusals.is_empty()).then(|| Report::stalled(Vec::new())))
             else {

@@ -163,6 +163,13 @@ fn check_status(window: &Window, old: &Stored, new: &Rc<Stored>) -> Vec<String> 
     };
     if status["phase"] != "Done" {
         assert!(old.json["status"]["phase"] != "Done", "the receipt of {old} was taken back");
+        let is_ready = status["phase"] == "Tracking" && status["conditions"][0]["status"] == "True";
+        let was_held =
+            || Life::of(window.server, record.owner_uid()).ever(|it| it.has_finalizer(TEARDOWN_FINALIZER));
+        assert!(
+            !(is_ready && record.enforces()) || was_held(),
+            "Nothing left: {new} is Ready, and does not hold its owner"
+        );
         return reasons("blockers", "blocker");
     }
     if record.is_copy() {
