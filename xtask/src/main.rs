@@ -3,6 +3,7 @@
 mod archive;
 mod command;
 mod etcd;
+mod failures;
 mod packages;
 mod safeguards;
 // A link into the sandbox crate. Depending on that would mean compiling a Kubernetes client first.
@@ -80,7 +81,7 @@ fn dist(base_url: &str) -> Result<(), String> {
 
 /// Ends with the tiers, since a skipped test counts as passed.
 fn run_tests(command: &mut Command) -> Result<(), String> {
-    let result = run(command);
+    let result = failures::run_and_repeat(command);
     let outcome = if Tier::required() { "FAILED" } else { "SKIPPED" };
     eprintln!();
     for tier in Tier::ALL {
