@@ -1,6 +1,6 @@
 //! The real scheduler, which is told each node's room.
 
-use unmoor_sandbox::Signal;
+use unmoor_sandbox::{AuditEvent, OPERATOR_USER, Signal};
 
 use super::site::*;
 
@@ -35,6 +35,7 @@ async fn pods_land_on_the_node_that_has_room_at_the_first_try() {
         "requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [on(&[&full.name, &roomy.name])]},
         "preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 100, "preference": on(&[&full.name])}],
     }});
+    let mut cursor = full.cluster.sandbox.audit_cursor().await.unwrap();
     for number in 0..20 {
         let data = format!("data-{number}");
         full.create(class_claim(&full.name, &data, name(&class), "16Mi")).await;
@@ -44,19 +45,19 @@ async fn pods_land_on_the_node_that_has_room_at_the_first_try() {
         let placed = full.until(&user, |user| user["spec"]["nodeName"].is_string()).await;
         assert_eq!(placed["spec"]["nodeName"], roomy.name);
     }
-    let events = full.admin.list(&object("v1", "Event", &full.name, ""), "").await.unwrap();
-    // The scheduler may see a pod before its claim.
-    let is_early = |event: &Value| {
-        let (message, data) = (event["message"].as_str().unwrap(), &event["involvedObject"]["name"]);
-        message.contains("could not find v1.PersistentVolumeClaim")
-            || message.contains(&format!("persistentvolumeclaim {data} not found"))
+    // Kubernetes' own Warnings prove nothing: its controllers also warn of a stale cache or a conflict.
+    let writes = full.cluster.sandbox.audit_since(&mut cursor).await.unwrap();
+    let is_ours = |write: &&AuditEvent| write.user == OPERATOR_USER;
+    let made =
+        writes.iter().filter(is_ours).filter(|write| write.resource == "localvolumes" && write.code == 201);
+    let made =
+        made.map(|write| &write.request["spec"]).filter(|spec| spec["storageClassName"] == name(&class));
+    assert_eq!(Vec::from_iter(made.map(|spec| &spec["nodeName"])), [&json!(roomy.name); 20]);
+    let hands_back = |write: &&AuditEvent| {
+        write.namespace == full.name
+            && write.request.to_string().contains("volume.kubernetes.io/selected-node")
     };
-    assert_eq!(events.iter().find(|event| event["type"] == "Warning" && !is_early(event)), None);
-    let audit = full.cluster.sandbox.audit().await.unwrap();
-    let volumes = full.admin.list(&object("unmoor.dev/v1alpha1", "LocalVolume", "", ""), "").await.unwrap();
-    for volume in volumes.iter().filter(|volume| volume["spec"]["storageClassName"] == name(&class)) {
-        assert!(!audit.iter().any(|write| write.name == name(volume) && write.verb == "delete"));
-    }
+    assert_eq!(writes.iter().filter(is_ours).find(hands_back), None);
 
     roomy.stop_agent(Signal::Term).await;
     offers(&roomy, &class, |room| room == ["0"]).await;
