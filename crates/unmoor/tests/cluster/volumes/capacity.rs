@@ -50,14 +50,20 @@ async fn pods_land_on_the_node_that_has_room_at_the_first_try() {
     let is_ours = |write: &&AuditEvent| write.user == OPERATOR_USER;
     let made =
         writes.iter().filter(is_ours).filter(|write| write.resource == "localvolumes" && write.code == 201);
-    let made =
-        made.map(|write| &write.request["spec"]).filter(|spec| spec["storageClassName"] == name(&class));
-    assert_eq!(Vec::from_iter(made.map(|spec| &spec["nodeName"])), [&json!(roomy.name); 20]);
-    let hands_back = |write: &&AuditEvent| {
+    let made = made.map(|write| &write.request).filter(|it| it["spec"]["storageClassName"] == name(&class));
+    assert_eq!(
+        Vec::from_iter(made.clone().map(|volume| &volume["spec"]["nodeName"])),
+        [&json!(roomy.name); 20]
+    );
+    let warns_or_hands_back = |write: &&AuditEvent| {
         write.namespace == full.name
-            && write.request.to_string().contains("volume.kubernetes.io/selected-node")
+            && (write.request["type"] == "Warning"
+                || write.request.to_string().contains("volume.kubernetes.io/selected-node"))
     };
-    assert_eq!(writes.iter().filter(is_ours).find(hands_back), None);
+    assert_eq!(writes.iter().filter(is_ours).find(warns_or_hands_back), None);
+    for volume in made {
+        assert!(!writes.iter().any(|write| write.name == name(volume) && write.verb == "delete"));
+    }
 
     roomy.stop_agent(Signal::Term).await;
     offers(&roomy, &class, |room| room == ["0"]).await;
