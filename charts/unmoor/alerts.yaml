@@ -55,3 +55,32 @@ groups:
     annotations:
       summary: The unmoor operator keeps meeting errors of the category {{ $labels.category }}.
       description: See `unmoor status` for the blockers that they cause, and the operator's log.
+  - alert: UnmoorClaimsNotCovered
+    expr: max(unmoor_trash_uncovered_claims) > 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: Some claims ask for the trash, and their volumes would not go there.
+      description: "`unmoor trash` lists them as NotCovered, and says why."
+  - alert: UnmoorTrashRemoved
+    expr: max by (storage_class) (unmoor_trash_removed) == 1
+    for: 1m
+    labels: {severity: warning}
+    annotations:
+      summary: The class {{ $labels.storage_class }} has lost its trash, so deleting a claim erases its data at once.
+      description: Put unmoor.dev/delete-after back. If it was meant, remove the class's annotation unmoor.dev/trash-removed.
+  - alert: UnmoorPurgeHangs
+    expr: max(unmoor_trash_purge_overdue_seconds) > 3600
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: A volume should have been erased over an hour ago, and still takes up its storage.
+      description: "`unmoor trash` names it, and what holds it up."
+  # The limit spares a volume for its first hour.
+  - alert: UnmoorTrashOverLimit
+    expr: max by (claim_namespace) (unmoor_trash_over_limit_bytes) > 0
+    for: 2h
+    labels: {severity: warning}
+    annotations:
+      summary: The trash of namespace {{ $labels.claim_namespace }} stays above its class's limit.
+      description: "`unmoor trash` lists what is kept there."

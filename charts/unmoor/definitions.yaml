@@ -2521,6 +2521,182 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: trashrequests.unmoor.dev
+spec:
+  group: unmoor.dev
+  names:
+    kind: TrashRequest
+    plural: trashrequests
+    singular: trashrequest
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.restore.volume
+      name: Volume
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: >-
+          One question about a namespace's trash, from someone with no right on volumes.
+          unmoor's commands write it, and the operator answers it once and deletes it after
+          two minutes.
+        properties:
+          spec:
+            properties:
+              dryRun:
+                description: Only checks the restore.
+                type: boolean
+              only:
+                description: Lists only the volumes of claims with this name, and the volume with this name.
+                maxLength: 253
+                nullable: true
+                type: string
+              restore:
+                description: A restore to take further. Without it, the trash is listed.
+                nullable: true
+                properties:
+                  claim:
+                    description: That claim's name.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                  displaces:
+                    description: "With `replace`: the UID of the claim that has the name now, and may go."
+                    maxLength: 64
+                    nullable: true
+                    type: string
+                  moves:
+                    description: "For a move: the `namespace/name` of the claim that gives the volume up."
+                    maxLength: 317
+                    nullable: true
+                    type: string
+                  namespace:
+                    description: The namespace of the claim that is to have it.
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                  replace:
+                    description: Reserves the volume for that name.
+                    type: boolean
+                  volume:
+                    description: The PersistentVolume.
+                    maxLength: 253
+                    type: string
+                  volumeUID:
+                    description: Its UID. It can be left out for a move.
+                    maxLength: 64
+                    nullable: true
+                    type: string
+                required:
+                - claim
+                - namespace
+                - volume
+                type: object
+            type: object
+          status:
+            nullable: true
+            properties:
+              answered:
+                description: The request's UID, once it has been answered.
+                nullable: true
+                type: string
+              next:
+                description: What the command does next, with its user's own rights.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              omitted:
+                description: How many more there are.
+                format: uint32
+                minimum: 0.0
+                type: integer
+              volumes:
+                description: "The volumes: the 1,000 whose claims were deleted last."
+                items:
+                  properties:
+                    boundAt:
+                      description: Since when it had held the claim's data.
+                      nullable: true
+                      type: string
+                    bytes:
+                      description: Its capacity.
+                      format: uint64
+                      minimum: 0.0
+                      type: integer
+                    claim:
+                      description: That claim's name.
+                      type: string
+                    claimUID:
+                      description: That claim's UID.
+                      type: string
+                    deletedAt:
+                      description: When its claim was deleted.
+                      nullable: true
+                      type: string
+                    expires:
+                      description: When it is purged.
+                      nullable: true
+                      type: string
+                    leftOut:
+                      description: Why a restore of the whole namespace leaves it out.
+                      nullable: true
+                      type: string
+                    namespace:
+                      description: The namespace of its claim.
+                      type: string
+                    note:
+                      description: What else there is to know. It is for people, and its wording may change.
+                      type: string
+                    secrets:
+                      description: The Secrets that mounting or erasing it takes, each as `namespace/name`.
+                      items:
+                        type: string
+                      type: array
+                    state:
+                      description: Where it stands.
+                      enum:
+                      - InTrash
+                      - Held
+                      - Restoring
+                      - Retained
+                      - Purged
+                      - NotCovered
+                      type: string
+                    storageClass:
+                      description: The volume's class.
+                      type: string
+                    volume:
+                      description: The PersistentVolume.
+                      type: string
+                    volumeUID:
+                      description: Its UID.
+                      type: string
+                  required:
+                  - bytes
+                  - claim
+                  - namespace
+                  - state
+                  - storageClass
+                  - volume
+                  - volumeUID
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        title: TrashRequest
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: localvolumes.unmoor.dev
 spec:
   group: unmoor.dev
@@ -5480,7 +5656,19 @@ spec:
       oldObject.metadata.?annotations[?key] != object.metadata.?annotations[?key]))) ||
       (has(object.metadata.labels) && object.metadata.labels.exists(key,
       (key.startsWith('unmoor.') || key.startsWith('unmoor/')) && (oldObject == null ||
-      oldObject.metadata.?labels[?key] != object.metadata.?labels[?key])))) &&
+      oldObject.metadata.?labels[?key] != object.metadata.?labels[?key]))) ||
+      (request.resource.resource == 'storageclasses' && oldObject != null &&
+      (((has(oldObject.metadata.annotations) && 'unmoor.dev/delete-after' in oldObject.metadata.annotations &&
+      [oldObject.metadata.annotations['unmoor.dev/delete-after']].exists(value,
+      !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(oldObject.metadata.labels) &&
+      'unmoor.dev/delete-after' in oldObject.metadata.labels &&
+      [oldObject.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))))) &&
+      !(((has(object.metadata.annotations) && 'unmoor.dev/delete-after' in
+      object.metadata.annotations &&
+      [object.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(object.metadata.labels) &&
+      'unmoor.dev/delete-after' in object.metadata.labels &&
+      [object.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$')))))))
+      &&
       !request.userInfo.username.startsWith('system:serviceaccount:unmoor-system:unmoor-')
     name: marked
   matchConstraints:
@@ -5540,7 +5728,7 @@ spec:
       - "*"
   validations:
   - expression: "!(size(variables.unknown) > 0)"
-    messageExpression: "variables.unknown.map(key, string(key)).join(', ') + ': unknown to unmoor, so it does nothing. The marks are unmoor.dev/keep, unmoor.dev/protect, unmoor.dev/delete-after and unmoor.dev/delete-claims'"
+    messageExpression: "variables.unknown.map(key, string(key)).join(', ') + ': unknown to unmoor, so it does nothing. The marks are unmoor.dev/keep, unmoor.dev/protect, unmoor.dev/delete-after, unmoor.dev/trash-limit and unmoor.dev/delete-claims'"
   - expression: "!(size(variables.notLabels) > 0)"
     messageExpression: >-
       variables.notLabels.map(key, string(key)).join(', ') + ' counts only as a
@@ -5553,6 +5741,10 @@ spec:
     messageExpression: variables.misplaced.map(key, string(key)).join(', ') + ', and does nothing here'
   - expression: "!('unmoor.dev/delete-after' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/delete-after' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^([0-9]{1,11}(ms|s|m|h|d))+$'))) || (has(object.metadata.labels) && 'unmoor.dev/delete-after' in object.metadata.labels && [object.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^([0-9]{1,11}(ms|s|m|h|d))+$')))))"
     messageExpression: "'unmoor.dev/delete-after is not a duration such as 72h or 7d'"
+  - expression: "!('unmoor.dev/trash-limit' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/trash-limit' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/trash-limit']].exists(value, !value.matches('^[+]?[0-9]*[.]?[0-9]+([KMGTPE]i|[kMGTPE]|[eE][+]?[0-9]{1,2})?$'))) || (has(object.metadata.labels) && 'unmoor.dev/trash-limit' in object.metadata.labels && [object.metadata.labels['unmoor.dev/trash-limit']].exists(value, !value.matches('^[+]?[0-9]*[.]?[0-9]+([KMGTPE]i|[kMGTPE]|[eE][+]?[0-9]{1,2})?$')))))"
+    messageExpression: "'unmoor.dev/trash-limit is not a size such as 500Gi, so it limits nothing'"
+  - expression: "!(request.resource.resource == 'storageclasses' && oldObject != null && (((has(oldObject.metadata.annotations) && 'unmoor.dev/delete-after' in oldObject.metadata.annotations && [oldObject.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(oldObject.metadata.labels) && 'unmoor.dev/delete-after' in oldObject.metadata.labels && [oldObject.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))))) && !(((has(object.metadata.annotations) && 'unmoor.dev/delete-after' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(object.metadata.labels) && 'unmoor.dev/delete-after' in object.metadata.labels && [object.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))))))"
+    messageExpression: "'this takes the trash off the class: from now on, deleting one of its claims erases the data at once'"
   - expression: "!('unmoor.dev/delete-claims' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/delete-claims' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/delete-claims']].exists(value, !(value in ['true', 'false']))) || (has(object.metadata.labels) && 'unmoor.dev/delete-claims' in object.metadata.labels && [object.metadata.labels['unmoor.dev/delete-claims']].exists(value, !(value in ['true', 'false'])))))"
     messageExpression: "'unmoor.dev/delete-claims counts only with the value true'"
   - expression: "!('unmoor.dev/keep' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/keep' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$'))) || (has(object.metadata.labels) && 'unmoor.dev/keep' in object.metadata.labels && [object.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$')))) && (variables.resource in ['namespaces', 'storageclasses.storage.k8s.io'] || (variables.temporary && oldObject != null)))"
@@ -5592,9 +5784,9 @@ spec:
     name: labels
   - expression: variables.annotations + variables.labels
     name: changed
-  - expression: "{\"unmoor.dev/abandoned\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/accepted\":[\"datamovements.unmoor.dev\"],\"unmoor.dev/blocked\":[\"*\"],\"unmoor.dev/cover\":[\"persistentvolumeclaims\"],\"unmoor.dev/data\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/delete-after\":[\"persistentvolumeclaims\",\"storageclasses.storage.k8s.io\"],\"unmoor.dev/delete-pending\":[\"*\"],\"unmoor.dev/destroys\":[\"workflows.unmoor.dev\"],\"unmoor.dev/granted\":[\"sharedfilesystems.unmoor.dev\"],\"unmoor.dev/held-since\":[\"persistentvolumeclaims\"],\"unmoor.dev/installed-in\":[\"customresourcedefinitions.apiextensions.k8s.io\"],\"unmoor.dev/keep\":[\"*\"],\"unmoor.dev/let-go\":[\"persistentvolumeclaims\"],\"unmoor.dev/ordered\":[\"*\"],\"unmoor.dev/protect\":[\"*\"],\"unmoor.dev/published\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/purged\":[\"persistentvolumes\"],\"unmoor.dev/release\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/restored-from\":[\"persistentvolumeclaims\"],\"unmoor.dev/trash\":[\"persistentvolumes\"],\"unmoor.dev/uninstalling\":[\"customresourcedefinitions.apiextensions.k8s.io\"],\"unmoor.dev/unsaved\":[\"workflows.unmoor.dev\"],\"unmoor.dev/waiting-for\":[\"*\"]}"
+  - expression: "{\"unmoor.dev/abandoned\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/accepted\":[\"datamovements.unmoor.dev\"],\"unmoor.dev/blocked\":[\"*\"],\"unmoor.dev/cover\":[\"persistentvolumeclaims\",\"storageclasses.storage.k8s.io\"],\"unmoor.dev/data\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/delete-after\":[\"persistentvolumeclaims\",\"storageclasses.storage.k8s.io\"],\"unmoor.dev/delete-pending\":[\"*\"],\"unmoor.dev/destroys\":[\"workflows.unmoor.dev\"],\"unmoor.dev/granted\":[\"sharedfilesystems.unmoor.dev\"],\"unmoor.dev/held-since\":[\"persistentvolumeclaims\"],\"unmoor.dev/installed-in\":[\"customresourcedefinitions.apiextensions.k8s.io\"],\"unmoor.dev/keep\":[\"*\"],\"unmoor.dev/leaving\":[\"persistentvolumeclaims\"],\"unmoor.dev/let-go\":[\"persistentvolumeclaims\"],\"unmoor.dev/moved-from\":[\"persistentvolumeclaims\"],\"unmoor.dev/ordered\":[\"*\"],\"unmoor.dev/protect\":[\"*\"],\"unmoor.dev/published\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/purged\":[\"persistentvolumes\"],\"unmoor.dev/purged-for\":[\"persistentvolumes\"],\"unmoor.dev/release\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/restored-from\":[\"persistentvolumeclaims\"],\"unmoor.dev/trash\":[\"persistentvolumes\"],\"unmoor.dev/trash-limit\":[\"storageclasses.storage.k8s.io\"],\"unmoor.dev/trash-removed\":[\"storageclasses.storage.k8s.io\"],\"unmoor.dev/uninstalling\":[\"customresourcedefinitions.apiextensions.k8s.io\"],\"unmoor.dev/unsaved\":[\"workflows.unmoor.dev\"],\"unmoor.dev/waiting-for\":[\"*\"]}"
     name: annotationsKnown
-  - expression: "{\"unmoor.dev/aggregate-to-operator\":[\"clusterroles.rbac.authorization.k8s.io\"],\"unmoor.dev/allow-root\":[\"*\"],\"unmoor.dev/data\":[\"*\"],\"unmoor.dev/delete-after\":[\"persistentvolumeclaims\",\"storageclasses.storage.k8s.io\"],\"unmoor.dev/delete-claims\":[\"*\"],\"unmoor.dev/file-system\":[\"*\"],\"unmoor.dev/keep\":[\"*\"],\"unmoor.dev/mode\":[\"*\"],\"unmoor.dev/mover\":[\"*\"],\"unmoor.dev/namespace\":[\"*\"],\"unmoor.dev/owner-uid\":[\"*\"],\"unmoor.dev/policy\":[\"*\"],\"unmoor.dev/protect\":[\"*\"],\"unmoor.dev/source\":[\"*\"],\"unmoor.dev/teardown\":[\"*\"],\"unmoor.dev/template\":[\"*\"],\"unmoor.dev/volume-uid\":[\"*\"]}"
+  - expression: "{\"unmoor.dev/aggregate-to-operator\":[\"clusterroles.rbac.authorization.k8s.io\"],\"unmoor.dev/allow-root\":[\"*\"],\"unmoor.dev/data\":[\"*\"],\"unmoor.dev/delete-after\":[\"persistentvolumeclaims\",\"storageclasses.storage.k8s.io\"],\"unmoor.dev/delete-claims\":[\"*\"],\"unmoor.dev/file-system\":[\"*\"],\"unmoor.dev/keep\":[\"*\"],\"unmoor.dev/mode\":[\"*\"],\"unmoor.dev/mover\":[\"*\"],\"unmoor.dev/namespace\":[\"*\"],\"unmoor.dev/owner-uid\":[\"*\"],\"unmoor.dev/policy\":[\"*\"],\"unmoor.dev/protect\":[\"*\"],\"unmoor.dev/source\":[\"*\"],\"unmoor.dev/teardown\":[\"*\"],\"unmoor.dev/template\":[\"*\"],\"unmoor.dev/trash-limit\":[\"storageclasses.storage.k8s.io\"],\"unmoor.dev/volume-uid\":[\"*\"]}"
     name: labelsKnown
   - expression: >-
       variables.changed.filter(key, !(key in variables.annotationsKnown) && !(key in

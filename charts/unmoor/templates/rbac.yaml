@@ -377,8 +377,18 @@ items:
   - apiGroups:
     - unmoor.dev
     resources:
+    - trashrequests
+    verbs:
+    - get
+    - list
+    - watch
+    - delete
+  - apiGroups:
+    - unmoor.dev
+    resources:
     - teardownpolicies/status
     - teardowns/status
+    - trashrequests/status
     verbs:
     - patch
   - apiGroups:
@@ -801,3 +811,21 @@ kind: List
 metadata:
   name: unmoor-operator-workflows
 {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+  name: unmoor-trash-requests
+rules:
+- apiGroups:
+  - unmoor.dev
+  resources:
+  - trashrequests
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - delete

@@ -34,6 +34,16 @@ pub fn readable_duration(span: SignedDuration) -> String {
     format!("{}{unit}", seconds / scale)
 }
 
+/// A duration that people compare or plan by, in up to two units: `45s`, `1h30m`, `2d23h`.
+pub fn precise_duration(span: SignedDuration) -> String {
+    let seconds = span.as_secs().max(0);
+    let parts =
+        [(seconds / 86_400, 'd'), (seconds / 3_600 % 24, 'h'), (seconds / 60 % 60, 'm'), (seconds % 60, 's')];
+    let shown =
+        parts.into_iter().skip_while(|(count, _)| *count == 0).take(2).filter(|(count, _)| *count > 0);
+    shown.map(|(count, unit)| format!("{count}{unit}")).reduce(|a, b| a + &b).unwrap_or("0s".to_owned())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -47,6 +57,12 @@ mod tests {
     fn a_readable_duration_is_rounded_down() {
         let readable = [-5, 119, 120, 172_799, 172_800].map(SignedDuration::from_secs).map(readable_duration);
         assert_eq!(readable, ["0s", "119s", "2m", "47h", "2d"]);
+    }
+
+    #[test]
+    fn a_precise_duration_has_two_units() {
+        let precise = [-5, 45, 5_400, 255_660, 259_205].map(SignedDuration::from_secs).map(precise_duration);
+        assert_eq!(precise, ["0s", "45s", "1h30m", "2d23h", "3d"]);
     }
 
     #[test]

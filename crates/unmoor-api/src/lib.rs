@@ -26,12 +26,13 @@ mod teardown;
 mod temporary;
 pub mod text;
 mod trash;
+mod trash_request;
 mod validation;
 mod volume;
 mod workflow;
 
 pub use cover::WaysOut;
-pub use duration::{parse_duration, readable_duration};
+pub use duration::{parse_duration, precise_duration, readable_duration};
 pub use file_system::{
     AccessMode, ClaimState, Csi, FileSystemStatus, Grant, HostPath, Lustre, Nfs, SecretRef, SharedClaim,
     SharedFileSystem, SharedFileSystemSpec,
@@ -61,7 +62,10 @@ pub use teardown::{
     TeardownSlice, TeardownSliceSpec, TeardownSpec, TeardownStatus,
 };
 pub use temporary::is_temporary;
-pub use trash::{SavedClaim, TrashMark};
+pub use trash::{Leaving, Reservation, SavedClaim, TrashMark};
+pub use trash_request::{
+    RestoreOrder, RestoreStep, TrashAnswer, TrashEntry, TrashRequest, TrashRequestSpec, TrashState,
+};
 pub use volume::{
     Adopt, AgentReport, ClaimRef, GrowthReport, Holder, HolderKind, LocalVolume, LocalVolumeSpec,
     LvmLogicalVolume, MountReport, MountRequest, RawBlockDevice, ReadyDevice, ReclaimPolicy,

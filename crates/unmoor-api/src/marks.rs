@@ -5,8 +5,8 @@
 use jiff::SignedDuration;
 use serde_json::Value;
 
-use crate::names::DELETE_AFTER_ANNOTATION;
-use crate::parse_duration;
+use crate::names::{DELETE_AFTER_ANNOTATION, TRASH_LIMIT_ANNOTATION};
+use crate::{Size, parse_duration};
 
 /// What an object says under `key`: its annotation, and then its label.
 pub fn values<'a>(object: &'a Value, key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -52,6 +52,12 @@ pub fn is_custom_group(group: &str) -> bool {
 pub fn delete_after(object: &Value) -> Option<&str> {
     values(object, DELETE_AFTER_ANNOTATION)
         .max_by_key(|text| parse_duration(text).unwrap_or(SignedDuration::MAX))
+}
+
+/// The limit that a class sets on each namespace's trash, as it was written. One that cannot be read is largest.
+pub fn trash_limit(class: &Value) -> Option<&str> {
+    values(class, TRASH_LIMIT_ANNOTATION)
+        .max_by_key(|text| Size::Text((*text).to_owned()).bytes().unwrap_or(u64::MAX))
 }
 
 /// The same readings as CEL. `object` is the name of a variable that is not null.

@@ -34,7 +34,15 @@ pub const ORDERED_ANNOTATION: &str = "unmoor.dev/ordered";
 pub const DELETE_PENDING_ANNOTATION: &str = "unmoor.dev/delete-pending";
 /// On a StorageClass or a claim: how long a volume stays in the trash. `0s` on a claim skips the trash.
 pub const DELETE_AFTER_ANNOTATION: &str = "unmoor.dev/delete-after";
-/// On a covered claim: its class's duration, which is needed after the class has gone.
+/// On a StorageClass: how much its trash holds for each namespace.
+pub const TRASH_LIMIT_ANNOTATION: &str = "unmoor.dev/trash-limit";
+/// On a StorageClass: when its trash was seen to have been taken off.
+pub const TRASH_REMOVED_ANNOTATION: &str = "unmoor.dev/trash-removed";
+/// On a claim that a command is about to delete: a [`crate::Leaving`].
+pub const LEAVING_ANNOTATION: &str = "unmoor.dev/leaving";
+/// On a moved claim: the `namespace/name` that it had.
+pub const MOVED_ANNOTATION: &str = "unmoor.dev/moved-from";
+/// On a covered claim and on its class: the class's duration, which is needed after that has gone.
 pub const COVER_ANNOTATION: &str = "unmoor.dev/cover";
 /// Its value instead, while the claim's volume is marked to be kept.
 pub const COVER_KEPT: &str = "kept";
@@ -46,6 +54,8 @@ pub const LET_GO_ANNOTATION: &str = "unmoor.dev/let-go";
 pub const TRASH_ANNOTATION: &str = "unmoor.dev/trash";
 /// On a PersistentVolume: when it left the trash for its provisioner to remove.
 pub const PURGED_ANNOTATION: &str = "unmoor.dev/purged";
+/// On a purged PersistentVolume: `expiry`, `limit` or `purge`.
+pub const PURGED_FOR_ANNOTATION: &str = "unmoor.dev/purged-for";
 /// On a restored claim: its volume's UID and, after a colon, the version of that volume last seen.
 pub const RESTORED_ANNOTATION: &str = "unmoor.dev/restored-from";
 /// On [`POLICY_DEFINITION`]: while it is there, no operator writes.
@@ -75,16 +85,20 @@ pub const GRANTED_ANNOTATION: &str = "unmoor.dev/granted";
 
 /// The annotations that unmoor writes on objects of other kinds than its own. Those that people write, such as
 /// `keep` and `protect`, are theirs.
-pub const BOOKKEEPING: [&str; 10] = [
+pub const BOOKKEEPING: [&str; 14] = [
     BLOCKED_ANNOTATION,
     COVER_ANNOTATION,
     DELETE_PENDING_ANNOTATION,
     HELD_SINCE_ANNOTATION,
+    LEAVING_ANNOTATION,
     LET_GO_ANNOTATION,
+    MOVED_ANNOTATION,
     ORDERED_ANNOTATION,
     PURGED_ANNOTATION,
+    PURGED_FOR_ANNOTATION,
     RESTORED_ANNOTATION,
     TRASH_ANNOTATION,
+    TRASH_REMOVED_ANNOTATION,
     WAITING_ANNOTATION,
 ];
 
@@ -139,5 +153,5 @@ pub const WORKER_MOUNTS: &str = "/run/unmoor/mounts";
 pub const BARRIER_NAME: &str = "barrier";
 
 /// Those of unmoor's own kinds that a policy deletes with no delay by default. Any other may take data along.
-pub const UNDELAYED_KINDS: [&str; 5] =
-    ["StorageNode", "SharedFileSystem", "DataMover", "DataMovement", "Workflow"];
+pub const UNDELAYED_KINDS: [&str; 6] =
+    ["StorageNode", "SharedFileSystem", "DataMover", "DataMovement", "Workflow", "TrashRequest"];

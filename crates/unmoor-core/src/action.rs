@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::erasure::Erasure;
 use crate::kind::Kind;
 use crate::object::Object;
 use crate::target::Target;
@@ -16,7 +17,7 @@ pub struct Action {
     events: Vec<Value>,
     failure_event: Option<Value>,
     only_progress: bool,
-    reclaims: u64,
+    erasure: Option<Box<Erasure>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -59,13 +60,19 @@ impl Action {
             events: Vec::new(),
             failure_event: None,
             only_progress: false,
-            reclaims: 0,
+            erasure: None,
         }
     }
 
     /// The write alone, without what is said about it.
     pub fn bare(&self) -> Action {
-        Action { events: Vec::new(), failure_event: None, only_progress: false, reclaims: 0, ..self.clone() }
+        Action {
+            events: Vec::new(),
+            failure_event: None,
+            only_progress: false,
+            erasure: None,
+            ..self.clone()
+        }
     }
 
     /// Creates a cluster-scoped object.
@@ -86,7 +93,7 @@ impl Action {
             events: Vec::new(),
             failure_event: None,
             only_progress: false,
-            reclaims: 0,
+            erasure: None,
         }
     }
 
@@ -101,10 +108,10 @@ impl Action {
     }
 
     /// Hands a volume to its provisioner, which erases it.
-    pub fn purge(unused: Unused) -> Action {
+    pub fn purge(unused: Unused, cause: &str) -> Action {
         let volume = unused.object();
         Action::patch(volume, json!({"spec": {"persistentVolumeReclaimPolicy": "Delete"}}))
-            .reclaiming(volume.volume().map_or(0, |facts| facts.bytes))
+            .erasing(Erasure::of(volume, cause))
     }
 
     pub fn set_spec(object: &Object, spec: &impl Serialize) -> Action {
@@ -120,6 +127,15 @@ impl Action {
     pub fn and_annotate<'a>(mut self, key: &str, value: impl Into<Option<&'a str>>) -> Action {
         if let Change::Merge(patch) = &mut self.change {
             patch["metadata"]["annotations"][key] = json!(value.into());
+        }
+        self
+    }
+
+    /// Makes a patch of a volume set the UID in its `claimRef` as well.
+    pub fn and_set_claim_uid(mut self, uid: Option<&str>) -> Action {
+        if let Change::Merge(patch) = &mut self.change {
+            let reference = &mut patch["spec"]["claimRef"];
+            (reference["uid"], reference["resourceVersion"]) = (json!(uid), Value::Null);
         }
         self
     }
@@ -165,13 +181,13 @@ impl Action {
         self.only_progress
     }
 
-    pub fn reclaiming(self, bytes: u64) -> Action {
-        Action { reclaims: bytes, ..self }
+    pub fn erasing(self, erasure: Option<Erasure>) -> Action {
+        Action { erasure: erasure.map(Box::new), ..self }
     }
 
-    /// The bytes of storage that this write hands over to be erased.
-    pub fn reclaims(&self) -> u64 {
-        self.reclaims
+    /// The storage that this write gives up.
+    pub fn erasure(&self) -> Option<&Erasure> {
+        self.erasure.as_deref()
     }
 
     pub fn on_failure(self, event: Value) -> Action {

@@ -13,6 +13,7 @@ mod action;
 mod catalog;
 mod confirm;
 pub mod effort;
+mod erasure;
 mod event;
 mod facts;
 mod fields;
@@ -52,10 +53,11 @@ pub use action::{Action, Body, Method, StatusWrite, WireRequest};
 pub use catalog::{Catalog, Served};
 pub use confirm::{Approved, Confirmation, Confirming, Draft, Question};
 pub use effort::Spender;
+pub use erasure::{BY_HAND, Erasure};
 pub use event::News;
 pub use facts::{
     ANY_FILE_SYSTEM, Class, Facts, KEPT_FOR_CLAIM, MoverFacts, Overlap, OwnFacts, Reader, Request,
-    SELECTED_NODE, Sizes, VolumeFacts,
+    SELECTED_NODE, Shape, Sizes, VolumeFacts,
 };
 pub use fields::Fields;
 pub use install::{is_installed, is_uninstalling};

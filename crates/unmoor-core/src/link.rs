@@ -13,6 +13,8 @@ pub enum Link<'a> {
     Handle(Key),
     /// A volume in this folder, or of a claim with this name. See `Place`.
     Near(Key),
+    /// A volume with the trash's mark, whose claim was in this namespace.
+    TrashOf(&'a str),
     /// An object with `Object::marks`.
     Marked,
     /// A volume whose path is the agent's link to the data with this UUID.
@@ -30,6 +32,7 @@ impl Link<'_> {
             Link::BoundTo { claim_uid } => Key::of("bound").and(claim_uid),
             Link::Handle(handle) => handle.and("handle"),
             Link::Near(place) => place.and("near"),
+            Link::TrashOf(namespace) => Key::of("trash of").and(namespace),
             Link::Marked => Key::of("marked"),
             Link::LeadsTo(uuid) => Key::of("leads to").and(uuid),
             Link::Own(relation, to) => Key::of("own").and(relation).and(to),

@@ -1,6 +1,6 @@
 //! Reads the trash's mark on a volume.
 
-use unmoor_api::TrashMark;
+use unmoor_api::{Reservation, TrashMark};
 
 use crate::object::Object;
 
@@ -18,4 +18,10 @@ pub fn in_force(object: &Object) -> Option<&TrashMark> {
 /// Whether the trash holds a volume. Admission refuses to delete such a one.
 pub fn covers(object: &Object) -> bool {
     in_force(object).is_some()
+}
+
+/// The reservation that a restore made, if nobody has named another claim since.
+pub fn reservation(object: &Object) -> Option<&Reservation> {
+    let volume = object.volume().filter(|volume| volume.retained)?;
+    own_mark(object)?.reservation.as_ref().filter(|reserved| reserved.claim == volume.claim_id())
 }

@@ -8,7 +8,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
 use prometheus::{IntGaugeVec, Opts, Registry, Result, TEXT_FORMAT, TextEncoder};
 use unmoor_core::Kinds;
-use unmoor_plan::census::{Blockers, Census};
+use unmoor_plan::census::{Blockers, Census, TrashHealth};
 use unmoor_runtime::{Api, Index, lock};
 
 #[derive(Clone)]
@@ -83,7 +83,44 @@ impl Scrape {
         let volumes = kept().map(|(state, amount)| (state, amount.volumes));
         self.gauges("kept_volumes", "Volumes that have outlived their claims", ["state"], volumes)?;
         let bytes = kept().map(|(state, amount)| (state, amount.bytes));
-        self.gauges("kept_bytes", "Capacity of the kept volumes", ["state"], bytes)
+        self.gauges("kept_bytes", "Capacity of the kept volumes", ["state"], bytes)?;
+        census.trash.as_ref().map_or(Ok(()), |trash| self.trash(trash))
+    }
+
+    /// Prometheus gives `namespace` to the operator's own pod.
+    fn trash(&self, trash: &TrashHealth) -> Result<()> {
+        for (name, help, sums) in [
+            ("trash_bytes", "Capacity of the volumes in the trash", &trash.bytes),
+            (
+                "trash_over_limit_bytes",
+                "The part of it that is beyond its classes' limits",
+                &trash.bytes_over_limit,
+            ),
+        ] {
+            self.gauges(
+                name,
+                help,
+                ["claim_namespace"],
+                sums.iter().map(|(name, bytes)| ([&**name], *bytes)),
+            )?;
+        }
+        self.gauge(
+            "trash_uncovered_claims",
+            "Claims that ask for the trash and would not go there",
+            trash.uncovered_claims,
+        )?;
+        let removed = trash.classes_removed.iter().map(|class| ([&**class], 1));
+        self.gauges(
+            "trash_removed",
+            "Classes that have lost their trash in the last day",
+            ["storage_class"],
+            removed,
+        )?;
+        self.gauge(
+            "trash_purge_overdue_seconds",
+            "Age of the oldest purge that is due and not done",
+            trash.purge_overdue_seconds,
+        )
     }
 
     fn gauge(&self, name: &str, help: &str, value: u64) -> Result<()> {

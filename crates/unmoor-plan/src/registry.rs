@@ -18,6 +18,7 @@ pub fn registry(features: Features) -> Registry {
         .with(&teardown::POLICY_SPEC, &teardown::POLICY_PLANNER)
         .with(&teardown::TEARDOWN_SPEC, &teardown::OWNER_PLANNER)
         .with_kind(&teardown::SLICE_SPEC)
+        .with(&trash::REQUEST_SPEC, &trash::REQUEST_PLANNER)
         .with_planner(&trash::COVER_PLANNER)
         .with_planner(&trash::TRASH_PLANNER)
         .with_planner(&trash::CLASS_PLANNER)

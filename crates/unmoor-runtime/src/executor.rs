@@ -11,7 +11,7 @@ use unmoor_core::{Action, Approved, Body, Method, Target, Written, text};
 use crate::api::{JSON, MERGE_PATCH};
 use crate::error::parse;
 use crate::outcome::Outcome;
-use crate::{Discovery, Error, Freshness, Lane};
+use crate::{Discovery, Error, Freshness, Lane, erasures};
 
 /// Writes of one subject that are under way at once.
 const PARALLEL: usize = 16;
@@ -79,6 +79,16 @@ impl Executor {
         Executed { sent, called_off, acted }
     }
 
+    /// What the API server would say against a create. It stores nothing, and any other write is not tried.
+    pub async fn rehearse(&self, action: &Action) -> Result<(), String> {
+        let (Target { kind, namespace, .. }, request) = (action.target(), action.request());
+        let (Method::Create, Body::Json(body)) = (request.method, &request.body) else { return Ok(()) };
+        let resource = self.discovery.resource(kind).await.map_err(|cause| cause.explain(kind))?;
+        let path = resource.collection(Some(namespace)) + "?dryRun=All";
+        let answer = self.discovery.api().submit(Verb::POST, &path, body, Lane::Normal).await;
+        answer.map(drop).map_err(|error| error.to_string())
+    }
+
     /// `proceed` is told whether a write is among the first few.
     async fn send_all<'a>(
         &self,
@@ -139,10 +149,14 @@ impl Executor {
         };
         let (kind, uid) = (kind.name(), &target.uid);
         match outcome {
-            Outcome::Written(_) if action.is_delete() => {
-                tracing::info!(kind, namespace, name, uid, "deleted")
+            Outcome::Written(_) => {
+                match action.erasure() {
+                    Some(erasure) => erasures::record(erasure, kind, uid),
+                    None if action.is_delete() => tracing::info!(kind, namespace, name, uid, "deleted"),
+                    None => {}
+                }
+                self.publish(action.events(), "").await
             }
-            Outcome::Written(_) => self.publish(action.events(), "").await,
             Outcome::Outdated => tracing::debug!(kind, namespace, name, "changed since it was judged"),
             Outcome::Failed(error) => {
                 tracing::warn!(kind, namespace, name, error, "could not be {what}");

@@ -13,6 +13,7 @@ mod backoff;
 mod catalog;
 mod control;
 mod discovery;
+pub mod erasures;
 mod error;
 mod executor;
 mod freshness;

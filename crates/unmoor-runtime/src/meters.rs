@@ -102,7 +102,8 @@ impl Meters {
     pub(crate) fn sent(&self, action: &Action, outcome: &Outcome) {
         let word = match outcome {
             Outcome::Written(_) => {
-                self.reclaimed.inc_by(action.reclaims());
+                let erased = action.erasure().filter(|erasure| !erasure.is_put_off);
+                self.reclaimed.inc_by(erased.map_or(0, |erasure| erasure.bytes));
                 "deleted"
             }
             Outcome::Outdated => "outdated",

@@ -64,6 +64,7 @@ pub(crate) struct Components {
     pub(crate) throttled: bool,
     pub(crate) fairness: bool,
     pub(crate) eager_binder: bool,
+    pub(crate) quotas: bool,
     pub(crate) api_server_flags: Vec<String>,
 }
 
@@ -142,6 +143,9 @@ impl Components {
             command.args(["--controllers=root-ca-cert-publisher", "--root-ca-file", CA_CERTIFICATE]);
         }
         command.args(["--leader-elect=false", "--secure-port=0", "--flex-volume-plugin-dir=flex"]);
+        if self.quotas {
+            command.arg("--controllers=resourcequota");
+        }
         if self.eager_binder {
             command.arg("--pvclaimbinder-sync-period=300ms");
         }

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use crate::admin::text;
 use crate::credentials::write_kubeconfig;
-use crate::{Error, Sandbox};
+use crate::objects::{object, with};
+use crate::{Error, Sandbox, eventually};
 
 const TOKEN_SECONDS: u64 = 365 * 24 * 60 * 60;
 
@@ -17,6 +18,24 @@ impl Sandbox {
     /// A kubeconfig for a ServiceAccount that exists. Its token is good for a year.
     pub async fn kubeconfig_for(&self, namespace: &str, service_account: &str) -> Result<PathBuf, Error> {
         self.kubeconfig_with(&self.token(namespace, service_account, Value::Null).await?)
+    }
+
+    /// A kubeconfig for someone who has Kubernetes' `edit` role in these namespaces, and nothing else.
+    pub async fn kubeconfig_for_team(&self, name: &str, namespaces: &[&str]) -> Result<PathBuf, Error> {
+        let (admin, rbac) = (self.admin(), "rbac.authorization.k8s.io");
+        admin.create(&object("v1", "ServiceAccount", "default", name)).await?;
+        let kubeconfig = self.kubeconfig_for("default", name).await?;
+        let team = self.acting_as(&kubeconfig)?;
+        for namespace in namespaces {
+            let grant = json!({
+                "roleRef": {"apiGroup": rbac, "kind": "ClusterRole", "name": "edit"},
+                "subjects": [{"kind": "ServiceAccount", "namespace": "default", "name": name}],
+            });
+            admin.create(&with(object(&format!("{rbac}/v1"), "RoleBinding", namespace, name), grant)).await?;
+            let requests = object("unmoor.dev/v1alpha1", "TrashRequest", namespace, "");
+            eventually("the team's rights", || async { Ok(team.list(&requests, "").await.ok()) }).await?;
+        }
+        Ok(kubeconfig)
     }
 
     /// Like [`Sandbox::kubeconfig_for`], with a token from [`Sandbox::token_for_node`].

@@ -117,6 +117,31 @@ pub fn stateful_set(namespace: &str, name: &str, replicas: u32, labels: Value) -
     with(object("apps/v1", "StatefulSet", namespace, name), json!({"spec": spec}))
 }
 
+/// The StatefulSet `db`, whose pods are `spec` and have the claim `data-db-<ordinal>` as the volume `data`.
+pub fn database(namespace: &str, class: &str, replicas: u32, size: &str, mut spec: Value) -> Value {
+    spec["volumes"] = json!([]);
+    let claim = json!({"metadata": {"name": "data"}, "spec": class_claim("", "", class, size)["spec"]});
+    let mut set = stateful_set(namespace, "db", replicas, json!({"app": "db"}));
+    (set["spec"]["template"]["spec"], set["spec"]["volumeClaimTemplates"]) = (spec, json!([claim]));
+    set
+}
+
+/// For [`database`], with no kubelet: pods that hold their claims, and go as soon as they are deleted.
+pub fn idle_pods() -> Value {
+    with(template(&[])["spec"].take(), json!({"nodeName": "nowhere", "terminationGracePeriodSeconds": 0}))
+}
+
+/// For [`database`], on the node tier: pods that fill an empty `/data`, and print its checksum after their own UID.
+pub fn summing_pods(image: &str) -> Value {
+    let script = "trap exit TERM; [ -e /data/file ] || head -c 1000000 /dev/urandom >/data/file
+        echo $POD $(sha256sum /data/file); sleep 600 & wait";
+    json!({"containers": [{
+        "name": "main", "image": image, "imagePullPolicy": "Never", "command": ["sh", "-c", script],
+        "env": [{"name": "POD", "valueFrom": {"fieldRef": {"fieldPath": "metadata.uid"}}}],
+        "volumeMounts": [{"name": "data", "mountPath": "/data"}],
+    }]})
+}
+
 /// With the label that lets a ready policy delete this owner's claims.
 pub fn opted_in(owner: Value) -> Value {
     with(owner, json!({"metadata": {"labels": {"unmoor.dev/delete-claims": "true"}}}))

@@ -89,6 +89,10 @@ impl Process {
         self.exit_code().is_some()
     }
 
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(&self.log).unwrap_or_default()
+    }
+
     /// The last lines of the log, for error messages.
     pub fn log_tail(&self) -> String {
         log_tail(&self.log)

@@ -32,6 +32,8 @@ pub struct Options {
     /// Has the volume binder look again several times a second. When it loses a race with itself, it
     /// otherwise waits 15 s. Too costly with many claims.
     pub eager_binder: bool,
+    /// Run the controller that counts what ResourceQuotas limit. Off by default.
+    pub quotas: bool,
     /// Record writes for [`Sandbox::audit`]. On by default.
     pub audit: bool,
     /// Told of slow steps, such as installing Kubernetes.
@@ -54,6 +56,7 @@ impl Default for Options {
             throttled: false,
             fairness: false,
             eager_binder: false,
+            quotas: false,
             audit: true,
             progress: None,
             crds: Vec::new(),
@@ -121,6 +124,7 @@ impl Sandbox {
             port,
             audit: options.audit,
             eager_binder: options.eager_binder,
+            quotas: options.quotas,
             throttled: options.throttled,
             fairness: options.fairness,
             api_server_flags: options.api_server_flags.clone(),

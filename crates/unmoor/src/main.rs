@@ -68,10 +68,12 @@ enum Command {
     Status(status::Flags),
     /// End a teardown or give up a LocalVolume, keeping what is left, on the record
     Abandon(abandon::Flags),
-    /// List the volumes whose claims were deleted, or erase them early
+    /// List the volumes whose claims were deleted, send unused ones there, or erase them early
     Trash(trash::Flags),
     /// Bring back a deleted claim, or a namespace with all its claims
     Restore(trash::restore::Flags),
+    /// Rename an unused claim, or move it to another namespace
+    Move(trash::moving::Flags),
     /// Remove unmoor's finalizers, marks, admission policies and definitions, erasing no data
     Uninstall(uninstall::Flags),
     /// Copy a file or a tree as `cp -a` does, in parallel, and safely if interrupted
@@ -120,6 +122,7 @@ async fn run(Cli { command, cluster }: Cli) -> Result<()> {
         Command::Abandon(flags) => abandon::run(flags, &cluster).await,
         Command::Trash(flags) => trash::run(flags, &cluster).await,
         Command::Restore(flags) => trash::restore::run(flags, &cluster).await,
+        Command::Move(flags) => trash::moving::run(flags, &cluster).await,
         Command::Uninstall(flags) => uninstall::run(flags, &cluster).await,
         Command::Copy(flags) => copy::run(flags).await,
     }

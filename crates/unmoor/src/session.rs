@@ -6,13 +6,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
+use serde_json::json;
 use unmoor_api::Home;
 use unmoor_core::{
     Action, Approved, Catalog, Gap, Kind, Kinds, Look, Object, Objects, Query, Seen, Served, Store, View,
 };
 use unmoor_plan::Features;
 use unmoor_plan::registry;
-use unmoor_runtime::{Discovery, Executed, Executor, Freshness, Limits, Live, Outcome, Sent};
+use unmoor_runtime::{Api, Discovery, Executed, Executor, Freshness, Limits, Live, Outcome, Sent};
 
 use crate::cluster::ClusterFlags;
 
@@ -64,7 +65,8 @@ pub struct Session {
     pub home: Home,
     /// From `-n`, or else from the kubeconfig.
     pub namespace: String,
-    executor: Executor,
+    pub executor: Executor,
+    api: Api,
     /// Rounds in a row whose reads were too old for any write.
     starved: AtomicU32,
 }
@@ -75,7 +77,7 @@ impl Session {
         let kinds = registry(Features::ALL).kinds().clone();
         let first_look = async {
             let home = cluster.home.find(&connection.api).await?;
-            let discovery = Discovery::new(connection.api.at_home(home.clone()), &kinds);
+            let discovery = Discovery::new(connection.api.clone().at_home(home.clone()), &kinds);
             anyhow::Ok((discovery.catalog().await?, discovery, home))
         };
         let answer = tokio::time::timeout(FIRST_ANSWER, first_look).await;
@@ -87,6 +89,7 @@ impl Session {
             kinds,
             home,
             live: Live::new(discovery.clone(), None),
+            api: connection.api,
             executor: Executor::new(discovery),
             starved: AtomicU32::new(0),
             namespace: connection.namespace,
@@ -170,6 +173,20 @@ impl Session {
             anyhow!(gap.map_or_else(|| unknown.to_string(), |gap| gap.to_string()))
         })?;
         Ok((answer, Decision { approved, freshness }))
+    }
+
+    /// Decides on one write, and sends it. Returns whether none was left undone.
+    pub async fn write(&self, run: impl Fn(&View) -> Seen<Option<Action>>) -> Result<bool> {
+        let ((), decision) = self.decide(|view| Ok(((), Vec::from_iter(run(view)?)))).await?;
+        Ok(self.send(&decision).await?.all)
+    }
+
+    /// Whether this user may do that to one of the core group's resources.
+    pub async fn may(&self, verb: &str, resource: &str, namespace: &str) -> Result<bool> {
+        Ok(self
+            .api
+            .review_access(json!({"verb": verb, "resource": resource, "namespace": namespace}))
+            .await?)
     }
 
     pub fn fresh_since(&self, oldest_read: Instant) -> Freshness {

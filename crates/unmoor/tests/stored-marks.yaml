@@ -85,3 +85,33 @@ items:
     name: granted
     annotations:
       unmoor.dev/granted: '7d1e4b09-3a52-4f68-8c7d-000000000011:{"physics":"7d1e4b09-3a52-4f68-8c7d-000000000012"}'
+- apiVersion: storage.k8s.io/v1
+  kind: StorageClass
+  metadata:
+    name: lost-its-trash
+    annotations: {unmoor.dev/trash-limit: 500Gi, unmoor.dev/trash-removed: "2027-01-05T10:00:00Z"}
+- apiVersion: v1
+  kind: PersistentVolumeClaim
+  metadata:
+    namespace: shop
+    name: moved-and-displaced
+    annotations:
+      unmoor.dev/moved-from: audit/data
+      unmoor.dev/leaving: 0a6f3c52-6f0e-4c0b-9d0a-000000000016:displaced
+- apiVersion: v1
+  kind: PersistentVolume
+  metadata:
+    name: purged-by-the-limit
+    annotations: {unmoor.dev/purged: "2027-01-08T10:00:00Z", unmoor.dev/purged-for: limit}
+- apiVersion: v1
+  kind: PersistentVolume
+  metadata:
+    name: given-up-and-reserved
+    annotations:
+      unmoor.dev/trash: >-
+        {"volumeUID":"9e40a1d3-1b7c-4d26-a5f8-000000000015","reclaimPolicy":"Delete","deleteAfter":"7d",
+        "claim":{"uid":"0a6f3c52-6f0e-4c0b-9d0a-000000000015"},"claimDeleted":true,
+        "namespaceUID":"7d1e4b09-3a52-4f68-8c7d-000000000015","withNamespace":true,"boundAt":"2026-03-01T10:00:00Z",
+        "claimDeletedAt":"2027-01-05T10:00:00Z","onPurpose":true,"givenUp":true,
+        "reservation":{"claim":"shop/data","namespaceUID":"7d1e4b09-3a52-4f68-8c7d-000000000016",
+        "since":"2027-01-05T11:00:00Z","displaces":"0a6f3c52-6f0e-4c0b-9d0a-000000000016","bytes":1073741824}}

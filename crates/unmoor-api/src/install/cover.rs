@@ -82,7 +82,7 @@ fn is_covered(claim: &str) -> String {
 }
 
 /// A duration that cannot be read asks for time too.
-fn asks_for_time(object: &str) -> String {
+pub(super) fn asks_for_time(object: &str) -> String {
     any(object, DELETE_AFTER_ANNOTATION, &format!("!{ZERO}"))
 }
 

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use crate::names::{DRIVER, HOME_ANNOTATION};
 use crate::{
     DataMovement, DataMover, Home, LocalVolume, PersistentStorage, SharedFileSystem, StorageNode, Teardown,
-    TeardownPolicy, TeardownSlice, Workflow, validation,
+    TeardownPolicy, TeardownSlice, TrashRequest, Workflow, validation,
 };
 
 /// All that `unmoor crds` prints.
@@ -40,6 +40,7 @@ pub fn definitions() -> Vec<Value> {
         definition::<TeardownPolicy>(validation::constrain_policy),
         definition::<Teardown>(|_| {}),
         definition::<TeardownSlice>(|_| {}),
+        definition::<TrashRequest>(|_| {}),
         definition::<LocalVolume>(validation::constrain_volume),
         definition::<StorageNode>(|_| {}),
         definition::<SharedFileSystem>(validation::constrain_file_system),

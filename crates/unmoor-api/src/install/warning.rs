@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::cover::asks_for_time;
 use super::heeding::{self, variable};
 use crate::Home;
 use crate::marks::cel;
@@ -13,6 +14,8 @@ pub const NAME: &str = "unmoor-check-marks";
 const ANYWHERE: &[&str] = &["*"];
 const CLAIMS: &[&str] = &["persistentvolumeclaims"];
 const VOLUMES: &[&str] = &["persistentvolumes"];
+const CLASSES: &[&str] = &["storageclasses.storage.k8s.io"];
+const CLAIMS_AND_CLASSES: &[&str] = &["persistentvolumeclaims", "storageclasses.storage.k8s.io"];
 const LOCAL_VOLUMES: &[&str] = &["localvolumes.unmoor.dev"];
 
 /// Keys, and the resources on which they mean something.
@@ -21,19 +24,24 @@ type Places = &'static [(&'static str, &'static [&'static str])];
 const EITHER: Places = &[
     (KEEP_ANNOTATION, ANYWHERE),
     (PROTECT_ANNOTATION, ANYWHERE),
-    (DELETE_AFTER_ANNOTATION, &["persistentvolumeclaims", "storageclasses.storage.k8s.io"]),
+    (DELETE_AFTER_ANNOTATION, CLAIMS_AND_CLASSES),
+    (TRASH_LIMIT_ANNOTATION, CLASSES),
 ];
 const ANNOTATIONS: Places = &[
     (BLOCKED_ANNOTATION, ANYWHERE),
     (ORDERED_ANNOTATION, ANYWHERE),
     (DELETE_PENDING_ANNOTATION, ANYWHERE),
     (WAITING_ANNOTATION, ANYWHERE),
-    (COVER_ANNOTATION, CLAIMS),
+    (COVER_ANNOTATION, CLAIMS_AND_CLASSES),
+    (TRASH_REMOVED_ANNOTATION, CLASSES),
+    (LEAVING_ANNOTATION, CLAIMS),
+    (MOVED_ANNOTATION, CLAIMS),
     (HELD_SINCE_ANNOTATION, CLAIMS),
     (LET_GO_ANNOTATION, CLAIMS),
     (RESTORED_ANNOTATION, CLAIMS),
     (TRASH_ANNOTATION, VOLUMES),
     (PURGED_ANNOTATION, VOLUMES),
+    (PURGED_FOR_ANNOTATION, VOLUMES),
     (UNINSTALLING_ANNOTATION, &["customresourcedefinitions.apiextensions.k8s.io"]),
     (HOME_ANNOTATION, &["customresourcedefinitions.apiextensions.k8s.io"]),
     (DATA_ANNOTATION, LOCAL_VOLUMES),
@@ -67,8 +75,9 @@ pub fn rules(home: &Home) -> Value {
         format!("(has(object.metadata.{part}) && object.metadata.{part}.exists(key, {}))", is_new(part))
     });
     let marked = format!(
-        "({}) && !request.userInfo.username.startsWith('{}')",
+        "({} || ({})) && !request.userInfo.username.startsWith('{}')",
         has_ours.join(" || "),
+        takes_trash_off(),
         home.user("unmoor-")
     );
     let writes = |groups: &[&str], resources: &[&str]| json!({"apiGroups": groups, "apiVersions": ["*"], "resources": resources, "operations": ["CREATE", "UPDATE"]});
@@ -90,6 +99,14 @@ pub fn rules(home: &Home) -> Value {
         "variables": variables(home),
         "validations": validations(),
     })
+}
+
+fn takes_trash_off() -> String {
+    format!(
+        "request.resource.resource == 'storageclasses' && oldObject != null && ({}) && !({})",
+        asks_for_time("oldObject"),
+        asks_for_time("object")
+    )
 }
 
 /// Whether this write adds or changes `key`, and it is meant for us, as `unmoor.io/keep` is too.
@@ -153,7 +170,7 @@ fn validations() -> Vec<Value> {
             "unknown",
             &format!(
                 ": unknown to unmoor, so it does nothing. The marks are {KEEP_ANNOTATION}, {PROTECT_ANNOTATION}, \
-                 {DELETE_AFTER_ANNOTATION} and {DELETE_CLAIMS_LABEL}"
+                 {DELETE_AFTER_ANNOTATION}, {TRASH_LIMIT_ANNOTATION} and {DELETE_CLAIMS_LABEL}"
             ),
         ),
         of_each("notLabels", " counts only as a label, and does nothing as an annotation"),
@@ -162,6 +179,17 @@ fn validations() -> Vec<Value> {
         warn(
             &has_value(DELETE_AFTER_ANNOTATION, "!value.matches('^([0-9]{1,11}(ms|s|m|h|d))+$')"),
             &format!("'{DELETE_AFTER_ANNOTATION} is not a duration such as 72h or 7d'"),
+        ),
+        warn(
+            &has_value(
+                TRASH_LIMIT_ANNOTATION,
+                "!value.matches('^[+]?[0-9]*[.]?[0-9]+([KMGTPE]i|[kMGTPE]|[eE][+]?[0-9]{1,2})?$')",
+            ),
+            &format!("'{TRASH_LIMIT_ANNOTATION} is not a size such as 500Gi, so it limits nothing'"),
+        ),
+        warn(
+            &takes_trash_off(),
+            "'this takes the trash off the class: from now on, deleting one of its claims erases the data at once'",
         ),
         warn(
             &has_value(DELETE_CLAIMS_LABEL, "!(value in ['true', 'false'])"),

@@ -6,6 +6,7 @@ use unmoor_api::VolumeMode;
 use unmoor_api::names::{PROVISIONERS, WAITING_ANNOTATION};
 
 use super::cover::Cover;
+use super::shape::Shape;
 use super::sizes::Sizes;
 use crate::json::{annotation, bytes, class_name, items, text};
 
@@ -19,6 +20,7 @@ pub struct Claim {
     pub cloning: Option<Box<str>>,
     pub request: Option<Box<Request>>,
     pub sizes: Sizes,
+    pub shape: Shape,
     pub is_bound: bool,
     pub is_lost: bool,
     pub is_temporary: bool,
@@ -51,6 +53,7 @@ pub fn read(json: &Value) -> Claim {
             .map(|source| text(&source["name"]).into()),
         request: request(json),
         sizes: Sizes::read(json),
+        shape: Shape::read(spec),
         is_bound: json["status"]["phase"] == "Bound",
         is_lost: json["status"]["phase"] == "Lost",
         is_temporary: unmoor_api::is_temporary(json),

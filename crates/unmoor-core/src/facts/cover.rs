@@ -4,9 +4,10 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 use unmoor_api::names::{
-    COVER_ANNOTATION, HELD_SINCE_ANNOTATION, LET_GO_ANNOTATION, RESTORED_ANNOTATION, TRASH_FINALIZER,
+    COVER_ANNOTATION, HELD_SINCE_ANNOTATION, LEAVING_ANNOTATION, LET_GO_ANNOTATION, MOVED_ANNOTATION,
+    RESTORED_ANNOTATION, TRASH_FINALIZER, WAITING_ANNOTATION,
 };
-use unmoor_api::{SavedClaim, marks};
+use unmoor_api::{Leaving, SavedClaim, marks};
 
 use crate::json::{annotation, items, text};
 
@@ -24,7 +25,13 @@ pub struct Cover {
     pub is_let_go: bool,
     /// Starts with the UID of the volume that it was restored from.
     pub restored_from: Option<String>,
-    /// Only while the cover holds the deleted claim, so that the index keeps no other claim's annotations.
+    /// The `namespace/name` that it had.
+    pub moved_from: Option<String>,
+    pub leaving: Option<Leaving>,
+    pub deleted_at: Option<Timestamp>,
+    /// Why the cover goes on holding it, once it is deleted.
+    pub waiting_for: Option<String>,
+    /// Only for a deleted claim that is on its way to the trash, so that the index keeps no other's annotations.
     pub saved: Option<Box<SavedClaim>>,
 }
 
@@ -34,6 +41,10 @@ pub(crate) static NO_COVER: Cover = Cover {
     held_since: None,
     is_let_go: false,
     restored_from: None,
+    moved_from: None,
+    leaving: None,
+    deleted_at: None,
+    waiting_for: None,
     saved: None,
 };
 
@@ -41,14 +52,20 @@ impl Cover {
     pub(crate) fn read(json: &Value) -> Option<Box<Cover>> {
         let metadata = &json["metadata"];
         let deleted = text(&metadata["deletionTimestamp"]);
-        let is_held =
-            !deleted.is_empty() && items(&metadata["finalizers"]).any(|name| name == TRASH_FINALIZER);
+        let leaving =
+            Leaving::read(text(&metadata["annotations"][LEAVING_ANNOTATION]), text(&metadata["uid"]));
+        let is_held = !deleted.is_empty()
+            && (leaving.is_some() || items(&metadata["finalizers"]).any(|name| name == TRASH_FINALIZER));
         let cover = Cover {
             delete_after: marks::delete_after(json).map(String::from),
             class_time: annotation(json, COVER_ANNOTATION),
             held_since: text(&metadata["annotations"][HELD_SINCE_ANNOTATION]).parse().ok(),
             is_let_go: annotation(json, LET_GO_ANNOTATION).is_some_and(|uid| metadata["uid"] == uid),
             restored_from: annotation(json, RESTORED_ANNOTATION),
+            moved_from: annotation(json, MOVED_ANNOTATION),
+            leaving,
+            deleted_at: deleted.parse().ok(),
+            waiting_for: annotation(json, WAITING_ANNOTATION).filter(|_| is_held),
             saved: is_held.then(|| Box::new(save(json))),
         };
         (cover != NO_COVER).then(|| Box::new(cover))

@@ -8,6 +8,7 @@ pub(crate) mod keep;
 pub(crate) mod marks;
 mod mounts;
 mod place;
+mod shape;
 mod sizes;
 mod source;
 mod volume;
@@ -31,6 +32,7 @@ pub(crate) use cover::NO_COVER;
 pub use cover::{Cover, KEPT_FOR_CLAIM};
 pub use mounts::{Mounts, MoverFacts};
 pub use place::Overlap;
+pub use shape::Shape;
 pub use sizes::Sizes;
 pub use volume::{ANY_FILE_SYSTEM, VolumeFacts};
 
@@ -105,6 +107,7 @@ impl Facts {
                 let local = volume.local.as_ref().map(|local| Link::LeadsTo(&local.uuid));
                 own.into_iter()
                     .chain(local)
+                    .chain(volume.trash.as_ref().map(|_| Link::TrashOf(volume.claim_name().0)))
                     .chain(volume.place.lies_in().map(Link::Near))
                     .map(Link::key)
                     .collect()

@@ -1,5 +1,7 @@
 //! Tells when two PersistentVolumes lead to the same storage.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::Key;
@@ -37,6 +39,35 @@ pub fn handle(spec: &Value) -> Key {
     fields.filter(|(name, _)| !MANNER.contains(&name.as_str())).fold(Key::of(&place), |key, (name, value)| {
         key.and(name).and(value.to_string().trim_end_matches(['"', '/']))
     })
+}
+
+/// What the storage behind a volume is called, for someone who looks for it there.
+pub fn name(spec: &Value) -> Box<str> {
+    let in_tree = MIGRATED.iter().map(|(field, id, _)| &spec[field][id]);
+    let known = [&spec["csi"]["volumeHandle"], &spec["local"]["path"], &spec["hostPath"]["path"]];
+    if let Some(name) = known.into_iter().chain(in_tree).find_map(Value::as_str) {
+        return name.into();
+    }
+    let sources =
+        spec.as_object().into_iter().flatten().filter(|(name, _)| !NOT_A_SOURCE.contains(&name.as_str()));
+    let fields = sources.filter_map(|(_, source)| source.as_object()).flatten();
+    let named = fields.filter(|(name, _)| !MANNER.contains(&name.as_str()));
+    Vec::from_iter(named.filter_map(|(name, value)| Some(format!("{name}={}", value.as_str()?))))
+        .join(",")
+        .into()
+}
+
+/// The Secrets that a volume's driver is given, each as `namespace/name`.
+pub fn secrets(json: &Value) -> Box<[String]> {
+    let of_deletion = ["namespace", "name"].map(|part| {
+        &json["metadata"]["annotations"][format!("volume.kubernetes.io/provisioner-deletion-secret-{part}")]
+    });
+    let fields = json["spec"]["csi"].as_object().into_iter().flatten();
+    let of_driver =
+        fields.filter(|(name, _)| name.ends_with("SecretRef")).map(|(_, it)| [&it["namespace"], &it["name"]]);
+    let named = of_driver.chain([of_deletion]).filter(|[_, name]| !text(name).is_empty());
+    let ids = BTreeSet::from_iter(named.map(|id| id.map(text).join("/")));
+    ids.into_iter().collect()
 }
 
 #[cfg(test)]

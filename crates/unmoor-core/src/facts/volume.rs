@@ -1,12 +1,17 @@
 //! What planners read of a PersistentVolume.
 
+use jiff::Timestamp;
 use serde_json::Value;
-use unmoor_api::names::{KEEP_ANNOTATION, PURGED_ANNOTATION, TRASH_ANNOTATION, WAITING_ANNOTATION};
+use unmoor_api::names::{
+    KEEP_ANNOTATION, PURGED_ANNOTATION, PURGED_FOR_ANNOTATION, TRASH_ANNOTATION, WAITING_ANNOTATION,
+};
 use unmoor_api::{ClaimRef, TrashMark};
 
 use super::cover::KEPT_FOR_CLAIM;
 use super::place::Place;
+use super::shape::Shape;
 use super::source;
+use crate::erasure::BY_HAND;
 use crate::json::{annotation, bytes, class_name, items, text};
 use crate::key::Key;
 
@@ -17,12 +22,18 @@ pub const ANY_FILE_SYSTEM: &str = "auto";
 pub struct VolumeFacts {
     pub class: String,
     pub provisioners: Vec<String>,
+    /// A provisioner made it, and so can erase it.
+    pub is_provisioned: bool,
+    pub shape: Shape,
     pub retained: bool,
     /// Neither this nor `retained` means `Recycle`.
     pub deletes: bool,
     pub bytes: u64,
     /// The same for volumes that lead to the same storage.
     pub handle: Key,
+    pub handle_name: Box<str>,
+    /// Only of one that is not bound.
+    pub secrets: Box<[String]>,
     pub place: Place,
     pub local: Option<Box<Published>>,
     pub mount_options: Box<[String]>,
@@ -30,7 +41,10 @@ pub struct VolumeFacts {
     pub is_kept_for_claim: bool,
     pub trash: Option<Box<TrashMark>>,
     pub purged: bool,
+    pub purged_at: Option<Timestamp>,
+    pub(crate) is_purged_by_hand: bool,
     pub phase: String,
+    pub phase_since: Option<Timestamp>,
     pub message: String,
     /// Without a UID, the volume is only reserved for that name.
     pub claim: Option<ClaimRef>,
@@ -74,16 +88,23 @@ pub fn read(json: &Value) -> VolumeFacts {
     VolumeFacts {
         class: class_name(json).into(),
         provisioners: provisioners.into_iter().filter_map(Value::as_str).map(String::from).collect(),
+        is_provisioned: annotations["pv.kubernetes.io/provisioned-by"].is_string(),
+        shape: Shape::read(spec),
         retained: spec["persistentVolumeReclaimPolicy"] == "Retain",
         deletes: spec["persistentVolumeReclaimPolicy"] == "Delete",
         bytes: bytes(&spec["capacity"]["storage"]).unwrap_or(0),
         handle: source::handle(spec),
+        handle_name: source::name(spec),
+        secrets: if json["status"]["phase"] == "Bound" { Box::default() } else { source::secrets(json) },
         place: Place::of(spec),
         local: published(spec),
         mount_options: items(&spec["mountOptions"]).map(|option| text(option).to_owned()).collect(),
         is_kept_for_claim: annotations[KEEP_ANNOTATION] == KEPT_FOR_CLAIM,
         trash: serde_json::from_str(text(&annotations[TRASH_ANNOTATION])).ok(),
         purged: annotations[PURGED_ANNOTATION].is_string(),
+        purged_at: text(&annotations[PURGED_ANNOTATION]).parse().ok(),
+        is_purged_by_hand: annotations[PURGED_FOR_ANNOTATION] == BY_HAND,
+        phase_since: text(&json["status"]["lastPhaseTransitionTime"]).parse().ok(),
         phase: text(&json["status"]["phase"]).into(),
         message: text(&json["status"]["message"]).into(),
         claim: Some(ClaimRef {

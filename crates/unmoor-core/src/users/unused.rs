@@ -34,7 +34,7 @@ use crate::{finding, kinds};
 ///
 /// ```compile_fail,E0308
 /// fn purge(volume: &unmoor_core::Object) {
-///     unmoor_core::Action::purge(volume);
+///     unmoor_core::Action::purge(volume, "expiry");
 /// }
 /// ```
 ///
@@ -43,7 +43,7 @@ use crate::{finding, kinds};
 /// ```compile_fail,E0308
 /// use unmoor_core::{Action, Exception, Object, Unused};
 /// fn purge(volume: &Object) {
-///     Action::purge(Unused::excepted(volume, Exception::AbandonedVolume));
+///     Action::purge(Unused::excepted(volume, Exception::AbandonedVolume), "expiry");
 /// }
 /// ```
 ///
@@ -75,6 +75,8 @@ pub enum Exception {
     AbandonedVolume,
     /// A restore made this claim, and it was never bound.
     UnboundRestore,
+    /// A restore displaces this claim, or a move renames it. The cover holds it until its volume is safe for good.
+    Leaving,
     /// At an uninstall, unmoor's own workers go together with their claims, whose volumes are `Retain`.
     WorkersOwn,
 }

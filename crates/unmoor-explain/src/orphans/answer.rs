@@ -15,6 +15,9 @@ pub struct Orphans {
     pub total_bytes: u64,
     /// The part of the total that only uncertain orphans have.
     pub uncertain_bytes: u64,
+    /// For each namespace, the command that sends its sure claims to the trash.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub commands: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -34,6 +37,9 @@ pub struct Orphan {
     pub volume: Option<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub storage_class: String,
+    /// A claim that `trash put` would take.
+    #[serde(skip)]
+    pub(super) can_be_put: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -58,6 +64,7 @@ impl Orphan {
             bytes,
             created_at: object.created,
             uncertain: false,
+            can_be_put: false,
             evidence: vec![evidence],
             volume: object.bound_volume().or(object.volume().map(|_| object.name())).map(String::from),
             storage_class: object

@@ -6,10 +6,11 @@ use unmoor_api::Outcome;
 use unmoor_api::names::FILE_SYSTEM_LABEL;
 use unmoor_core::{Facts, Kind, Look, Object, Query, Scope, Uses, kinds, lineage, stem};
 use unmoor_jobs::FILE_SYSTEM;
+use unmoor_teardown::trash::Put;
 use unmoor_teardown::{AsRecord, SLICE, protection};
 
 use super::managers::Managers;
-use super::{Orphan, Reason};
+use super::{Orphan, PUT_FOR, Reason};
 use crate::details::capacity;
 use crate::{Cluster, Reference};
 
@@ -106,6 +107,7 @@ fn judge(claim: &Object, users: &Uses, managers: &mut Managers, cluster: &Cluste
     }
     orphan.evidence.extend(claim.marks().protect.as_ref().map(|reason| format!("it is protected: {reason}")));
     let inherited = protection::inherited(claim, cluster.view, Look::Live).ok().flatten();
+    let is_protected = inherited.is_some() || claim.refusal().is_some();
     orphan.evidence.extend(inherited.map(|reason| format!("its namespace is protected: {reason}")));
     if receipts.as_ref().is_none_or(Vec::is_empty) {
         managers.signs(claim).into_iter().for_each(|sign| orphan.doubt(sign));
@@ -118,6 +120,11 @@ fn judge(claim: &Object, users: &Uses, managers: &mut Managers, cluster: &Cluste
     }
     if let Some(volume) = cluster.volume_of(claim) {
         orphan.doubt_if_shared(&volume, cluster);
+        let put = Put { volume, time: PUT_FOR.to_owned(), is_named: false };
+        orphan.can_be_put = matches!(orphan.reason, Reason::Unused | Reason::StatefulSetGone)
+            && !is_protected
+            && users.of(claim).is_empty()
+            && put.takes(claim);
     }
     if claim.bound_volume().is_none() {
         orphan.evidence.push("it has no volume".to_owned());

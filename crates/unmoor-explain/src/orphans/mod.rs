@@ -7,9 +7,11 @@ mod volumes;
 
 use foldhash::HashSet;
 
-use crate::Cluster;
+use crate::{Cluster, Reference};
 
 pub use answer::{Orphan, Orphans, Reason};
+
+const PUT_FOR: &str = "7d";
 
 /// The empty namespace stands for the whole cluster. A volume belongs to the namespace of its last claim.
 pub fn orphans(namespace: &str, cluster: &Cluster) -> Orphans {
@@ -24,5 +26,13 @@ pub fn orphans(namespace: &str, cluster: &Cluster) -> Orphans {
     };
     let total_bytes = total(|_| true);
     let uncertain_bytes = total_bytes.saturating_sub(total(|orphan| !orphan.uncertain));
-    Orphans { orphans, total_bytes, uncertain_bytes }
+    let sure =
+        Vec::from_iter(orphans.iter().filter(|it| it.can_be_put && !it.uncertain).map(|it| &it.object));
+    // Kubernetes allows nothing in these names that a shell would read.
+    let command = |claims: &[&Reference]| {
+        let names = Vec::from_iter(claims.iter().map(|claim| format!("pvc/{}", claim.name)));
+        format!("unmoor trash put {} --for {PUT_FOR} -n {}", names.join(" "), claims[0].namespace)
+    };
+    let commands = sure.chunk_by(|a, b| a.namespace == b.namespace).map(command).collect();
+    Orphans { orphans, total_bytes, uncertain_bytes, commands }
 }

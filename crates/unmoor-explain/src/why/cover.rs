@@ -30,6 +30,13 @@ impl Tracer<'_> {
         if !claim.terminating {
             return;
         }
+        if let Some(cause) = &claim.cover().waiting_for {
+            node.note(Reason::Trash, cause);
+            let see = format!(
+                "make room in the trash, or raise its limit. To see what it holds: unmoor trash -n {namespace}"
+            );
+            return self.advice.suggest(Advice::Decide, see);
+        }
         let gives_way = claim.cover().held_since.and_then(|since| since.checked_add(trash::PATIENCE).ok());
         let is_its_turn = trash::holders_before_ours(claim).is_empty()
             || gives_way.is_some_and(|time| time < self.cluster.now());

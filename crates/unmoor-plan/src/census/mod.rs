@@ -21,6 +21,7 @@ pub use blockers::Blockers;
 pub use kept::{Amount, Kept};
 pub use overview::Overview;
 pub use roll::Roll;
+pub use unmoor_teardown::trash::Health as TrashHealth;
 
 #[derive(Debug, Serialize)]
 pub struct Census {
@@ -32,6 +33,7 @@ pub struct Census {
     /// Of the kinds that could be read, the oldest first.
     pub blockers: Vec<Blockers>,
     pub kept: Kept,
+    pub trash: Option<TrashHealth>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -52,6 +54,7 @@ impl Census {
             teardowns: all(&TEARDOWN, view).map(|records| Teardowns::among(&records)),
             blockers: blockers::count(own, view),
             kept: kept::count(view),
+            trash: TrashHealth::take(view).ok(),
         }
     }
 }

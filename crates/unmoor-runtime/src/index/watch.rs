@@ -9,13 +9,13 @@ use kube::client::Body;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::time::{sleep, timeout};
-use unmoor_core::{Fields, Kind, Lookup, Object, Table, Unseen};
+use unmoor_core::{Erasure, Fields, Kind, Lookup, Object, Table, Unseen};
 
 use super::Index;
 use super::cache::{Changes, Content};
 use crate::error::parse;
 use crate::resource::{Filter, Resource};
-use crate::{Backoff, Error};
+use crate::{Backoff, Error, erasures};
 
 /// A connection that has died in silence is noticed this long after it was opened, at the latest.
 const WATCH_SECONDS: std::ops::Range<u64> = 180..300;
@@ -151,9 +151,12 @@ impl WatchLoop {
     }
 
     fn apply(&self, event: &str, object: Arc<Object>) {
+        let (new, mut erased) = (object.clone(), None);
         self.index.update(&self.kind, self.serial, |watch| {
             let Ok(content) = &mut watch.content else { return Changes::default() };
             content.version = object.version.to_string();
+            let old = content.table.get(new.namespace(), new.name());
+            erased = old.and_then(|old| Erasure::seen_between(old, &new));
             match event {
                 "BOOKMARK" => Changes::default(),
                 "DELETED" => Changes {
@@ -167,6 +170,7 @@ impl WatchLoop {
                 },
             }
         });
+        erased.inspect(|erasure| erasures::record(erasure, self.kind.name(), &new.uid));
     }
 
     /// A new list sends no event for what was deleted in the gap, so the two tables are compared.

@@ -70,7 +70,7 @@ impl Request {
     }
 
     pub fn is_write(&self) -> bool {
-        !self.method.is_safe()
+        !self.method.is_safe() && self.parameter("dryRun").is_none()
     }
 
     /// A write by which the operator learns that its watch has caught up. It changes nothing that counts.

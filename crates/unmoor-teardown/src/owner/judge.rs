@@ -6,7 +6,8 @@ use foldhash::HashMap;
 use unmoor_api::names::TRASH_FINALIZER;
 use unmoor_api::{Finding, Reason};
 use unmoor_core::{
-    Action, Look, Object, Obstacle, Seen, Unused, Users, Uses, View, finding, kinds, lineage, trash_mark,
+    Action, Erasure, Look, Object, Obstacle, Owner, Seen, Unused, Users, Uses, View, finding, kinds, lineage,
+    trash_mark,
 };
 
 use super::facts::TEARDOWN;
@@ -129,10 +130,14 @@ impl<'a> Judge<'a> {
             let message = "is created again each time it is deleted; stop what creates it, then delete it or annotate it unmoor.dev/keep=true";
             return Judgement::wait(finding::about(Reason::Recreated, object, message));
         }
-        let volume = self.volumes.get(&*object.uid).and_then(|volume| volume.volume());
-        let erased = volume.filter(|volume| !volume.retained && !object.has_finalizer(TRASH_FINALIZER));
+        let volume = self.volumes.get(&*object.uid).unwrap_or(object);
+        let erasure = volume.volume().and_then(|facts| {
+            let cause = format!("teardown of {}", Owner::from(&self.record.spec.owner));
+            let is_put_off = facts.retained || object.has_finalizer(TRASH_FINALIZER);
+            Some(Erasure { is_put_off, ..Erasure::of(volume, &cause)? })
+        });
         match Action::delete(unused) {
-            Some(delete) => Judgement::Delete(delete.reclaiming(erased.map_or(0, |volume| volume.bytes))),
+            Some(delete) => Judgement::Delete(delete.erasing(erasure)),
             None => Judgement::wait(finding::terminating(object)),
         }
     }

@@ -5,7 +5,7 @@ use unmoor_api::names::{KEEP_ANNOTATION, WAITING_ANNOTATION};
 use unmoor_api::{Reason, TrashMark, marks, parse_duration};
 use unmoor_core::{Action, Look, News, Object, Plan, Seen, View, VolumeFacts, trash_mark};
 
-use super::{Sharer, class, mark, rebound, sharers};
+use super::{Purge, Sharer, class, mark, purge, rebound, sharers};
 
 /// A volume that the trash set to `Retain`, and that the claim in its mark has released.
 pub struct Trashed<'a> {
@@ -18,7 +18,8 @@ impl<'a> Trashed<'a> {
     pub fn of(object: &'a Object) -> Option<Trashed<'a>> {
         let volume = object.volume().filter(|volume| volume.phase == "Released" && !object.terminating)?;
         let is_its = |mark: &&TrashMark| mark.claim.uid == volume.claim_uid() && mark.restored_to.is_none();
-        let is_own = |mark: &&TrashMark| mark.claim_deleted || !rebound::seems_a_copy(object, mark, false);
+        let is_own =
+            |mark: &&TrashMark| mark.claim_deleted || !rebound::seems_a_copy(object, &mark.claim.uid, false);
         Some(Trashed { object, volume, mark: trash_mark::in_force(object).filter(is_its).filter(is_own)? })
     }
 
@@ -50,10 +51,35 @@ impl<'a> Trashed<'a> {
         })
     }
 
-    /// Whether its time is up, by a mark that is current.
-    fn is_due(&self, view: &View) -> Seen<bool> {
-        let is_late = self.expires().is_some_and(|expires| expires <= view.inputs.now);
-        Ok(is_late && self.reprieve(view)?.is_none() && self.current_mark(view)? == *self.mark)
+    /// Why its time is up, by a mark that is current.
+    fn end(&self, view: &View) -> Seen<Option<Purge>> {
+        let cause = match self.expires() {
+            Some(expires) if expires <= view.inputs.now => Purge::Expiry,
+            Some(_) if self.is_over_limit(view)? => Purge::Limit,
+            _ => return Ok(None),
+        };
+        Ok((self.reprieve(view)?.is_none() && self.current_mark(view)? == *self.mark).then_some(cause))
+    }
+
+    /// The write that starts the clock, with word of it on the volume and in its claim's namespace.
+    fn announced(&self, write: Action, mark: &TrashMark, view: &View) -> Seen<Action> {
+        let (started, (namespace, claim)) = (Trashed { mark, ..*self }, self.volume.claim_name());
+        let until = match (started.reprieve(view)?, started.expires()) {
+            (None, Some(expires)) => format!("until {expires:.0}"),
+            (cause, _) => format!("with no expiry, since {}", cause.unwrap_or_default()),
+        };
+        let news = |note: String| News::normal(Reason::InTrash.as_str(), note);
+        let of_volume =
+            news(format!("it holds the data of claim {namespace}/{claim} {until}; see: unmoor trash"));
+        let of_claim = news(format!(
+            "its data is in the trash {until}. To bring it back: unmoor restore pvc/{claim} -n {namespace} --volume {}",
+            self.object.name()
+        ));
+        Ok(purge::tell_namespace(write, &of_claim, self.object, view).announcing(of_volume.event(
+            self.object,
+            "Trash",
+            view,
+        )))
     }
 
     pub(super) fn plan(&self, view: &View) -> Plan {
@@ -65,23 +91,24 @@ impl<'a> Trashed<'a> {
             let mark = self.current_mark(view)?;
             if mark != *self.mark {
                 let write = mark::set(self.object, &mark);
-                let note =
-                    format!("it holds the data of claim {}; see: unmoor trash", self.volume.claim_id());
-                let news = News::normal(Reason::InTrash.as_str(), note).event(self.object, "Trash", view);
-                return Ok(Plan::doing([if self.mark.deleted_at.is_none() {
-                    write.announcing(news)
+                let starts_clock = self.mark.deleted_at.is_none();
+                return Ok(Plan::doing([if starts_clock {
+                    self.announced(write, &mark, view)?
                 } else {
                     write
                 }]));
             }
-            if self.is_due(view)? {
-                return Ok(match self.purge(&|other| other.is_due(view), view)? {
+            if let Some(purge) = self.end(view)? {
+                return Ok(match purge.of(self.object, &|other| Ok(other.end(view)?.is_some()), view)? {
                     Ok(purge) => Plan::doing([purge]),
                     Err(obstacle) => waiting(Some(obstacle)),
                 });
             }
             Ok(match self.reprieve(view)? {
-                None => Plan { wake_at: self.expires(), ..waiting(None) },
+                None => Plan {
+                    wake_at: self.expires().into_iter().chain(self.comes_of_age(view)?).min(),
+                    ..waiting(None)
+                },
                 reprieve => waiting(reprieve),
             })
         };

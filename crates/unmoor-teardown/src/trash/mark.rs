@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 
 use serde_json::json;
-use unmoor_api::TrashMark;
 use unmoor_api::names::{
-    BOOKKEEPING, KEEP_ANNOTATION, PROTECT_ANNOTATION, PURGED_ANNOTATION, TRASH_ANNOTATION, WAITING_ANNOTATION,
+    BOOKKEEPING, DELETE_AFTER_ANNOTATION, KEEP_ANNOTATION, PROTECT_ANNOTATION, PURGED_ANNOTATION,
+    PURGED_FOR_ANNOTATION, TRASH_ANNOTATION, WAITING_ANNOTATION,
 };
-use unmoor_core::{Action, Object, Unused, is_ours};
+use unmoor_api::{SavedClaim, TrashMark};
+use unmoor_core::{Action, Object, Unused, VolumeFacts, is_ours, trash_mark};
 
 /// external-provisioner adds it only to a Bound volume. Without it, a volume that is deleted leaks its disk.
 pub const PROVISIONER_FINALIZER: &str = "external-provisioner.volume.kubernetes.io/finalizer";
 /// What a restored claim keeps under any name.
-pub const SAFEGUARDS: [&str; 2] = [KEEP_ANNOTATION, PROTECT_ANNOTATION];
+pub const SAFEGUARDS: [&str; 3] = [KEEP_ANNOTATION, PROTECT_ANNOTATION, DELETE_AFTER_ANNOTATION];
 
 /// An object's annotations may have 256 KiB in all, and no claim may be too large for the trash.
 const MARK_BYTES: usize = 64 << 10;
@@ -32,24 +33,46 @@ pub fn remove(object: &Object) -> Action {
 
 /// Undoes [`set`] for a volume that is bound again.
 pub fn undo(object: &Object, mark: &TrashMark) -> Action {
-    as_before(set_policy(object, "Delete"), object, mark)
+    as_before(set_policy(object, "Delete"), object, Some(mark))
 }
 
 /// Undoes [`set`] for a volume that has no claim, which is its end.
-pub fn purge(unused: Unused, mark: &TrashMark) -> Action {
+pub fn purge(unused: Unused, cause: &str) -> Action {
     let object = unused.object();
-    as_before(Action::purge(unused), object, mark)
+    as_before(Action::purge(unused, cause), object, trash_mark::own_mark(object))
+        .and_annotate(PURGED_FOR_ANNOTATION, cause)
 }
 
 /// Also undoes what the provisioner did on seeing `Retain`.
-fn as_before(patch: Action, object: &Object, mark: &TrashMark) -> Action {
-    let wanted = mark.provisioner_finalizer || object.has_finalizer(PROVISIONER_FINALIZER);
+fn as_before(patch: Action, object: &Object, mark: Option<&TrashMark>) -> Action {
+    let wanted =
+        mark.is_some_and(|mark| mark.provisioner_finalizer) || object.has_finalizer(PROVISIONER_FINALIZER);
     unmarked(patch).and_finalizer(object, PROVISIONER_FINALIZER, wanted)
 }
 
 fn unmarked(patch: Action) -> Action {
-    let ours = [TRASH_ANNOTATION, WAITING_ANNOTATION, PURGED_ANNOTATION];
+    let ours = [TRASH_ANNOTATION, WAITING_ANNOTATION, PURGED_ANNOTATION, PURGED_FOR_ANNOTATION];
     ours.into_iter().fold(patch, |patch, key| patch.and_annotate(key, None))
+}
+
+/// For a `Retain` volume that the trash does not hold: a mark that leaves it its user's, with what an earlier one saved.
+pub fn users_own(object: &Object, volume: &VolumeFacts) -> TrashMark {
+    let earlier = volume.trash.as_deref().cloned().unwrap_or_default();
+    let is_current = trash_mark::own_mark(object).is_some() && earlier.claim.uid == volume.claim_uid();
+    let uid = Some(volume.claim_uid()).filter(|uid| !uid.is_empty()).unwrap_or(&earlier.claim.uid).to_owned();
+    TrashMark {
+        volume_uid: object.uid.to_string(),
+        reclaim_policy: "Retain".to_owned(),
+        claim_deleted: true,
+        claim_deleted_at: earlier.claim_deleted_at.filter(|_| is_current).or(volume.phase_since),
+        namespace_uid: earlier.namespace_uid.filter(|_| is_current),
+        bound_at: earlier.bound_at,
+        on_purpose: earlier.on_purpose,
+        provisioner_finalizer: earlier.provisioner_finalizer,
+        namespace_labels: earlier.namespace_labels,
+        claim: SavedClaim { uid, ..earlier.claim },
+        ..TrashMark::default()
+    }
 }
 
 pub fn set_retain(volume: &Object) -> Action {

@@ -11,28 +11,43 @@
 //! Every step of a volume is one conditional write of it, so of two that race only one can win.
 
 mod class;
+mod class_planner;
 mod cover;
+mod displace;
 mod expiry;
+mod health;
+mod limit;
 mod listing;
 mod mark;
 mod need;
 mod overlap;
+mod parting;
 mod planner;
 mod purge;
+mod put;
 mod rebound;
+mod request;
+mod reservation;
 mod restore;
+mod successor;
 #[cfg(test)]
 mod tests;
 
-pub use class::CLASS_PLANNER;
+pub use class_planner::CLASS_PLANNER;
 pub use cover::COVER_PLANNER;
-pub use cover::{PATIENCE, holders_before_ours};
+pub use displace::{delete_leaving, pods_on, users};
 pub use expiry::Trashed;
-pub use listing::{Entry, State, list, uncovered};
-pub use mark::set_retain;
+pub use health::Health;
+pub use listing::{held, list, restorable, uncovered};
+pub use mark::{SAFEGUARDS, set_retain};
+pub use parting::{PATIENCE, holders_before_ours};
 pub use planner::TRASH_PLANNER;
+pub use purge::{Purge, why_not_erasable};
+pub use put::{Put, PutProgress};
+pub use request::{REQUEST, REQUEST_PLANNER, REQUEST_SPEC, Request};
 
 pub use need::{Need, is_due_for_cover, refusal};
 pub use overlap::{Sharer, sharers};
 pub use rebound::gets_delete_back;
 pub use restore::{Progress, Restore};
+pub use successor::{begun, take_back};

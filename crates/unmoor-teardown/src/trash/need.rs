@@ -8,7 +8,7 @@ use std::sync::Arc;
 use unmoor_api::names::{
     COVER_ANNOTATION, COVER_KEPT, HELD_SINCE_ANNOTATION, LET_GO_ANNOTATION, TRASH_FINALIZER,
 };
-use unmoor_api::parse_duration;
+use unmoor_api::{Leaving, parse_duration};
 use unmoor_core::{Action, Look, Object, Seen, View, kinds, trash_mark};
 
 use super::{class, rebound};
@@ -51,12 +51,15 @@ impl<'a> Need<'a> {
 
     /// Whether the claim asks to skip the trash, and nothing overrules that.
     pub fn is_waived(&self) -> bool {
-        !self.is_kept && self.claim.cover().delete_after.as_deref().is_some_and(class::is_zero)
+        !self.is_kept
+            && self.claim.cover().leaving.is_none()
+            && self.claim.cover().delete_after.as_deref().is_some_and(class::is_zero)
     }
 
     /// Whether a `Delete` volume goes to the trash when this claim does.
     pub fn wants_trash(&self) -> bool {
-        let has_time = self.claim.cover().delete_after.is_some() || self.class_time.is_some();
+        let cover = self.claim.cover();
+        let has_time = cover.delete_after.is_some() || cover.leaving.is_some() || self.class_time.is_some();
         self.may_be_covered() && !self.is_waived() && (self.is_kept || has_time)
     }
 
@@ -75,9 +78,11 @@ impl<'a> Need<'a> {
         self.claim.claim().is_some_and(|claim| !claim.is_temporary)
     }
 
-    /// The longer of the claim's and the class's durations, of those that can be read.
+    /// The longest of the claim's, the class's and a command's durations, of those that can be read.
     pub fn delete_after(&self) -> Option<&str> {
-        let given = [&self.claim.cover().delete_after, &self.class_time];
+        let cover = self.claim.cover();
+        let put = if let Some(Leaving::PutFor(time)) = &cover.leaving { Some(time) } else { None };
+        let given = [cover.delete_after.as_ref(), self.class_time.as_ref(), put];
         let readable =
             given.into_iter().flatten().filter_map(|text| Some((parse_duration(text)?, text.as_str())));
         readable.max().map(|(_, text)| text)
@@ -87,7 +92,15 @@ impl<'a> Need<'a> {
     pub fn no_expiry(&self) -> Option<String> {
         let claim = self.claim;
         let unreadable = claim.cover().delete_after.as_deref().and_then(class::complaint);
-        (claim.keep.map(|key| format!("its claim was marked {key}")))
+        let of_command = match &claim.cover().leaving {
+            Some(Leaving::Displaced) => {
+                Some("a restore displaced it, and it may hold newer writes".to_owned())
+            }
+            Some(Leaving::MovedTo(target)) => Some(format!("its move to {target} was not finished")),
+            _ => None,
+        };
+        of_command
+            .or_else(|| claim.keep.map(|key| format!("its claim was marked {key}")))
             .or_else(|| claim.marks().protect.as_ref().map(|_| "its claim was protected".to_owned()))
             .or_else(|| unreadable.map(|complaint| format!("on its claim, {complaint}")))
     }

@@ -5,7 +5,7 @@ use unmoor_core::{
 };
 
 use super::expiry::Trashed;
-use super::rebound;
+use super::{rebound, reservation};
 
 pub static TRASH_PLANNER: Planner = Planner {
     name: "trash",
@@ -34,6 +34,9 @@ fn plan(name: &str, view: &View) -> Plan {
                 Plan { forget: true, ..Plan::doing(rebound::with_claim(object, &claim, view)?) }
             }
             (None, Some(trashed)) => trashed.plan(view),
+            (None, None) if let Some(reserved) = reservation::open(object) => {
+                reservation::plan(object, reserved, view)?
+            }
             (None, None) => Plan { forget: true, ..Plan::doing(rebound::after_another_claim(object)) },
         })
     };

@@ -1,28 +1,41 @@
-//! Hands a volume in the trash to its provisioner, if that costs nobody else their data.
+//! Hands a volume with no claim to its provisioner, if that costs nobody else their data.
 
 use std::sync::Arc;
 
-use unmoor_api::Reason;
+use serde_json::json;
 use unmoor_api::names::PURGED_ANNOTATION;
-use unmoor_core::{Action, Look, News, Object, Seen, Unused, Users, View, kinds};
+use unmoor_api::{Reason, readable_size};
+use unmoor_core::{
+    Action, BY_HAND, Fields, Look, News, Object, Seen, Unused, Users, View, kinds, trash_mark,
+};
 
-use super::{Sharer, Trashed, mark, sharers};
+use super::{Sharer, Trashed, mark, rebound, sharers, successor};
 
-impl Trashed<'_> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purge {
+    Expiry,
+    Limit,
+    ByHand,
+    /// A person has named this very volume, which may be `Retain` or kept.
+    ByName,
+}
+
+impl Purge {
     /// The write, or what is in the way of it. `goes_too` tells which other volumes in the trash are being purged,
     /// so that two with one folder do not wait for each other.
-    pub fn purge(
-        &self,
+    pub fn of(
+        self,
+        object: &Object,
         goes_too: &dyn Fn(&Trashed) -> Seen<bool>,
         view: &View,
     ) -> Seen<Result<Action, String>> {
-        let unused = match self.release(view)? {
-            Ok(unused) => unused,
-            Err(obstacle) => return Ok(Err(obstacle)),
+        let (unused, volume) = match (self.release(object, view)?, object.volume()) {
+            (Ok(unused), Some(volume)) => (unused, volume),
+            (unused, _) => return Ok(Err(unused.err().unwrap_or_default())),
         };
-        for Sharer { object: other, overlap } in sharers(self.object, view, Look::Live)? {
+        for Sharer { object: other, overlap } in sharers(object, view, Look::Live)? {
             let is_given_up = match (Trashed::of(&other), other.volume()) {
-                (Some(trashed), _) => goes_too(&trashed)? && trashed.release(view)?.is_ok(),
+                (Some(trashed), _) => goes_too(&trashed)? && Purge::ByHand.release(&other, view)?.is_ok(),
                 (None, volume) => {
                     volume.is_some_and(|volume| {
                         volume.deletes && matches!(&*volume.phase, "Released" | "Failed")
@@ -33,32 +46,91 @@ impl Trashed<'_> {
                 return Ok(Err(format!("{other} {overlap}, until that is deleted")));
             }
         }
+        let (cause, reason) = match self {
+            Purge::Expiry => ("expiry", "its time was up"),
+            Purge::Limit => ("limit", "its namespace's trash was over its class's limit"),
+            Purge::ByHand | Purge::ByName => (BY_HAND, "someone purged it"),
+        };
         let note = format!(
-            "the data of claim {} leaves the trash, for its provisioner to erase",
-            self.volume.claim_id()
+            "the data of claim {} leaves the trash for its provisioner to erase, since {reason}: volume {}, {}",
+            volume.claim_id(),
+            object.name(),
+            readable_size(volume.bytes)
         );
-        Ok(Ok(mark::purge(unused, self.mark)
-            .and_annotate(PURGED_ANNOTATION, format!("{:.0}", view.inputs.now).as_str())
-            .announcing(News::normal("Purged", note).event(self.object, "Trash", view))))
+        let write = mark::purge(unused, cause)
+            .and_annotate(PURGED_ANNOTATION, format!("{:.0}", view.inputs.now).as_str());
+        let of_volume = News::normal("Purged", format!("{note}, handle {}", volume.handle_name));
+        let write = write.announcing(of_volume.event(object, "Trash", view));
+        Ok(Ok(tell_namespace(write, &News::normal("Purged", note), object, view)))
     }
 
     /// The error is what keeps this very volume.
-    fn release(&self, view: &View) -> Seen<Result<Unused<'_>, String>> {
-        let Trashed { object, volume, .. } = *self;
-        if let Some(cause) = self.keep_mark().or(object.refusal()) {
+    fn release<'a>(self, object: &'a Object, view: &View) -> Seen<Result<Unused<'a>, String>> {
+        let Some(volume) =
+            object.volume().filter(|it| it.retained && it.phase == "Released" && !object.terminating)
+        else {
+            return Ok(Err("it is not a Released volume that is set to Retain".to_owned()));
+        };
+        let kept =
+            Trashed::of(object).map_or(Some("its reclaim policy is Retain".to_owned()), |it| it.keep_mark());
+        let obstacle = match kept {
+            Some(_) if self == Purge::ByName => why_not_erasable(object, None),
+            Some(cause) if self == Purge::ByHand => Some(format!(
+                "{cause}. To erase it all the same, name it: unmoor trash purge pv/{}",
+                object.name()
+            )),
+            kept => kept,
+        };
+        if let Some(cause) = obstacle.or(object.refusal()) {
             return Ok(Err(cause));
         }
-        let names_it = |claim: &Arc<Object>| {
+        // Only the trash notes where a restore is making its claim.
+        let mut claims =
+            if self == Purge::ByName { view.all(&kinds::CLAIM, Look::Live)?.to_vec() } else { Vec::new() };
+        let restoring_as =
+            trash_mark::own_mark(object).and_then(|mark| mark.restoring_as.as_deref()?.split_once('/'));
+        for (namespace, name) in [volume.claim_name()].into_iter().chain(restoring_as) {
+            claims.extend(view.get(&kinds::CLAIM, namespace, name, Look::Live)?);
+        }
+        let names_it = |claim: &&Arc<Object>| {
             *claim.uid == *volume.claim_uid() || claim.bound_volume() == Some(object.name())
         };
-        let restoring_as = self.mark.restoring_as.as_deref().and_then(|name| name.split_once('/'));
-        for (namespace, name) in [volume.claim_name()].into_iter().chain(restoring_as) {
-            if let Some(claim) = view.get(&kinds::CLAIM, namespace, name, Look::Live)?.filter(names_it) {
-                return Ok(Err(format!("{claim} names it, until that is restored or deleted")));
-            }
+        match claims.iter().find(names_it) {
+            Some(claim) => Ok(Err(format!("{claim} names it, until that is restored or deleted"))),
+            None => unused_or_user(object, view),
         }
-        unused_or_user(object, view)
     }
+}
+
+/// Why not even a person's word hands this volume to a provisioner.
+pub fn why_not_erasable(object: &Object, claim: Option<&Object>) -> Option<String> {
+    let volume = object.volume()?;
+    let was_restored = claim.is_some_and(|claim| successor::is_restored_from(claim, object))
+        || trash_mark::in_force(object).is_some_and(|mark| mark.claim_deleted);
+    let has_foreign_mark = volume.trash.is_some() && trash_mark::own_mark(object).is_none();
+    if has_foreign_mark || rebound::seems_a_copy(object, volume.claim_uid(), was_restored) {
+        let cause = "it was made for another claim or cluster, so it may be a copy from a backup, whose original still has the disk";
+        return Some(cause.to_owned());
+    }
+    (!volume.is_provisioned).then(|| "no provisioner made it, so none would erase it".to_owned())
+}
+
+/// Adds an Event about a volume's claim, which is gone. A later namespace of the same name is told nothing.
+pub(super) fn tell_namespace(write: Action, news: &News, object: &Object, view: &View) -> Action {
+    let (Some(volume), Some(mark)) = (object.volume(), trash_mark::own_mark(object)) else { return write };
+    let (namespace, name) = volume.claim_name();
+    let is_the_same = |found: Arc<Object>| {
+        !found.terminating && mark.namespace_uid.as_ref().is_none_or(|uid| **uid == *found.uid)
+    };
+    // An Event is not worth holding a write up for.
+    if !view
+        .get(&kinds::NAMESPACE, "", namespace, Look::Cached)
+        .is_ok_and(|found| found.is_some_and(is_the_same))
+    {
+        return write;
+    }
+    let claim = json!({"metadata": {"namespace": namespace, "name": name, "uid": volume.claim_uid()}});
+    write.announcing(news.event(&Object::new(&kinds::CLAIM, claim, &Fields::default(), None), "Trash", view))
 }
 
 fn unused_or_user<'a>(volume: &'a Object, view: &View) -> Seen<Result<Unused<'a>, String>> {

@@ -4,7 +4,7 @@ use unmoor_api::TrashMark;
 use unmoor_api::names::{KEEP_ANNOTATION, TRASH_FINALIZER};
 use unmoor_core::{Action, Look, Object, Seen, View, trash_mark};
 
-use super::{mark, sharers};
+use super::{mark, sharers, successor};
 
 /// Under such a mark a patch to `Retain` changed nothing, so nobody can tell whether there was one.
 pub const DELETED_BEFORE_MIGRATION: &str = "its claim was deleted while it was already Retain";
@@ -23,6 +23,7 @@ pub fn with_claim(object: &Object, claim: &Object, view: &View) -> Seen<Option<A
             Some(mark::set(object, &TrashMark { claim_deleted: true, no_expiry, ..mark.clone() }))
         }
         _ if claim.terminating => None,
+        _ if trash_mark::reservation(object).is_some() => successor::adopt(object, claim),
         _ if !gets_delete_back(object, claim, view)? => {
             Some(without_copied_keep(mark::remove(object), object))
         }
@@ -36,11 +37,12 @@ pub fn with_claim(object: &Object, claim: &Object, view: &View) -> Seen<Option<A
 /// seen it `Retain` and relied on that, so it never expires.
 pub fn after_another_claim(object: &Object) -> Option<Action> {
     let (volume, mark) = (object.volume()?, trash_mark::in_force(object)?);
+    let was_reserved = trash_mark::reservation(object).is_some();
     if volume.phase != "Released" || volume.claim_uid().is_empty() {
         return None;
     }
-    let mut next = TrashMark { restored_to: None, deleted_at: None, ..mark.clone() };
-    if mark.restored_to.as_deref() == Some(volume.claim_uid()) {
+    let mut next = TrashMark { restored_to: None, deleted_at: None, reservation: None, ..mark.clone() };
+    if was_reserved || mark.restored_to.as_deref() == Some(volume.claim_uid()) {
         next.claim.uid = volume.claim_uid().to_owned();
         next.no_expiry
             .get_or_insert("the claim that it was restored to went before it was covered".to_owned());
@@ -54,13 +56,14 @@ pub fn after_another_claim(object: &Object) -> Option<Action> {
 pub fn awaits_policy(object: &Object, claim: &Object) -> bool {
     let (Some(volume), Some(mark)) = (object.volume(), trash_mark::in_force(object)) else { return false };
     let is_kept = object.keep.is_some() && !volume.is_kept_for_claim;
-    if is_kept || claim.claim().is_none_or(|claim| claim.is_temporary) {
+    if is_kept || mark.given_up || claim.claim().is_none_or(|claim| claim.is_temporary) {
         return false;
     }
-    let was_restored =
-        claim.cover().restored_from.as_ref().is_some_and(|from| from.starts_with(&*object.uid));
+    let was_restored = successor::is_restored_from(claim, object);
     mark.restored_to.as_deref() == Some(&claim.uid)
-        || (is_early(mark, claim) && claim.keep.is_none() && !seems_a_copy(object, mark, was_restored))
+        || (is_early(mark, claim)
+            && claim.keep.is_none()
+            && !seems_a_copy(object, &mark.claim.uid, was_restored))
 }
 
 /// Not if erasing it would cost another volume its data.
@@ -81,10 +84,10 @@ fn is_early(mark: &TrashMark, claim: &Object) -> bool {
 
 /// 0.1.0 made a mark its own for any claim, also on a copy from a backup and after a binding by hand. Provisioners
 /// name a volume after the UID of its first claim.
-pub fn seems_a_copy(object: &Object, mark: &TrashMark, was_restored: bool) -> bool {
-    let first_claim = object.name().strip_prefix("pvc-").filter(|uid| uid.len() == mark.claim.uid.len());
+pub fn seems_a_copy(object: &Object, claim_uid: &str, was_restored: bool) -> bool {
+    let first_claim = object.name().strip_prefix("pvc-").filter(|uid| uid.len() == claim_uid.len());
     object.label("velero.io/restore-name").is_some()
-        || (first_claim.is_some_and(|uid| uid != mark.claim.uid) && !was_restored)
+        || (first_claim.is_some_and(|uid| uid != claim_uid) && !was_restored)
 }
 
 /// A restored claim has its `keep` again, and speaks for itself.

@@ -1,189 +1,307 @@
-//! Binds a new claim to a volume whose claim is gone.
+//! Gives a volume to a new claim: after its own has gone, in place of another, or as a move.
 //!
-//! The claim is created first, and the volume is then given to its UID, so no other claim ever has a chance.
+//! ```text
+//! restore  create the claim ─▶ give the volume to its UID
+//! move     create the claim ─▶ the old one leaves through the trash ─▶ give the volume to the new one's UID
+//! replace  reserve the volume for the name ─▶ the claim in the way leaves through the trash ─▶ anyone creates the claim
+//! ```
+//!
+//! Each step is derived from what exists, so a run that was cut short goes on where it was. The writes here take
+//! rights on volumes, and a command or the operator sends them. Creating and deleting claims and pods is left to the
+//! person who asked.
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
-use unmoor_api::names::{RESTORED_ANNOTATION, TRASH_ANNOTATION};
-use unmoor_api::{Size, TrashMark};
-use unmoor_core::{
-    Action, Exception, Fields, Kind, Look, Object, Query, Scope, Seen, Unused, View, VolumeFacts, kinds, text,
-};
+use serde_json::json;
+use unmoor_api::names::TRASH_ANNOTATION;
+use unmoor_api::{Leaving, Reservation, RestoreOrder, RestoreStep, TrashMark};
+use unmoor_core::{Action, Look, Object, Seen, View, VolumeFacts, kinds, trash_mark};
 
-use super::mark::SAFEGUARDS;
-use super::{Trashed, mark, rebound};
+use super::{Need, Trashed, displace, mark, parting, rebound, reservation, successor};
 
-pub struct Restore {
-    /// As it was when it was chosen.
-    pub volume: Arc<Object>,
-    pub namespace: String,
-    pub name: String,
+pub struct Restore<'a> {
+    pub order: &'a RestoreOrder,
+    /// Skips the writes that only prepare for the claim, so that this can be tried.
+    pub is_dry_run: bool,
+    /// Whoever asks may have no right in the new claim's namespace, and must learn nothing of it.
+    pub is_abroad: bool,
 }
 
 pub enum Progress {
     Write(Action),
-    /// Kubernetes has yet to bind the claim.
-    Binding,
-    Bound {
-        /// The volume is `Retain` only until an operator has covered the claim.
-        awaits_cover: bool,
-    },
-    /// With the delete of a claim that this restore made in vain.
-    Refused(String, Option<Action>),
+    Step(RestoreStep),
 }
 
-impl Restore {
-    /// The next step. It is derived from what exists, so a restore that was cut short goes on where it was.
+/// A restore with the volume and the claim of the new name, as they are now.
+struct Stand<'a> {
+    restore: &'a Restore<'a>,
+    order: &'a RestoreOrder,
+    object: &'a Object,
+    volume: &'a VolumeFacts,
+    claim: Option<&'a Object>,
+    view: &'a View<'a>,
+}
+
+fn refuse(cause: String) -> Seen<Progress> {
+    Ok(Progress::Step(RestoreStep::Refused { cause }))
+}
+
+fn write_or_wait(write: Option<Action>) -> Seen<Progress> {
+    Ok(write.map_or(Progress::Step(RestoreStep::Wait), Progress::Write))
+}
+
+impl Restore<'_> {
     pub fn next(&self, view: &View) -> Seen<Progress> {
-        let read = |kind: &Kind, namespace: &str, name: &str, fields: &[&str]| -> Seen<Option<Arc<Object>>> {
-            let query = Query::named(kind, namespace, name, Look::Live).reading(&Fields::of(fields));
-            Ok(view.list(&query)?.first().cloned())
-        };
-        let claim = read(&kinds::CLAIM, &self.namespace, &self.name, &["metadata / annotations"]);
-        let found = read(&kinds::VOLUME, "", self.volume.name(), &["spec"])?
-            .filter(|found| found.uid == self.volume.uid);
-        let claim = claim?;
-        let refuse = |cause: String| {
-            let in_vain =
-                claim.as_ref().filter(|claim| self.made(claim) && claim.claim().is_some_and(|c| !c.is_bound));
-            Ok(Progress::Refused(
-                cause,
-                in_vain.and_then(|claim| Action::delete(Unused::excepted(claim, Exception::UnboundRestore))),
-            ))
-        };
+        let order = self.order;
+        let claim = view.get(&kinds::CLAIM, &order.namespace, &order.claim, Look::Live);
+        let found = view.get(&kinds::VOLUME, "", &order.volume, Look::Live)?;
+        let found = found.filter(|found| order.volume_uid.as_ref().is_none_or(|uid| **uid == *found.uid));
         let Some((object, volume)) = found.as_ref().and_then(|object| Some((object, object.volume()?)))
         else {
-            return refuse(format!("{} is gone", self.volume));
+            return refuse(format!("PersistentVolume {} is gone", order.volume));
         };
+        let claim = claim?.filter(|claim| !self.is_abroad || successor::is_restored_from(claim, object));
+        Stand { restore: self, order, object, volume, claim: claim.as_deref(), view }.next()
+    }
+}
+
+impl Stand<'_> {
+    fn next(&self) -> Seen<Progress> {
+        let Stand { order, object, volume, view, .. } = *self;
         if let Some(claim) =
-            claim.as_ref().filter(|claim| *claim.uid == *volume.claim_uid() && !claim.terminating)
+            self.claim.filter(|claim| *claim.uid == *volume.claim_uid() && !claim.terminating)
         {
-            // The operator would do the same a moment later, and so undo a patch to `Retain` that follows the restore.
-            return Ok(match self.nudge(claim, object) {
-                Progress::Bound { .. } if let Some(write) = rebound::with_claim(object, claim, view)? => {
-                    Progress::Write(write)
-                }
-                progress => progress,
-            });
+            return self.finish(claim);
         }
+        let holder = view.claim_of(volume, Look::Live)?;
+        if let Some(cause) = self.loss(holder.is_some()) {
+            return refuse(cause);
+        }
+        let namespace = match self.namespace()? {
+            Ok(namespace) => namespace,
+            Err(progress) => return Ok(progress),
+        };
+        match (holder, namespace.filter(|_| order.replace)) {
+            (Some(source), _) if order.moves.as_deref() == Some(source.id()) => self.move_from(&source),
+            (Some(own), Some(namespace)) if own.id() == self.id() => self.take_over(&own, &namespace),
+            (Some(own), _) if own.terminating => refuse(format!(
+                "{own} is deleted, but still has {object}. To restart its pods and bring it back: unmoor restore pvc/{} -n {} --replace",
+                own.name(),
+                own.namespace()
+            )),
+            (Some(other), _) => refuse(format!("{object} belongs to {other}")),
+            // Kubernetes has yet to see that its claim is gone, or that it is reserved.
+            (None, _) if volume.phase == "Bound" => write_or_wait(None),
+            (None, Some(namespace)) if self.own_claim().is_none() => self.replace(&namespace),
+            (None, _) => self.bind(),
+        }
+    }
+
+    fn id(&self) -> String {
+        format!("{}/{}", self.order.namespace, self.order.claim)
+    }
+
+    /// The claim of the new name, if it asks for this volume.
+    fn own_claim(&self) -> Option<&Object> {
+        self.claim.filter(|claim| !claim.terminating && claim.bound_volume() == Some(self.object.name()))
+    }
+
+    /// None for a volume that was bound or reserved by hand since it was marked, and so is its user's.
+    fn mark(&self) -> Option<&TrashMark> {
+        let reserved = reservation::open(self.object).and(trash_mark::own_mark(self.object));
+        reserved.or_else(|| Some(Trashed::of(self.object)?.mark))
+    }
+
+    fn finish(&self, claim: &Object) -> Seen<Progress> {
+        let is_bound = claim.claim().is_some_and(|claim| claim.is_bound);
+        if !is_bound && trash_mark::reservation(self.object).is_none() {
+            return write_or_wait(successor::nudge(claim, self.object));
+        }
+        // The operator would do the same a moment later, and so undo a patch to `Retain` that follows the restore.
+        Ok(match rebound::with_claim(self.object, claim, self.view)? {
+            Some(write) => Progress::Write(write),
+            None => {
+                Progress::Step(RestoreStep::Done { awaits_cover: rebound::awaits_policy(self.object, claim) })
+            }
+        })
+    }
+
+    /// Why no claim can have the volume any more.
+    fn loss(&self, has_claim: bool) -> Option<String> {
+        let Stand { object, volume, .. } = *self;
         let is_erased = volume.deletes
             && (volume.purged
                 || object.has_finalizer(mark::PROVISIONER_FINALIZER)
                 || volume.provisioners.is_empty());
-        if object.terminating && !is_erased {
-            return refuse(format!(
+        if has_claim {
+            None
+        } else if object.terminating && !is_erased {
+            Some(format!(
                 "{object} is being deleted, which cannot be undone, and Kubernetes binds no claim to it. Nothing erases its data. \
          Save its manifest with `kubectl get pv/{0} -o yaml`, see what holds it with `unmoor why pv/{0}`, and once it has gone \
          create it again from that manifest, set to Retain and without its finalizers and its claimRef's uid",
                 object.name()
-            ));
+            ))
+        } else {
+            (volume.purged || !volume.retained)
+                .then(|| format!("{object} has been purged, and its data is being erased"))
         }
-        if volume.purged || !volume.retained {
-            return refuse(format!("{object} has been purged, and its data is being erased"));
+    }
+
+    /// The new claim's Namespace, unless that may not be looked at. The error is what comes before it can be used.
+    fn namespace(&self) -> Seen<Result<Option<Arc<Object>>, Progress>> {
+        let name = &self.order.namespace;
+        if self.restore.is_abroad {
+            return Ok(Ok(None));
         }
-        if let Some(other) = view.claim_of(volume, Look::Live)? {
-            return refuse(format!("{object} belongs to {other}"));
-        }
-        let namespace = view.get(&kinds::NAMESPACE, "", &self.namespace, Look::Live)?;
-        Ok(Progress::Write(match (&claim, namespace) {
-            (_, Some(namespace)) if namespace.terminating => {
-                return refuse(format!("{namespace} is still being deleted; wait for that, or use --to"));
+        Ok(match self.view.get(&kinds::NAMESPACE, "", name, Look::Live)? {
+            Some(found) if found.terminating => {
+                Err(refuse(format!("{found} is still being deleted; wait for that, or use --to"))?)
             }
-            (_, None) => Action::create_from(&kinds::NAMESPACE, self.namespace_manifest(volume)),
-            (None, Some(_)) if let Some(note) = self.note_new_name(object, volume) => note,
-            (None, Some(_)) => Action::create_from(&kinds::CLAIM, self.claim_manifest(object, volume)),
-            (Some(claim), _) if claim.terminating || claim.bound_volume() != Some(object.name()) => {
-                return refuse(format!(
-                    "{claim} exists; delete it, or give another name with --to NAMESPACE/NAME"
-                ));
+            None if self.order.moves.is_some() => Err(refuse(format!("there is no namespace {name}"))?),
+            None => {
+                let saved = self.volume.trash.as_ref().filter(|_| self.volume.claim_name().0 == name);
+                let metadata = json!({"name": name, "labels": saved.map(|mark| &mark.namespace_labels)});
+                Err(Progress::Write(Action::create_from(&kinds::NAMESPACE, json!({"metadata": metadata}))))
             }
-            (Some(claim), _) => {
-                let reference = json!({"namespace": self.namespace, "name": self.name, "uid": claim.uid, "resourceVersion": null});
-                let give = Action::patch(object, json!({"spec": {"claimRef": reference}}));
-                // A volume that was bound by hand since it was marked is its user's.
-                match Trashed::of(object) {
-                    Some(Trashed { mark, .. }) => {
-                        let mark = TrashMark {
-                            restored_to: Some(claim.uid.to_string()),
-                            restoring_as: None,
-                            ..mark.clone()
-                        };
-                        give.and_annotate(TRASH_ANNOTATION, json!(mark).to_string().as_str())
-                    }
-                    None => give,
+            found => Ok(found),
+        })
+    }
+
+    fn create(&self, source: Option<&Object>) -> Seen<Progress> {
+        let claim = successor::manifest(self.order, self.object, self.volume, source);
+        Ok(Progress::Step(RestoreStep::Create { claim }))
+    }
+
+    fn name_is_taken(&self, claim: &Object) -> Seen<Progress> {
+        let is_old_name = self.order.moves.is_none() && self.volume.claim_id() == claim.id();
+        refuse(match is_old_name {
+            true => format!(
+                "{claim} exists; swap the volume in with --replace, or give another name with --to NAMESPACE/NAME"
+            ),
+            false => format!("{claim} exists; give another name"),
+        })
+    }
+
+    /// The claim is created first, and the volume is then given to its UID, so no other claim ever has a chance.
+    fn bind(&self) -> Seen<Progress> {
+        let Stand { order, object, volume, .. } = *self;
+        let mark = self.mark();
+        let Some(claim) = self.own_claim() else {
+            // A claim holds a purge, which must know where to look for it.
+            let restoring_as = Some(self.id()).filter(|name| *name != volume.claim_id());
+            return match (self.claim, mark.filter(|mark| mark.restoring_as != restoring_as)) {
+                (Some(claim), _) => self.name_is_taken(claim),
+                (None, Some(mark)) if !self.restore.is_dry_run => {
+                    Ok(Progress::Write(mark::set(object, &TrashMark { restoring_as, ..mark.clone() })))
                 }
-            }
+                (None, _) => self.create(None),
+            };
+        };
+        let name = json!({"spec": {"claimRef": {"namespace": order.namespace, "name": order.claim}}});
+        let give = Action::patch(object, name).and_set_claim_uid(Some(&claim.uid));
+        Ok(Progress::Write(match mark.map(|mark| json!(successor::given_to(claim, mark)).to_string()) {
+            Some(mark) => give.and_annotate(TRASH_ANNOTATION, mark.as_str()),
+            None => give,
         }))
     }
 
-    /// A claim holds a purge, which must know where to look for it.
-    fn note_new_name(&self, object: &Object, volume: &VolumeFacts) -> Option<Action> {
-        let Trashed { mark, .. } = Trashed::of(object)?;
-        let restoring_as =
-            Some(format!("{}/{}", self.namespace, self.name)).filter(|name| *name != volume.claim_id());
-        (restoring_as != mark.restoring_as)
-            .then(|| mark::set(object, &TrashMark { restoring_as, ..mark.clone() }))
-    }
-
-    /// The restores that have made these claims, whether or not they have come to their end.
-    pub fn behind(claims: &[Arc<Object>], view: &View) -> Seen<Vec<Restore>> {
-        let restored =
-            || claims.iter().filter(|claim| !claim.terminating && claim.cover().restored_from.is_some());
-        let names = Scope::names(restored().filter_map(|claim| claim.bound_volume()));
-        let volumes = view.list(&Query::new(&kinds::VOLUME, names, Look::Live))?;
-        let restore = |claim: &Arc<Object>| {
-            let from = claim.cover().restored_from.as_ref()?;
-            let volume = volumes.iter().find(|volume| from.starts_with(&*volume.uid))?.clone();
-            Some(Restore { volume, namespace: claim.namespace().to_owned(), name: claim.name().to_owned() })
-        };
-        Ok(restored().filter_map(restore).collect())
-    }
-
-    fn made(&self, claim: &Object) -> bool {
-        text(&claim.value()["metadata"]["annotations"][RESTORED_ANNOTATION]).starts_with(&*self.volume.uid)
-    }
-
-    /// Kubernetes looks at a claim again when it changes, and otherwise only every 15 s.
-    fn nudge(&self, claim: &Object, volume: &Object) -> Progress {
-        let seen = format!("{}:{}", volume.uid, volume.version);
-        if claim.claim().is_some_and(|claim| claim.is_bound) {
-            Progress::Bound { awaits_cover: rebound::awaits_policy(volume, claim) }
-        } else if claim.value()["metadata"]["annotations"][RESTORED_ANNOTATION] == seen {
-            Progress::Binding
-        } else {
-            Progress::Write(Action::annotate(claim, RESTORED_ANNOTATION, seen.as_str()))
+    /// The new claim comes first, so that a quota refuses the move before anything has changed.
+    fn move_from(&self, source: &Object) -> Seen<Progress> {
+        let attached =
+            if source.terminating { None } else { displace::attachments(source, self.object, self.view)? };
+        if let Some(cause) = displace::obstacle(source, self.view)?.or(attached) {
+            return refuse(cause);
+        }
+        match (self.own_claim(), self.claim) {
+            (Some(_), _) => self.send_away(source, &Leaving::MovedTo(self.id())),
+            (None, Some(claim)) => self.name_is_taken(claim),
+            (None, None) => self.create(Some(source)),
         }
     }
 
-    fn namespace_manifest(&self, volume: &VolumeFacts) -> Value {
-        let saved = volume.trash.as_ref().filter(|_| volume.claim_name().0 == self.namespace);
-        json!({"metadata": {"name": self.namespace, "labels": saved.map(|mark| &mark.namespace_labels)}})
-    }
-
-    fn claim_manifest(&self, object: &Object, volume: &VolumeFacts) -> Value {
-        let TrashMark { claim: saved, .. } = volume.trash.as_deref().cloned().unwrap_or_default();
-        let spec = &object.value()["spec"];
-        let asked = Size::Text(saved.storage);
-        let fits = asked.bytes().is_some_and(|bytes| bytes <= volume.bytes);
-        let (mut labels, mut annotations) = (saved.labels, saved.annotations);
-        // By anything else a tool or an operator might take it for its own.
-        if volume.claim_name() != (&self.namespace, &self.name) {
-            for entries in [&mut labels, &mut annotations] {
-                entries.retain(|key, _| SAFEGUARDS.contains(&key.as_str()));
-            }
-        }
-        annotations.insert(RESTORED_ANNOTATION.to_owned(), object.uid.to_string());
-        json!({
-            "metadata": {"namespace": self.namespace, "name": self.name, "labels": labels, "annotations": annotations},
-            "spec": {
-                "volumeName": object.name(),
-                "storageClassName": volume.class,
-                "volumeMode": spec["volumeMode"],
-                "volumeAttributesClassName": spec["volumeAttributesClassName"],
-                "accessModes": if saved.access_modes.is_empty() { spec["accessModes"].clone() } else { json!(saved.access_modes) },
-                "resources": {"requests": {"storage": if fits { json!(asked) } else { spec["capacity"]["storage"].clone() }}},
-            },
+    fn send_away(&self, claim: &Object, why: &Leaving) -> Seen<Progress> {
+        let uid = claim.uid.to_string();
+        Ok(match parting::send_away(claim, why, self.view)? {
+            Some(write) => Progress::Write(write),
+            None if claim.terminating => Progress::Step(RestoreStep::Release { uid }),
+            None => Progress::Step(RestoreStep::Delete { uid }),
         })
+    }
+
+    fn reservation(&self, namespace: &Object) -> Reservation {
+        Reservation {
+            claim: self.id(),
+            namespace_uid: namespace.uid.to_string(),
+            since: self.view.inputs.now,
+            displaces: self.claim.map(|claim| claim.uid.to_string()),
+            bytes: self.claim.and_then(Object::claim).map(|claim| claim.sizes.asked),
+        }
+    }
+
+    /// The volume's own claim is deleted, and its pods hold it. It loses the volume now, since the next claim may come
+    /// the moment that it goes. Kubernetes calls it Lost, and leaves its pods alone.
+    fn take_over(&self, own: &Object, namespace: &Object) -> Seen<Progress> {
+        let Stand { object, view, .. } = *self;
+        if let Some(cause) = displace::obstacle(own, view)? {
+            return refuse(cause);
+        }
+        // That has the claim's labels and annotations kept.
+        if own.cover().saved.is_none() {
+            return self.send_away(own, &Leaving::Displaced);
+        }
+        if let Some(write) = reservation::end_rival(object, own.id(), view)? {
+            return Ok(Progress::Write(write));
+        }
+        let mark = parting::mark_for(object, own, &Need::of(own, view, Look::Live)?, view)?;
+        let write = parting::take_from(own, object, &mark);
+        Ok(Progress::Write(reservation::make(
+            write,
+            TrashMark { on_purpose: false, ..mark },
+            self.reservation(namespace),
+        )))
+    }
+
+    fn replace(&self, namespace: &Object) -> Seen<Progress> {
+        let Stand { order, object, volume, view, .. } = *self;
+        if volume.claim_id() != self.id() {
+            return refuse(format!("{object} had the claim {}, and replaces no other", volume.claim_id()));
+        }
+        // One that has no volume yet takes the reserved one.
+        let in_the_way = self.claim.filter(|claim| claim.terminating || claim.bound_volume().is_some());
+        if let Some(claim) = in_the_way.filter(|claim| order.displaces.as_deref() != Some(&claim.uid)) {
+            return refuse(format!(
+                "{claim} has been made again meanwhile, with another volume; run the command again"
+            ));
+        }
+        let obstacle = in_the_way.map_or(Ok(None), |claim| displace::obstacle(claim, view))?;
+        let had_it = |claim: &&Object| claim.bound_volume() == Some(object.name());
+        let misfit = self
+            .claim
+            .filter(|claim| !had_it(claim))
+            .and_then(|claim| displace::misfit(claim, object, volume));
+        if let Some(cause) = obstacle.or(misfit) {
+            return refuse(cause);
+        }
+        let is_current = |reserved: &&Reservation| {
+            *reserved.namespace_uid == *namespace.uid
+                && in_the_way.is_none_or(|claim| reserved.displaces.as_deref() == Some(&claim.uid))
+        };
+        match (self.claim, reservation::open(object).filter(is_current)) {
+            (None, _) if self.restore.is_dry_run => self.create(None),
+            (_, None) => Ok(Progress::Write(self.reserve(namespace)?)),
+            // By this Kubernetes shows that it knows of the reservation.
+            _ if volume.phase != "Available" => write_or_wait(None),
+            (None, _) => self.create(None),
+            (Some(claim), _) if in_the_way.is_some() => self.send_away(claim, &Leaving::Displaced),
+            (Some(claim), _) => write_or_wait(successor::nudge(claim, object)),
+        }
+    }
+
+    fn reserve(&self, namespace: &Object) -> Seen<Action> {
+        let object = self.object;
+        let mark = self.mark().cloned().unwrap_or_else(|| mark::users_own(object, self.volume));
+        let reserve = || reservation::make(mark::set_retain(object), mark, self.reservation(namespace));
+        Ok(reservation::end_rival(object, &self.id(), self.view)?.unwrap_or_else(reserve))
     }
 }

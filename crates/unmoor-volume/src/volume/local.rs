@@ -5,7 +5,7 @@ use unmoor_api::{
     AgentReport, ClaimRef, Leftover, LocalVolumeSpec, MountReport, ReadyDevice, ReclaimPolicy, Size,
     VolumeStatus,
 };
-use unmoor_core::{Action, Data, Object, Unused};
+use unmoor_core::{Action, Data, Erasure, Object, Unused};
 
 use super::facts::LocalVolume;
 
@@ -62,7 +62,22 @@ impl ReleaseOrder {
 /// ```
 pub fn order_reclaim(unused: Unused<Data>) -> Action {
     let volume = unused.object();
+    // A provisioned volume's erasure was recorded at its purge or its claim's delete, if unmoor had a part in it.
+    let erased = Volume::of(volume)
+        .filter(|it| it.reclaim_policy() != ReclaimPolicy::Retain && it.provisioned_for().is_none());
+    let erasure = erased.map(|local| {
+        let Leftover { name, location, bytes, .. } = local.leftover();
+        Erasure {
+            claim: local.named_claim().map(|claim| <[&str; 2]>::from(claim).join("/")).unwrap_or_default(),
+            volume: name,
+            handle: format!("{location} on node {}", local.spec.node_name),
+            bytes: bytes.unsigned_abs(),
+            cause: "its LocalVolume was deleted".to_owned(),
+            is_put_off: false,
+        }
+    });
     Action::annotate(volume, RELEASE_ANNOTATION, ReleaseOrder::Reclaim.wording(volume).as_str())
+        .erasing(erasure)
 }
 
 impl<'a> Volume<'a> {

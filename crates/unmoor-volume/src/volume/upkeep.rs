@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use unmoor_api::names::{DATA_LABEL, OWNER_UID_LABEL, VOLUME_FINALIZER, WAITING_ANNOTATION};
-use unmoor_core::{Action, Object, Seen, Users, View, VolumeFacts};
+use unmoor_core::{Action, Object, Seen, Users, View, VolumeFacts, trash_mark};
 
 use super::Volume;
 
@@ -33,7 +33,9 @@ fn reserve(volume: &Volume, published: &Object, facts: &VolumeFacts, is_open_to_
     let is_asked_for = volume.spec.claim_ref.is_some() && volume.provisioned_for().is_none();
     let (namespace, name) = volume.named_claim().filter(|_| is_open_to_all || is_asked_for)?;
     let reference = json!({"spec": {"claimRef": {"namespace": namespace, "name": name}}});
-    (facts.claim_uid().is_empty() && facts.claim_name() != (namespace, name))
+    (facts.claim_uid().is_empty()
+        && trash_mark::reservation(published).is_none()
+        && facts.claim_name() != (namespace, name))
         .then(|| Action::patch(published, reference))
 }
 

@@ -5,6 +5,7 @@ mod copying;
 mod explaining;
 mod growth;
 mod guards;
+mod replacing;
 mod responsiveness;
 mod rig;
 mod scale;
@@ -13,7 +14,7 @@ mod workflows;
 
 use anyhow::{Result, bail};
 
-const NAMES: [&str; 14] = [
+const NAMES: [&str; 15] = [
     "children",
     "latency",
     "idle",
@@ -28,6 +29,7 @@ const NAMES: [&str; 14] = [
     "workflows",
     "explaining",
     "guards",
+    "replacing",
 ];
 
 #[tokio::main(flavor = "current_thread")]
@@ -48,6 +50,7 @@ async fn main() -> Result<()> {
             "explaining" => explaining::run().await?,
             "growth" => growth::run().await?,
             "guards" => guards::run().await?,
+            "replacing" => replacing::run().await?,
             "idle" => responsiveness::idle().await?,
             "volumes" => volumes::run().await?,
             "workflows" => workflows::run().await?,

@@ -56,6 +56,10 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
             doubt.unwrap_or_default()
         ),
     );
+    if !found.commands.is_empty() {
+        terminal::line(PLAIN, "To send the sure claims to the trash, from which they can still be restored:");
+    }
+    found.commands.iter().for_each(|command| terminal::line(PLAIN, &format!("  {command}")));
     Ok(())
 }
 

@@ -19,6 +19,7 @@ pub fn objects(features: Features, home: &Home) -> Vec<Value> {
     let mut objects =
         vec![json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": home.name()}})];
     objects.extend(operator(features, home));
+    objects.push(teams());
     if features.volumes {
         objects.extend(agent(home));
     }
@@ -67,6 +68,16 @@ fn operator(features: Features, home: &Home) -> Vec<Value> {
         aggregated(&role_name(part), [own_rules(registry.kinds(), part), others].concat())
     });
     account(OPERATOR_NAME, collector, own_namespace, home).into_iter().chain(roles).collect()
+}
+
+/// Kubernetes adds this to its own `edit` role, and that to `admin`.
+fn teams() -> Value {
+    json!({
+        "apiVersion": format!("{RBAC}/v1"),
+        "kind": "ClusterRole",
+        "metadata": {"name": "unmoor-trash-requests", "labels": {format!("{RBAC}/aggregate-to-edit"): "true"}},
+        "rules": [rule(GROUP, &["trashrequests"], &read_and(&["create", "delete"]))],
+    })
 }
 
 fn agent(home: &Home) -> Vec<Value> {

@@ -1,20 +1,27 @@
-//! `unmoor trash` and `unmoor restore`
+//! `unmoor trash`, `unmoor restore` and `unmoor move`
 
+mod choice;
+mod desk;
+mod drive;
 mod entries;
+pub mod moving;
+mod pods;
 mod purge;
+mod put;
 pub mod restore;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::json;
-use unmoor_api::readable_size;
+use unmoor_api::{TrashState, readable_size};
 use unmoor_core::View;
-use unmoor_teardown::trash::{self, State};
+use unmoor_teardown::trash;
 
 use crate::cluster::ClusterFlags;
 use crate::session::{Json, Session};
 use crate::terminal;
 use crate::terminal::{DIM, PLAIN};
-use entries::show;
+use desk::Desk;
+use entries::{show, sorted, total_bytes};
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -31,34 +38,63 @@ pub struct Flags {
 enum Command {
     /// Erase volumes in the trash now
     Purge(purge::Flags),
+    /// Delete unused claims, and keep their data in the trash for a while
+    Put(put::Flags),
 }
 
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
-    if let Some(Command::Purge(purge)) = flags.command {
-        return purge::run(purge, cluster).await;
+    match flags.command {
+        Some(Command::Purge(purge)) => return purge::run(purge, cluster).await,
+        Some(Command::Put(put)) => return put::run(put, cluster).await,
+        None => {}
     }
+    let session = Session::open(cluster).await?;
+    let only = cluster.namespace().filter(|_| !flags.all_namespaces);
     let all = |view: &View| {
-        let (released, bound) = (trash::list(false, view), trash::uncovered(view));
-        Ok([released?, bound?].concat())
+        let (released, bound, held) =
+            (trash::list(false, view), trash::uncovered(view), trash::held("", false, view));
+        let (mut entries, bound) = (released?, bound?);
+        // `uncovered` says so if claims cannot be read.
+        entries.extend(
+            held.unwrap_or_default()
+                .into_iter()
+                .filter(|it| bound.iter().all(|other| other.volume != it.volume)),
+        );
+        Ok([entries, bound].concat())
     };
-    let mut entries = Session::open(cluster).await?.ask(all).await?;
-    entries.sort_by(|a, b| (&a.namespace, &a.claim).cmp(&(&b.namespace, &b.claim)));
-    entries.retain(|entry| {
-        flags.all_namespaces || cluster.namespace().is_none_or(|only| only == entry.namespace)
+    let desk = Desk::open(&session, "list", &session.namespace).await?;
+    let mut entries = sorted(match &desk.through {
+        Some(_) if flags.all_namespaces => {
+            bail!("you may not list persistentvolumes; ask for one namespace with -n")
+        }
+        Some(namespace) => desk.restorable(namespace, None).await?,
+        None => session.ask(all).await?,
     });
-    let waiting = || entries.iter().filter(|entry| entry.state == State::InTrash);
-    let bytes = waiting().fold(0, |sum, entry| entry.bytes.saturating_add(sum));
+    entries.retain(|entry| only.is_none_or(|only| only == entry.namespace));
+    let waiting = || entries.iter().filter(|entry| entry.state == TrashState::InTrash);
+    let bytes = total_bytes(waiting());
     if flags.output.is_some() {
         return terminal::json(&json!({"volumes": entries, "bytesInTrash": bytes}), true);
     }
     if entries.is_empty() {
-        terminal::line(PLAIN, "The trash is empty, and no claim waits to be covered.");
+        terminal::line(
+            PLAIN,
+            &match desk.through {
+                Some(namespace) => {
+                    format!("The trash holds nothing that the users of namespace {namespace} can restore.")
+                }
+                None => "The trash is empty, and no claim waits to be covered.".to_owned(),
+            },
+        );
         return Ok(());
     }
     show(&entries);
     terminal::line(PLAIN, "");
     terminal::line(PLAIN, &format!("In the trash: {}, with {}.", waiting().count(), readable_size(bytes)));
     terminal::line(DIM, "To bring one back: unmoor restore pvc/NAME -n NAMESPACE");
-    terminal::line(DIM, "To cancel an expiry: kubectl annotate pv/NAME unmoor.dev/keep=true");
+    terminal::line(DIM, "If its claim was made again, or has yet to go, add --replace");
+    if desk.through.is_none() {
+        terminal::line(DIM, "To cancel an expiry: kubectl annotate pv/NAME unmoor.dev/keep=true");
+    }
     Ok(())
 }

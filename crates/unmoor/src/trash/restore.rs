@@ -1,201 +1,309 @@
 //! `unmoor restore`
 
-use std::time::{Duration, Instant};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use anyhow::{Result, bail};
-use futures::{StreamExt, stream};
-use unmoor_api::names::TRASH_ANNOTATION;
-use unmoor_api::readable_size;
-use unmoor_core::{Look, Query, Scope, View, kinds};
-use unmoor_teardown::trash::{Entry, Progress, Restore, State};
+use anyhow::{Result, anyhow, bail};
+use jiff::Timestamp;
+use unmoor_api::{RestoreOrder, RestoreStep, TrashEntry, TrashState, readable_size};
+use unmoor_core::{Look, Object, Query, Scope, Seen, View, kinds};
+use unmoor_teardown::trash;
 
-use super::entries::{Sort, one_for_each_name, select, show};
+use super::choice::{Choice, Wanted};
+use super::desk::{Desk, check_version};
+use super::drive::Driver;
+use super::entries::{Sort, moment, one_for_each_name, place, show, sorted};
+use super::pods::Consent;
 use crate::cluster::ClusterFlags;
 use crate::session::{ObjectName, Session};
 use crate::terminal;
-use crate::terminal::GOOD;
-
-const PARALLEL: usize = 8;
-const POLL: Duration = Duration::from_millis(50);
-const PATIENCE: Duration = Duration::from_secs(60);
+use crate::terminal::{DIM, GOOD, PLAIN};
 
 #[derive(clap::Args)]
 pub struct Flags {
     #[command(flatten)]
     object: ObjectName,
+    /// Take the place of a claim that was made again or is still terminating, and restart its pods
+    #[arg(long, conflicts_with = "to")]
+    replace: bool,
     /// Bring the claim back under this name. The namespace is created if need be
     #[arg(long, value_name = "NAMESPACE/NAME", value_parser = place)]
     to: Option<(String, String)>,
     /// The volume to take, where a name has several. It can be repeated
     #[arg(long, value_name = "NAME")]
     volume: Vec<String>,
-    /// Changes nothing, since a restore destroys nothing and never asks
+    /// Only what was deleted within this long, such as 30m, or after this time
+    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    since: Option<Timestamp>,
+    /// Show what would be done, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask before restoring a namespace or replacing a claim
     #[arg(short, long)]
     yes: bool,
 }
 
-fn place(text: &str) -> Result<(String, String), &'static str> {
-    let is_name = |part: &str| crate::agent::node_name(part).is_ok();
-    let parts = text.split_once('/').filter(|(namespace, name)| is_name(namespace) && is_name(name));
-    parts
-        .map(|(namespace, name)| (namespace.to_owned(), name.to_owned()))
-        .ok_or("expected NAMESPACE/NAME, such as shop/data-old")
+/// One run of the command, once it knows where to look.
+struct Task<'a> {
+    flags: &'a Flags,
+    sort: Sort,
+    name: &'a str,
+    /// That of the old claims.
+    namespace: String,
+    driver: Driver<'a>,
 }
 
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     let (word, name) = flags.object.split()?;
     let session = Session::open(cluster).await?;
-    let (sort, entries) = select(&session, (word, name)).await?;
+    let sort = Sort::of(word, &session)?;
     if sort == Sort::Namespace && flags.to.is_some() {
         bail!("--to names one claim; use it with pvc/NAME");
     }
-    let (purged, mut entries): (Vec<Entry>, Vec<Entry>) =
-        entries.into_iter().partition(|entry| entry.state == State::Purged);
-    let lost = |entry: &Entry| {
-        format!(
-            "{} of claim {}/{} has been purged, and its data is being erased",
-            entry.object, entry.namespace, entry.claim
-        )
-    };
-    let mut begun = begun(&session, sort, name, flags.to.as_ref()).await?;
-    begun.retain(|restore| entries.iter().all(|entry| entry.object.uid != restore.volume.uid));
-    // `--volume` may name one whose restore has got so far that it has left the trash.
-    let (chosen_before, chosen): (Vec<String>, Vec<String>) =
-        flags.volume.into_iter().partition(|name| begun.iter().any(|restore| restore.volume.name() == name));
-    let is_settled = |entry: &Entry| {
-        let mut settled =
-            begun.iter().filter(|restore| chosen_before.iter().any(|it| it == restore.volume.name()));
-        settled.any(|restore| sort != Sort::Namespace || restore.name == entry.claim)
-    };
-    entries.retain(|entry| !is_settled(entry));
-    match (&entries[..], &purged[..]) {
-        ([], _) if sort != Sort::Namespace && !begun.is_empty() => {}
-        _ if !begun.is_empty() => purged.iter().for_each(|entry| terminal::warning(&lost(entry))),
-        ([], [first, ..]) => bail!(lost(first)),
-        ([], []) if sort == Sort::Claim => {
-            bail!("the trash holds no claim {}/{name}; see: unmoor trash", session.namespace)
-        }
-        ([], []) => bail!("the trash holds nothing of {word}/{name}; see: unmoor trash"),
-        _ => purged.iter().for_each(|entry| terminal::warning(&lost(entry))),
+    if flags.replace {
+        check_version(&session)?;
     }
-    choose(&mut entries, &chosen)?;
-
-    let restore = |entry: &Entry| {
-        let (namespace, name) =
-            flags.to.clone().unwrap_or_else(|| (entry.namespace.clone(), entry.claim.clone()));
-        Restore { volume: entry.object.clone(), namespace, name }
-    };
-    let restores: Vec<Restore> = entries.iter().map(restore).chain(begun).collect();
-    let first_steps = session.ask(|view| {
-        restores.iter().map(|restore| restore.next(view)).collect::<Vec<_>>().into_iter().collect()
-    });
-    let first_steps: Vec<Progress> = first_steps.await?;
-    let refusals: Vec<&str> = first_steps
-        .iter()
-        .filter_map(|step| if let Progress::Refused(cause, _) = step { Some(&**cause) } else { None })
-        .collect();
+    let mut namespace = if sort == Sort::Namespace { name } else { &session.namespace }.to_owned();
+    let desk = Desk::open(&session, "patch", &namespace).await?;
+    if sort == Sort::Volume && desk.through.is_none() {
+        let found = session.get(&kinds::VOLUME, "", name).await?;
+        let claimed_in = found.as_ref().and_then(|found| found.volume()).map(|volume| volume.claim_name().0);
+        namespace = claimed_in.filter(|it| !it.is_empty()).map_or(namespace, String::from);
+    }
+    let mut task =
+        Task { flags: &flags, sort, name, namespace, driver: Driver { desk, consent: Consent::Any } };
+    let (choice, begun) = task.choose(word).await?;
+    let mut orders = task.orders(&choice.taken).await?;
+    let mut refusals = Vec::new();
+    for step in task.driver.check(&orders).await? {
+        refusals.extend(if let RestoreStep::Refused { cause } = step { Some(cause) } else { None });
+    }
     if !refusals.is_empty() {
-        show(&entries);
+        show(&choice.taken);
         refusals.iter().skip(1).for_each(|refusal| terminal::warning(refusal));
         bail!("nothing was changed: {}", refusals[0]);
     }
-
-    let mut outcomes = stream::iter(&restores)
-        .map(|restore| carry_out(&session, restore))
-        .buffered(PARALLEL)
-        .zip(stream::iter(&restores));
-    let mut failures = Vec::new();
-    while let Some((outcome, Restore { volume, namespace, name })) = outcomes.next().await {
-        let size = readable_size(volume.volume().map_or(0, |facts| facts.bytes));
-        match outcome {
-            Ok(awaits_cover) => {
-                terminal::line(
-                    GOOD,
-                    &format!("claim {namespace}/{name} is bound to {volume} again, with {size}"),
-                );
-                if awaits_cover {
-                    terminal::warning(&format!(
-                        "it gets its reclaim policy Delete back once the operator has covered the claim. To leave it \
-                         Retain: kubectl annotate pv/{} {TRASH_ANNOTATION}-",
-                        volume.name()
-                    ));
-                }
-            }
-            Err(cause) => failures
-                .push(terminal::inert(&format!("claim {namespace}/{name} is not restored: {cause:#}"))),
-        }
+    if !task.agree(&choice, &orders).await? {
+        return Ok(());
     }
-    if failures.is_empty() { Ok(()) } else { bail!(failures.join("\n")) }
+    orders.extend(begun);
+    task.report(&orders, &choice.taken).await
 }
 
-/// What an earlier run of the same command has made a claim for, so that this one ends as that would have.
-async fn begun(
-    session: &Session,
-    sort: Sort,
-    name: &str,
-    to: Option<&(String, String)>,
-) -> Result<Vec<Restore>> {
-    let find = |view: &View| {
+impl Task<'_> {
+    fn session(&self) -> &Session {
+        self.driver.desk.session
+    }
+
+    /// Also returns the restores that have got so far that their volumes have left the trash.
+    async fn choose(&self, word: &str) -> Result<(Choice, Vec<RestoreOrder>)> {
+        let Task { flags, sort, name, namespace, .. } = self;
+        // The claims come last, so that a volume that is leaving the trash is seen on one side or the other.
+        let mut entries =
+            self.driver.desk.restorable(namespace, Some(*name).filter(|_| *sort != Sort::Namespace)).await?;
+        entries.retain(|entry| sort.selects(namespace, name, entry));
+        let (purged, entries): (Vec<TrashEntry>, Vec<TrashEntry>) =
+            sorted(entries).into_iter().partition(|entry| entry.state == TrashState::Purged);
+        let mut begun = self.begun().await?;
+        let is_known = |name: &&String| {
+            entries.iter().any(|entry| entry.volume == **name)
+                || begun.iter().any(|order| order.volume == **name)
+        };
+        if let Some(stranger) = flags
+            .volume
+            .iter()
+            .find(|name| !is_known(name))
+            .filter(|_| !entries.is_empty() || !begun.is_empty())
+        {
+            show(&entries);
+            bail!("nothing was changed: volume {stranger} is not among these");
+        }
+        // Under another name, only the volume tells that a claim is this command's.
+        let is_this_one = |order: &&RestoreOrder| {
+            flags.to.is_none()
+                || flags.volume.contains(&order.volume)
+                || entries.iter().any(|it| it.volume == order.volume)
+        };
+        let old_name = entries.first().filter(|_| flags.to.is_some()).map(|entry| &entry.claim);
+        let by_old_name =
+            Vec::from_iter(begun.iter().filter(is_this_one).map(|order| RestoreOrder {
+                claim: old_name.unwrap_or(&order.claim).clone(),
+                ..order.clone()
+            }));
+        let volumes =
+            flags.volume.iter().cloned().chain((*sort == Sort::Volume).then(|| name.to_string())).collect();
+        let wanted = Wanted {
+            volumes,
+            since: flags.since,
+            replace: flags.replace,
+            is_namespace: *sort == Sort::Namespace,
+        };
+        let choice = wanted.choose(&entries, &by_old_name);
+        one_for_each_name(&choice.taken, "--volume NAME")?;
+        begun.retain(|order| {
+            choice.taken.iter().all(|entry| flags.to.is_none() && entry.claim != order.claim)
+        });
+
+        let lost = |entry: &TrashEntry| {
+            let TrashEntry { volume, namespace, claim, .. } = entry;
+            format!(
+                "PersistentVolume {volume} of claim {namespace}/{claim} has been purged, and its data is being erased"
+            )
+        };
+        if choice.taken.is_empty() && begun.is_empty() {
+            show(&choice.left);
+            match (&choice.left[..], purged.first()) {
+                ([_, ..], _) => bail!(
+                    "nothing was changed: all of these were left out; take one with --volume NAME, or several with --since"
+                ),
+                ([], Some(first)) => bail!(lost(first)),
+                ([], None) if *sort == Sort::Claim => {
+                    bail!("the trash holds no claim {namespace}/{name}; see: unmoor trash")
+                }
+                ([], None) => bail!("the trash holds nothing of {word}/{name}; see: unmoor trash"),
+            }
+        }
+        if *sort == Sort::Namespace || !choice.taken.is_empty() {
+            purged.iter().for_each(|entry| terminal::warning(&lost(entry)));
+        }
+        Ok((choice, begun))
+    }
+
+    /// What an earlier run of the same command has made a claim for, so that this one ends as that would have.
+    async fn begun(&self) -> Result<Vec<RestoreOrder>> {
         let named = |namespace: &str, name: &str| Query::named(&kinds::CLAIM, namespace, name, Look::Live);
-        let query = match (to, sort) {
+        let query = match (&self.flags.to, self.sort) {
             (Some((namespace, name)), _) => named(namespace, name),
-            (None, Sort::Claim) => named(&session.namespace, name),
-            (None, Sort::Namespace) => Query::new(&kinds::CLAIM, Scope::All, Look::Live).within(name),
-            (None, Sort::Volume) => {
-                let found = view.get(&kinds::VOLUME, "", name, Look::Live)?;
-                match found.as_ref().and_then(|found| found.volume()).map(|volume| volume.claim_name()) {
-                    Some((namespace, name)) if !name.is_empty() => named(namespace, name),
-                    _ => return Ok(Vec::new()),
-                }
+            (None, Sort::Claim) => named(&self.namespace, self.name),
+            (None, _) => Query::new(&kinds::CLAIM, Scope::All, Look::Live).within(&self.namespace),
+        };
+        let mut begun = trash::begun(&self.session().read(query).await?);
+        begun.retain(|order| self.sort != Sort::Volume || order.volume == self.name);
+        // A copy of a restored claim has its annotation, and another volume.
+        let mut steps = self.driver.check(&begun).await?.into_iter();
+        begun.retain(|_| !matches!(steps.next(), Some(RestoreStep::Refused { .. })));
+        Ok(begun)
+    }
+
+    async fn orders(&self, entries: &[TrashEntry]) -> Result<Vec<RestoreOrder>> {
+        let names = Scope::names(entries.iter().filter(|_| self.flags.replace).map(|entry| &*entry.claim));
+        let in_the_way = Query::new(&kinds::CLAIM, names, Look::Live).within(&self.namespace);
+        let in_the_way = self.session().ask(|view| view.list(&in_the_way)).await?;
+        let order = |entry: &TrashEntry| {
+            let (namespace, claim) =
+                self.flags.to.clone().unwrap_or_else(|| (entry.namespace.clone(), entry.claim.clone()));
+            let is_other = |found: &&Arc<Object>| {
+                found.name() == claim && (found.terminating || found.bound_volume() != Some(&entry.volume))
+            };
+            RestoreOrder {
+                volume: entry.volume.clone(),
+                volume_uid: Some(entry.volume_uid.clone()),
+                replace: self.flags.replace,
+                displaces: in_the_way.iter().find(is_other).map(|found| found.uid.to_string()),
+                moves: None,
+                namespace,
+                claim,
             }
         };
-        Restore::behind(&view.list(&query)?, view)
-    };
-    let mut begun = session.ask(find).await?;
-    begun.retain(|restore| sort != Sort::Volume || restore.volume.name() == name);
-    Ok(begun)
-}
-
-/// Leaves one volume for each name.
-fn choose(entries: &mut Vec<Entry>, chosen: &[String]) -> Result<()> {
-    if let Some(stranger) = chosen.iter().find(|name| entries.iter().all(|entry| entry.volume != **name)) {
-        show(entries);
-        bail!("nothing was changed: volume {stranger} is not among these");
+        Ok(entries.iter().map(order).collect())
     }
-    let settled: Vec<String> = entries
-        .iter()
-        .filter(|entry| chosen.contains(&entry.volume))
-        .map(|entry| entry.claim.clone())
-        .collect();
-    entries.retain(|entry| chosen.contains(&entry.volume) || !settled.contains(&entry.claim));
-    one_for_each_name(entries, "--volume NAME")
-}
 
-/// Returns whether the volume still waits for its claim to be covered.
-async fn carry_out(session: &Session, restore: &Restore) -> Result<bool> {
-    let started = Instant::now();
-    while started.elapsed() < PATIENCE {
-        let decide = |view: &View| {
-            let progress = restore.next(view)?;
-            let write = match &progress {
-                Progress::Write(action) | Progress::Refused(_, Some(action)) => vec![action.clone()],
-                _ => Vec::new(),
-            };
-            Ok((progress, write))
+    /// Says what is about to happen, and asks. Returns whether to go on.
+    async fn agree(&mut self, Choice { taken, left }: &Choice, orders: &[RestoreOrder]) -> Result<bool> {
+        let (flags, namespace) = (self.flags, &self.namespace);
+        let displacing = Vec::from_iter(orders.iter().filter(|order| order.displaces.is_some()));
+        let look = |view: &View| {
+            let each = displacing.iter().map(|order| {
+                let claim = view.get(&kinds::CLAIM, namespace, &order.claim, Look::Live);
+                Ok((trash::pods_on(namespace, &order.claim, view)?, claim?))
+            });
+            Vec::from_iter(each).into_iter().collect::<Seen<Vec<_>>>()
         };
-        let (progress, decision) = session.decide(decide).await?;
-        let written = session.send(&decision).await?;
-        match progress {
-            Progress::Binding => tokio::time::sleep(POLL).await,
-            Progress::Bound { awaits_cover } => return Ok(awaits_cover),
-            Progress::Refused(cause, _) if written.all => bail!(cause),
-            Progress::Write(_) | Progress::Refused(..) => {}
+        let (pods, claims): (Vec<_>, Vec<_>) = self.session().ask(look).await?.into_iter().unzip();
+        let pods = pods.concat();
+        let restarts =
+            Consent::Any.to_restart(&pods).map_err(|cause| anyhow!("nothing was changed: {cause}"))?;
+        let restarts = BTreeSet::from_iter(restarts.iter().map(|pod| pod.name()));
+        for (resource, is_needed) in
+            [("pods", !restarts.is_empty()), ("persistentvolumeclaims", !displacing.is_empty())]
+        {
+            if is_needed && !self.session().may("delete", resource, namespace).await? {
+                bail!("nothing was changed: you may not delete {resource} in namespace {namespace}");
+            }
+        }
+
+        let asks = !taken.is_empty() && (self.sort == Sort::Namespace || !displacing.is_empty());
+        if asks || flags.dry_run {
+            show(taken);
+        }
+        for entry in left.iter().filter(|_| self.sort == Sort::Namespace || taken.is_empty()) {
+            let TrashEntry { claim, volume, note, .. } = entry;
+            terminal::line(DIM, &format!("left out: {claim}, since {note}. To take it: --volume {volume}"));
+        }
+        for (order, claim) in displacing.iter().zip(claims).filter_map(|(order, claim)| Some((order, claim?)))
+        {
+            let fate = match claim.bound_volume() {
+                Some(volume) if volume == order.volume => {
+                    "is deleted already, and is made again on the same volume".to_owned()
+                }
+                Some(volume) => format!("is replaced. Its volume {volume} goes to the trash, with no expiry"),
+                None => "has no volume yet, and gets this one".to_owned(),
+            };
+            terminal::line(PLAIN, &format!("Claim {} {fate}.", claim.id()));
+        }
+        if !restarts.is_empty() {
+            terminal::line(
+                PLAIN,
+                &format!("These pods are restarted: {}.", Vec::from_iter(restarts).join(", ")),
+            );
+        }
+        self.warn_of_secrets(taken).await;
+        if flags.dry_run {
+            terminal::line(
+                PLAIN,
+                &format!("Claims to restore: {}. Nothing was changed, since this is a dry run.", taken.len()),
+            );
+        } else if asks && !flags.yes {
+            terminal::confirm("Go ahead?")?;
+            self.driver.consent = Consent::for_these(&pods);
+        }
+        Ok(!flags.dry_run)
+    }
+
+    /// A Secret in the claim's namespace goes with that, and does not come back.
+    async fn warn_of_secrets(&self, entries: &[TrashEntry]) {
+        for id in BTreeSet::from_iter(entries.iter().flat_map(|entry| &entry.secrets)) {
+            let (namespace, name) = id.split_once('/').unwrap_or_default();
+            let volumes =
+                entries.iter().filter(|entry| entry.secrets.contains(id)).map(|entry| &*entry.volume);
+            let needs =
+                format!("The driver needs it to mount or erase {}", Vec::from_iter(volumes).join(", "));
+            match self.session().get(&kinds::SECRET, namespace, name).await {
+                Ok(Some(_)) => {}
+                Ok(None) => terminal::warning(&format!("the Secret {id} is gone; create it again. {needs}")),
+                Err(cause) => {
+                    terminal::warning(&format!("the Secret {id} could not be checked: {cause}. {needs}"))
+                }
+            }
         }
     }
-    bail!(
-        "Kubernetes has not bound it within {} s; see: kubectl describe pvc/{} -n {}",
-        PATIENCE.as_secs(),
-        restore.name,
-        restore.namespace
-    )
+
+    async fn report(&self, orders: &[RestoreOrder], entries: &[TrashEntry]) -> Result<()> {
+        let mut failures = Vec::new();
+        for (order, outcome) in orders.iter().zip(self.driver.carry_out(orders).await) {
+            let RestoreOrder { volume, namespace, claim, .. } = order;
+            let size =
+                entries.iter().find(|entry| entry.volume == *volume).map(|entry| readable_size(entry.bytes));
+            let when = size.map_or("already".to_owned(), |size| format!("again, with {size}"));
+            match outcome {
+                Ok(()) => terminal::line(
+                    GOOD,
+                    &format!("claim {namespace}/{claim} is bound to PersistentVolume {volume} {when}"),
+                ),
+                Err(cause) => failures
+                    .push(terminal::inert(&format!("claim {namespace}/{claim} is not restored: {cause:#}"))),
+            }
+        }
+        if failures.is_empty() { Ok(()) } else { bail!(failures.join("\n")) }
+    }
 }

@@ -37,6 +37,20 @@ impl Cluster {
         unmoor.args(line.split_whitespace()).stdin(Stdio::null()).output().await.unwrap()
     }
 
+    /// The same with someone else's kubeconfig.
+    pub async fn unmoor_as(&self, kubeconfig: &Path, line: &str) -> Output {
+        self.unmoor(&format!("--kubeconfig {} {line}", kubeconfig.display())).await
+    }
+
+    /// The lines of the operator's log that record an erasure of this volume, once there is one.
+    pub async fn erasures(&self, volume: &str) -> Vec<String> {
+        let is_its = |line: &&str| line.contains(" erased ") && line.contains(&format!("volume={volume:?}"));
+        let lines = || Vec::from_iter(self.operator.log().lines().filter(is_its).map(String::from));
+        eventually("an erasure", || async { Ok(Some(lines()).filter(|lines| !lines.is_empty())) })
+            .await
+            .unwrap()
+    }
+
     pub async fn kubectl(&self, line: &str) -> Output {
         self.sandbox.kubectl().args(line.split_whitespace()).output().await.unwrap()
     }
@@ -137,6 +151,15 @@ impl Person {
     pub async fn remove(&self, object: &Value) {
         self.delete(object).await;
         self.gone(object).await;
+    }
+
+    /// Waits for an Event about an object, and returns its message.
+    pub async fn told(&self, about: &Value, reason: &str) -> String {
+        let events = object("v1", "Event", about["metadata"]["namespace"].as_str().unwrap_or("default"), "");
+        let is_it = |event: &Value| event["involvedObject"]["uid"] == uid(about) && event["reason"] == reason;
+        let found =
+            eventually(reason, || async { Ok(self.admin.list(&events, "").await?.into_iter().find(is_it)) });
+        found.await.unwrap()["message"].as_str().unwrap().to_owned()
     }
 
     /// Takes an object away without anyone's cleanup, as the loss of a cluster does.

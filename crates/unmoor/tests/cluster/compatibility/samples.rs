@@ -104,7 +104,7 @@ fn every_mark_of_the_trash_is_read_and_written_back_without_loss() {
     };
     assert_eq!(
         marked().iter().filter_map(read).collect::<Vec<_>>(),
-        [(false, true), (true, false), (false, false)]
+        [(false, true), (true, false), (false, false), (false, true)]
     );
 }
 
@@ -209,6 +209,11 @@ fn every_stored_name_is_still_the_one_that_the_code_uses() {
         PURGED_ANNOTATION,
         RESTORED_ANNOTATION,
         UNINSTALLING_ANNOTATION,
+        TRASH_LIMIT_ANNOTATION,
+        TRASH_REMOVED_ANNOTATION,
+        LEAVING_ANNOTATION,
+        MOVED_ANNOTATION,
+        PURGED_FOR_ANNOTATION,
     ];
     let labels = [
         FILE_SYSTEM_LABEL,

@@ -79,6 +79,41 @@ impl Bin {
         disk
     }
 
+    /// One that says that a provisioner made it. That never comes, so once purged it stays to be looked at.
+    pub async fn provisioned(&self, claim: &str, reclaim_policy: &str) -> Disk {
+        let disk = self.disk(claim, claim, reclaim_policy).await;
+        self.patch(
+            &disk.volume,
+            annotated(json!({}), "pv.kubernetes.io/provisioned-by", "example.com/disks"),
+        )
+        .await;
+        disk
+    }
+
+    /// The claim that has the name of this one now.
+    pub async fn successor(&self, disk: &Disk) -> Value {
+        self.now(&claim(&self.name, name(&disk.claim), json!({}))).await
+    }
+
+    /// Starts the StatefulSet `db` on claims that exist, and returns its pods.
+    pub async fn database(&self, replicas: u32) -> Vec<Value> {
+        self.create(database(&self.name, &self.name, replicas, "1Gi", idle_pods())).await;
+        let pods = (0..replicas)
+            .map(|n| async move { self.until(&pod(&self.name, &format!("db-{n}"), &[]), |_| true).await });
+        futures::future::join_all(pods).await
+    }
+
+    /// Waits until the claim of this name has the volume as if nothing had happened.
+    pub async fn assert_back(&self, disk: &Disk) {
+        let back = self.successor(disk).await;
+        assert_eq!(
+            (&back["spec"]["volumeName"], &back["status"]["phase"]),
+            (&json!(name(&disk.volume)), &json!("Bound"))
+        );
+        assert_eq!(reclaim_policy(&self.unmarked(&disk.volume, "trash").await), reclaim_policy(&disk.volume));
+        assert!(disk.data.exists());
+    }
+
     /// Deletes the claim, and waits until the volume's clock has started.
     pub async fn throw_away(&self, disk: &Disk) {
         self.remove(&disk.claim).await;

@@ -16,7 +16,7 @@ async fn what_is_not_the_trashs_to_purge_stays() {
     copy["metadata"]["name"] = json!(format!("{}-copy", bin.name));
     let copy = bin.phase(&bin.create(copy).await, "Released").await;
     fails(bin.unmoor(&format!("trash purge -y pv/{}", name(&copied.volume))).await, "same volume handle");
-    fails(bin.unmoor(&format!("trash purge -y pv/{}", name(&copy))).await, "no such volume");
+    fails(bin.unmoor(&format!("trash purge -y pv/{}", name(&copy))).await, "may be a copy from a backup");
 
     bin.patch(&kept.volume, annotating("keep", Some("true"))).await;
     let spec =
@@ -26,7 +26,7 @@ async fn what_is_not_the_trashs_to_purge_stays() {
     for (disk, why) in [(&kept, "unmoor.dev/keep"), (&attached, "until it is detached")] {
         bin.throw_away(disk).await;
         bin.assert_stays(disk, why).await;
-        fails(bin.unmoor(&format!("trash purge -y pv/{}", name(&disk.volume))).await, why);
+        fails(bin.unmoor(&format!("trash purge -y pvc/{}", name(&disk.claim))).await, why);
     }
     bin.witness().await;
     for disk in [&copied, &kept, &attached] {
@@ -156,4 +156,55 @@ async fn only_a_purge_erases_a_volume_in_the_trash_and_it_puts_the_provisioners_
     let rebind = json!({"spec": {"claimRef": {"uid": "another"}}});
     assert_says(bin.admin.patch(&disk.volume, rebind).await.unwrap_err(), "no claim may have it");
     bin.lose(&disk.volume).await;
+}
+
+#[tokio::test]
+async fn a_retain_or_kept_volume_is_erased_only_when_it_is_named_and_has_a_provisioner() {
+    let bin = Bin::new(Some("1h")).await;
+    let (retained, kept) =
+        (bin.provisioned("retained", "Retain").await, bin.provisioned("kept", "Delete").await);
+    let (by_hand, copy) =
+        (bin.disk("by-hand", "by-hand", "Retain").await, bin.provisioned("copy", "Retain").await);
+    let protected = bin.provisioned("protected", "Retain").await;
+    bin.patch(&kept.claim, annotating("keep", Some("true"))).await;
+    bin.patch(&copy.volume, json!({"metadata": {"labels": {"velero.io/restore-name": "drill"}}})).await;
+    for disk in [&retained, &kept, &by_hand, &copy, &protected] {
+        bin.remove(&bin.cover(&disk.claim, true).await).await;
+        bin.phase(&disk.volume, "Released").await;
+    }
+    bin.patch(&protected.volume, annotating("protect", Some("an audit"))).await;
+    let named = |disk: &Disk| format!("trash purge pv/{}", name(&disk.volume));
+    for (disk, why) in
+        [(&by_hand, "no provisioner"), (&copy, "a copy from a backup"), (&protected, "an audit")]
+    {
+        fails(bin.unmoor(&(named(disk) + " --yes")).await, why);
+        bin.assert_retained(disk).await;
+    }
+    fails(bin.unmoor("trash purge --all --yes").await, &named(&kept));
+    for disk in [&retained, &kept] {
+        fails(bin.unmoor(&format!("trash purge pvc/{} --yes", name(&disk.claim))).await, &named(disk));
+        fails(bin.unmoor(&named(disk)).await, "pass --yes");
+        bin.assert_retained(disk).await;
+        let purge = bin.unmoor(&(named(disk) + " --yes")).await;
+        assert_says(stderr(&purge), r#"cause="purge""#);
+        assert_eq!(reclaim_policy(&bin.now(&disk.volume).await), "Delete");
+        assert_says(&bin.cluster.erasures(name(&disk.volume)).await[0], r#"cause="purge""#);
+    }
+}
+
+#[tokio::test]
+async fn the_namespace_is_told_of_the_trash_and_an_expiry_is_one_line_of_the_log() {
+    let bin = Bin::new(Some("50ms")).await;
+    let disk = bin.covered("data", "data").await;
+    bin.remove(&disk.claim).await;
+    bin.assert_erased(&disk).await;
+    assert_says(bin.told(&disk.claim, "InTrash").await, "its data is in the trash until 20");
+    assert_says(bin.told(&disk.claim, "Purged").await, "its time was up");
+    bin.witness().await;
+    let [line] = &bin.cluster.erasures(name(&disk.volume)).await[..] else { panic!("not one line") };
+    let (claim, handle) =
+        (format!(r#"claim="{}/data""#, bin.name), format!("handle={:?}", disk.data.parent().unwrap()));
+    for field in [&claim, &handle, "bytes=2147483648", r#"cause="expiry""#] {
+        assert_says(line, field);
+    }
 }

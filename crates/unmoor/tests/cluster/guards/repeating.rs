@@ -5,7 +5,7 @@ use unmoor_sandbox::proxy::{Fault, Proxy, Request, Target, When};
 use super::bin::*;
 
 /// Kills a command once the API server has taken this write.
-async fn cut_short(bin: &Bin, line: &str, method: &'static str, resource: &'static str) {
+pub async fn cut_short(bin: &Bin, line: &str, method: &'static str, resource: &'static str) {
     let sandbox = &bin.cluster.sandbox;
     let proxy = Proxy::start(sandbox, sandbox.kubeconfig()).await.unwrap();
     let is_it = move |it: &Request| it.method == method && it.resource == resource;
@@ -35,7 +35,7 @@ async fn a_restore_that_is_run_again_succeeds_once_every_claim_is_bound() {
     let bin = Bin::new(Some("1h")).await;
     let (ns, disk) = (&bin.name, bin.covered("data", "data").await);
     bin.throw_away(&disk).await;
-    let (whole, volume) = (format!("restore namespace/{ns}"), name(&disk.volume));
+    let (whole, volume) = (format!("restore namespace/{ns} --yes"), name(&disk.volume));
     cut_short(&bin, &whole, "PATCH", "persistentvolumes").await;
     for line in [
         &whole,

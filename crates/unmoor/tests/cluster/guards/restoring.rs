@@ -15,7 +15,7 @@ async fn a_namespace_comes_back_with_its_claims_as_they_were() {
         bin.phase(&disk.volume, "Released").await;
     }
 
-    assert_says(succeeds(bin.unmoor(&format!("restore NS {}", bin.name)).await), "again, with 2.0 GiB");
+    assert_says(succeeds(bin.unmoor(&format!("restore NS {} --yes", bin.name)).await), "again, with 2.0 GiB");
     assert_eq!(bin.now(&namespace(&bin.name)).await["metadata"]["labels"]["team"], "shop");
     let back = bin.now(&claim(&bin.name, "a", json!({}))).await;
     assert_eq!((&back["spec"], &back["status"]["phase"]), (&disks[0].claim["spec"], &json!("Bound")));
@@ -91,7 +91,7 @@ async fn a_name_that_is_taken_or_has_several_volumes_changes_nothing() {
     let before = bin.now(&old.volume).await;
     for what in ["pvc/data".to_owned(), format!("namespace/{ns}")] {
         let said =
-            fails(bin.unmoor(&format!("restore {what}")).await, "exists; delete it, or give another name");
+            fails(bin.unmoor(&format!("restore {what}")).await, "exists; swap the volume in with --replace");
         assert_says(said, name(&old.volume));
     }
     bin.throw_away(&new).await;
@@ -160,4 +160,45 @@ async fn a_restore_without_an_operator_says_how_to_leave_the_volume_retain() {
     bin.cover(&claim(&bin.name, "left", json!({})), true).await;
     bin.assert_stays(&again, "went before it was covered").await;
     bin.assert_retained(&left).await;
+}
+
+#[tokio::test]
+async fn a_namespace_is_listed_and_asked_about_and_leaves_out_what_was_deleted_before_it() {
+    let bin = Bin::new(Some("72h")).await;
+    let ns = &bin.name;
+    let (old, data) = (bin.covered("old", "old").await, bin.covered("data", "data").await);
+    let secret = "volume.kubernetes.io/provisioner-deletion-secret";
+    let names_secret = json!({format!("{secret}-name"): "keys", format!("{secret}-namespace"): ns});
+    bin.patch(&data.volume, json!({"metadata": {"annotations": names_secret}})).await;
+    bin.throw_away(&old).await;
+    bin.remove(&namespace(ns)).await;
+    bin.until(&data.volume, |found| annotation(found, "trash").is_some_and(|it| it.contains("deletedAt")))
+        .await;
+    let listing = succeeds(bin.unmoor("trash").await);
+    for said in ["DELETED", "BOUND FOR", "s ago", "2d23h"] {
+        assert_says(&listing, said);
+    }
+
+    let whole = format!("restore namespace/{ns}");
+    let asked = fails(bin.unmoor(&whole).await, "pass --yes");
+    for said in [
+        name(&data.volume),
+        "left out: old, since it was deleted before",
+        &format!("the Secret {ns}/keys is gone"),
+    ] {
+        assert_says(&asked, said);
+    }
+    assert_says(succeeds(bin.unmoor(&format!("{whole} --since 1h --dry-run")).await), "Claims to restore: 2");
+    fails(
+        bin.unmoor(&format!("{whole} --since 2099-01-01T00:00:00Z -y")).await,
+        "all of these were left out",
+    );
+    assert_eq!(bin.admin.get(&namespace(ns)).await.unwrap(), None);
+    for _ in 0..2 {
+        succeeds(bin.unmoor(&format!("{whole} --yes")).await);
+        bin.assert_back(&data).await;
+        assert_eq!(bin.listed().await, ["old InTrash"]);
+    }
+    succeeds(bin.unmoor(&format!("{whole} --yes --volume {}", name(&old.volume))).await);
+    bin.assert_back(&old).await;
 }

@@ -16,6 +16,9 @@ tests:
   - {series: 'unmoor_blocker_age_seconds{kind="SharedFileSystem", reason="Copying"}', values: 7200+60x40}
   - {series: 'unmoor_blocker_age_seconds{kind="Teardown", reason="InUse"}', values: 0+60x40}
   - {series: 'unmoor_errors_total{category="server"}', values: 0x5 1x35}
+  - {series: 'unmoor_trash_uncovered_claims', values: 0x5 3x5 0x30}
+  - {series: 'unmoor_trash_purge_overdue_seconds', values: 0+60x40}
+  - {series: 'unmoor_trash_over_limit_bytes{claim_namespace="shop"}', values: 5x40}
   promql_expr_test:
   - {eval_time: 40m, expr: 'last_over_time(ALERTS{alertstate="firing"}[40m])', exp_samples: []}
 
@@ -69,3 +72,21 @@ tests:
       exp_annotations:
         summary: A Teardown has waited for over an hour, with the reason InUse.
         description: "`unmoor status` names it, and what is in its way."
+
+- name: the trash fails to do its job
+  interval: 1m
+  input_series:
+  - {series: 'unmoor_leader', values: 1x130}
+  - {series: 'unmoor_trash_uncovered_claims', values: 2x130}
+  - {series: 'unmoor_trash_removed{storage_class="fast"}', values: 1x130}
+  - {series: 'unmoor_trash_purge_overdue_seconds', values: 0+60x130}
+  - {series: 'unmoor_trash_over_limit_bytes{claim_namespace="shop"}', values: 5x130}
+  - {series: 'unmoor_trash_over_limit_bytes{claim_namespace="bank"}', values: 0x130}
+  promql_expr_test:
+  - eval_time: 125m
+    expr: *firing
+    exp_samples:
+    - {labels: '{alertname="UnmoorClaimsNotCovered"}', value: 1}
+    - {labels: '{alertname="UnmoorTrashRemoved"}', value: 1}
+    - {labels: '{alertname="UnmoorPurgeHangs"}', value: 1}
+    - {labels: '{alertname="UnmoorTrashOverLimit"}', value: 1}

@@ -52,6 +52,8 @@ async fn only_the_leader_counts_what_is_held_and_a_scrape_asks_the_api_server_no
         (r#"kept_bytes{state="trash"}"#, 2 * GIB),
         (r#"kept_bytes{state="retained"}"#, 0),
         ("reclaimed_bytes_total", 0),
+        ("trash_uncovered_claims", 0),
+        ("trash_purge_overdue_seconds", 0),
     ];
     exports(&operator, &held).await;
     // No planner reads these while there are none, and every scrape counts them.
@@ -67,9 +69,29 @@ async fn only_the_leader_counts_what_is_held_and_a_scrape_asks_the_api_server_no
         (r#"blockers{kind="Teardown",reason="Reclaiming"}"#, 1),
     ];
     exports(&operator, &deleted).await;
+    let erased = Vec::from_iter(operator.lines().into_iter().filter(|line| line["message"] == "erased"));
+    let fields = ["claim", "volume", "handle", "bytes", "cause"].map(|field| erased[0][field].clone());
+    let (claim, cause) =
+        (format!("{}/pgdata-db-0", bin.name), format!("teardown of postgresql {}/db", bin.name));
+    assert_eq!((erased.len(), json!(fields)), (1, json!([claim, "pgdata", "pgdata", GIB, cause])));
 
     break_things(&bin).await;
+    bin.patch(&bin.class, annotating("trash-limit", Some("1Gi"))).await;
+    let (lost, recycled) =
+        (Bin::on(bin.cluster.clone(), Some("1h"), "Delete").await, bin.covered("recycled", "r").await);
+    lost.marked(&lost.class, "cover").await;
+    lost.set_delete_after(None).await;
+    bin.patch(&recycled.volume, setting_policy("Recycle")).await;
+    let hanging = bin.provisioned("hanging", "Delete").await;
+    bin.cover(&hanging.claim, true).await;
+    bin.throw_away(&hanging).await;
+    succeeds(bin.unmoor("trash purge pvc/hanging --yes").await);
+    bin.patch(&hanging.volume, annotating("purged", Some("2020-01-01T00:00:00Z"))).await;
     let broken = [
+        (&*format!(r#"trash_bytes{{claim_namespace="{}"}}"#, bin.name), 2 * GIB),
+        (&*format!(r#"trash_over_limit_bytes{{claim_namespace="{}"}}"#, bin.name), GIB),
+        (&*format!(r#"trash_removed{{storage_class="{}"}}"#, lost.name), 1),
+        ("trash_uncovered_claims", 1),
         (r#"blockers{kind="StorageNode",reason="AgentUnreachable"}"#, 1),
         (r#"policies{ready="false"}"#, 1),
         (r#"kept_bytes{state="abandoned"}"#, 4 * GIB),
@@ -81,7 +103,11 @@ async fn only_the_leader_counts_what_is_held_and_a_scrape_asks_the_api_server_no
     {
         assert!(value(&scrape, series) > Some(0.0), "{series} in {scrape}");
     }
-    for name in [&bin.name, "pgdata", "roleless", "lost-node"] {
+    let hangs = || async {
+        Ok(value(&self::scrape(&operator).await, "trash_purge_overdue_seconds").filter(|age| *age > 1e8))
+    };
+    eventually("a purge that hangs", hangs).await.unwrap();
+    for name in ["thrown", "pgdata", "roleless", "lost-node"] {
         assert!(!scrape.contains(name), "{name} in {scrape}");
     }
     alerts::check_scrape(&scrape, sandbox.dir());

@@ -68,13 +68,78 @@ async fn comes_back_from_the_trash(site: &Site) {
     site.remove(&shop).await;
     site.phase(&volume, "Released").await;
 
-    succeeds(site.cluster.unmoor("restore namespace/shop").await);
+    succeeds(site.cluster.unmoor("restore namespace/shop --yes").await);
     assert_eq!(run("reader", "sha256sum /data/file").await, written);
 
     site.remove(&namespace("shop")).await;
     site.phase(&volume, "Released").await;
     succeeds(site.cluster.unmoor("trash purge namespace/shop --yes").await);
     site.gone(&object("unmoor.dev/v1alpha1", "LocalVolume", "", name(&volume))).await;
+}
+
+async fn one_replica_gets_its_bytes_back(site: &Site) {
+    let (ns, node) = ("bank", site.cluster.node.as_ref().unwrap());
+    site.create(with(local_class(ns, json!({})), annotating("delete-after", Some("1h")))).await;
+    site.create(namespace(ns)).await;
+    site.until(&object("v1", "ServiceAccount", ns, "default"), |_| true).await;
+    let team = site.cluster.sandbox.kubeconfig_for_team(ns, &[ns]).await.unwrap();
+    site.create(database(ns, ns, 3, "32Mi", summing_pods(Node::IMAGE))).await;
+    // A running pod of this name other than `earlier`, and the checksum that it has printed.
+    let running = async |pod_name: &str, earlier: &Value| {
+        let is_new = |it: &Value| {
+            it["status"]["phase"] == "Running" && it["metadata"]["uid"] != earlier["metadata"]["uid"]
+        };
+        let found = site.until(&pod(ns, pod_name, &[]), is_new).await;
+        let sum = || {
+            Some(
+                node.logs(ns, pod_name)
+                    .ok()?
+                    .split_once(uid(&found))?
+                    .1
+                    .split_once("/data/file")?
+                    .0
+                    .to_owned(),
+            )
+        };
+        let sum = eventually("its checksum", || async { Ok(sum()) }).await.unwrap();
+        (found, sum)
+    };
+    let (first, precious) = running("db-1", &Value::Null).await;
+    let others = [running("db-0", &Value::Null).await.0, running("db-2", &Value::Null).await.0];
+    let data = claim(ns, "data-db-1", json!({}));
+    let volume = site.cover(&data, true).await["spec"]["volumeName"].clone();
+
+    site.delete(&data).await;
+    site.delete(&first).await;
+    let (second, empty) = running("db-1", &first).await;
+    assert_ne!(empty, precious);
+    succeeds(site.cluster.unmoor("restore pvc/data-db-1 -n bank --replace --yes").await);
+    let (third, sum) = running("db-1", &second).await;
+    assert_eq!(sum, precious);
+
+    // This time it is still terminating under its pod, and the team helps itself.
+    site.delete(&site.cover(&data, true).await).await;
+    let again =
+        format!("restore pvc/data-db-1 -n bank --replace --yes --volume {}", volume.as_str().unwrap());
+    succeeds(site.cluster.unmoor_as(&team, &again).await);
+    assert_eq!(running("db-1", &third).await.1, precious);
+    for before in &others {
+        let now = site.now(before).await;
+        assert_eq!(
+            (uid(&now), &now["status"]["containerStatuses"][0]["restartCount"]),
+            (uid(before), &json!(0))
+        );
+    }
+
+    site.remove(&namespace(ns)).await;
+    let volumes = site.admin.list(&object("v1", "PersistentVolume", "", ""), "").await.unwrap();
+    let volumes = Vec::from_iter(volumes.iter().filter(|it| it["spec"]["storageClassName"] == ns));
+    assert_eq!(volumes.len(), 4, "no volume was provisioned in vain");
+    for volume in volumes {
+        site.phase(volume, "Released").await;
+        succeeds(site.cluster.unmoor(&format!("trash purge pv/{} --yes", name(volume))).await);
+        site.gone(&object("unmoor.dev/v1alpha1", "LocalVolume", "", name(volume))).await;
+    }
 }
 
 async fn outlasts_a_force_deleted_pod(site: &Site, mode: &str) {
@@ -173,6 +238,7 @@ async fn real_pods_keep_their_data_and_their_device() {
     tokio::join!(
         survives_its_pod_and_waits_for_the_next(&site),
         comes_back_from_the_trash(&site),
+        one_replica_gets_its_bytes_back(&site),
         grows_under_its_pod(&site),
         outlasts_a_force_deleted_pod(&site, "Filesystem"),
         outlasts_a_force_deleted_pod(&site, "Block"),

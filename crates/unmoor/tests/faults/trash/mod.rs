@@ -1,5 +1,6 @@
 //! Scenarios of the trash, and what they are made of.
 
+mod killing;
 pub mod migration;
 pub mod race;
 pub mod steps;
