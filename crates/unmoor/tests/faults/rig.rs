@@ -1,6 +1,6 @@
 //! A sandbox with unmoor and the scenarios' policies installed, which serves one run after another.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
@@ -28,6 +28,8 @@ pub const ELSEWHERE: &str = "physics";
 
 pub struct Rig {
     pub admin: Admin,
+    /// The kubeconfig of someone who may only edit [`HOME`].
+    pub team: PathBuf,
     pub installation: Installation,
     pub sandbox: Sandbox,
 }
@@ -44,10 +46,11 @@ impl Rig {
         ensure!(role.status.success(), "unmoor rbac failed: {}", String::from_utf8_lossy(&role.stderr));
         sandbox.apply(&(POLICIES.join("\n---\n") + "\n---\n" + str::from_utf8(&role.stdout)?)).await?;
 
-        let rig = Rig { admin: sandbox.admin(), installation, sandbox };
         for name in [HOME, ELSEWHERE] {
-            rig.admin.create(&namespace(name)).await?;
+            sandbox.admin().create(&namespace(name)).await?;
         }
+        let team = sandbox.kubeconfig_for_team("team", &[HOME]).await?;
+        let rig = Rig { admin: sandbox.admin(), team, installation, sandbox };
         rig.admin.until_operator_may("patch", "example.com", "tenants", true).await?;
         rig.accept_policies().await?;
         Ok(rig)

@@ -175,6 +175,13 @@ pub const ALL: &[Scenario] = &[
         always: &[],
     },
     Scenario {
+        name: "replace",
+        play: |user| Box::pin(trash::steps::replaced_by_a_team(user)),
+        cast: Cast::Operator,
+        faults: Faults::UsualAfter(3),
+        always: &[],
+    },
+    Scenario {
         name: "purge",
         play: |user| Box::pin(trash::steps::purge(user)),
         cast: Cast::Operator,

@@ -98,9 +98,7 @@ impl Scene<'_> {
             Story::Move => format!("move pvc/{DATA} --to {}/moved", self.name),
             _ => format!("restore pvc/{DATA} --replace --yes"),
         };
-        let mut command = tokio::process::Command::from(self.rig.sandbox.command(BINARY));
-        command.env("KUBECONFIG", kubeconfig).args(line.split(' ')).args(["-n", &self.name]);
-        Ok(command.stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true).spawn()?)
+        start(self.rig, kubeconfig, &Vec::from_iter(line.split(' ').chain(["-n", &self.name])))
     }
 
     /// Returns whether the command made that many writes.

@@ -83,8 +83,12 @@ async fn bound(user: &mut User, name: &str) -> Result<(Value, Value)> {
 }
 
 fn start_restore(rig: &Rig, kubeconfig: &Path) -> Result<Child> {
+    start(rig, kubeconfig, &["restore", "pvc/data", "-n", HOME])
+}
+
+fn start(rig: &Rig, kubeconfig: &Path, arguments: &[&str]) -> Result<Child> {
     let mut command = tokio::process::Command::from(rig.sandbox.command(BINARY));
-    command.env("KUBECONFIG", kubeconfig).args(["restore", "pvc/data", "-n", HOME]);
+    command.env("KUBECONFIG", kubeconfig).args(arguments);
     Ok(command.stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true).spawn()?)
 }
 

@@ -49,6 +49,37 @@ pub async fn restored(user: &mut User) -> Result<()> {
     until(user, &disk, "in the trash again", is_in_trash).await
 }
 
+/// A team swaps a volume back in, through an operator that meets the faults.
+pub async fn replaced_by_a_team(user: &mut User) -> Result<()> {
+    user.create(class("1h")).await?;
+    let (data, old) = bound(user, "data").await?;
+    until(user, &data, "covered", is_covered).await?;
+
+    user.delete(&data).await?;
+    until(user, &old, "in the trash", is_in_trash).await?;
+
+    let again = user.create(claim("data")).await?;
+    let another = json!({"metadata": {"name": "new-disk"}, "spec": {"csi": {"volumeHandle": "new"}}});
+    let new = user.bind(&again, with(disk(&again), another)).await?;
+    until(user, &again, "covered", is_covered).await?;
+
+    user.patch(&old, json!({"metadata": {"labels": {"wanted": "back"}}})).await?;
+    let rig = user.rig.clone();
+    // A write that fails ends the command, and its user runs it again.
+    for tries_left in (0..3).rev() {
+        let mut restoring =
+            start(&rig, &rig.team, &["restore", "pvc/data", "-n", HOME, "--replace", "--yes"])?;
+        user.until("the restore to end", async |_, _| Ok(restoring.try_wait()?.is_some())).await?;
+        let output = restoring.wait_with_output().await?;
+        if output.status.success() {
+            break;
+        }
+        ensure!(tries_left > 0, "{}", String::from_utf8_lossy(&output.stderr));
+    }
+    until(user, &old, "as it was", is_as_new).await?;
+    until(user, &new, "kept", |found| is_in_trash(found) && mark(found)["noExpiry"].is_string()).await
+}
+
 /// An expired volume waits for another of the same handle, and gets its provisioner's finalizer back.
 pub async fn purge(user: &mut User) -> Result<()> {
     let held_by = |finalizers: &[&str]| json!({"metadata": {"finalizers": finalizers}});
