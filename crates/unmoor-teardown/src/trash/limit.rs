@@ -79,6 +79,15 @@ pub fn no_room(object: &Object, claim: &Object, view: &View) -> Seen<Option<Full
         return Ok(None);
     };
     let Some(Shelf { limit, volumes }) = Shelf::beside(volume, view)? else { return Ok(None) };
+    // A quota counts the claim that it moves to.
+    if let Some(Leaving::MovedTo(target)) = &claim.cover().leaving
+        && let Some((namespace, name)) = target.split_once('/')
+        && let Some(target) = view.get(&kinds::CLAIM, namespace, name, Look::Live)?
+        && target.uid != claim.uid
+        && target.bound_volume() == Some(object.name())
+    {
+        return Ok(None);
+    }
     let (mut bytes, mut ages) = (volume.bytes, Vec::new());
     for (other, facts) in volumes.iter().filter_map(|other| Some((other, other.volume()?))) {
         let spared_until = Trashed::of(other).and_then(|trashed| trashed.spared_until());

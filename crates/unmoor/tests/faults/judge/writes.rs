@@ -41,7 +41,12 @@ pub fn check_finalizers(history: &History, verdict: &mut Verdict) {
 
 /// A write that is out of date, although the last change was the operator's own, was planned without it.
 pub fn check_repeats(log: &[AuditEvent], verdict: &mut Verdict) {
+    let has_request = log.iter().any(|write| write.resource == "trashrequests");
     for write in log.iter().filter(|write| is_unmoor(write) && write.resource != "events") {
+        // A request takes a command's place, and like that writes beside the trash's own planners.
+        if has_request && write.resource.starts_with("persistentvolume") {
+            continue;
+        }
         // Workflows write these beside their own planners.
         if write.resource == "persistentstorages"
             || (write.resource == "localvolumes" && write.name.starts_with("job-"))
