@@ -40,7 +40,7 @@ pub const TRASH_LIMIT_ANNOTATION: &str = "unmoor.dev/trash-limit";
 pub const TRASH_REMOVED_ANNOTATION: &str = "unmoor.dev/trash-removed";
 /// On a claim that a command is about to delete: a [`crate::Leaving`].
 pub const LEAVING_ANNOTATION: &str = "unmoor.dev/leaving";
-/// On a moved claim: the `namespace/name` that it had.
+/// On a claim that was moved, or restored under another name: the `namespace/name` that it had.
 pub const MOVED_ANNOTATION: &str = "unmoor.dev/moved-from";
 /// On a covered claim and on its class: the class's duration, which is needed after that has gone.
 pub const COVER_ANNOTATION: &str = "unmoor.dev/cover";
@@ -56,6 +56,8 @@ pub const TRASH_ANNOTATION: &str = "unmoor.dev/trash";
 pub const PURGED_ANNOTATION: &str = "unmoor.dev/purged";
 /// On a purged PersistentVolume: `expiry`, `limit` or `purge`.
 pub const PURGED_FOR_ANNOTATION: &str = "unmoor.dev/purged-for";
+/// On a PersistentVolume that unmoor has given to another claim: its UID, a colon, and `original` or `copy`.
+pub const ORIGIN_ANNOTATION: &str = "unmoor.dev/origin";
 /// On a restored claim: its volume's UID and, after a colon, the version of that volume last seen.
 pub const RESTORED_ANNOTATION: &str = "unmoor.dev/restored-from";
 /// On [`POLICY_DEFINITION`]: while it is there, no operator writes.
@@ -85,7 +87,7 @@ pub const GRANTED_ANNOTATION: &str = "unmoor.dev/granted";
 
 /// The annotations that unmoor writes on objects of other kinds than its own. Those that people write, such as
 /// `keep` and `protect`, are theirs.
-pub const BOOKKEEPING: [&str; 14] = [
+pub const BOOKKEEPING: [&str; 15] = [
     BLOCKED_ANNOTATION,
     COVER_ANNOTATION,
     DELETE_PENDING_ANNOTATION,
@@ -94,6 +96,7 @@ pub const BOOKKEEPING: [&str; 14] = [
     LET_GO_ANNOTATION,
     MOVED_ANNOTATION,
     ORDERED_ANNOTATION,
+    ORIGIN_ANNOTATION,
     PURGED_ANNOTATION,
     PURGED_FOR_ANNOTATION,
     RESTORED_ANNOTATION,

@@ -1,9 +1,7 @@
 //! The record of data that a write gives up.
 
+use crate::facts::BY_HAND;
 use crate::object::Object;
-
-/// The cause of a purge that a person asked for.
-pub const BY_HAND: &str = "purge";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Erasure {

@@ -24,6 +24,7 @@ kinds! {
     ROLE = "rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles";
     NAMESPACE = "v1", "Namespace", "namespaces";
     NODE = "v1", "Node", "nodes";
+    QUOTA = "v1", "ResourceQuota", "resourcequotas";
     SECRET = "v1", "Secret", "secrets";
     CLAIM = "v1", "PersistentVolumeClaim", "persistentvolumeclaims";
     VOLUME = "v1", "PersistentVolume", "persistentvolumes";

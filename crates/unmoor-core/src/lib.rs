@@ -53,10 +53,11 @@ pub use action::{Action, Body, Method, StatusWrite, WireRequest};
 pub use catalog::{Catalog, Served};
 pub use confirm::{Approved, Confirmation, Confirming, Draft, Question};
 pub use effort::Spender;
-pub use erasure::{BY_HAND, Erasure};
+pub use erasure::Erasure;
 pub use event::News;
+pub use facts::keep::is_keep_key;
 pub use facts::{
-    ANY_FILE_SYSTEM, Class, Facts, KEPT_FOR_CLAIM, MoverFacts, Overlap, OwnFacts, Reader, Request,
+    ANY_FILE_SYSTEM, BY_HAND, Class, Facts, KEPT_FOR_CLAIM, MoverFacts, Overlap, OwnFacts, Reader, Request,
     SELECTED_NODE, Shape, Sizes, VolumeFacts,
 };
 pub use fields::Fields;

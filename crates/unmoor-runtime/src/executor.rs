@@ -86,7 +86,10 @@ impl Executor {
         let resource = self.discovery.resource(kind).await.map_err(|cause| cause.explain(kind))?;
         let path = resource.collection(Some(namespace)) + "?dryRun=All";
         let answer = self.discovery.api().submit(Verb::POST, &path, body, Lane::Normal).await;
-        answer.map(drop).map_err(|error| error.to_string())
+        // Admission comes before the check of the name, which a replace is about to free.
+        answer
+            .map(drop)
+            .or_else(|error| if error.code() == Some(409) { Ok(()) } else { Err(error.to_string()) })
     }
 
     /// `proceed` is told whether a write is among the first few.

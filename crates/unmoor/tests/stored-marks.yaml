@@ -108,6 +108,7 @@ items:
   metadata:
     name: given-up-and-reserved
     annotations:
+      unmoor.dev/origin: 9e40a1d3-1b7c-4d26-a5f8-000000000015:original
       unmoor.dev/trash: >-
         {"volumeUID":"9e40a1d3-1b7c-4d26-a5f8-000000000015","reclaimPolicy":"Delete","deleteAfter":"7d",
         "claim":{"uid":"0a6f3c52-6f0e-4c0b-9d0a-000000000015"},"claimDeleted":true,

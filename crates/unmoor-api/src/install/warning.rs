@@ -42,6 +42,7 @@ const ANNOTATIONS: Places = &[
     (TRASH_ANNOTATION, VOLUMES),
     (PURGED_ANNOTATION, VOLUMES),
     (PURGED_FOR_ANNOTATION, VOLUMES),
+    (ORIGIN_ANNOTATION, VOLUMES),
     (UNINSTALLING_ANNOTATION, &["customresourcedefinitions.apiextensions.k8s.io"]),
     (HOME_ANNOTATION, &["customresourcedefinitions.apiextensions.k8s.io"]),
     (DATA_ANNOTATION, LOCAL_VOLUMES),

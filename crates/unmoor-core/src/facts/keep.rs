@@ -21,6 +21,11 @@ const THEIRS: [(&str, &[&str]); 8] = [
     ("client.lifecycle.config.k8s.io/deletion", &["detach"]),
 ];
 
+/// Whether a label or an annotation is one by which an object can ask to be kept.
+pub fn is_keep_key(key: &str) -> bool {
+    key == KEEP_ANNOTATION || THEIRS.iter().any(|(theirs, _)| *theirs == key)
+}
+
 /// The key that asks for an object to be kept, and whether only as a label.
 pub(crate) fn read(json: &Value) -> Option<(&'static str, bool)> {
     let meta = &json["metadata"];

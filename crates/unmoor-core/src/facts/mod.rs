@@ -34,7 +34,7 @@ pub use mounts::{Mounts, MoverFacts};
 pub use place::Overlap;
 pub use shape::Shape;
 pub use sizes::Sizes;
-pub use volume::{ANY_FILE_SYSTEM, VolumeFacts};
+pub use volume::{ANY_FILE_SYSTEM, BY_HAND, VolumeFacts};
 
 #[derive(Debug)]
 pub enum Facts {

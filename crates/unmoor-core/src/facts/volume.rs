@@ -1,22 +1,25 @@
 //! What planners read of a PersistentVolume.
 
 use jiff::Timestamp;
-use serde_json::Value;
+use serde_json::{Value, json};
 use unmoor_api::names::{
-    KEEP_ANNOTATION, PURGED_ANNOTATION, PURGED_FOR_ANNOTATION, TRASH_ANNOTATION, WAITING_ANNOTATION,
+    KEEP_ANNOTATION, ORIGIN_ANNOTATION, PURGED_ANNOTATION, PURGED_FOR_ANNOTATION, TRASH_ANNOTATION,
+    WAITING_ANNOTATION,
 };
 use unmoor_api::{ClaimRef, TrashMark};
 
 use super::cover::KEPT_FOR_CLAIM;
 use super::place::Place;
 use super::shape::Shape;
-use super::source;
-use crate::erasure::BY_HAND;
+use super::{keep, source};
 use crate::json::{annotation, bytes, class_name, items, text};
 use crate::key::Key;
 
 /// As an `fsType`. The kubelet runs `mkfs.<fsType>` on a device that looks blank, and there is no `mkfs.auto`.
 pub const ANY_FILE_SYSTEM: &str = "auto";
+
+/// The cause of a purge that a person asked for.
+pub const BY_HAND: &str = "purge";
 
 #[derive(Debug)]
 pub struct VolumeFacts {
@@ -37,9 +40,10 @@ pub struct VolumeFacts {
     pub place: Place,
     pub local: Option<Box<Published>>,
     pub mount_options: Box<[String]>,
-    /// Its `unmoor.dev/keep` is the one that the trash copied from its claim.
+    /// Its only keep mark is the one that the trash copied from its claim.
     pub is_kept_for_claim: bool,
     pub trash: Option<Box<TrashMark>>,
+    pub origin: Option<Box<str>>,
     pub purged: bool,
     pub purged_at: Option<Timestamp>,
     pub(crate) is_purged_by_hand: bool,
@@ -99,7 +103,8 @@ pub fn read(json: &Value) -> VolumeFacts {
         place: Place::of(spec),
         local: published(spec),
         mount_options: items(&spec["mountOptions"]).map(|option| text(option).to_owned()).collect(),
-        is_kept_for_claim: annotations[KEEP_ANNOTATION] == KEPT_FOR_CLAIM,
+        is_kept_for_claim: is_kept_for_claim(json),
+        origin: annotation(json, ORIGIN_ANNOTATION).map(Into::into),
         trash: serde_json::from_str(text(&annotations[TRASH_ANNOTATION])).ok(),
         purged: annotations[PURGED_ANNOTATION].is_string(),
         purged_at: text(&annotations[PURGED_ANNOTATION]).parse().ok(),
@@ -114,6 +119,14 @@ pub fn read(json: &Value) -> VolumeFacts {
         })
         .filter(|claim| !(claim.namespace.is_empty() && claim.name.is_empty() && claim.uid.is_none())),
         waiting_for: annotation(json, WAITING_ANNOTATION),
+    }
+}
+
+fn is_kept_for_claim(json: &Value) -> bool {
+    json["metadata"]["annotations"][KEEP_ANNOTATION] == KEPT_FOR_CLAIM && {
+        let mut without_it = json!({"metadata": json["metadata"]});
+        without_it["metadata"]["annotations"][KEEP_ANNOTATION] = Value::Null;
+        keep::read(&without_it).is_none()
     }
 }
 

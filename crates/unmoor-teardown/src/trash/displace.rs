@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use unmoor_api::names::{FILE_SYSTEM_LABEL, TRASH_FINALIZER};
+use unmoor_api::names::{FILE_SYSTEM_LABEL, LEAVING_ANNOTATION, TRASH_FINALIZER};
 use unmoor_api::{Finding, Leaving, Reason, readable_size};
 use unmoor_core::{
     Action, Exception, Fields, Link, Look, Object, Query, Scope, Seen, Unused, Users, Uses, View,
@@ -84,6 +84,13 @@ pub fn delete_leaving(claim: &Object, view: &View) -> Seen<Result<Option<Action>
         Some(Leaving::MovedTo(_)) => users(claim, view)?.map_or(Ok(delete), Err),
         _ => Ok(None),
     })
+}
+
+/// For a claim that stays after all, and whose later delete must not count as a command's.
+pub fn unmark((namespace, name): (&str, &str), view: &View) -> Seen<Option<Action>> {
+    let found = view.get(&kinds::CLAIM, namespace, name, Look::Live)?;
+    let marked = found.filter(|claim| !claim.terminating && claim.cover().leaving.is_some());
+    Ok(marked.map(|claim| Action::annotate(&claim, LEAVING_ANNOTATION, None)))
 }
 
 /// The pods that name a claim, with their nodes and deadlines.

@@ -1,56 +1,12 @@
-//! A volume whose claim is gone: its clock, and its end.
+//! The clock of a volume in the trash, and its end.
 
-use jiff::Timestamp;
-use unmoor_api::names::{KEEP_ANNOTATION, WAITING_ANNOTATION};
-use unmoor_api::{Reason, TrashMark, marks, parse_duration};
-use unmoor_core::{Action, Look, News, Object, Plan, Seen, View, VolumeFacts, trash_mark};
+use unmoor_api::names::WAITING_ANNOTATION;
+use unmoor_api::{Reason, TrashMark, parse_duration};
+use unmoor_core::{Action, Look, News, Plan, Seen, View};
 
-use super::{Purge, Sharer, class, mark, purge, rebound, sharers};
+use super::{Purge, Sharer, Trashed, class, mark, overlap, purge, sharers};
 
-/// A volume that the trash set to `Retain`, and that the claim in its mark has released.
-pub struct Trashed<'a> {
-    pub object: &'a Object,
-    pub volume: &'a VolumeFacts,
-    pub(super) mark: &'a TrashMark,
-}
-
-impl<'a> Trashed<'a> {
-    pub fn of(object: &'a Object) -> Option<Trashed<'a>> {
-        let volume = object.volume().filter(|volume| volume.phase == "Released" && !object.terminating)?;
-        let is_its = |mark: &&TrashMark| mark.claim.uid == volume.claim_uid() && mark.restored_to.is_none();
-        let is_own =
-            |mark: &&TrashMark| mark.claim_deleted || !rebound::seems_a_copy(object, &mark.claim.uid, false);
-        Some(Trashed { object, volume, mark: trash_mark::in_force(object).filter(is_its).filter(is_own)? })
-    }
-
-    /// `None` until the operator has started the clock, and if there never was a readable duration.
-    pub fn expires(&self) -> Option<Timestamp> {
-        let span = parse_duration(self.mark.delete_after.as_deref()?)?;
-        Some(self.mark.deleted_at?.saturating_add(span).unwrap_or(Timestamp::MAX))
-    }
-
-    /// Why not even a person may purge it.
-    pub(super) fn keep_mark(&self) -> Option<String> {
-        // 0.1.0 saved a claim's labels, and did not copy its `keep` to the volume.
-        let saved = self.mark.claim.labels.get(KEEP_ANNOTATION).filter(|_| !self.mark.claim_deleted);
-        let of_claim = saved
-            .filter(|value| marks::is_on(value))
-            .map(|_| format!("its claim was marked {KEEP_ANNOTATION}"));
-        self.object.keep_mark().map(|mark| format!("it is {mark}")).or(of_claim)
-    }
-
-    /// Why the volume does not expire, whatever the time.
-    pub fn reprieve(&self, view: &View) -> Seen<Option<String>> {
-        if let Some(cause) = self.mark.no_expiry.clone().or_else(|| self.keep_mark()) {
-            return Ok(Some(cause));
-        }
-        let unknown = || "its class never had a duration that could be read".to_owned();
-        Ok(match class::time_of(self.volume, view)? {
-            Some(given) => class::complaint(&given).map(|complaint| format!("on its class, {complaint}")),
-            None => self.mark.delete_after.is_none().then(unknown),
-        })
-    }
-
+impl Trashed<'_> {
     /// Why its time is up, by a mark that is current.
     fn end(&self, view: &View) -> Seen<Option<Purge>> {
         let cause = match self.expires() {
@@ -66,7 +22,7 @@ impl<'a> Trashed<'a> {
         let (started, (namespace, claim)) = (Trashed { mark, ..*self }, self.volume.claim_name());
         let until = match (started.reprieve(view)?, started.expires()) {
             (None, Some(expires)) => format!("until {expires:.0}"),
-            (cause, _) => format!("with no expiry, since {}", cause.unwrap_or_default()),
+            (cause, _) => format!("with no expiry, since {}", overlap::unnamed(&cause.unwrap_or_default())),
         };
         let news = |note: String| News::normal(Reason::InTrash.as_str(), note);
         let of_volume =
@@ -130,8 +86,7 @@ impl<'a> Trashed<'a> {
                 other.object.volume().is_some_and(|volume| volume.retained && volume.trash.is_none())
             };
             let tenant = sharers(self.object, view, Look::Cached)?.into_iter().find(keeps_data);
-            mark.no_expiry =
-                tenant.map(|other| format!("{}, which is Retain, {}", other.object, other.overlap));
+            mark.no_expiry = tenant.map(|other| other.as_tenant());
         }
         Ok(mark)
     }

@@ -34,11 +34,13 @@ impl Health {
         let named = |all: &[Arc<Object>], name: &str| {
             all.binary_search_by(|object| object.name().cmp(name)).ok().map(|place| all[place].clone())
         };
-        let (mut health, mut shelves) = (Health::default(), HashMap::<(&str, &str), u64>::default());
+        let (mut health, mut shelves) = (Health::default(), HashMap::<_, u64>::default());
         for (object, volume) in volumes.iter().filter_map(|object| Some((object, object.volume()?))) {
             let due = match Trashed::of(object) {
                 Some(trashed) => {
-                    let shelf = shelves.entry((volume.claim_name().0, &volume.class)).or_default();
+                    let shelf = shelves
+                        .entry((volume.claim_name().0, &trashed.mark.namespace_uid, &volume.class))
+                        .or_default();
                     *shelf = shelf.saturating_add(volume.bytes);
                     trashed.expires().filter(|_| trashed.reprieve(view) == Ok(None))
                 }
@@ -47,7 +49,7 @@ impl Health {
             let late = due.map_or(0, |due| view.inputs.now.duration_since(due).as_secs());
             health.purge_overdue_seconds = health.purge_overdue_seconds.max(late.try_into().unwrap_or(0));
         }
-        for ((namespace, class), bytes) in shelves {
+        for ((namespace, _, class), bytes) in shelves {
             let over = named(&classes, class)
                 .as_deref()
                 .and_then(limit::of)

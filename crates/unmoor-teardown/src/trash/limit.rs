@@ -24,13 +24,19 @@ struct Shelf {
 }
 
 impl Shelf {
-    fn beside(volume: &VolumeFacts, view: &View) -> Seen<Option<Shelf>> {
+    /// An earlier namespace of the same name has a shelf of its own.
+    fn beside(volume: &VolumeFacts, namespace_uid: Option<&str>, view: &View) -> Seen<Option<Shelf>> {
         let Some(limit) = class::named(&volume.class, view, Look::Live)?.as_deref().and_then(of) else {
             return Ok(None);
         };
         let marked = Scope::linked([Link::TrashOf(volume.claim_name().0)]);
         let mut volumes = view.list(&Query::new(&kinds::VOLUME, marked, Look::Live))?.to_vec();
         volumes.retain(|other| other.volume().is_some_and(|other| other.class == volume.class));
+        volumes.retain(|other| {
+            let reserved = trash_mark::reservation(other).map(|reserved| &*reserved.namespace_uid);
+            reserved.or(trash_mark::own_mark(other).and_then(|mark| mark.namespace_uid.as_deref()))
+                == namespace_uid
+        });
         Ok(Some(Shelf { limit, volumes }))
     }
 }
@@ -57,7 +63,9 @@ impl Trashed<'_> {
         let Some(place) = self.spared_until().filter(|time| *time <= view.inputs.now) else {
             return Ok(false);
         };
-        let Some(shelf) = Shelf::beside(self.volume, view)? else { return Ok(false) };
+        let Some(shelf) = Shelf::beside(self.volume, self.mark.namespace_uid.as_deref(), view)? else {
+            return Ok(false);
+        };
         let goes_first = |other: &Trashed| {
             other.spared_until().is_some_and(|time| (time, other.object.name()) < (place, self.object.name()))
         };
@@ -78,7 +86,11 @@ pub fn no_room(object: &Object, claim: &Object, view: &View) -> Seen<Option<Full
     let Some(volume) = object.volume().filter(|volume| volume.deletes && !object.terminating) else {
         return Ok(None);
     };
-    let Some(Shelf { limit, volumes }) = Shelf::beside(volume, view)? else { return Ok(None) };
+    let home = view.get(&kinds::NAMESPACE, "", claim.namespace(), Look::Cached)?;
+    let Some(Shelf { limit, volumes }) = Shelf::beside(volume, home.as_ref().map(|home| &*home.uid), view)?
+    else {
+        return Ok(None);
+    };
     // A quota counts the claim that it moves to.
     if let Some(Leaving::MovedTo(target)) = &claim.cover().leaving
         && let Some((namespace, name)) = target.split_once('/')

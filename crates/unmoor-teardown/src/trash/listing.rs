@@ -7,7 +7,7 @@ use unmoor_api::names::{FILE_SYSTEM_LABEL, TRASH_FINALIZER};
 use unmoor_api::{TrashEntry, TrashState as State};
 use unmoor_core::{Link, Look, Object, Objects, Query, Scope, Seen, View, VolumeFacts, kinds, trash_mark};
 
-use super::{Need, Trashed, class};
+use super::{Need, Trashed, class, overlap};
 
 /// Every volume whose claim is gone while its data may be there. `any_class` adds the retained volumes of
 /// classes that have no trash.
@@ -45,8 +45,7 @@ pub(super) fn of_team(home: &Object, view: &View) -> Seen<Vec<TrashEntry>> {
                 (state, None, "never expires, and only an admin can restore it".to_owned())
             }
             (_, Some(_)) => (state, expires, String::new()),
-            _ if note.contains("PersistentVolume ") => (state, None, "never expires".to_owned()),
-            _ => (state, None, note),
+            _ => (state, None, overlap::unnamed(&note).to_owned()),
         }))
     })?;
     let own = format!("{}/", home.name());

@@ -4,22 +4,25 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 use unmoor_api::names::{
-    BOOKKEEPING, DELETE_AFTER_ANNOTATION, KEEP_ANNOTATION, PROTECT_ANNOTATION, PURGED_ANNOTATION,
-    PURGED_FOR_ANNOTATION, TRASH_ANNOTATION, WAITING_ANNOTATION,
+    BOOKKEEPING, DELETE_AFTER_ANNOTATION, PROTECT_ANNOTATION, PURGED_ANNOTATION, PURGED_FOR_ANNOTATION,
+    TRASH_ANNOTATION, WAITING_ANNOTATION,
 };
 use unmoor_api::{SavedClaim, TrashMark};
-use unmoor_core::{Action, Object, Unused, VolumeFacts, is_ours, trash_mark};
+use unmoor_core::{Action, Object, Unused, VolumeFacts, is_keep_key, is_ours, trash_mark};
 
 /// external-provisioner adds it only to a Bound volume. Without it, a volume that is deleted leaks its disk.
 pub const PROVISIONER_FINALIZER: &str = "external-provisioner.volume.kubernetes.io/finalizer";
-/// What a restored claim keeps under any name.
-pub const SAFEGUARDS: [&str; 3] = [KEEP_ANNOTATION, PROTECT_ANNOTATION, DELETE_AFTER_ANNOTATION];
 
 /// An object's annotations may have 256 KiB in all, and no claim may be too large for the trash.
 const MARK_BYTES: usize = 64 << 10;
 /// Kubernetes' record of one binding, which would mislead the next.
 const BINDING_DOMAINS: [&str; 3] =
     ["pv.kubernetes.io/", "volume.kubernetes.io/", "volume.beta.kubernetes.io/"];
+
+/// What a claim keeps under any name.
+pub fn is_safeguard(key: &str) -> bool {
+    is_keep_key(key) || [PROTECT_ANNOTATION, DELETE_AFTER_ANNOTATION].contains(&key)
+}
 
 /// Sets the mark and `Retain` in one write.
 pub fn set(object: &Object, mark: &TrashMark) -> Action {
@@ -88,8 +91,7 @@ pub fn trimmed(mut mark: TrashMark) -> TrashMark {
     mark.claim.annotations.retain(|key, _| {
         !BOOKKEEPING.contains(&key.as_str()) && !BINDING_DOMAINS.iter().any(|domain| key.starts_with(domain))
     });
-    for (_, reason) in mark.claim.annotations.iter_mut().filter(|(key, _)| SAFEGUARDS.contains(&key.as_str()))
-    {
+    for (_, reason) in mark.claim.annotations.iter_mut().filter(|(key, _)| is_safeguard(key)) {
         reason.truncate(reason.floor_char_boundary(MARK_BYTES / 32));
     }
     let mut excess = json!(mark).to_string().len().saturating_sub(MARK_BYTES);
@@ -101,7 +103,7 @@ pub fn trimmed(mut mark: TrashMark) -> TrashMark {
 
 fn shed(entries: &mut BTreeMap<String, String>, excess: &mut usize) {
     let mut by_size: Vec<(bool, usize, String)> = (entries.iter())
-        .filter(|(key, _)| !SAFEGUARDS.contains(&key.as_str()))
+        .filter(|(key, _)| !is_safeguard(key))
         .map(|(key, value)| (!is_ours(key), key.len() + json!(value).to_string().len(), key.clone()))
         .collect();
     by_size.sort();

@@ -20,6 +20,7 @@ mod limit;
 mod listing;
 mod mark;
 mod need;
+mod origin;
 mod overlap;
 mod parting;
 mod planner;
@@ -32,19 +33,20 @@ mod restore;
 mod successor;
 #[cfg(test)]
 mod tests;
+mod trashed;
 
 pub use class_planner::CLASS_PLANNER;
 pub use cover::COVER_PLANNER;
-pub use displace::{delete_leaving, pods_on, users};
-pub use expiry::Trashed;
+pub use displace::{delete_leaving, pods_on, unmark, users};
 pub use health::Health;
 pub use listing::{held, list, restorable, uncovered};
-pub use mark::{SAFEGUARDS, set_retain};
-pub use parting::{PATIENCE, holders_before_ours};
+pub use mark::{is_safeguard, set_retain};
+pub use parting::{IN_USE_FINALIZER, PATIENCE, holders_before_ours};
 pub use planner::TRASH_PLANNER;
-pub use purge::{Purge, why_not_erasable};
+pub use purge::Purge;
 pub use put::{Put, PutProgress};
 pub use request::{REQUEST, REQUEST_PLANNER, REQUEST_SPEC, Request};
+pub use trashed::Trashed;
 
 pub use need::{Need, is_due_for_cover, refusal};
 pub use overlap::{Sharer, sharers};

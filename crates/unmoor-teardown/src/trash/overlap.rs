@@ -11,6 +11,24 @@ pub struct Sharer {
     pub overlap: Overlap,
 }
 
+const TENANT: &str = ", which is Retain, ";
+
+impl Sharer {
+    /// Why a volume never expires that this one, whose data is to stay, shares its storage with.
+    pub(super) fn as_tenant(&self) -> String {
+        format!("{}{TENANT}{}", self.object, self.overlap)
+    }
+}
+
+pub(super) fn tells_of_tenant(no_expiry: &str) -> bool {
+    no_expiry.contains(TENANT)
+}
+
+/// For the users of a namespace, who must not learn of another's volume.
+pub(super) fn unnamed(no_expiry: &str) -> &str {
+    if tells_of_tenant(no_expiry) { "its storage is needed elsewhere" } else { no_expiry }
+}
+
 pub fn sharers(object: &Object, view: &View, look: Look) -> Seen<Vec<Sharer>> {
     let Some(volume) = object.volume() else { return Ok(Vec::new()) };
     let links = volume.place.erases().map(Link::Near).chain([Link::Handle(volume.handle)]);

@@ -11,12 +11,12 @@ use unmoor_core::{Action, KEPT_FOR_CLAIM, Look, News, Object, Plan, Seen, View, 
 use super::mark::PROVISIONER_FINALIZER;
 use super::need::Need;
 use super::rebound::DELETED_BEFORE_MIGRATION;
-use super::{limit, mark};
+use super::{limit, mark, origin};
 
 /// How long the cover waits for other controllers' finalizers. One of them may be waiting for ours, or be
 /// trying to clear them all.
 pub const PATIENCE: SignedDuration = SignedDuration::from_mins(10);
-const IN_USE_FINALIZER: &str = "kubernetes.io/pvc-protection";
+pub const IN_USE_FINALIZER: &str = "kubernetes.io/pvc-protection";
 
 /// The finalizers that must leave a deleted claim before ours does.
 pub fn holders_before_ours(claim: &Object) -> Vec<&str> {
@@ -154,6 +154,7 @@ pub fn mark_for(object: &Object, claim: &Object, need: &Need, view: &View) -> Se
 /// Sets the mark and `Retain`, and has the volume remember its claim's `keep`.
 pub fn take_from(claim: &Object, object: &Object, mark: &TrashMark) -> Action {
     let write = mark::set(object, mark).and_annotate(PURGED_ANNOTATION, None);
+    let write = if claim.cover().leaving.is_some() { origin::noted(write, object) } else { write };
     let is_kept_for_claim = object.volume().is_some_and(|volume| volume.is_kept_for_claim);
     match (claim.keeps_all(), object.keeps_all()) {
         (true, false) => write.and_annotate(KEEP_ANNOTATION, KEPT_FOR_CLAIM),

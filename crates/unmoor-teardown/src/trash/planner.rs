@@ -4,8 +4,7 @@ use unmoor_core::{
     Cache, Look, Object, Plan, Planner, Seen, SubjectId, View, WatchSpec, is_installed, kinds,
 };
 
-use super::expiry::Trashed;
-use super::{rebound, reservation};
+use super::{Trashed, rebound, reservation};
 
 pub static TRASH_PLANNER: Planner = Planner {
     name: "trash",

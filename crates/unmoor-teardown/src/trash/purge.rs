@@ -9,7 +9,7 @@ use unmoor_core::{
     Action, BY_HAND, Fields, Look, News, Object, Seen, Unused, Users, View, kinds, trash_mark,
 };
 
-use super::{Sharer, Trashed, mark, rebound, sharers, successor};
+use super::{Sharer, Trashed, mark, origin, sharers};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purge {
@@ -74,11 +74,13 @@ impl Purge {
         let kept =
             Trashed::of(object).map_or(Some("its reclaim policy is Retain".to_owned()), |it| it.keep_mark());
         let obstacle = match kept {
-            Some(_) if self == Purge::ByName => why_not_erasable(object, None),
+            Some(_) if self == Purge::ByName => origin::why_not_erasable(object),
             Some(cause) if self == Purge::ByHand => Some(format!(
                 "{cause}. To erase it all the same, name it: unmoor trash purge pv/{}",
                 object.name()
             )),
+            // Its claim was deleted by a command, and not by someone who meant the data to go.
+            None if trash_mark::own_mark(object).is_some_and(|mark| mark.on_purpose) => origin::doubt(object),
             kept => kept,
         };
         if let Some(cause) = obstacle.or(object.refusal()) {
@@ -100,19 +102,6 @@ impl Purge {
             None => unused_or_user(object, view),
         }
     }
-}
-
-/// Why not even a person's word hands this volume to a provisioner.
-pub fn why_not_erasable(object: &Object, claim: Option<&Object>) -> Option<String> {
-    let volume = object.volume()?;
-    let was_restored = claim.is_some_and(|claim| successor::is_restored_from(claim, object))
-        || trash_mark::in_force(object).is_some_and(|mark| mark.claim_deleted);
-    let has_foreign_mark = volume.trash.is_some() && trash_mark::own_mark(object).is_none();
-    if has_foreign_mark || rebound::seems_a_copy(object, volume.claim_uid(), was_restored) {
-        let cause = "it was made for another claim or cluster, so it may be a copy from a backup, whose original still has the disk";
-        return Some(cause.to_owned());
-    }
-    (!volume.is_provisioned).then(|| "no provisioner made it, so none would erase it".to_owned())
 }
 
 /// Adds an Event about a volume's claim, which is gone. A later namespace of the same name is told nothing.

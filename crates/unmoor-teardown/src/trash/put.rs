@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use unmoor_api::{Leaving, TrashMark};
+use unmoor_api::{Leaving, TrashMark, parse_duration};
 use unmoor_core::{Action, Look, Object, Seen, View, VolumeFacts, kinds, trash_mark};
 
-use super::{Trashed, displace, mark, parting, why_not_erasable};
+use super::{Trashed, displace, mark, origin, overlap, parting};
 
 pub struct Put {
     /// As it was when the person agreed.
@@ -42,34 +42,36 @@ impl Put {
         }
         let put = |mark: TrashMark| {
             let (delete_after, reclaim_policy) = (Some(self.time.clone()), "Delete".to_owned());
-            let anew = TrashMark {
-                delete_after,
-                reclaim_policy,
-                deleted_at: None,
-                no_expiry: None,
-                on_purpose: true,
-                ..mark
-            };
+            let anew = TrashMark { delete_after, reclaim_policy, deleted_at: None, no_expiry: None, ..mark };
             PutProgress::Write(mark::set(object, &anew))
         };
-        Ok(match Trashed::of(object).map(|trashed| trashed.mark) {
-            // What the operator has found since then, such as shared storage, stands.
-            Some(mark)
-                if self.is_named
-                    && mark.no_expiry.is_some()
-                    && Some(mark) == trash_mark::own_mark(&self.volume) =>
-            {
-                put(mark.clone())
-            }
+        Ok(match Trashed::of(object) {
+            Some(trashed) if self.changes(&trashed, view) => match &trashed.mark.no_expiry {
+                Some(cause) if overlap::tells_of_tenant(cause) => PutProgress::Refused(format!(
+                    "{object} never expires, since {cause}. Only a purge overrules that"
+                )),
+                _ => put(trashed.mark.clone()),
+            },
             Some(_) => PutProgress::Done,
             None if volume.phase == "Bound" => PutProgress::Wait,
             None if volume.phase == "Released" && volume.retained && !object.terminating => {
-                put(TrashMark { given_up: true, ..mark::users_own(object, volume) })
+                put(TrashMark { given_up: true, on_purpose: true, ..mark::users_own(object, volume) })
             }
             None => PutProgress::Refused(format!(
                 "{object} has no claim, and is not a Released volume that is set to Retain"
             )),
         })
+    }
+
+    /// Whether a volume that was in the trash already gets an expiry, or a later one.
+    fn changes(&self, trashed: &Trashed, view: &View) -> bool {
+        let mark = trashed.mark;
+        let left = match trashed.expires() {
+            Some(expires) => Some(expires.duration_since(view.inputs.now)),
+            None => mark.delete_after.as_deref().and_then(parse_duration),
+        };
+        let is_as_confirmed = self.is_named && Some(mark) == trash_mark::own_mark(&self.volume);
+        is_as_confirmed && (mark.no_expiry.is_some() || left < parse_duration(&self.time))
     }
 
     /// Whether the volume and its claim allow it, whoever may use them.
@@ -96,7 +98,7 @@ impl Put {
                 self.time
             )
         });
-        kept.or_else(|| Some(format!("{object} cannot be erased: {}", why_not_erasable(object, claim)?)))
+        kept.or_else(|| Some(format!("{object} cannot be erased: {}", origin::why_not_erasable(object)?)))
             .or(unnamed)
     }
 

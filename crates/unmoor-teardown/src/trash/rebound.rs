@@ -4,7 +4,7 @@ use unmoor_api::TrashMark;
 use unmoor_api::names::{KEEP_ANNOTATION, TRASH_FINALIZER};
 use unmoor_core::{Action, Look, Object, Seen, View, trash_mark};
 
-use super::{mark, sharers, successor};
+use super::{mark, origin, sharers, successor};
 
 /// Under such a mark a patch to `Retain` changed nothing, so nobody can tell whether there was one.
 pub const DELETED_BEFORE_MIGRATION: &str = "its claim was deleted while it was already Retain";
@@ -63,7 +63,7 @@ pub fn awaits_policy(object: &Object, claim: &Object) -> bool {
     mark.restored_to.as_deref() == Some(&claim.uid)
         || (is_early(mark, claim)
             && claim.keep.is_none()
-            && !seems_a_copy(object, &mark.claim.uid, was_restored))
+            && !origin::seems_a_copy(object, &mark.claim.uid, was_restored))
 }
 
 /// Not if erasing it would cost another volume its data.
@@ -80,14 +80,6 @@ fn is_bound(object: &Object, claim: &Object) -> bool {
 /// 0.1.0 made the mark while this claim was alive.
 fn is_early(mark: &TrashMark, claim: &Object) -> bool {
     !mark.claim_deleted && mark.claim.uid == *claim.uid
-}
-
-/// 0.1.0 made a mark its own for any claim, also on a copy from a backup and after a binding by hand. Provisioners
-/// name a volume after the UID of its first claim.
-pub fn seems_a_copy(object: &Object, claim_uid: &str, was_restored: bool) -> bool {
-    let first_claim = object.name().strip_prefix("pvc-").filter(|uid| uid.len() == claim_uid.len());
-    object.label("velero.io/restore-name").is_some()
-        || (first_claim.is_some_and(|uid| uid != claim_uid) && !was_restored)
 }
 
 /// A restored claim has its `keep` again, and speaks for itself.

@@ -8,14 +8,16 @@ use unmoor_api::names::TRASH_ANNOTATION;
 use unmoor_api::{Reservation, TrashMark};
 use unmoor_core::{Action, Link, Look, Object, Plan, Query, Scope, Seen, View, kinds, trash_mark};
 
-use super::mark;
+use super::{mark, origin};
 
 const LASTS: SignedDuration = SignedDuration::from_hours(24);
 
 /// `write` sets the rest of the mark. The name stays in `claimRef`, so no claim of another name has a chance.
-pub fn make(write: Action, mark: TrashMark, reservation: Reservation) -> Action {
+pub fn make(write: Action, object: &Object, mark: TrashMark, reservation: Reservation) -> Action {
     let mark = TrashMark { reservation: Some(reservation), restoring_as: None, ..mark };
-    write.and_annotate(TRASH_ANNOTATION, json!(mark).to_string().as_str()).and_set_claim_uid(None)
+    origin::noted(write, object)
+        .and_annotate(TRASH_ANNOTATION, json!(mark).to_string().as_str())
+        .and_set_claim_uid(None)
 }
 
 /// The end of another volume's reservation for this name. With two, either could be bound.

@@ -17,11 +17,11 @@ use unmoor_api::names::TRASH_ANNOTATION;
 use unmoor_api::{Leaving, Reservation, RestoreOrder, RestoreStep, TrashMark};
 use unmoor_core::{Action, Look, Object, Seen, View, VolumeFacts, kinds, trash_mark};
 
-use super::{Need, Trashed, displace, mark, parting, rebound, reservation, successor};
+use super::{Need, Trashed, displace, mark, origin, parting, rebound, reservation, successor};
 
 pub struct Restore<'a> {
     pub order: &'a RestoreOrder,
-    /// Skips the writes that only prepare for the claim, so that this can be tried.
+    /// Skips the steps that only prepare for the new claim, so that this can be tried.
     pub is_dry_run: bool,
     /// Whoever asks may have no right in the new claim's namespace, and must learn nothing of it.
     pub is_abroad: bool,
@@ -169,7 +169,7 @@ impl Stand<'_> {
     }
 
     fn create(&self, source: Option<&Object>) -> Seen<Progress> {
-        let claim = successor::manifest(self.order, self.object, self.volume, source);
+        let claim = successor::manifest(self.order, self.object, self.volume, source, self.claim);
         Ok(Progress::Step(RestoreStep::Create { claim }))
     }
 
@@ -199,7 +199,7 @@ impl Stand<'_> {
             };
         };
         let name = json!({"spec": {"claimRef": {"namespace": order.namespace, "name": order.claim}}});
-        let give = Action::patch(object, name).and_set_claim_uid(Some(&claim.uid));
+        let give = origin::noted(Action::patch(object, name), object).and_set_claim_uid(Some(&claim.uid));
         Ok(Progress::Write(match mark.map(|mark| json!(successor::given_to(claim, mark)).to_string()) {
             Some(mark) => give.and_annotate(TRASH_ANNOTATION, mark.as_str()),
             None => give,
@@ -246,6 +246,9 @@ impl Stand<'_> {
         if let Some(cause) = displace::obstacle(own, view)? {
             return refuse(cause);
         }
+        if self.restore.is_dry_run {
+            return self.create(Some(own));
+        }
         // That has the claim's labels and annotations kept.
         if own.cover().saved.is_none() {
             return self.send_away(own, &Leaving::Displaced);
@@ -257,6 +260,7 @@ impl Stand<'_> {
         let write = parting::take_from(own, object, &mark);
         Ok(Progress::Write(reservation::make(
             write,
+            object,
             TrashMark { on_purpose: false, ..mark },
             self.reservation(namespace),
         )))
@@ -288,7 +292,7 @@ impl Stand<'_> {
                 && in_the_way.is_none_or(|claim| reserved.displaces.as_deref() == Some(&claim.uid))
         };
         match (self.claim, reservation::open(object).filter(is_current)) {
-            (None, _) if self.restore.is_dry_run => self.create(None),
+            _ if self.restore.is_dry_run && self.claim.is_some() == in_the_way.is_some() => self.create(None),
             (_, None) => Ok(Progress::Write(self.reserve(namespace)?)),
             // By this Kubernetes shows that it knows of the reservation.
             _ if volume.phase != "Available" => write_or_wait(None),
@@ -301,7 +305,8 @@ impl Stand<'_> {
     fn reserve(&self, namespace: &Object) -> Seen<Action> {
         let object = self.object;
         let mark = self.mark().cloned().unwrap_or_else(|| mark::users_own(object, self.volume));
-        let reserve = || reservation::make(mark::set_retain(object), mark, self.reservation(namespace));
+        let reserve =
+            || reservation::make(mark::set_retain(object), object, mark, self.reservation(namespace));
         Ok(reservation::end_rival(object, &self.id(), self.view)?.unwrap_or_else(reserve))
     }
 }

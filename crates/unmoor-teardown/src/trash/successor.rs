@@ -8,22 +8,23 @@ use unmoor_api::{RestoreOrder, SavedClaim, Size, TrashMark};
 use unmoor_core::{Action, Exception, Object, Unused, VolumeFacts, trash_mark};
 
 use super::mark;
-use super::mark::SAFEGUARDS;
 
 /// Whether a restore of this volume has made or taken up this claim.
 pub fn is_restored_from(claim: &Object, object: &Object) -> bool {
     claim.cover().restored_from.as_ref().is_some_and(|from| from.starts_with(&*object.uid))
 }
 
-/// `source` is the claim that still has the volume, in a move.
+/// `source` is the claim that still has the volume. The size is that of a claim `in_the_way`, for which a quota has room.
 pub fn manifest(
     order: &RestoreOrder,
     object: &Object,
     volume: &VolumeFacts,
     source: Option<&Object>,
+    in_the_way: Option<&Object>,
 ) -> Value {
-    let saved = match source.and_then(Object::claim) {
-        Some(claim) => SavedClaim {
+    let saved = match source.zip(source.and_then(Object::claim)) {
+        Some((source, claim)) => SavedClaim {
+            labels: source.labels.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect(),
             access_modes: claim.shape.access_modes().into_iter().map(String::from).collect(),
             storage: Size::of(claim.sizes.asked).to_string(),
             ..SavedClaim::default()
@@ -31,17 +32,21 @@ pub fn manifest(
         None => volume.trash.as_ref().map(|mark| mark.claim.clone()).unwrap_or_default(),
     };
     let reserved = trash_mark::reservation(object).and_then(|reserved| reserved.bytes);
-    let asked = reserved.map_or(Size::Text(saved.storage), Size::of);
+    let asked = in_the_way
+        .and_then(Object::claim)
+        .map(|claim| claim.sizes.asked)
+        .or(reserved)
+        .map_or(Size::Text(saved.storage), Size::of);
     let fits = asked.bytes().is_some_and(|bytes| bytes <= volume.bytes);
     let (mut labels, mut annotations) = (saved.labels, saved.annotations);
     // By anything else a tool or an operator might take it for its own.
     if volume.claim_name() != (&order.namespace, &order.claim) {
         for entries in [&mut labels, &mut annotations] {
-            entries.retain(|key, _| SAFEGUARDS.contains(&key.as_str()));
+            entries.retain(|key, _| mark::is_safeguard(key));
         }
+        annotations.insert(MOVED_ANNOTATION.to_owned(), volume.claim_id());
     }
     annotations.insert(RESTORED_ANNOTATION.to_owned(), object.uid.to_string());
-    annotations.extend(order.moves.clone().map(|from| (MOVED_ANNOTATION.to_owned(), from)));
     json!({
         "metadata": {"namespace": order.namespace, "name": order.claim, "labels": labels, "annotations": annotations},
         "spec": {
@@ -86,7 +91,7 @@ pub fn given_to(claim: &Object, mark: &TrashMark) -> TrashMark {
 }
 
 /// The restores that have made these claims, whether or not they have come to their end.
-pub fn begun(claims: &[Arc<Object>]) -> Vec<RestoreOrder> {
+pub fn begun<'a>(claims: impl Iterator<Item = &'a Arc<Object>>) -> Vec<RestoreOrder> {
     let order = |claim: &Arc<Object>| {
         let from = claim.cover().restored_from.as_deref()?;
         Some(RestoreOrder {
@@ -97,11 +102,7 @@ pub fn begun(claims: &[Arc<Object>]) -> Vec<RestoreOrder> {
             ..RestoreOrder::default()
         })
     };
-    claims
-        .iter()
-        .filter(|claim| !claim.terminating && claim.cover().moved_from.is_none())
-        .filter_map(order)
-        .collect()
+    claims.filter(|claim| !claim.terminating).filter_map(order).collect()
 }
 
 /// The delete of a claim that a restore has made in vain.

@@ -56,12 +56,11 @@ impl Wanted {
         if same.iter().any(is_reserved) {
             return only(&is_reserved, "a restore of another volume is under way");
         }
-        let needs_replace = self.is_namespace || same.iter().any(|entry| entry.state != TrashState::Held);
         let causes = Vec::from_iter(same.iter().map(|entry| match self.since {
             Some(since) if entry.deleted_at.is_none_or(|deleted| deleted.as_second() < since.as_second()) => {
                 Some("it was deleted earlier")
             }
-            _ if entry.state == TrashState::Held && !self.replace && needs_replace => {
+            _ if entry.state == TrashState::Held && !self.replace && self.is_namespace => {
                 Some("its claim has yet to go, so it takes --replace")
             }
             _ => None,
@@ -123,9 +122,11 @@ mod tests {
     }
 
     #[test]
-    fn a_claim_that_has_yet_to_go_is_a_choice_only_with_replace() {
+    fn a_claim_that_has_yet_to_go_is_a_choice_and_a_namespace_takes_it_only_with_replace() {
         let entries = [entry("data", "old", "InTrash", 9, false), entry("data", "new", "Held", 10, false)];
-        assert_eq!(taken(&Wanted::default(), &entries, &[]), ["old"]);
-        assert_eq!(taken(&Wanted { replace: true, ..Wanted::default() }, &entries, &[]), ["old", "new"]);
+        assert_eq!(taken(&Wanted::default(), &entries, &[]), ["old", "new"]);
+        let whole = Wanted { is_namespace: true, ..Wanted::default() };
+        assert_eq!(taken(&whole, &entries, &[]), ["old"]);
+        assert_eq!(taken(&Wanted { replace: true, ..whole }, &entries, &[]), ["old", "new"]);
     }
 }

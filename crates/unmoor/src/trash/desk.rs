@@ -67,7 +67,7 @@ impl<'a> Desk<'a> {
         while started.elapsed() < PATIENCE {
             match self.session.decide(decide).await? {
                 (Some(step), _) => return Ok(step),
-                (None, decision) => drop(self.session.send(&decision).await?),
+                (None, decision) => _ = self.session.send(&decision).await?,
             }
         }
         bail!("something keeps changing it or its volume")

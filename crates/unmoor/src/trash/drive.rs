@@ -3,18 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use futures::future::select_all;
 use futures::{StreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
-use unmoor_api::names::{LEAVING_ANNOTATION, TRASH_ANNOTATION};
+use unmoor_api::names::TRASH_ANNOTATION;
 use unmoor_api::{RestoreOrder, RestoreStep};
 use unmoor_core::{Action, Fields, Look, Object, Query, View, kinds};
-use unmoor_teardown::trash::{self, SAFEGUARDS};
+use unmoor_runtime::{Outcome, Sent};
+use unmoor_teardown::trash::{self, is_safeguard};
 
 use super::desk::Desk;
 use super::pods::{self, Consent};
+use super::quota;
 use crate::terminal;
 use crate::terminal::DIM;
 
@@ -24,6 +26,10 @@ const POLL: Duration = Duration::from_millis(50);
 const REST: Duration = Duration::from_secs(1);
 /// For one step, and after the end of a pod's grace period.
 const PATIENCE: SignedDuration = SignedDuration::from_secs(60);
+/// How long it waits before it says for what.
+const QUIET: SignedDuration = SignedDuration::from_secs(5);
+/// A controller that gives its pods a node replaces each with one that holds the claim too.
+const RESTARTS: usize = 3;
 
 pub struct Driver<'a> {
     pub desk: Desk<'a>,
@@ -37,6 +43,10 @@ struct Run<'a> {
     deadline: Timestamp,
     /// The deleted claim that it waits for.
     held: Option<Arc<Object>>,
+    /// How often it has deleted pods.
+    restarts: usize,
+    /// When to say what it waits for.
+    speaks_at: Timestamp,
     outcome: Option<Result<()>>,
 }
 
@@ -51,7 +61,7 @@ impl Driver<'_> {
         let check = async |order: &RestoreOrder| {
             let step = self.desk.advance(order, true).await?;
             let RestoreStep::Create { claim } = &step else { return Ok(step) };
-            let tried = self.desk.session.executor.rehearse(&self.creation(order, claim).await?).await;
+            let tried = self.rehearse(order, claim).await?;
             let RestoreOrder { namespace, claim, .. } = order;
             let refused = |error| RestoreStep::Refused {
                 cause: format!("claim {namespace}/{claim} cannot be created: {error}"),
@@ -61,6 +71,23 @@ impl Driver<'_> {
         stream::iter(orders).map(check).buffered(PARALLEL).collect::<Vec<_>>().await.into_iter().collect()
     }
 
+    /// What the API server has against the new claim, other than that the displaced one is still there.
+    async fn rehearse(&self, order: &RestoreOrder, manifest: &Value) -> Result<Result<(), String>> {
+        let session = self.desk.session;
+        let has_room = |view: &View| {
+            let displaced = view.get(&kinds::CLAIM, &order.namespace, &order.claim, Look::Live)?;
+            displaced.map_or(Ok(false), |displaced| quota::has_room(manifest, &displaced, view))
+        };
+        Ok(match session.executor.rehearse(&self.creation(order, manifest).await?).await {
+            Err(refusal)
+                if order.replace && refusal.contains(quota::EXCEEDED) && session.ask(has_room).await? =>
+            {
+                Ok(())
+            }
+            tried => tried,
+        })
+    }
+
     /// All go in step, so that a pod with several claims restarts once, and never sees old data beside new.
     pub async fn carry_out(&self, orders: &[RestoreOrder]) -> Vec<Result<()>> {
         let start = |order| Run {
@@ -68,6 +95,8 @@ impl Driver<'_> {
             step: RestoreStep::Prepare,
             deadline: Timestamp::MAX,
             held: None,
+            restarts: 0,
+            speaks_at: Timestamp::MAX,
             outcome: None,
         };
         let mut runs = Vec::from_iter(orders.iter().map(start));
@@ -100,7 +129,10 @@ impl Driver<'_> {
     async fn advance(&self, run: &mut Run<'_>) {
         match self.desk.advance(run.order, false).await {
             Ok(step) if step == run.step => {}
-            Ok(step) => (run.step, run.deadline) = (step, Timestamp::now() + PATIENCE),
+            Ok(step) => {
+                let now = Timestamp::now();
+                (run.step, run.deadline, run.speaks_at) = (step, now + PATIENCE, now + QUIET)
+            }
             Err(failure) => run.outcome = Some(Err(failure)),
         }
     }
@@ -120,18 +152,7 @@ impl Driver<'_> {
             }
             RestoreStep::Refused { cause } => return self.give_up(order, cause).await,
             RestoreStep::Release { .. } if !may_restart => run.deadline = Timestamp::now() + PATIENCE,
-            RestoreStep::Release { uid } => {
-                let (held, stopped_by) = self.release(order, uid).await?;
-                run.deadline = stopped_by.map_or(run.deadline, |end| run.deadline.max(end + PATIENCE));
-                if let Some(held) = held.as_ref().filter(|_| Timestamp::now() > run.deadline) {
-                    bail!(
-                        "{held} has yet to go, and its data is safe. Run this again once it can; to see what holds it: unmoor why pvc/{} -n {}",
-                        held.name(),
-                        held.namespace()
-                    );
-                }
-                run.held = held;
-            }
+            RestoreStep::Release { uid } => self.release(&uid.clone(), run).await?,
             RestoreStep::Create { claim } => self.create(order, claim, is_late).await?,
             _ if is_late => bail!(
                 "Kubernetes has not gone on within {} s; run this again, or see: kubectl describe pvc/{} -n {}",
@@ -158,9 +179,10 @@ impl Driver<'_> {
         };
         for part in ["labels", "annotations"] {
             metadata[part] = manifest["metadata"][part].as_object().cloned().unwrap_or_default().into();
-            let given =
-                SAFEGUARDS.iter().filter_map(|key| Some((key, source.as_ref()?["metadata"][part].get(key)?)));
-            given.for_each(|(key, value)| metadata[part][key] = value.clone());
+            let given = source.iter().filter_map(|source| source["metadata"][part].as_object()).flatten();
+            given
+                .filter(|(key, _)| is_safeguard(key))
+                .for_each(|(key, value)| metadata[part][key] = value.clone());
         }
         Ok(Action::create_from(&kinds::CLAIM, json!({"metadata": metadata, "spec": manifest["spec"]})))
     }
@@ -170,11 +192,11 @@ impl Driver<'_> {
         match self.desk.session.write(|_| Ok(Some(creation.clone()))).await {
             Ok(false) if is_late => bail!("its name stays taken"),
             // A quota counts the displaced claim for a moment after that has gone.
-            Err(refusal) if order.replace && !is_late && refusal.to_string().contains("exceeded quota") => {
+            Err(refusal) if order.replace && !is_late && refusal.to_string().contains(quota::EXCEEDED) => {
                 tokio::time::sleep(POLL).await;
                 Ok(())
             }
-            written => written.map(drop),
+            written => written.map(drop).context("its volume is safe, so run this again once that is mended"),
         }
     }
 
@@ -196,30 +218,46 @@ impl Driver<'_> {
         }
     }
 
-    /// Restarts the pods that hold a displaced claim. Returns the claim if it is still there, and when they have stopped.
-    async fn release(
-        &self,
-        order: &RestoreOrder,
-        uid: &str,
-    ) -> Result<(Option<Arc<Object>>, Option<Timestamp>)> {
-        let (session, (namespace, name)) = (self.desk.session, leaving(order));
+    /// Restarts the pods that hold a displaced claim, and notes what is left to wait for.
+    async fn release(&self, uid: &str, run: &mut Run<'_>) -> Result<()> {
+        let (session, order, (namespace, name)) = (self.desk.session, run.order, leaving(run.order));
         let decide = |view: &View| {
             // The pods are read first, so none of them can be on the claim that comes after this one.
             let mut pods = trash::pods_on(namespace, name, view)?;
             let claim =
                 view.get(&kinds::CLAIM, namespace, name, Look::Live)?.filter(|claim| *claim.uid == *uid);
             pods.retain(|_| order.replace && claim.is_some());
-            let restarts = self.consent.to_restart(&pods);
-            let deletes = restarts.iter().flatten().filter_map(|pod| Action::discard(pod)).collect();
-            Ok((restarts.map(|_| (claim, pods::stopped_by(&pods))), deletes))
+            let deletes = self.consent.to_restart(&pods).and_then(|restarts| match restarts.first() {
+                Some(pod) if run.restarts >= RESTARTS => Err(pods::keeps_coming(pod)),
+                _ => Ok(restarts.into_iter().filter_map(Action::discard).collect()),
+            });
+            Ok((deletes.as_ref().map(|_| (claim, pods)).map_err(String::clone), deletes.unwrap_or_default()))
         };
         let (found, decision) = session.decide(decide).await?;
-        if session.send(&decision).await?.all {
-            for delete in decision.approved.actions() {
-                terminal::line(DIM, &format!("restarting pod {namespace}/{}", delete.target().name));
+        let (Some(claim), pods) = found.map_err(|cause| anyhow!(cause))? else { return Ok(()) };
+        let mut has_restarted = false;
+        for Sent { action, outcome, .. } in session.execute(&decision).await {
+            let pod = &action.target().name;
+            match outcome {
+                Outcome::Written(_) => terminal::line(DIM, &format!("deleted pod {namespace}/{pod}")),
+                Outcome::Outdated => continue,
+                Outcome::Failed(error) => bail!("pod {namespace}/{pod} {error}"),
             }
+            has_restarted = true;
         }
-        found.map_err(|cause| anyhow!(cause))
+        run.restarts += usize::from(has_restarted);
+        run.deadline = pods::stopped_by(&pods).map_or(run.deadline, |end| run.deadline.max(end + PATIENCE));
+        let (now, holders) = (Timestamp::now(), pods::holders(&claim, &pods));
+        if now > run.deadline {
+            bail!(
+                "{claim} is still held by {holders}, and its data is safe. Run this again once it can go; see: unmoor why pvc/{name} -n {namespace}"
+            );
+        } else if now > run.speaks_at {
+            run.speaks_at = Timestamp::MAX;
+            terminal::line(DIM, &format!("waiting for {holders} to let go of claim {namespace}/{name}"));
+        }
+        run.held = Some(claim);
+        Ok(())
     }
 
     /// Takes back the claim that was made in vain, and the mark on one that stays.
@@ -229,11 +267,7 @@ impl Driver<'_> {
             let made = view.get(&kinds::CLAIM, &order.namespace, &order.claim, Look::Live)?;
             Ok(made.and_then(|claim| trash::take_back(&claim, order)))
         };
-        let unmark = |view: &View| {
-            let found = view.get(&kinds::CLAIM, namespace, name, Look::Live)?;
-            let marked = found.filter(|claim| !claim.terminating && claim.cover().leaving.is_some());
-            Ok(marked.map(|claim| Action::annotate(&claim, LEAVING_ANNOTATION, None)))
-        };
+        let unmark = |view: &View| trash::unmark((namespace, name), view);
         let deadline = Timestamp::now() + PATIENCE;
         while !(session.write(take_back).await? & session.write(unmark).await?) && Timestamp::now() < deadline
         {

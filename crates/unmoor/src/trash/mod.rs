@@ -6,8 +6,10 @@ mod drive;
 mod entries;
 pub mod moving;
 mod pods;
+mod preview;
 mod purge;
 mod put;
+mod quota;
 pub mod restore;
 
 use anyhow::{Result, bail};

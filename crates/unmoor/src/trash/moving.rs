@@ -1,6 +1,6 @@
 //! `unmoor move`
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use unmoor_api::{RestoreOrder, RestoreStep};
 use unmoor_core::{Look, Seen, View, kinds};
 use unmoor_teardown::trash;
@@ -37,11 +37,14 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     }
     check_version(&session)?;
     let (from, to) = (format!("{}/{name}", session.namespace), format!("{}/{}", flags.to.0, flags.to.1));
-    let volume = match session.ask(|view| volume_to_move((&session.namespace, name), &flags.to, view)).await?
-    {
-        Ok(volume) => volume,
-        Err(cause) => bail!("nothing was changed: {cause}"),
-    };
+    let found = session.ask(|view| volume_to_move((&session.namespace, name), &flags.to, view)).await;
+    let found = found.with_context(|| {
+        format!(
+            "nothing was changed: a move takes rights in namespaces {} and {}",
+            session.namespace, flags.to.0
+        )
+    })?;
+    let volume = found.map_err(|cause| anyhow!("nothing was changed: {cause}"))?;
     let (namespace, claim) = flags.to;
     let orders = [RestoreOrder {
         volume: volume.clone(),
@@ -52,8 +55,16 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     }];
     let driver =
         Driver { desk: Desk::open(&session, "patch", &session.namespace).await?, consent: Consent::Any };
-    if let Some(RestoreStep::Refused { cause }) = driver.check(&orders).await?.pop() {
-        bail!("nothing was changed: {cause}");
+    match driver.check(&orders).await?.pop() {
+        Some(RestoreStep::Refused { cause }) => bail!("nothing was changed: {cause}"),
+        Some(RestoreStep::Done { .. }) => {
+            terminal::line(
+                GOOD,
+                &format!("an earlier run has moved claim {from} to {to}; nothing was changed"),
+            );
+            return Ok(());
+        }
+        _ => {}
     }
     if flags.dry_run {
         terminal::line(

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use unmoor_api::{TrashState, parse_duration, readable_size};
-use unmoor_core::{Look, Seen, View, kinds};
+use unmoor_core::{Look, Seen, View, kinds, trash_mark};
 use unmoor_runtime::{Outcome, Sent};
 use unmoor_teardown::trash::{self, Put, PutProgress};
 
@@ -17,6 +17,8 @@ use crate::terminal::{DIM, PLAIN};
 use crate::{session, terminal};
 
 const POLL: Duration = Duration::from_millis(50);
+/// How long it waits before it says for what.
+const QUIET: Duration = Duration::from_secs(5);
 /// Since the last write.
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -64,7 +66,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     }
     let row = |put: &Put| {
         let volume = put.volume.volume()?;
-        let policy = if volume.retained { "Retain" } else { "Delete" };
+        let policy = if volume.retained && !trash_mark::covers(&put.volume) { "Retain" } else { "Delete" };
         Some(vec![
             volume.claim_id(),
             put.volume.name().to_owned(),
@@ -78,6 +80,9 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
         terminal::confirm(&format!("Delete these claims, and erase their data in {}?", flags.time))?;
     }
     let failures = put_all(&session, puts.values().collect()).await?;
+    for volume in puts.values().filter_map(|put| put.volume.volume()).filter(|_| !failures.is_empty()) {
+        session.write(|view| trash::unmark(volume.claim_name(), view)).await?;
+    }
     let mut entries = session.ask(|view| trash::list(false, view)).await?;
     entries.retain(|entry| puts.contains_key(&entry.volume));
     show(&sorted(entries));
@@ -121,7 +126,7 @@ fn find(sort: Sort, (namespace, name): (&str, &str), time: &str, view: &View) ->
 
 /// Each round decides on all that are left, so that they share their lists. Returns why some stay.
 async fn put_all(session: &Session, mut left: Vec<&Put>) -> Result<Vec<String>> {
-    let (mut failures, mut last_write) = (Vec::new(), Instant::now());
+    let (mut failures, mut last_write, mut has_spoken) = (Vec::new(), Instant::now(), false);
     let stays =
         |put: &Put, cause: &str| terminal::inert(&format!("{} is not in the trash: {cause}", put.volume));
     while !left.is_empty() && last_write.elapsed() < PATIENCE {
@@ -139,6 +144,17 @@ async fn put_all(session: &Session, mut left: Vec<&Put>) -> Result<Vec<String>> 
         if sent.iter().any(|sent| matches!(sent.outcome, Outcome::Written(_))) {
             last_write = Instant::now();
         } else {
+            if last_write.elapsed() > QUIET && !std::mem::replace(&mut has_spoken, true) {
+                let claims =
+                    Vec::from_iter(left.iter().filter_map(|put| Some(put.volume.volume()?.claim_id())));
+                terminal::line(
+                    DIM,
+                    &format!(
+                        "waiting for these claims to go, as `unmoor why` explains: {}",
+                        claims.join(", ")
+                    ),
+                );
+            }
             tokio::time::sleep(POLL).await;
         }
         let mut steps = steps.into_iter();

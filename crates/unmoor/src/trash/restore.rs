@@ -1,12 +1,11 @@
 //! `unmoor restore`
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use jiff::Timestamp;
 use unmoor_api::{RestoreOrder, RestoreStep, TrashEntry, TrashState, readable_size};
-use unmoor_core::{Look, Object, Query, Scope, Seen, View, kinds};
+use unmoor_core::{Look, Object, Query, Scope, kinds};
 use unmoor_teardown::trash;
 
 use super::choice::{Choice, Wanted};
@@ -14,6 +13,7 @@ use super::desk::{Desk, check_version};
 use super::drive::Driver;
 use super::entries::{Sort, moment, one_for_each_name, place, show, sorted};
 use super::pods::Consent;
+use super::preview::{Displaced, warn_of_secrets};
 use crate::cluster::ClusterFlags;
 use crate::session::{ObjectName, Session};
 use crate::terminal;
@@ -118,15 +118,9 @@ impl Task<'_> {
             show(&entries);
             bail!("nothing was changed: volume {stranger} is not among these");
         }
-        // Under another name, only the volume tells that a claim is this command's.
-        let is_this_one = |order: &&RestoreOrder| {
-            flags.to.is_none()
-                || flags.volume.contains(&order.volume)
-                || entries.iter().any(|it| it.volume == order.volume)
-        };
         let old_name = entries.first().filter(|_| flags.to.is_some()).map(|entry| &entry.claim);
         let by_old_name =
-            Vec::from_iter(begun.iter().filter(is_this_one).map(|order| RestoreOrder {
+            Vec::from_iter(begun.iter().map(|order| RestoreOrder {
                 claim: old_name.unwrap_or(&order.claim).clone(),
                 ..order.clone()
             }));
@@ -177,7 +171,13 @@ impl Task<'_> {
             (None, Sort::Claim) => named(&self.namespace, self.name),
             (None, _) => Query::new(&kinds::CLAIM, Scope::All, Look::Live).within(&self.namespace),
         };
-        let mut begun = trash::begun(&self.session().read(query).await?);
+        let old_id = format!("{}/{}", self.namespace, self.name);
+        let came_from_it = |claim: &&Arc<Object>| match (self.sort, &claim.cover().moved_from) {
+            (Sort::Volume, _) => true,
+            (Sort::Claim, from) => from.as_deref().unwrap_or(claim.id()) == old_id,
+            (Sort::Namespace, from) => from.is_none(),
+        };
+        let mut begun = trash::begun(self.session().read(query).await?.iter().filter(came_from_it));
         begun.retain(|order| self.sort != Sort::Volume || order.volume == self.name);
         // A copy of a restored claim has its annotation, and another volume.
         let mut steps = self.driver.check(&begun).await?.into_iter();
@@ -210,54 +210,18 @@ impl Task<'_> {
 
     /// Says what is about to happen, and asks. Returns whether to go on.
     async fn agree(&mut self, Choice { taken, left }: &Choice, orders: &[RestoreOrder]) -> Result<bool> {
-        let (flags, namespace) = (self.flags, &self.namespace);
-        let displacing = Vec::from_iter(orders.iter().filter(|order| order.displaces.is_some()));
-        let look = |view: &View| {
-            let each = displacing.iter().map(|order| {
-                let claim = view.get(&kinds::CLAIM, namespace, &order.claim, Look::Live);
-                Ok((trash::pods_on(namespace, &order.claim, view)?, claim?))
-            });
-            Vec::from_iter(each).into_iter().collect::<Seen<Vec<_>>>()
-        };
-        let (pods, claims): (Vec<_>, Vec<_>) = self.session().ask(look).await?.into_iter().unzip();
-        let pods = pods.concat();
-        let restarts =
-            Consent::Any.to_restart(&pods).map_err(|cause| anyhow!("nothing was changed: {cause}"))?;
-        let restarts = BTreeSet::from_iter(restarts.iter().map(|pod| pod.name()));
-        for (resource, is_needed) in
-            [("pods", !restarts.is_empty()), ("persistentvolumeclaims", !displacing.is_empty())]
-        {
-            if is_needed && !self.session().may("delete", resource, namespace).await? {
-                bail!("nothing was changed: you may not delete {resource} in namespace {namespace}");
-            }
-        }
-
-        let asks = !taken.is_empty() && (self.sort == Sort::Namespace || !displacing.is_empty());
+        let (flags, displaced) = (self.flags, Displaced::find(self.session(), orders).await?);
+        let asks = !taken.is_empty() && (self.sort == Sort::Namespace || !displaced.is_empty());
         if asks || flags.dry_run {
             show(taken);
         }
-        for entry in left.iter().filter(|_| self.sort == Sort::Namespace || taken.is_empty()) {
-            let TrashEntry { claim, volume, note, .. } = entry;
+        for TrashEntry { claim, volume, note, .. } in
+            left.iter().filter(|_| self.sort == Sort::Namespace || flags.volume.is_empty())
+        {
             terminal::line(DIM, &format!("left out: {claim}, since {note}. To take it: --volume {volume}"));
         }
-        for (order, claim) in displacing.iter().zip(claims).filter_map(|(order, claim)| Some((order, claim?)))
-        {
-            let fate = match claim.bound_volume() {
-                Some(volume) if volume == order.volume => {
-                    "is deleted already, and is made again on the same volume".to_owned()
-                }
-                Some(volume) => format!("is replaced. Its volume {volume} goes to the trash, with no expiry"),
-                None => "has no volume yet, and gets this one".to_owned(),
-            };
-            terminal::line(PLAIN, &format!("Claim {} {fate}.", claim.id()));
-        }
-        if !restarts.is_empty() {
-            terminal::line(
-                PLAIN,
-                &format!("These pods are restarted: {}.", Vec::from_iter(restarts).join(", ")),
-            );
-        }
-        self.warn_of_secrets(taken).await;
+        displaced.show();
+        warn_of_secrets(self.session(), taken).await;
         if flags.dry_run {
             terminal::line(
                 PLAIN,
@@ -265,27 +229,9 @@ impl Task<'_> {
             );
         } else if asks && !flags.yes {
             terminal::confirm("Go ahead?")?;
-            self.driver.consent = Consent::for_these(&pods);
+            self.driver.consent = Consent::for_these(&displaced.pods);
         }
         Ok(!flags.dry_run)
-    }
-
-    /// A Secret in the claim's namespace goes with that, and does not come back.
-    async fn warn_of_secrets(&self, entries: &[TrashEntry]) {
-        for id in BTreeSet::from_iter(entries.iter().flat_map(|entry| &entry.secrets)) {
-            let (namespace, name) = id.split_once('/').unwrap_or_default();
-            let volumes =
-                entries.iter().filter(|entry| entry.secrets.contains(id)).map(|entry| &*entry.volume);
-            let needs =
-                format!("The driver needs it to mount or erase {}", Vec::from_iter(volumes).join(", "));
-            match self.session().get(&kinds::SECRET, namespace, name).await {
-                Ok(Some(_)) => {}
-                Ok(None) => terminal::warning(&format!("the Secret {id} is gone; create it again. {needs}")),
-                Err(cause) => {
-                    terminal::warning(&format!("the Secret {id} could not be checked: {cause}. {needs}"))
-                }
-            }
-        }
     }
 
     async fn report(&self, orders: &[RestoreOrder], entries: &[TrashEntry]) -> Result<()> {

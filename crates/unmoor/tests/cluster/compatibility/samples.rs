@@ -213,6 +213,7 @@ fn every_stored_name_is_still_the_one_that_the_code_uses() {
         TRASH_REMOVED_ANNOTATION,
         LEAVING_ANNOTATION,
         MOVED_ANNOTATION,
+        ORIGIN_ANNOTATION,
         PURGED_FOR_ANNOTATION,
     ];
     let labels = [

@@ -13,6 +13,11 @@ async fn age(bin: &Bin, disk: &Disk, minutes: i64) {
 #[tokio::test]
 async fn beyond_the_limit_the_oldest_go_first_and_what_is_kept_or_young_stays() {
     let bin = Bin::new(Some("72h")).await;
+    let earlier = bin.covered("earlier", "earlier").await;
+    bin.throw_away(&earlier).await;
+    age(&bin, &earlier, 500).await;
+    bin.remove(&namespace(&bin.name)).await;
+    bin.create(namespace(&bin.name)).await;
     let mut disks = Vec::new();
     for (claim, minutes) in [("kept", 400), ("oldest", 300), ("older", 200), ("young", 50)] {
         let disk = bin.covered(claim, claim).await;
@@ -33,10 +38,10 @@ async fn beyond_the_limit_the_oldest_go_first_and_what_is_kept_or_young_stays() 
     bin.witness().await;
     bin.assert_retained(older).await;
 
-    bin.patch(&bin.class, annotating("trash-limit", Some("1Gi"))).await;
+    bin.patch(&bin.class, annotating("trash-limit", Some("2Gi"))).await;
     bin.assert_erased(older).await;
     bin.witness().await;
-    for disk in [kept, young] {
+    for disk in [kept, young, &earlier] {
         bin.assert_retained(disk).await;
     }
 }

@@ -9,17 +9,17 @@ async fn a_claim_moves_in_any_class_with_its_safeguards_and_its_own_reclaim_poli
     {
         let (bin, other) = (Bin::new(time).await, Bin::new(None).await);
         let disk = bin.disk("data", "data", policy).await;
-        bin.patch(&disk.claim, annotating("keep", keep)).await;
+        bin.patch(&disk.claim, annotated(annotating("keep", keep), "helm.sh/resource-policy", "keep")).await;
         let moving = format!("move pvc/data --to {}/archive", other.name);
         succeeds(bin.unmoor(&format!("{moving} --dry-run")).await);
         assert_eq!(other.admin.list(&claim(&other.name, "", json!({})), "").await.unwrap(), [Value::Null; 0]);
-        for _ in 0..2 {
-            assert_says(succeeds(bin.unmoor(&moving).await), "is now");
-        }
+        assert_says(succeeds(bin.unmoor(&moving).await), "is now");
+        succeeds(bin.unmoor(&moving).await);
         let moved = bin.now(&claim(&other.name, "archive", json!({}))).await;
         assert_eq!((&moved["spec"], &moved["status"]["phase"]), (&disk.claim["spec"], &json!("Bound")));
         assert_eq!((annotation(&moved, "keep"), &moved["metadata"]["labels"]), (keep, &Value::Null));
         assert_eq!(reclaim_policy(&bin.unmarked(&disk.volume, "trash").await), policy);
+        assert_eq!(moved["metadata"]["annotations"]["helm.sh/resource-policy"], "keep");
         assert_eq!(bin.admin.get(&disk.claim).await.unwrap(), None);
         assert!(disk.data.exists());
     }

@@ -107,6 +107,9 @@ async fn a_folder_that_a_retain_volume_has_had_is_not_erased_when_that_object_go
     bin.cover(&new.claim, true).await;
     bin.remove(&new.claim).await;
     bin.remove(&new.volume).await;
+    bin.patch(&old.volume, annotated(json!({}), "pv.kubernetes.io/provisioned-by", "example.com/disks"))
+        .await;
+    fails(bin.unmoor(&format!("trash put pv/{} --for 1ms -y", name(&old.volume))).await, "which is Retain");
     bin.set_delete_after(Some("1ms")).await;
     bin.witness().await;
     bin.assert_retained(&old).await;

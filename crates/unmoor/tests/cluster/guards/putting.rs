@@ -88,3 +88,41 @@ async fn a_retain_volume_that_is_named_expires_and_is_retain_again_if_it_is_rest
         Some("expiry")
     );
 }
+
+/// A bound `Retain` volume that is named after its claim, as provisioners name them.
+async fn named_after_its_claim(bin: &Bin, claim_name: &str, more: Value) -> Value {
+    let claim = bin.create(class_claim(&bin.name, claim_name, &bin.name, "1Gi")).await;
+    let made = with(
+        volume(&format!("pvc-{}", uid(&claim)), "example.com", "Retain", &claim),
+        json!({"spec": {"storageClassName": bin.name}}),
+    );
+    let made =
+        bin.create(with(annotated(made, "pv.kubernetes.io/provisioned-by", "example.com"), more)).await;
+    bin.phase(&claim, "Bound").await;
+    made
+}
+
+#[tokio::test]
+async fn a_move_or_a_restore_does_not_change_whether_a_volume_counts_as_a_copy() {
+    let bin = Bin::on(own_cluster().await, None, "Delete").await;
+    let ns = &bin.name;
+    let foreign =
+        json!({"volumeUID": "another", "reclaimPolicy": "Delete", "claim": {"uid": "another"}}).to_string();
+    let original = named_after_its_claim(&bin, "original", json!({})).await;
+    let copy = named_after_its_claim(&bin, "copy", json!({})).await;
+    bin.remove(&claim(ns, "copy", json!({}))).await;
+    bin.phase(&copy, "Released").await;
+    bin.patch(&copy, annotating("trash", Some(&foreign))).await;
+    succeeds(bin.unmoor(&format!("move pvc/original --to {ns}/moved")).await);
+    succeeds(bin.unmoor("restore pvc/copy").await);
+    bin.unmarked(&copy, "trash").await;
+
+    fails(bin.unmoor(&format!("trash put pv/{} --for 7d -y", name(&copy))).await, "a copy from a backup");
+    for (time, left) in [("7d", "6d23h"), ("30d", "29d23h"), ("1h", "29d23h")] {
+        succeeds(bin.unmoor(&format!("trash put pv/{} --for {time} -y", name(&original))).await);
+        bin.until(&original, |it| annotation(it, "trash").is_some_and(|mark| mark.contains("deletedAt")))
+            .await;
+        assert_says(succeeds(bin.unmoor("trash").await), left);
+    }
+    succeeds(bin.unmoor(&format!("trash purge pv/{} -y", name(&original))).await);
+}

@@ -28,6 +28,7 @@ async fn a_claim_that_a_restore_has_made_under_another_name_holds_the_purge() {
     for _ in 0..2 {
         assert_says(succeeds(bin.cluster.unmoor(&restore).await), "is bound to");
     }
+    fails(bin.cluster.unmoor(&restore.replace("pvc/data", "pvc/typo")).await, "the trash holds no claim");
 }
 
 #[tokio::test]

@@ -151,3 +151,62 @@ async fn a_reservation_gives_way_to_another_choice_and_ends_with_its_namespace()
     bin.assert_stays(&old, "a restore of it was not finished").await;
     assert_eq!(bin.now(&old.volume).await["spec"]["claimRef"]["uid"], uid(&old.claim));
 }
+
+#[tokio::test]
+async fn what_would_stop_a_replace_halfway_is_found_before_it_begins() {
+    let bin = Bin::new(Some("1h")).await;
+    let (ns, (old, new)) = (&bin.name, made_again(&bin).await);
+    let (replace, before) = ("restore pvc/data-db-0 --replace -y", bin.now(&old.volume).await);
+    let labelled = json!({"metadata": {"labels": {"app": "web"}}, "spec": {"nodeName": "nowhere", "terminationGracePeriodSeconds": 0}});
+    let pinned = with(template(&["data-db-0"]), labelled);
+    let set = json!({"spec": {"selector": {"matchLabels": {"app": "web"}}, "template": pinned}});
+    let job = json!({"spec": {"template": with(pinned, json!({"spec": {"restartPolicy": "Never"}}))}});
+    for (workload, says) in [
+        (
+            with(object("apps/v1", "ReplicaSet", ns, "web"), set),
+            "ReplicaSet web gives each of its pods a node",
+        ),
+        (with(object("batch/v1", "Job", ns, "load"), job), "its Job load may fail"),
+    ] {
+        let workload = bin.create(workload).await;
+        let found =
+            eventually("its pod", || async { Ok(bin.admin.list(&pod(ns, "", &[]), "").await?.pop()) })
+                .await
+                .unwrap();
+        fails(bin.unmoor(replace).await, says);
+        bin.admin.delete_with(&workload, "Background").await.unwrap();
+        bin.gone(&found).await;
+    }
+
+    let quota = with(
+        object("v1", "ResourceQuota", ns, "quota"),
+        json!({"spec": {"hard": {"requests.storage": "1Gi"}}}),
+    );
+    let quota = bin.create(quota).await;
+    let using = |used: &str| json!({"hard": quota["spec"]["hard"], "used": {"requests.storage": used}});
+    bin.admin.set_status(&quota, using("2Gi")).await.unwrap();
+    let is_refused = || async {
+        Ok(Some(bin.unmoor(&format!("{replace} --dry-run")).await).filter(|it| !it.status.success()))
+    };
+    eventually("the quota", is_refused).await.unwrap();
+    fails(bin.unmoor(replace).await, "exceeded quota");
+    bin.admin.set_status(&quota, using("1Gi")).await.unwrap();
+    let mut finalizers = bin.now(&new.claim).await["metadata"]["finalizers"].take();
+    finalizers.as_array_mut().unwrap().push(json!("example.com/backup"));
+    bin.patch(&new.claim, json!({"metadata": {"finalizers": finalizers}})).await;
+    let tried = bin.unmoor(&format!("{replace} --dry-run")).await;
+    assert_says(stderr(&tried), "it has the finalizer example.com/backup");
+    succeeds(tried);
+    assert_eq!(bin.now(&old.volume).await, before);
+}
+
+#[tokio::test]
+async fn a_displaced_copy_from_a_backup_is_not_purged() {
+    let bin = Bin::new(Some("1h")).await;
+    let (_, new) = made_again(&bin).await;
+    bin.patch(&new.volume, json!({"metadata": {"labels": {"velero.io/restore-name": "hasty"}}})).await;
+    succeeds(bin.unmoor("restore pvc/data-db-0 --replace -y").await);
+    bin.assert_stays(&new, "a restore displaced it").await;
+    fails(bin.unmoor("trash purge --all -y").await, "a copy from a backup");
+    bin.assert_retained(&new).await;
+}

@@ -94,8 +94,9 @@ async fn a_team_reaches_no_other_namespace_no_earlier_one_and_nothing_that_an_ad
     bin.remove(&namespace(&bin.name)).await;
     bin.create(namespace(&bin.name)).await;
     let (kept, retained) = (bin.covered("kept", "d").await, bin.disk("retained", "e", "Retain").await);
+    bin.patch(&kept.claim, annotating("keep", Some("true"))).await;
     bin.throw_away(&kept).await;
-    bin.patch(&kept.volume, annotating("keep", Some("a legal hold"))).await;
+    bin.patch(&kept.volume, json!({"metadata": {"labels": {"unmoor.dev/keep": "legal-hold"}}})).await;
     bin.assert_stays(&kept, "unmoor.dev/keep").await;
     let team = Team::of(&bin, "team", &[&bin.name]).await;
 

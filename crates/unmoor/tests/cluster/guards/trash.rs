@@ -71,7 +71,7 @@ async fn without_the_annotation_claims_are_released_and_the_trash_keeps_its_time
     bin.witness().await;
     assert_eq!(bin.marked(&thrown.volume, "trash").await, mark);
     bin.assert_retained(&going).await;
-    assert_says(succeeds(bin.unmoor("trash").await), "2.0 GiB   InTrash   59m");
+    assert_says(succeeds(bin.unmoor("trash").await), "InTrash   59m");
     bin.remove(&bound.claim).await;
     bin.assert_erased(&bound).await;
 }

@@ -9,7 +9,7 @@ async fn leader_standby_and_agent_name_all_that_is_missing_until_it_is_there() {
     sandbox.admin().create(&object("v1", "ServiceAccount", HOME, "unmoor-agent")).await.unwrap();
     let missing = [
         "503",
-        "teardownpolicies.unmoor.dev, teardowns.unmoor.dev, teardownslices.unmoor.dev, workflows.unmoor.dev; run: unmoor crds",
+        "teardownpolicies.unmoor.dev, teardowns.unmoor.dev, teardownslices.unmoor.dev, trashrequests.unmoor.dev, workflows.unmoor.dev; run: unmoor crds",
         "may not get/list/watch cronjobs.batch",
         "create/delete persistentvolumes",
         "patch workflows.unmoor.dev/status; run: unmoor rbac",
