@@ -58,7 +58,7 @@ pub const PURGED_ANNOTATION: &str = "unmoor.dev/purged";
 pub const PURGED_FOR_ANNOTATION: &str = "unmoor.dev/purged-for";
 /// On a PersistentVolume that unmoor has given to another claim: its UID, a colon, and `original` or `copy`.
 pub const ORIGIN_ANNOTATION: &str = "unmoor.dev/origin";
-/// On a restored claim: its volume's UID and, after a colon, the version of that volume last seen.
+/// On a restored claim: its volume's UID and, after a colon, whatever makes Kubernetes look at it again.
 pub const RESTORED_ANNOTATION: &str = "unmoor.dev/restored-from";
 /// On [`POLICY_DEFINITION`]: while it is there, no operator writes.
 pub const UNINSTALLING_ANNOTATION: &str = "unmoor.dev/uninstalling";

@@ -10,9 +10,12 @@ use unmoor_teardown::trash::Put;
 use unmoor_teardown::{AsRecord, SLICE, protection};
 
 use super::managers::Managers;
-use super::{Orphan, PUT_FOR, Reason};
+use super::{Orphan, Reason};
 use crate::details::capacity;
 use crate::{Cluster, Reference};
+
+/// The time in the trash that is suggested.
+pub const PUT_FOR: &str = "7d";
 
 /// Well-known kinds that start pods on claims which they do not own.
 const CUSTOM_WORKLOADS: [(&str, &str); 10] = [

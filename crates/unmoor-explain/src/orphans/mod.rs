@@ -8,10 +8,9 @@ mod volumes;
 use foldhash::HashSet;
 
 use crate::{Cluster, Reference};
+use claims::PUT_FOR;
 
 pub use answer::{Orphan, Orphans, Reason};
-
-const PUT_FOR: &str = "7d";
 
 /// The empty namespace stands for the whole cluster. A volume belongs to the namespace of its last claim.
 pub fn orphans(namespace: &str, cluster: &Cluster) -> Orphans {

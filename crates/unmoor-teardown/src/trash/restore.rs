@@ -115,7 +115,7 @@ impl Stand<'_> {
     fn finish(&self, claim: &Object) -> Seen<Progress> {
         let is_bound = claim.claim().is_some_and(|claim| claim.is_bound);
         if !is_bound && trash_mark::reservation(self.object).is_none() {
-            return write_or_wait(successor::nudge(claim, self.object));
+            return write_or_wait(successor::nudge(claim, self.object, self.view));
         }
         // The operator would do the same a moment later, and so undo a patch to `Retain` that follows the restore.
         Ok(match rebound::with_claim(self.object, claim, self.view)? {
@@ -298,7 +298,7 @@ impl Stand<'_> {
             _ if volume.phase != "Available" => write_or_wait(None),
             (None, _) => self.create(None),
             (Some(claim), _) if in_the_way.is_some() => self.send_away(claim, &Leaving::Displaced),
-            (Some(claim), _) => write_or_wait(successor::nudge(claim, object)),
+            (Some(claim), _) => write_or_wait(successor::nudge(claim, object, view)),
         }
     }
 

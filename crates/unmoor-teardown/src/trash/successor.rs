@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use unmoor_api::names::{MOVED_ANNOTATION, RESTORED_ANNOTATION};
 use unmoor_api::{RestoreOrder, SavedClaim, Size, TrashMark};
-use unmoor_core::{Action, Exception, Object, Unused, VolumeFacts, trash_mark};
+use unmoor_core::{Action, Exception, Object, Unused, View, VolumeFacts, trash_mark};
 
 use super::mark;
 
@@ -60,23 +60,27 @@ pub fn manifest(
     })
 }
 
-/// Kubernetes looks at a claim again when it changes, and otherwise only every 15 s. One that a controller made
-/// also gets what the old claim had.
-pub fn nudge(claim: &Object, object: &Object) -> Option<Action> {
-    let seen = format!("{}:{}", object.uid, object.version);
+/// Kubernetes looks at a claim again when it changes, and otherwise only every 15 s, also after it has lost a race
+/// with itself. So the claim changes with its volume, and once a second.
+pub fn nudge(claim: &Object, object: &Object, view: &View) -> Option<Action> {
+    let seen = format!("{}:{}:{}", object.uid, object.version, view.inputs.now.as_second());
+    (claim.cover().restored_from.as_ref() != Some(&seen)).then(|| take_up(claim, object, &seen))
+}
+
+/// A claim that a controller made also gets what the old one had.
+fn take_up(claim: &Object, object: &Object, restored_from: &str) -> Action {
     let saved = trash_mark::reservation(object).and(trash_mark::own_mark(object)).map(|mark| &mark.claim);
     let patch = match saved.filter(|_| !is_restored_from(claim, object)) {
         Some(saved) => json!({"metadata": {"labels": saved.labels, "annotations": saved.annotations}}),
         None => json!({}),
     };
-    (claim.cover().restored_from.as_ref() != Some(&seen))
-        .then(|| Action::patch(claim, patch).and_annotate(RESTORED_ANNOTATION, seen.as_str()))
+    Action::patch(claim, patch).and_annotate(RESTORED_ANNOTATION, restored_from)
 }
 
 /// For the claim that has bound a reserved volume. From then on the restore ends like any other.
 pub fn adopt(object: &Object, claim: &Object) -> Option<Action> {
     if !is_restored_from(claim, object) {
-        return nudge(claim, object);
+        return Some(take_up(claim, object, &object.uid));
     }
     Some(mark::set(object, &given_to(claim, trash_mark::own_mark(object)?)))
 }
