@@ -10,7 +10,6 @@
 //! Rust interface.
 
 mod action;
-mod catalog;
 mod confirm;
 pub mod effort;
 mod erasure;
@@ -38,6 +37,7 @@ mod refusal;
 mod registry;
 mod requirement;
 pub mod sequence;
+mod served;
 mod snapshot;
 mod store;
 mod subject;
@@ -50,7 +50,6 @@ mod view;
 mod written;
 
 pub use action::{Action, Body, Method, StatusWrite, WireRequest};
-pub use catalog::{Catalog, Served};
 pub use confirm::{Approved, Confirmation, Confirming, Draft, Question};
 pub use effort::Spender;
 pub use erasure::Erasure;
@@ -78,6 +77,7 @@ pub use refusal::is_ours;
 pub use registry::{Kinds, Registry, Triggers};
 pub use requirement::Requirement;
 pub use sequence::Work;
+pub use served::{Served, ServedKinds};
 pub use snapshot::{Reads, Snapshot};
 pub use store::{Fetch, Gap, Store};
 pub use subject::{Subject, SubjectId};

@@ -9,7 +9,7 @@ use serde_json::Value;
 use unmoor_api::names::TRASH_FINALIZER;
 use unmoor_api::{Finding, Phase, readable_duration, readable_size};
 use unmoor_core::{
-    Catalog, Fields, Kind, Kinds, Link, Look, Object, Objects, Query, Scope, Served, Unseen, View, kinds,
+    Fields, Kind, Kinds, Link, Look, Object, Objects, Query, Scope, Served, ServedKinds, Unseen, View, kinds,
 };
 use unmoor_teardown::trash::{self, Need, Sharer};
 use unmoor_teardown::{AsRecord, TEARDOWN};
@@ -21,7 +21,7 @@ use crate::reference::mention;
 
 pub struct Cluster<'a> {
     pub view: &'a View<'a>,
-    pub catalog: &'a Catalog,
+    pub served_kinds: &'a ServedKinds,
     pub kinds: &'a Kinds,
     gates: OnceCell<Gates>,
     workloads: OnceCell<Workloads>,
@@ -43,10 +43,10 @@ pub(crate) struct Found<'a> {
 }
 
 impl<'a> Cluster<'a> {
-    pub fn new(view: &'a View<'a>, catalog: &'a Catalog, kinds: &'a Kinds) -> Cluster<'a> {
+    pub fn new(view: &'a View<'a>, served_kinds: &'a ServedKinds, kinds: &'a Kinds) -> Cluster<'a> {
         Cluster {
             view,
-            catalog,
+            served_kinds,
             kinds,
             gates: OnceCell::new(),
             workloads: OnceCell::new(),
@@ -57,7 +57,7 @@ impl<'a> Cluster<'a> {
 
     /// The API groups that did not answer discovery, if the answer depends on them.
     pub fn silent_groups(&self) -> &'a [String] {
-        if self.needed_every_kind.get() { &self.catalog.stale } else { &[] }
+        if self.needed_every_kind.get() { &self.served_kinds.stale } else { &[] }
     }
 
     pub(crate) fn now(&self) -> Timestamp {
@@ -87,7 +87,7 @@ impl<'a> Cluster<'a> {
 
     /// A kind in the version that the cluster prefers.
     pub(crate) fn served(&self, group: &str, name: &str) -> Option<&'a Kind> {
-        self.catalog
+        self.served_kinds
             .kinds
             .iter()
             .map(|served| &served.kind)
@@ -169,7 +169,7 @@ impl<'a> Cluster<'a> {
 
     pub(crate) fn objects_of(&self, wanted: impl Fn(&Served) -> bool, namespace: &str) -> Found<'a> {
         let mut found = Found::default();
-        for served in self.catalog.collectable().filter(|served| wanted(served)) {
+        for served in self.served_kinds.collectable().filter(|served| wanted(served)) {
             match self.view.read(&Query::new(&served.kind, Scope::All, Look::Live).within(namespace)) {
                 Ok(objects) => found.objects.extend(objects.iter().cloned()),
                 Err(Unseen::NotServed { .. }) => {}

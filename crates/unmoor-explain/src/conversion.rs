@@ -44,6 +44,6 @@ pub fn dead_conversion(served: &Served, cause: &Unseen, cluster: &Cluster) -> Op
 
 /// What to tell someone who asked about an object of a kind that could not be read.
 pub fn conversion_advice(kind: &Kind, cause: &Unseen, cluster: &Cluster) -> Option<String> {
-    let dead = dead_conversion(cluster.catalog.find(kind)?, cause, cluster)?;
+    let dead = dead_conversion(cluster.served_kinds.find(kind)?, cause, cluster)?;
     Some(format!("{} {}. Next: {}", mention(&dead.definition), dead.message, dead.way_out))
 }

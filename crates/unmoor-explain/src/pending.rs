@@ -43,7 +43,7 @@ impl Cluster<'_> {
     /// The garbage collector skips an object that names an owner which it cannot look up.
     fn is_collectable(&self, object: &Object) -> bool {
         let can_look_up = |parent: &Parent| {
-            self.catalog
+            self.served_kinds
                 .find(&parent.kind)
                 .is_some_and(|served| !served.info.namespaced || !object.namespace().is_empty())
         };

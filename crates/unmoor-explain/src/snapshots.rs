@@ -81,7 +81,9 @@ impl Cluster<'_> {
     ) -> Option<Option<Arc<Object>>> {
         match self.served(family.group, kind).filter(|_| !name.is_empty()) {
             Some(kind) => self.view.get(kind, namespace, name, Look::Live).ok(),
-            None => self.catalog.stale.iter().all(|silent| !silent.starts_with(family.group)).then_some(None),
+            None => {
+                self.served_kinds.stale.iter().all(|silent| !silent.starts_with(family.group)).then_some(None)
+            }
         }
     }
 

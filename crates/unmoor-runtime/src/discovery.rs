@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use unmoor_core::{Catalog, Inputs, Kind, KindInfo, KindSpec, Kinds, Lookup, Unseen};
+use unmoor_core::{Inputs, Kind, KindInfo, KindSpec, Kinds, Lookup, ServedKinds, Unseen};
 
 use crate::path::{encode, group_path};
 use crate::resource::Resource;
@@ -115,11 +115,11 @@ impl Discovery {
     }
 
     /// Every kind that is served, in two requests.
-    pub async fn catalog(&self) -> Result<Catalog, Error> {
-        let catalog = crate::catalog::read(&self.api).await?;
+    pub async fn served_kinds(&self) -> Result<ServedKinds, Error> {
+        let served_kinds = crate::served::read(&self.api).await?;
         lock(&self.known)
-            .extend(catalog.kinds.iter().map(|served| (served.kind.clone(), served.info.clone())));
-        Ok(catalog)
+            .extend(served_kinds.kinds.iter().map(|served| (served.kind.clone(), served.info.clone())));
+        Ok(served_kinds)
     }
 
     async fn resources(&self, api_version: &str) -> Result<Vec<Served>, Error> {

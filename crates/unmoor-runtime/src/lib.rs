@@ -10,7 +10,6 @@
 
 mod api;
 mod backoff;
-mod catalog;
 mod control;
 mod discovery;
 pub mod erasures;
@@ -26,6 +25,7 @@ mod meters;
 mod outcome;
 mod path;
 mod resource;
+mod served;
 mod sync;
 mod troubles;
 

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde_json::json;
 use unmoor_api::Home;
 use unmoor_core::{
-    Action, Approved, Catalog, Gap, Kind, Kinds, Look, Object, Objects, Query, Seen, Served, Store, View,
+    Action, Approved, Gap, Kind, Kinds, Look, Object, Objects, Query, Seen, Served, ServedKinds, Store, View,
 };
 use unmoor_plan::Features;
 use unmoor_plan::registry;
@@ -59,7 +59,7 @@ pub enum Json {
 }
 
 pub struct Session {
-    pub catalog: Catalog,
+    pub served_kinds: ServedKinds,
     pub kinds: Kinds,
     pub live: Live,
     pub home: Home,
@@ -78,14 +78,14 @@ impl Session {
         let first_look = async {
             let home = cluster.home.find(&connection.api).await?;
             let discovery = Discovery::new(connection.api.clone().at_home(home.clone()), &kinds);
-            anyhow::Ok((discovery.catalog().await?, discovery, home))
+            anyhow::Ok((discovery.served_kinds().await?, discovery, home))
         };
         let answer = tokio::time::timeout(FIRST_ANSWER, first_look).await;
-        let (catalog, discovery, home) = answer
+        let (served_kinds, discovery, home) = answer
             .unwrap_or_else(|_| Err(anyhow!("no answer within {} s", FIRST_ANSWER.as_secs())))
             .with_context(|| format!("cannot reach the cluster at {}", connection.server))?;
         Ok(Session {
-            catalog,
+            served_kinds,
             kinds,
             home,
             live: Live::new(discovery.clone(), None),
@@ -98,12 +98,12 @@ impl Session {
 
     /// The kind that kubectl would take a word for.
     pub fn kind(&self, word: &str) -> Result<&Served> {
-        self.catalog.named(word).first().copied().ok_or_else(|| self.unknown(word))
+        self.served_kinds.named(word).first().copied().ok_or_else(|| self.unknown(word))
     }
 
     /// For a command that writes.
     pub fn only_kind(&self, word: &str) -> Result<&Served> {
-        match &self.catalog.named(word)[..] {
+        match &self.served_kinds.named(word)[..] {
             [] | [_] => self.kind(word),
             several => {
                 let choices: Vec<String> = several
@@ -119,7 +119,7 @@ impl Session {
         let lower = word.to_lowercase();
         let name = lower.split('.').next().unwrap_or_default();
         let spellings = self
-            .catalog
+            .served_kinds
             .kinds
             .iter()
             .flat_map(|served| served.spellings.iter().map(move |word| (served, word)));
@@ -132,7 +132,7 @@ impl Session {
                 group.map(|group| format!(".{group}")).unwrap_or_default()
             )
         });
-        let silent = match &self.catalog.stale[..] {
+        let silent = match &self.served_kinds.stale[..] {
             [] => String::new(),
             groups => format!(" (these groups did not answer: {})", groups.join(", ")),
         };

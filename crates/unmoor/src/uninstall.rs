@@ -37,7 +37,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
 
 async fn uninstall(flags: &Flags, cluster: &ClusterFlags) -> Result<()> {
     let session = Session::open(cluster).await?;
-    let uninstall = session.ask(|view| Uninstall::find(&session.kinds, &session.catalog, view)).await?;
+    let uninstall = session.ask(|view| Uninstall::find(&session.kinds, &session.served_kinds, view)).await?;
     let survey = session.ask(|view| uninstall.survey(view)).await.context(
         "nothing was changed. It takes a cluster admin's rights, or the operator's with each policy's role",
     )?;
@@ -48,7 +48,7 @@ async fn uninstall(flags: &Flags, cluster: &ClusterFlags) -> Result<()> {
         lines.iter().for_each(|line| terminal::line(PLAIN, &format!("  {line}")));
     }
     survey.warnings.iter().for_each(|warning| terminal::warning(warning));
-    for group in &session.catalog.stale {
+    for group in &session.served_kinds.stale {
         terminal::warning(&format!(
             "{group} did not answer, so its objects may keep a finalizer of unmoor's"
         ));

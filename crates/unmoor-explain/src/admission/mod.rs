@@ -37,7 +37,7 @@ pub struct Obstacle {
 
 pub fn obstacles(object: &Object, operation: Operation, cluster: &Cluster) -> Vec<Obstacle> {
     // Kubernetes exempts these, so that a broken gate can always be removed.
-    let served = cluster.catalog.find(&object.kind).filter(|_| object.kind.group() != GROUP);
+    let served = cluster.served_kinds.find(&object.kind).filter(|_| object.kind.group() != GROUP);
     let Some(served) = served else { return Vec::new() };
     let (gates, request) = (cluster.gates(), Request { object, served, operation, cluster });
     let webhooks = gates

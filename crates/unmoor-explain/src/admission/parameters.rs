@@ -16,9 +16,9 @@ pub fn find(kind: &Value, reference: &Value, request: &Request) -> Result<Vec<Op
     let Request { object, cluster, .. } = *request;
     let Some(version) = kind["apiVersion"].as_str() else { return Ok(vec![None]) };
     let kind = Kind::new(version, text(&kind["kind"]));
-    let served = match cluster.catalog.find(&kind) {
+    let served = match cluster.served_kinds.find(&kind) {
         Some(served) if reference.is_object() => served,
-        None if !cluster.catalog.stale.iter().any(|silent| silent == version) => {
+        None if !cluster.served_kinds.stale.iter().any(|silent| silent == version) => {
             return Err(format!("parameters of the kind {kind}, which the cluster does not have"));
         }
         _ => return Ok(vec![None]),

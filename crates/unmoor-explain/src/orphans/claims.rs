@@ -161,6 +161,6 @@ fn custom_workload(claim: &Object, cluster: &Cluster) -> Option<Arc<Object>> {
 }
 
 fn custom_kinds<'a>(cluster: &Cluster<'a>) -> impl Iterator<Item = &'a Kind> {
-    let served = cluster.catalog.collectable().map(|served| &served.kind);
+    let served = cluster.served_kinds.collectable().map(|served| &served.kind);
     served.filter(|kind| CUSTOM_WORKLOADS.contains(&(kind.group(), kind.name())))
 }

@@ -186,7 +186,7 @@ impl<'a> Cascade<'a> {
     /// Why the garbage collector leaves a dependent to this owner, if it does.
     fn keeps_alive(&self, parent: &Parent, child: &Object) -> Option<String> {
         let it = format!("{}/{}", parent.kind.name().to_lowercase(), parent.name);
-        match self.cluster.catalog.find(&parent.kind) {
+        match self.cluster.served_kinds.find(&parent.kind) {
             Some(served) if served.info.namespaced && child.namespace().is_empty() => {
                 Some(format!("it names the namespaced owner {it}, so the garbage collector skips it"))
             }

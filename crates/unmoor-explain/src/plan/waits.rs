@@ -188,7 +188,9 @@ impl Waits<'_> {
             );
         }
         if object.kind == *kinds::NAMESPACE {
-            for (group, version) in cluster.catalog.stale.iter().filter_map(|silent| silent.split_once('/')) {
+            for (group, version) in
+                cluster.served_kinds.stale.iter().filter_map(|silent| silent.split_once('/'))
+            {
                 let api = Reference::new(
                     &Kind::new("apiregistration.k8s.io/v1", "APIService"),
                     "",

@@ -90,7 +90,7 @@ impl Tracer<'_> {
     pub(super) fn instances(&mut self, node: &mut Node, definition: &Object) -> Option<bool> {
         // The objects of a kind that is not served cannot be seen.
         self.cluster
-            .catalog
+            .served_kinds
             .collectable()
             .find(|served| served.info.resource(&served.kind) == definition.name())?;
         self.content(node, self.cluster.defined_by(definition))

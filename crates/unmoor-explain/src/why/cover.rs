@@ -19,7 +19,7 @@ impl Tracer<'_> {
             }
             None => format!("it has no data, so run `{}`", ways.skip()),
         };
-        if self.cluster.catalog.find(&POLICY).is_none() {
+        if self.cluster.served_kinds.find(&POLICY).is_none() {
             let cause =
                 "unmoor is not installed here, so nothing will remove it; a backup may have brought it";
             node.note(Reason::Operator, cause);

@@ -6,7 +6,7 @@ use unmoor_api::names::{
     SOURCE_LABEL, VOLUME_UID_LABEL, WAITING_ANNOTATION,
 };
 use unmoor_core::{
-    Action, Catalog, Fields, Kind, Look, Object, Objects, Query, Scope, Seen, View, is_ours, kinds,
+    Action, Fields, Kind, Look, Object, Objects, Query, Scope, Seen, ServedKinds, View, is_ours, kinds,
 };
 use unmoor_teardown::{AsRecord, TEARDOWN};
 
@@ -28,7 +28,7 @@ pub fn with_marks(kind: &Kind, view: &View) -> Seen<Objects> {
 }
 
 /// The kinds that must be looked at, and any other on which something of ours can be seen.
-pub fn kinds_to_sweep(catalog: &Catalog, view: &View) -> Seen<Vec<Kind>> {
+pub fn kinds_to_sweep(served_kinds: &ServedKinds, view: &View) -> Seen<Vec<Kind>> {
     let always =
         [&kinds::CLAIM, &kinds::VOLUME, &kinds::CLASS, &kinds::NAMESPACE, &kinds::DEFINITION, &kinds::ROLE];
     let records = view.all(&TEARDOWN, Look::Live)?;
@@ -41,7 +41,7 @@ pub fn kinds_to_sweep(catalog: &Catalog, view: &View) -> Seen<Vec<Kind>> {
             || always.into_iter().map(|known| &**known).chain(&owners).any(|known| known.same_objects(kind))
             || with_marks(kind, view).is_ok_and(|all| all.iter().any(|object| is_marked(object)))
     };
-    Ok(catalog.collectable().map(|served| &served.kind).filter(is_needed).cloned().collect())
+    Ok(served_kinds.collectable().map(|served| &served.kind).filter(is_needed).cloned().collect())
 }
 
 pub fn sweep(kinds: &[Kind], view: &View) -> Seen<Vec<Action>> {

@@ -12,7 +12,7 @@ use unmoor_api::names::{
 };
 use unmoor_core::sequence::Work;
 use unmoor_core::{
-    Action, Catalog, Deletable, Exception, Kind, Kinds, Look, Object, Query, Scope, Seen, Unused, View,
+    Action, Deletable, Exception, Kind, Kinds, Look, Object, Query, Scope, Seen, ServedKinds, Unused, View,
     finding, kinds, text, trash_mark,
 };
 use unmoor_jobs::MOVER;
@@ -62,9 +62,9 @@ pub struct Uninstall {
 }
 
 impl Uninstall {
-    pub fn find(own: &Kinds, catalog: &Catalog, view: &View) -> Seen<Uninstall> {
-        let kinds = marks::kinds_to_sweep(catalog, view)?;
-        let all = catalog.collectable().map(|served| &served.kind);
+    pub fn find(own: &Kinds, served_kinds: &ServedKinds, view: &View) -> Seen<Uninstall> {
+        let kinds = marks::kinds_to_sweep(served_kinds, view)?;
+        let all = served_kinds.collectable().map(|served| &served.kind);
         let unlisted = all.filter(|kind| !kinds.contains(kind) && marks::with_marks(kind, view).is_err());
         let definitions = own.all().filter_map(|spec| kinds::definition(spec.kind)).collect();
         Ok(Uninstall { definitions, unlisted: unlisted.cloned().collect(), kinds })

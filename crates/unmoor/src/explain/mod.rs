@@ -37,7 +37,7 @@ struct Answer<T> {
 async fn ask<T>(session: &Session, run: impl Fn(&Cluster) -> T) -> Answer<T> {
     let mut store = Store::keeping(details);
     let explain = |view: &View| {
-        let cluster = Cluster::new(view, &session.catalog, &session.kinds);
+        let cluster = Cluster::new(view, &session.served_kinds, &session.kinds);
         (run(&cluster), cluster.silent_groups().to_vec())
     };
     let (body, silent) = session.live.settle(&mut store, explain).await;

@@ -28,8 +28,8 @@ pub struct Desk<'a> {
 impl<'a> Desk<'a> {
     /// `verb` is what the command would have to do to volumes.
     pub async fn open(session: &'a Session, verb: &str, namespace: &str) -> Result<Desk<'a>> {
-        let asks =
-            session.catalog.find(&REQUEST).is_some() && !session.may(verb, "persistentvolumes", "").await?;
+        let asks = session.served_kinds.find(&REQUEST).is_some()
+            && !session.may(verb, "persistentvolumes", "").await?;
         Ok(Desk { session, through: asks.then(|| namespace.to_owned()) })
     }
 
@@ -112,7 +112,7 @@ impl<'a> Desk<'a> {
 
 /// An older operator would let a claim go that a command has covered, and its data with it.
 pub fn check_version(session: &Session) -> Result<()> {
-    if session.catalog.find(&POLICY).is_some() && session.catalog.find(&REQUEST).is_none() {
+    if session.served_kinds.find(&POLICY).is_some() && session.served_kinds.find(&REQUEST).is_none() {
         bail!("nothing was changed: the unmoor in this cluster is older than this command; upgrade it first");
     }
     Ok(())

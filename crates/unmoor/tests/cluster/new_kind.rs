@@ -129,13 +129,13 @@ async fn a_new_kind_gets_its_watch_its_rights_the_census_its_explanation_and_its
     person.until(&pad, |pad| pad["status"]["blockers"][0]["name"] == "user").await;
 
     let discovery = Discovery::new(connect(sandbox.kubeconfig()).await, own);
-    let (catalog, live) = (discovery.catalog().await.unwrap(), Live::new(discovery, None));
+    let (served_kinds, live) = (discovery.served_kinds().await.unwrap(), Live::new(discovery, None));
     let look = |view: &unmoor_core::View| {
         let pad = view.get(notepad::SPEC.kind, "default", "pad", unmoor_core::Look::Live).ok()??;
-        let cluster = unmoor_explain::Cluster::new(view, &catalog, own);
+        let cluster = unmoor_explain::Cluster::new(view, &served_kinds, own);
         let (plan, why) =
             (unmoor_explain::plan::plan(&pad, &[], &cluster), unmoor_explain::why::why(&pad, &cluster));
-        let removal = Uninstall::find(own, &catalog, view)
+        let removal = Uninstall::find(own, &served_kinds, view)
             .and_then(|it| it.work(UninstallStep::Definitions, view))
             .ok()?;
         let definitions = Vec::from_iter(removal.actions.iter().map(|delete| delete.target().name.clone()));

@@ -4,7 +4,7 @@ use crate::kind::Kind;
 use crate::lookup::KindInfo;
 
 #[derive(Clone, Debug, Default)]
-pub struct Catalog {
+pub struct ServedKinds {
     /// In kubectl's order of preference, each in its preferred version.
     pub kinds: Vec<Served>,
     /// Group versions that did not answer, and may have more.
@@ -23,7 +23,7 @@ pub struct Served {
     pub collectable: bool,
 }
 
-impl Catalog {
+impl ServedKinds {
     /// What a word can mean: a kind, plural or short name in any case, with or without `.group`.
     pub fn named(&self, word: &str) -> Vec<&Served> {
         let word = word.to_lowercase();

@@ -2,7 +2,7 @@
 
 use futures::future::try_join;
 use serde::Deserialize;
-use unmoor_core::{Catalog, Kind, KindInfo, Served};
+use unmoor_core::{Kind, KindInfo, Served, ServedKinds};
 
 use crate::error::parse;
 use crate::{Api, Error, Lane};
@@ -48,28 +48,31 @@ struct Resource {
     verbs: Option<Vec<String>>,
 }
 
-pub async fn read(api: &Api) -> Result<Catalog, Error> {
+pub async fn read(api: &Api) -> Result<ServedKinds, Error> {
     let groups = async |path: &str| parse::<Groups>(&api.read(path, AGGREGATED, Lane::Normal).await?);
     let (core, others) = try_join(groups("/api"), groups("/apis")).await?;
-    let mut catalog = Catalog::default();
+    let mut served_kinds = ServedKinds::default();
     for Group { metadata, versions } in core.items.into_iter().chain(others.items) {
-        let first = catalog.kinds.len();
+        let first = served_kinds.kinds.len();
         for Version { version, freshness, resources } in versions {
             let api_version = format!("{}/{version}", metadata.name).trim_start_matches('/').to_owned();
             if freshness == "Stale" {
-                catalog.stale.push(api_version);
+                served_kinds.stale.push(api_version);
                 continue;
             }
             for served in resources.into_iter().filter_map(|resource| resource.served(&api_version, &version))
             {
-                match catalog.kinds[first..].iter_mut().find(|known| known.kind.same_objects(&served.kind)) {
+                match served_kinds.kinds[first..]
+                    .iter_mut()
+                    .find(|known| known.kind.same_objects(&served.kind))
+                {
                     Some(known) => known.versions.push(version.clone()),
-                    None => catalog.kinds.push(served),
+                    None => served_kinds.kinds.push(served),
                 }
             }
         }
     }
-    Ok(catalog)
+    Ok(served_kinds)
 }
 
 impl Resource {
