@@ -13,6 +13,19 @@ spec:
   attachRequired: false
   storageCapacity: true
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unmoor-catalog-readers
+rules:
+- apiGroups:
+  - unmoor.dev
+  resources:
+  - catalogentries
+  verbs:
+  - get
+  - list
+---
 aggregationRule:
   clusterRoleSelectors:
   - matchLabels:
@@ -59,6 +72,14 @@ rules:
   - list
   - watch
   - delete
+- apiGroups:
+  - unmoor.dev
+  resources:
+  - catalogentries
+  verbs:
+  - get
+  - list
+  - watch
 - apiGroups:
   - unmoor.dev
   resources:
@@ -131,6 +152,126 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   labels:
+    unmoor.dev/aggregate-to-operator: "true"
+  name: unmoor-operator-claim-users
+rules:
+- apiGroups:
+  - apps.kruise.io
+  resources:
+  - clonesets
+  - statefulsets
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - argoproj.io
+  resources:
+  - workflows
+  - workflowtemplates
+  - cronworkflows
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - cdi.kubevirt.io
+  resources:
+  - datavolumes
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - k8up.io
+  resources:
+  - restores
+  - archives
+  - backups
+  - checks
+  - prunes
+  - schedules
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - kubeflow.org
+  resources:
+  - notebooks
+  - workspaces
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - kubevirt.io
+  resources:
+  - virtualmachines
+  - virtualmachineinstances
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ray.io
+  resources:
+  - rayclusters
+  - rayservices
+  - rayjobs
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - serving.kserve.io
+  resources:
+  - inferenceservices
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - sparkoperator.k8s.io
+  resources:
+  - sparkapplications
+  - scheduledsparkapplications
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - tekton.dev
+  resources:
+  - pipelineruns
+  - taskruns
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - velero.io
+  resources:
+  - datauploads
+  - datadownloads
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - volsync.backube
+  resources:
+  - replicationsources
+  - replicationdestinations
+  verbs:
+  - get
+  - list
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
   name: unmoor-trash-requests
 rules:
@@ -148,6 +289,19 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
+  name: unmoor-catalog-readers
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: unmoor-catalog-readers
+subjects:
+- apiGroup: rbac.authorization.k8s.io
+  kind: Group
+  name: system:authenticated
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
   name: unmoor-operator
 roleRef:
   apiGroup: rbac.authorization.k8s.io
@@ -157,6 +311,862 @@ subjects:
 - kind: ServiceAccount
   name: unmoor-operator
   namespace: unmoor-system
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: catalogentries.unmoor.dev
+spec:
+  group: unmoor.dev
+  names:
+    categories:
+    - unmoor
+    kind: CatalogEntry
+    plural: catalogentries
+    singular: catalogentry
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.operator
+      name: Operator
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: >-
+          What one operator does with claims. It takes the place of a built-in entry of
+          the same name.
+        properties:
+          spec:
+            properties:
+              ignore:
+                description: Kinds that never count as users, and are not searched, each as `PLURAL.GROUP`.
+                items:
+                  maxLength: 317
+                  pattern: ^[a-z0-9-]+([.][a-z0-9-]+)+$
+                  type: string
+                maxItems: 1024
+                type: array
+              operator:
+                description: The operator's name in messages. The default is the entry's.
+                maxLength: 63
+                minLength: 1
+                nullable: true
+                type: string
+              owners:
+                description: The kinds that have claims.
+                items:
+                  properties:
+                    asleepIf:
+                      description: "A CEL condition over `owner`: its pods are stopped on purpose."
+                      maxLength: 1024
+                      minLength: 1
+                      nullable: true
+                      type: string
+                    claims:
+                      description: >-
+                        Finds an owner's claims in its namespace. Of those that match a claim, the
+                        first counts.
+                      items:
+                        description: Every given field must match. Label values take `${CEL}` over `owner`.
+                        properties:
+                          doubt:
+                            description: Why a claim that matches may still be something else's.
+                            maxLength: 1024
+                            minLength: 1
+                            nullable: true
+                            type: string
+                          example:
+                            description: What the labels do not tell of a claim that matches. Only tests read it.
+                            nullable: true
+                            properties:
+                              labels:
+                                additionalProperties:
+                                  type: string
+                                description: More labels of the claim.
+                                type: object
+                              name:
+                                description: The claim's name.
+                                nullable: true
+                                type: string
+                              owner:
+                                description: Fields of the owner.
+                                nullable: true
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                            type: object
+                          matchExpressions:
+                            description: Conditions that its labels must meet.
+                            items:
+                              properties:
+                                key:
+                                  description: The label's key.
+                                  maxLength: 317
+                                  minLength: 1
+                                  type: string
+                                operator:
+                                  description: How the label is compared.
+                                  enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                  type: string
+                                values:
+                                  description: For In and NotIn.
+                                  items:
+                                    maxLength: 1024
+                                    type: string
+                                  maxItems: 32
+                                  type: array
+                              required:
+                              - key
+                              - operator
+                              type: object
+                            maxItems: 16
+                            type: array
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: Labels that the claim must have.
+                            type: object
+                          spared:
+                            description: "Why unmoor never deletes these claims, to follow \"it\": `holds backups`."
+                            maxLength: 1024
+                            minLength: 1
+                            nullable: true
+                            type: string
+                          where:
+                            description: A CEL condition over `object`, which is the claim, and `owner`.
+                            maxLength: 1024
+                            minLength: 1
+                            nullable: true
+                            type: string
+                        type: object
+                      maxItems: 16
+                      minItems: 1
+                      type: array
+                    onDelete:
+                      description: What the operator does when an owner is deleted.
+                      properties:
+                        alsoDeletes:
+                          description: Other owners that the operator deletes with this one.
+                          items:
+                            description: |-
+                              Picks objects of one kind. Every given field must match. Names, namespaces and label values
+                              take `${CEL}` over `owner`.
+                            properties:
+                              all:
+                                description: >-
+                                  Confirms that a `delete` selector with no name, labels or `where` means every
+                                  object.
+                                type: boolean
+                              allNamespaces:
+                                description: Looks in every namespace.
+                                type: boolean
+                              apiVersion:
+                                description: The group and version of the kind, such as `apps/v1`.
+                                maxLength: 317
+                                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
+                                type: string
+                              kind:
+                                description: Any kind. Its definition may arrive later.
+                                maxLength: 63
+                                pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                                type: string
+                              matchExpressions:
+                                description: Conditions that its labels must meet.
+                                items:
+                                  properties:
+                                    key:
+                                      description: The label's key.
+                                      maxLength: 317
+                                      minLength: 1
+                                      type: string
+                                    operator:
+                                      description: How the label is compared.
+                                      enum:
+                                      - In
+                                      - NotIn
+                                      - Exists
+                                      - DoesNotExist
+                                      type: string
+                                    values:
+                                      description: For In and NotIn.
+                                      items:
+                                        maxLength: 1024
+                                        type: string
+                                      maxItems: 32
+                                      type: array
+                                  required:
+                                  - key
+                                  - operator
+                                  type: object
+                                maxItems: 16
+                                type: array
+                              matchLabels:
+                                additionalProperties:
+                                  type: string
+                                description: Labels that the object must have.
+                                type: object
+                              name:
+                                description: Only the object of this name.
+                                maxLength: 1024
+                                minLength: 1
+                                nullable: true
+                                type: string
+                              namespace:
+                                description: Defaults to the owner's namespace.
+                                maxLength: 1024
+                                minLength: 1
+                                nullable: true
+                                type: string
+                              namespaceSelector:
+                                description: Looks in the namespaces that have these labels.
+                                nullable: true
+                                properties:
+                                  matchExpressions:
+                                    description: Conditions that its labels must meet.
+                                    items:
+                                      properties:
+                                        key:
+                                          description: The label's key.
+                                          maxLength: 317
+                                          minLength: 1
+                                          type: string
+                                        operator:
+                                          description: How the label is compared.
+                                          enum:
+                                          - In
+                                          - NotIn
+                                          - Exists
+                                          - DoesNotExist
+                                          type: string
+                                        values:
+                                          description: For In and NotIn.
+                                          items:
+                                            maxLength: 1024
+                                            type: string
+                                          maxItems: 32
+                                          type: array
+                                      required:
+                                      - key
+                                      - operator
+                                      type: object
+                                    maxItems: 16
+                                    type: array
+                                  matchLabels:
+                                    additionalProperties:
+                                      type: string
+                                    description: Labels that the namespace must have.
+                                    type: object
+                                type: object
+                              where:
+                                description: A CEL condition over `object` and `owner`.
+                                maxLength: 1024
+                                minLength: 1
+                                nullable: true
+                                type: string
+                            required:
+                            - apiVersion
+                            - kind
+                            type: object
+                          maxItems: 16
+                          type: array
+                        byDefault:
+                          description: What becomes of the claims under the operator's defaults.
+                          enum:
+                          - Stay
+                          - Owned
+                          - Deleted
+                          type: string
+                        deletesIf:
+                          description: |-
+                            A CEL condition over `owner` and `object`: the operator has this claim deleted. Unset, it holds if
+                            `byDefault` is Deleted.
+                          maxLength: 1024
+                          minLength: 1
+                          nullable: true
+                          type: string
+                        disownsIf:
+                          description: >-
+                            The same for a claim whose ownerReference the operator takes off, so that it
+                            stays.
+                          maxLength: 1024
+                          minLength: 1
+                          nullable: true
+                          type: string
+                        doubt:
+                          description: >-
+                            Why it cannot be told whether the operator deletes a claim for which
+                            `deletesIf` holds.
+                          maxLength: 1024
+                          minLength: 1
+                          nullable: true
+                          type: string
+                        exceptWithDefinition:
+                          description: The operator deletes nothing when the owner goes with its definition.
+                          type: boolean
+                        finalizers:
+                          description: The finalizers whose effect on storage this entry describes.
+                          items:
+                            maxLength: 317
+                            minLength: 1
+                            type: string
+                          maxItems: 16
+                          type: array
+                        keepBy:
+                          description: The setting that keeps the claims, to follow "to keep it,".
+                          maxLength: 1024
+                          minLength: 1
+                          nullable: true
+                          type: string
+                      type: object
+                    policy:
+                      description: Given if it has a ready policy.
+                      nullable: true
+                      properties:
+                        blockers:
+                          description: The policy's blockers.
+                          items:
+                            properties:
+                              name:
+                                description: Names the blocker in messages.
+                                maxLength: 63
+                                pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                                type: string
+                              objects:
+                                description: Blocks while any object matches.
+                                nullable: true
+                                properties:
+                                  all:
+                                    description: >-
+                                      Confirms that a `delete` selector with no name, labels or `where` means every
+                                      object.
+                                    type: boolean
+                                  allNamespaces:
+                                    description: Looks in every namespace.
+                                    type: boolean
+                                  apiVersion:
+                                    description: The group and version of the kind, such as `apps/v1`.
+                                    maxLength: 317
+                                    pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
+                                    type: string
+                                  kind:
+                                    description: Any kind. Its definition may arrive later.
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                                    type: string
+                                  matchExpressions:
+                                    description: Conditions that its labels must meet.
+                                    items:
+                                      properties:
+                                        key:
+                                          description: The label's key.
+                                          maxLength: 317
+                                          minLength: 1
+                                          type: string
+                                        operator:
+                                          description: How the label is compared.
+                                          enum:
+                                          - In
+                                          - NotIn
+                                          - Exists
+                                          - DoesNotExist
+                                          type: string
+                                        values:
+                                          description: For In and NotIn.
+                                          items:
+                                            maxLength: 1024
+                                            type: string
+                                          maxItems: 32
+                                          type: array
+                                      required:
+                                      - key
+                                      - operator
+                                      type: object
+                                    maxItems: 16
+                                    type: array
+                                  matchLabels:
+                                    additionalProperties:
+                                      type: string
+                                    description: Labels that the object must have.
+                                    type: object
+                                  name:
+                                    description: Only the object of this name.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    nullable: true
+                                    type: string
+                                  namespace:
+                                    description: Defaults to the owner's namespace.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    nullable: true
+                                    type: string
+                                  namespaceSelector:
+                                    description: Looks in the namespaces that have these labels.
+                                    nullable: true
+                                    properties:
+                                      matchExpressions:
+                                        description: Conditions that its labels must meet.
+                                        items:
+                                          properties:
+                                            key:
+                                              description: The label's key.
+                                              maxLength: 317
+                                              minLength: 1
+                                              type: string
+                                            operator:
+                                              description: How the label is compared.
+                                              enum:
+                                              - In
+                                              - NotIn
+                                              - Exists
+                                              - DoesNotExist
+                                              type: string
+                                            values:
+                                              description: For In and NotIn.
+                                              items:
+                                                maxLength: 1024
+                                                type: string
+                                              maxItems: 32
+                                              type: array
+                                          required:
+                                          - key
+                                          - operator
+                                          type: object
+                                        maxItems: 16
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        description: Labels that the namespace must have.
+                                        type: object
+                                    type: object
+                                  where:
+                                    description: A CEL condition over `object` and `owner`.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    nullable: true
+                                    type: string
+                                required:
+                                - apiVersion
+                                - kind
+                                type: object
+                              usersOf:
+                                description: Blocks while anything uses a matching claim.
+                                nullable: true
+                                properties:
+                                  all:
+                                    description: >-
+                                      Confirms that a `delete` selector with no name, labels or `where` means every
+                                      object.
+                                    type: boolean
+                                  allNamespaces:
+                                    description: Looks in every namespace.
+                                    type: boolean
+                                  apiVersion:
+                                    description: The group and version of the kind, such as `apps/v1`.
+                                    maxLength: 317
+                                    pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
+                                    type: string
+                                  kind:
+                                    description: Any kind. Its definition may arrive later.
+                                    maxLength: 63
+                                    pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                                    type: string
+                                  matchExpressions:
+                                    description: Conditions that its labels must meet.
+                                    items:
+                                      properties:
+                                        key:
+                                          description: The label's key.
+                                          maxLength: 317
+                                          minLength: 1
+                                          type: string
+                                        operator:
+                                          description: How the label is compared.
+                                          enum:
+                                          - In
+                                          - NotIn
+                                          - Exists
+                                          - DoesNotExist
+                                          type: string
+                                        values:
+                                          description: For In and NotIn.
+                                          items:
+                                            maxLength: 1024
+                                            type: string
+                                          maxItems: 32
+                                          type: array
+                                      required:
+                                      - key
+                                      - operator
+                                      type: object
+                                    maxItems: 16
+                                    type: array
+                                  matchLabels:
+                                    additionalProperties:
+                                      type: string
+                                    description: Labels that the object must have.
+                                    type: object
+                                  name:
+                                    description: Only the object of this name.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    nullable: true
+                                    type: string
+                                  namespace:
+                                    description: Defaults to the owner's namespace.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    nullable: true
+                                    type: string
+                                  namespaceSelector:
+                                    description: Looks in the namespaces that have these labels.
+                                    nullable: true
+                                    properties:
+                                      matchExpressions:
+                                        description: Conditions that its labels must meet.
+                                        items:
+                                          properties:
+                                            key:
+                                              description: The label's key.
+                                              maxLength: 317
+                                              minLength: 1
+                                              type: string
+                                            operator:
+                                              description: How the label is compared.
+                                              enum:
+                                              - In
+                                              - NotIn
+                                              - Exists
+                                              - DoesNotExist
+                                              type: string
+                                            values:
+                                              description: For In and NotIn.
+                                              items:
+                                                maxLength: 1024
+                                                type: string
+                                              maxItems: 32
+                                              type: array
+                                          required:
+                                          - key
+                                          - operator
+                                          type: object
+                                        maxItems: 16
+                                        type: array
+                                      matchLabels:
+                                        additionalProperties:
+                                          type: string
+                                        description: Labels that the namespace must have.
+                                        type: object
+                                    type: object
+                                  where:
+                                    description: A CEL condition over `object` and `owner`.
+                                    maxLength: 1024
+                                    minLength: 1
+                                    nullable: true
+                                    type: string
+                                required:
+                                - apiVersion
+                                - kind
+                                type: object
+                              volumesOf:
+                                description: Blocks while a matching PersistentVolume exists, in any phase.
+                                nullable: true
+                                properties:
+                                  provisioners:
+                                    description: >-
+                                      Compared with a volume's CSI driver, with what provisioned it, and with its
+                                      class's provisioner.
+                                    items:
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                    maxItems: 32
+                                    type: array
+                                  storageClasses:
+                                    description: Compared with a volume's `storageClassName`.
+                                    items:
+                                      maxLength: 1024
+                                      minLength: 1
+                                      type: string
+                                    maxItems: 32
+                                    type: array
+                                  trace:
+                                    description: >-
+                                      Narrows the matches to the volumes of the owner's namespace, for those that can
+                                      be traced to one.
+                                    nullable: true
+                                    properties:
+                                      attribute:
+                                        description: The key of the ID in the volume's `spec.csi.volumeAttributes`.
+                                        maxLength: 317
+                                        minLength: 1
+                                        type: string
+                                      to:
+                                        description: The kinds whose objects have such an ID.
+                                        items:
+                                          properties:
+                                            apiVersion:
+                                              description: The group and version of the kind.
+                                              maxLength: 317
+                                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
+                                              type: string
+                                            fields:
+                                              description: Where its objects may have the ID, such as `status.info.clusterID`.
+                                              items:
+                                                maxLength: 1024
+                                                pattern: ^[^.]+([.][^.]+)*$
+                                                type: string
+                                              maxItems: 16
+                                              minItems: 1
+                                              type: array
+                                            kind:
+                                              description: The kind's name.
+                                              maxLength: 63
+                                              pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                                              type: string
+                                          required:
+                                          - apiVersion
+                                          - fields
+                                          - kind
+                                          type: object
+                                        maxItems: 16
+                                        minItems: 1
+                                        type: array
+                                    required:
+                                    - attribute
+                                    - to
+                                    type: object
+                                  where:
+                                    description: "Narrows the other matches: a CEL condition over `object`, which is the volume, and `owner`."
+                                    maxLength: 1024
+                                    minLength: 1
+                                    nullable: true
+                                    type: string
+                                type: object
+                            required:
+                            - name
+                            type: object
+                          maxItems: 16
+                          type: array
+                        keptIf:
+                          description: "A CEL condition over `owner`: a user has told the operator to keep its claims, which the label does not override."
+                          maxLength: 1000
+                          minLength: 1
+                          nullable: true
+                          type: string
+                        note:
+                          description: More lines for the policy's header.
+                          maxLength: 1024
+                          minLength: 1
+                          nullable: true
+                          type: string
+                        overrides:
+                          description: >-
+                            The operator's default that keeps claims and cannot be told from a user's
+                            choice. The label overrides it.
+                          maxLength: 1024
+                          minLength: 1
+                          nullable: true
+                          type: string
+                      type: object
+                    resource:
+                      description: The owners' kind.
+                      properties:
+                        group:
+                          description: Its API group.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        kind:
+                          description: Its name.
+                          maxLength: 63
+                          pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                          type: string
+                        plural:
+                          description: The name of its resource.
+                          maxLength: 63
+                          pattern: ^[a-z][-a-z0-9]*$
+                          type: string
+                        versions:
+                          description: The versions for which the entry holds, the newest first.
+                          items:
+                            maxLength: 63
+                            pattern: ^[a-z][-a-z0-9]*$
+                            type: string
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                      required:
+                      - group
+                      - kind
+                      - plural
+                      - versions
+                      type: object
+                    retainPatch:
+                      description: "For an operator that sets its volumes' reclaim policy: the merge patch of an owner that makes it `Retain`."
+                      maxLength: 1024
+                      minLength: 1
+                      nullable: true
+                      type: string
+                    scaleDown:
+                      description: Given if its pods are a StatefulSet's, so that claims can go after a scale-down.
+                      nullable: true
+                      properties:
+                        keptIf:
+                          description: "A CEL condition over `owner` and `object`: a user has told the operator to keep this claim after a scale-down."
+                          maxLength: 1024
+                          minLength: 1
+                          nullable: true
+                          type: string
+                      type: object
+                    unusedSinceAnnotation:
+                      description: An annotation in which the operator notes on a claim when it stopped using it.
+                      maxLength: 317
+                      minLength: 1
+                      nullable: true
+                      type: string
+                  required:
+                  - claims
+                  - resource
+                  type: object
+                maxItems: 16
+                type: array
+              read:
+                description: The source and the version that these facts were read from.
+                maxLength: 1024
+                nullable: true
+                type: string
+              sameClaimsAs:
+                description: >-
+                  Other entries whose owners rightly have the same claims, as when one operator
+                  builds on another.
+                items:
+                  maxLength: 63
+                  type: string
+                maxItems: 16
+                type: array
+              users:
+                description: The kinds that use claims without a pod.
+                items:
+                  description: >-
+                    Its objects use each `persistentVolumeClaim.claimName` outside their metadata
+                    and status, and what `fields` name.
+                  properties:
+                    ended:
+                      description: Tells an object that has ended for good, and uses nothing.
+                      nullable: true
+                      properties:
+                        path:
+                          description: A field that is set once the object has ended.
+                          maxLength: 1024
+                          pattern: ^[^.\[\]]+([.][^.\[\]]+)*$
+                          type: string
+                        values:
+                          description: If given, it must be set to one of these.
+                          items:
+                            maxLength: 63
+                            minLength: 1
+                            type: string
+                          maxItems: 16
+                          type: array
+                      required:
+                      - path
+                      type: object
+                    fields:
+                      description: Other places where an object names claims.
+                      items:
+                        properties:
+                          keySuffix:
+                            description: The path leads to a map, and the names stand under the keys that end so.
+                            maxLength: 1024
+                            minLength: 1
+                            nullable: true
+                            type: string
+                          namespacePath:
+                            description: The path of the claim's namespace, if that can be another than the object's.
+                            maxLength: 1024
+                            nullable: true
+                            pattern: ^[^.\[\]]+([.][^.\[\]]+)*$
+                            type: string
+                          path:
+                            description: >-
+                              Keys with dots between them. It leads through every item of a list, and `*` is
+                              any key.
+                            maxLength: 1024
+                            pattern: ^[^.\[\]]+([.][^.\[\]]+)*$
+                            type: string
+                          prefix:
+                            description: "The text starts with this, and the name follows up to a slash: `pvc://`."
+                            maxLength: 63
+                            minLength: 1
+                            nullable: true
+                            type: string
+                        required:
+                        - path
+                        type: object
+                      maxItems: 16
+                      type: array
+                    hasOrdinals:
+                      description: >-
+                        Like a StatefulSet, an object uses `<template>-<name>-<ordinal>` for each of
+                        `spec.volumeClaimTemplates`.
+                      type: boolean
+                    resource:
+                      description: The users' kind.
+                      properties:
+                        group:
+                          description: Its API group.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        kind:
+                          description: Its name.
+                          maxLength: 63
+                          pattern: ^[A-Za-z][-A-Za-z0-9]*$
+                          type: string
+                        plural:
+                          description: The name of its resource.
+                          maxLength: 63
+                          pattern: ^[a-z][-a-z0-9]*$
+                          type: string
+                        versions:
+                          description: The versions for which the entry holds, the newest first.
+                          items:
+                            maxLength: 63
+                            pattern: ^[a-z][-a-z0-9]*$
+                            type: string
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                      required:
+                      - group
+                      - kind
+                      - plural
+                      - versions
+                      type: object
+                  required:
+                  - resource
+                  type: object
+                maxItems: 16
+                type: array
+            type: object
+        required:
+        - spec
+        title: CatalogEntry
+        type: object
+        x-kubernetes-validations:
+        - message: metadata.name must have at most 63 characters
+          rule: size(self.metadata.name) <= 63
+    served: true
+    storage: true
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -5477,7 +6487,7 @@ spec:
       - "*"
   validations:
   - expression: "!(size(variables.unknown) > 0)"
-    messageExpression: "variables.unknown.map(key, string(key)).join(', ') + ': unknown to unmoor, so it does nothing. The marks are unmoor.dev/keep, unmoor.dev/protect, unmoor.dev/delete-after, unmoor.dev/trash-limit and unmoor.dev/delete-claims'"
+    messageExpression: "variables.unknown.map(key, string(key)).join(', ') + ': unknown to unmoor, so it does nothing. The marks are unmoor.dev/keep, unmoor.dev/protect, unmoor.dev/delete-after, unmoor.dev/trash-limit, unmoor.dev/delete-scaled-down-after and unmoor.dev/delete-claims'"
   - expression: "!(size(variables.notLabels) > 0)"
     messageExpression: >-
       variables.notLabels.map(key, string(key)).join(', ') + ' counts only as a
@@ -5490,6 +6500,10 @@ spec:
     messageExpression: variables.misplaced.map(key, string(key)).join(', ') + ', and does nothing here'
   - expression: "!('unmoor.dev/delete-after' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/delete-after' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^([0-9]{1,11}(ms|s|m|h|d))+$'))) || (has(object.metadata.labels) && 'unmoor.dev/delete-after' in object.metadata.labels && [object.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^([0-9]{1,11}(ms|s|m|h|d))+$')))))"
     messageExpression: "'unmoor.dev/delete-after is not a duration such as 72h or 7d'"
+  - expression: "!('unmoor.dev/delete-scaled-down-after' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/delete-scaled-down-after' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/delete-scaled-down-after']].exists(value, !value.matches('^([0-9]{1,11}(ms|s|m|h|d))+$'))) || (has(object.metadata.labels) && 'unmoor.dev/delete-scaled-down-after' in object.metadata.labels && [object.metadata.labels['unmoor.dev/delete-scaled-down-after']].exists(value, !value.matches('^([0-9]{1,11}(ms|s|m|h|d))+$')))))"
+    messageExpression: "'unmoor.dev/delete-scaled-down-after is not a duration such as 72h or 7d'"
+  - expression: "!('unmoor.dev/delete-scaled-down-after' in variables.annotations && !(oldObject == null && variables.controlled) && (variables.resource == 'statefulsets.apps' ? object.metadata.?labels[?'unmoor.dev/delete-claims'].orValue('') != 'true' : !variables.watched))"
+    messageExpression: "'unmoor.dev/delete-scaled-down-after does nothing here yet: ' + (variables.resource == 'statefulsets.apps' ? 'it needs the label unmoor.dev/delete-claims=true, and the policy statefulset-claims' : 'it needs a ready policy for this kind. See: unmoor policies')"
   - expression: "!('unmoor.dev/trash-limit' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/trash-limit' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/trash-limit']].exists(value, !value.matches('^[+]?[0-9]*[.]?[0-9]+([KMGTPE]i|[kMGTPE]|[eE][+]?[0-9]{1,2})?$'))) || (has(object.metadata.labels) && 'unmoor.dev/trash-limit' in object.metadata.labels && [object.metadata.labels['unmoor.dev/trash-limit']].exists(value, !value.matches('^[+]?[0-9]*[.]?[0-9]+([KMGTPE]i|[kMGTPE]|[eE][+]?[0-9]{1,2})?$')))))"
     messageExpression: "'unmoor.dev/trash-limit is not a size such as 500Gi, so it limits nothing'"
   - expression: "!(request.resource.resource == 'storageclasses' && oldObject != null && (((has(oldObject.metadata.annotations) && 'unmoor.dev/delete-after' in oldObject.metadata.annotations && [oldObject.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(oldObject.metadata.labels) && 'unmoor.dev/delete-after' in oldObject.metadata.labels && [oldObject.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))))) && !(((has(object.metadata.annotations) && 'unmoor.dev/delete-after' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(object.metadata.labels) && 'unmoor.dev/delete-after' in object.metadata.labels && [object.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))))))"
@@ -5533,7 +6547,7 @@ spec:
     name: labels
   - expression: variables.annotations + variables.labels
     name: changed
-  - expression: "{\"unmoor.dev/abandoned\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/accepted\":[\"datamovements.unmoor.dev\"],\"unmoor.dev/blocked\":[\"*\"],\"unmoor.dev/cover\":[\"persistentvolumeclaims\",\"storageclasses.storage.k8s.io\"],\"unmoor.dev/data\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/delete-after\":[\"persistentvolumeclaims\",\"storageclasses.storage.k8s.io\"],\"unmoor.dev/delete-pending\":[\"*\"],\"unmoor.dev/destroys\":[\"workflows.unmoor.dev\"],\"unmoor.dev/granted\":[\"sharedfilesystems.unmoor.dev\"],\"unmoor.dev/held-since\":[\"persistentvolumeclaims\"],\"unmoor.dev/installed-in\":[\"customresourcedefinitions.apiextensions.k8s.io\"],\"unmoor.dev/keep\":[\"*\"],\"unmoor.dev/leaving\":[\"persistentvolumeclaims\"],\"unmoor.dev/let-go\":[\"persistentvolumeclaims\"],\"unmoor.dev/moved-from\":[\"persistentvolumeclaims\"],\"unmoor.dev/ordered\":[\"*\"],\"unmoor.dev/origin\":[\"persistentvolumes\"],\"unmoor.dev/protect\":[\"*\"],\"unmoor.dev/published\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/purged\":[\"persistentvolumes\"],\"unmoor.dev/purged-for\":[\"persistentvolumes\"],\"unmoor.dev/release\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/restored-from\":[\"persistentvolumeclaims\"],\"unmoor.dev/trash\":[\"persistentvolumes\"],\"unmoor.dev/trash-limit\":[\"storageclasses.storage.k8s.io\"],\"unmoor.dev/trash-removed\":[\"storageclasses.storage.k8s.io\"],\"unmoor.dev/uninstalling\":[\"customresourcedefinitions.apiextensions.k8s.io\"],\"unmoor.dev/unsaved\":[\"workflows.unmoor.dev\"],\"unmoor.dev/waiting-for\":[\"*\"]}"
+  - expression: "{\"unmoor.dev/abandoned\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/accepted\":[\"datamovements.unmoor.dev\"],\"unmoor.dev/blocked\":[\"*\"],\"unmoor.dev/cover\":[\"persistentvolumeclaims\",\"storageclasses.storage.k8s.io\"],\"unmoor.dev/data\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/delete-after\":[\"persistentvolumeclaims\",\"storageclasses.storage.k8s.io\"],\"unmoor.dev/delete-pending\":[\"*\"],\"unmoor.dev/delete-scaled-down-after\":[\"*\"],\"unmoor.dev/destroys\":[\"workflows.unmoor.dev\"],\"unmoor.dev/granted\":[\"sharedfilesystems.unmoor.dev\"],\"unmoor.dev/held-since\":[\"persistentvolumeclaims\"],\"unmoor.dev/installed-in\":[\"customresourcedefinitions.apiextensions.k8s.io\"],\"unmoor.dev/keep\":[\"*\"],\"unmoor.dev/leaving\":[\"persistentvolumeclaims\"],\"unmoor.dev/let-go\":[\"persistentvolumeclaims\"],\"unmoor.dev/moved-from\":[\"persistentvolumeclaims\"],\"unmoor.dev/ordered\":[\"*\"],\"unmoor.dev/origin\":[\"persistentvolumes\"],\"unmoor.dev/protect\":[\"*\"],\"unmoor.dev/published\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/purged\":[\"persistentvolumes\"],\"unmoor.dev/purged-for\":[\"persistentvolumes\"],\"unmoor.dev/release\":[\"localvolumes.unmoor.dev\"],\"unmoor.dev/restored-from\":[\"persistentvolumeclaims\"],\"unmoor.dev/scaled-down\":[\"persistentvolumeclaims\"],\"unmoor.dev/trash\":[\"persistentvolumes\"],\"unmoor.dev/trash-limit\":[\"storageclasses.storage.k8s.io\"],\"unmoor.dev/trash-removed\":[\"storageclasses.storage.k8s.io\"],\"unmoor.dev/uninstalling\":[\"customresourcedefinitions.apiextensions.k8s.io\"],\"unmoor.dev/unsaved\":[\"workflows.unmoor.dev\"],\"unmoor.dev/waiting-for\":[\"*\"]}"
     name: annotationsKnown
   - expression: "{\"unmoor.dev/aggregate-to-operator\":[\"clusterroles.rbac.authorization.k8s.io\"],\"unmoor.dev/allow-root\":[\"*\"],\"unmoor.dev/data\":[\"*\"],\"unmoor.dev/delete-after\":[\"persistentvolumeclaims\",\"storageclasses.storage.k8s.io\"],\"unmoor.dev/delete-claims\":[\"*\"],\"unmoor.dev/file-system\":[\"*\"],\"unmoor.dev/keep\":[\"*\"],\"unmoor.dev/mode\":[\"*\"],\"unmoor.dev/mover\":[\"*\"],\"unmoor.dev/namespace\":[\"*\"],\"unmoor.dev/owner-uid\":[\"*\"],\"unmoor.dev/policy\":[\"*\"],\"unmoor.dev/protect\":[\"*\"],\"unmoor.dev/source\":[\"*\"],\"unmoor.dev/teardown\":[\"*\"],\"unmoor.dev/template\":[\"*\"],\"unmoor.dev/trash-limit\":[\"storageclasses.storage.k8s.io\"],\"unmoor.dev/volume-uid\":[\"*\"]}"
     name: labelsKnown
@@ -5696,12 +6710,12 @@ spec:
   matchConditions:
   - expression: >-
       request.userInfo.username ==
-      'system:serviceaccount:unmoor-system:unmoor-operator'
+      'system:serviceaccount:unmoor-system:unmoor-operator' && !(request.resource.resource in ['daemonsets', 'csistoragecapacities'] &&
+      request.resource.group in ['apps', 'storage.k8s.io'] && request.namespace ==
+      'unmoor-system')
     name: by-the-operator
-  - expression: request.resource.group != 'apps' || !has(oldObject.metadata.deletionTimestamp)
-    name: not-a-deleted-set
   matchConstraints:
-    resourceRules:
+    excludeResourceRules:
     - apiGroups:
       - ""
       apiVersions:
@@ -5709,47 +6723,48 @@ spec:
       operations:
       - UPDATE
       resources:
-      - namespaces
+      - persistentvolumeclaims
+      - persistentvolumes
+      - events
     - apiGroups:
-      - apiextensions.k8s.io
+      - unmoor.dev
+      - coordination.k8s.io
+      - events.k8s.io
       apiVersions:
       - "*"
       operations:
       - UPDATE
       resources:
-      - customresourcedefinitions
+      - "*"
+    resourceRules:
     - apiGroups:
-      - storage.k8s.io
+      - "*"
       apiVersions:
       - "*"
       operations:
       - UPDATE
       resources:
-      - storageclasses
-    - apiGroups:
-      - apps
-      apiVersions:
       - "*"
-      operations:
-      - UPDATE
-      resources:
-      - statefulsets
   validations:
   - expression: >-
-      object.metadata.?labels == oldObject.metadata.?labels &&
-      object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences && object.metadata.?generation
-      == oldObject.metadata.?generation && object.?mountOptions ==
-      oldObject.?mountOptions && object.?allowVolumeExpansion == oldObject.?allowVolumeExpansion &&
-      object.?allowedTopologies == oldObject.?allowedTopologies &&
-      object.metadata.?annotations.orValue({}).all(key, key.startsWith('unmoor.dev/') ||
-      oldObject.metadata.?annotations[?key] == object.metadata.?annotations[?key]) &&
-      object.metadata.?finalizers.orValue([]).all(name, name.startsWith('unmoor.dev/') || name in
-      oldObject.metadata.?finalizers.orValue([])) &&
-      oldObject.metadata.?annotations.orValue({}).all(key, key.startsWith('unmoor.dev/') || object.metadata.?annotations[?key] ==
-      oldObject.metadata.?annotations[?key]) &&
+      object.metadata.?finalizers.orValue([]).all(name,
+      name.startsWith('unmoor.dev/') || name in oldObject.metadata.?finalizers.orValue([])) &&
       oldObject.metadata.?finalizers.orValue([]).all(name, name.startsWith('unmoor.dev/') || name in
-      object.metadata.?finalizers.orValue([]))
-    message: unmoor may change only the annotations and finalizers under unmoor.dev/ here
+      object.metadata.?finalizers.orValue([])) && object.metadata.?ownerReferences ==
+      oldObject.metadata.?ownerReferences && ((has(oldObject.metadata.deletionTimestamp) &&
+      oldObject.metadata.?finalizers.orValue([]).exists(name,
+      name.startsWith('unmoor.dev/') && !(name in object.metadata.?finalizers.orValue([])))) ||
+      (object.metadata.?labels == oldObject.metadata.?labels &&
+      object.metadata.?annotations.orValue({}).all(key, key.startsWith('unmoor.dev/') || oldObject.metadata.?annotations[?key] ==
+      object.metadata.?annotations[?key]) && dyn(object).all(field, field ==
+      'metadata' || (field in dyn(oldObject) && dyn(oldObject)[field] == dyn(object)[field])) &&
+      oldObject.metadata.?annotations.orValue({}).all(key,
+      key.startsWith('unmoor.dev/') || object.metadata.?annotations[?key] ==
+      oldObject.metadata.?annotations[?key]) && dyn(oldObject).all(field, field == 'metadata' || (field in dyn(object) &&
+      dyn(object)[field] == dyn(oldObject)[field]))))
+    message: >-
+      unmoor may change only the annotations and finalizers under unmoor.dev/ here.
+      If a mutating webhook changed more, update the object once yourself
     reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1

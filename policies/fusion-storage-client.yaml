@@ -1,8 +1,9 @@
 # Uninstalls a Managed Fusion storage client in order: halts while Ceph volumes exist, then deletes
 # the StorageClassClaims, then the StorageClient, and only then lets the offering go.
 #
-# A StorageClassClaim's delete revokes its storage at the provider, so the offering must opt in:
-#   kubectl label managedfusionoffering NAME unmoor.dev/delete-claims=true
+# These are the steps of Managed Fusion's own uninstall, so the offering needs no label. A StorageClassClaim's
+# delete revokes its storage at the provider. To leave an offering alone:
+#   kubectl label managedfusionoffering NAME unmoor.dev/delete-claims=false
 apiVersion: unmoor.dev/v1alpha1
 kind: TeardownPolicy
 metadata:
@@ -11,8 +12,8 @@ spec:
   owner:
     apiVersion: misf.ibm.com/v1alpha1
     kind: ManagedFusionOffering
-    matchLabels:
-      unmoor.dev/delete-claims: "true"
+    matchExpressions:
+    - {key: unmoor.dev/delete-claims, operator: NotIn, values: ["false"]}
     where: object.spec.kind == "DFC"
   # StorageClassClaims are cluster-scoped.
   allowOutsideNamespace: true

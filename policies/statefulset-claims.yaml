@@ -1,5 +1,11 @@
-# Removes the claims of a deleted StatefulSet that has opted in:
-#   kubectl label statefulset db unmoor.dev/delete-claims=true
+# Kubernetes: removes the claims of a deleted StatefulSet that has opted in, 10 minutes after it has gone:
+#   kubectl label statefulsets.apps NAME unmoor.dev/delete-claims=true
+#
+# The label is the consent. It overrides a default that cannot be told from a user's choice:
+#   whenDeleted: Retain
+#
+# To remove claims after a scale-down too:
+#   kubectl annotate statefulsets.apps NAME unmoor.dev/delete-scaled-down-after=24h
 apiVersion: unmoor.dev/v1alpha1
 kind: TeardownPolicy
 metadata:
@@ -10,25 +16,20 @@ spec:
     kind: StatefulSet
     matchLabels:
       unmoor.dev/delete-claims: "true"
-  # Not `stages`: the pods that use the claims go only after the StatefulSet has.
   afterwards:
   - name: claims
-    # The default, in which a StatefulSet that is deleted and created again takes its claims over.
+    # The default, in which an owner that is deleted and created again takes its claims over.
     # delay: 10m
     delete:
     - apiVersion: v1
       kind: PersistentVolumeClaim
-      # The name is <template>-<name>-<ordinal>, but `data` of `db-logs` and `data-db` of `logs` give
-      # the same one. Kubernetes puts a set's matchLabels on the claims that it makes, which tells
-      # them apart. A claim with no labels at all was made by hand, and goes by its name.
       where: >-
-        owner.spec.?volumeClaimTemplates.orValue([])
-        .map(t, t.metadata.name + "-" + owner.metadata.name + "-")
-        .exists(stem, object.metadata.name.startsWith(stem)
-        && object.metadata.name.substring(size(stem)).matches("^(0|[1-9][0-9]*)$"))
-        && (size(object.metadata.labels) == 0
-        || owner.spec.selector.?matchLabels.orValue({}).all(key, key in object.metadata.labels
-        && object.metadata.labels[key] == owner.spec.selector.matchLabels[key]))
+        owner.spec.?volumeClaimTemplates.orValue([]) .map(t, t.metadata.name + "-" +
+        owner.metadata.name + "-") .exists(stem, object.metadata.name.startsWith(stem) &&
+        object.metadata.name.substring(size(stem)).matches("^(0|[1-9][0-9]*)$")) &&
+        (size(object.metadata.labels) == 0 ||
+        owner.spec.selector.?matchLabels.orValue({}).all(key, key in object.metadata.labels && object.metadata.labels[key] ==
+        owner.spec.selector.matchLabels[key]))
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -1,8 +1,11 @@
-# Removes the claims of a deleted Strimzi Kafka cluster that has opted in, once its node pools are gone:
-#   kubectl label kafka events unmoor.dev/delete-claims=true
+# Strimzi: removes the claims of a deleted Kafka that has opted in, 10 minutes after it has gone:
+#   kubectl label kafkas.kafka.strimzi.io NAME unmoor.dev/delete-claims=true
 #
-# Leave `deleteClaim: false` on its storage. With `true` the garbage collector takes the claims,
-# whatever still needs them. Before Strimzi 0.49, write v1beta2 for v1 in both places.
+# The label is the consent. It overrides a default that cannot be told from a user's choice:
+#   deleteClaim: false
+#
+# Leave deleteClaim false. With true the garbage collector takes the claims, whatever still needs them.
+# The Kafka is held until its node pools are gone, since a pool would start a broker on the claims again.
 apiVersion: unmoor.dev/v1alpha1
 kind: TeardownPolicy
 metadata:
@@ -14,7 +17,6 @@ spec:
     matchLabels:
       unmoor.dev/delete-claims: "true"
   blockers:
-  # A pool outlives its cluster, and would start a broker on the claims again.
   - name: pools
     objects:
       apiVersion: kafka.strimzi.io/v1
@@ -23,14 +25,14 @@ spec:
         strimzi.io/cluster: ${owner.metadata.name}
   afterwards:
   - name: claims
-    # The default, in which a cluster that is deleted and created again takes its claims over.
+    # The default, in which an owner that is deleted and created again takes its claims over.
     # delay: 10m
     delete:
     - apiVersion: v1
       kind: PersistentVolumeClaim
       matchLabels:
-        strimzi.io/kind: Kafka
         strimzi.io/cluster: ${owner.metadata.name}
+        strimzi.io/kind: Kafka
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

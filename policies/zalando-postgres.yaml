@@ -1,5 +1,8 @@
-# Removes the claims of a deleted Zalando postgres-operator cluster that has opted in:
-#   kubectl label postgresql db unmoor.dev/delete-claims=true
+# Zalando Postgres: removes the claims of a deleted postgresql that has opted in, 10 minutes after it has gone:
+#   kubectl label postgresqls.acid.zalan.do NAME unmoor.dev/delete-claims=true
+#
+# To remove claims after a scale-down too:
+#   kubectl annotate postgresqls.acid.zalan.do NAME unmoor.dev/delete-scaled-down-after=24h
 #
 # Only such a cluster gets a finalizer, with which version 2 of that operator skips its own delete
 # protection. To have a delete refused all the same, annotate the cluster with unmoor.dev/protect.
@@ -16,10 +19,9 @@ spec:
     kind: postgresql
     matchLabels:
       unmoor.dev/delete-claims: "true"
-  # Not `stages`: the StatefulSet that uses the claims goes only after the cluster has.
   afterwards:
   - name: claims
-    # The default, in which a cluster that is deleted and created again takes its claims over.
+    # The default, in which an owner that is deleted and created again takes its claims over.
     # delay: 10m
     delete:
     - apiVersion: v1

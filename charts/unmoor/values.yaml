@@ -31,6 +31,9 @@ operator:
   priorityClassName: ""
   podAnnotations: {}
 
+# Ready policies to apply with their roles, such as [statefulset-claims]. `unmoor policies` lists them.
+policies: []
+
 # Local volumes: a privileged pod on each node.
 agent:
   enabled: false

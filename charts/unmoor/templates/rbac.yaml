@@ -105,6 +105,32 @@ metadata:
   name: unmoor-agent
   namespace: {{ quote $.Release.Namespace }}
 {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unmoor-catalog-readers
+rules:
+- apiGroups:
+  - unmoor.dev
+  resources:
+  - catalogentries
+  verbs:
+  - get
+  - list
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: unmoor-catalog-readers
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: unmoor-catalog-readers
+subjects:
+- apiGroup: rbac.authorization.k8s.io
+  kind: Group
+  name: system:authenticated
 {{- if has $features (list "movers" "volumes,movers" "volumes,movers,workflows") }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -386,6 +412,14 @@ items:
   - apiGroups:
     - unmoor.dev
     resources:
+    - catalogentries
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - unmoor.dev
+    resources:
     - teardownpolicies/status
     - teardowns/status
     - trashrequests/status
@@ -453,6 +487,131 @@ items:
 kind: List
 metadata:
   name: unmoor-operator-base
+---
+apiVersion: v1
+items:
+- apiVersion: rbac.authorization.k8s.io/v1
+  kind: ClusterRole
+  metadata:
+    labels:
+      unmoor.dev/aggregate-to-operator: "true"
+    name: unmoor-operator-claim-users
+  rules:
+  - apiGroups:
+    - apps.kruise.io
+    resources:
+    - clonesets
+    - statefulsets
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - argoproj.io
+    resources:
+    - workflows
+    - workflowtemplates
+    - cronworkflows
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - cdi.kubevirt.io
+    resources:
+    - datavolumes
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - k8up.io
+    resources:
+    - restores
+    - archives
+    - backups
+    - checks
+    - prunes
+    - schedules
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - kubeflow.org
+    resources:
+    - notebooks
+    - workspaces
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - kubevirt.io
+    resources:
+    - virtualmachines
+    - virtualmachineinstances
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - ray.io
+    resources:
+    - rayclusters
+    - rayservices
+    - rayjobs
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - serving.kserve.io
+    resources:
+    - inferenceservices
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - sparkoperator.k8s.io
+    resources:
+    - sparkapplications
+    - scheduledsparkapplications
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - tekton.dev
+    resources:
+    - pipelineruns
+    - taskruns
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - velero.io
+    resources:
+    - datauploads
+    - datadownloads
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - volsync.backube
+    resources:
+    - replicationsources
+    - replicationdestinations
+    verbs:
+    - get
+    - list
+    - watch
+kind: List
+metadata:
+  name: unmoor-operator-claim-users
 {{- if has $features (list "volumes" "volumes,movers" "volumes,workflows" "volumes,movers,workflows") }}
 ---
 apiVersion: v1

@@ -5,6 +5,7 @@
 // Clippy takes the `type_` of two printer columns for one attribute given twice.
 #![allow(clippy::duplicated_attributes)]
 
+mod catalog;
 mod cover;
 mod duration;
 mod file_system;
@@ -18,6 +19,7 @@ pub mod names;
 mod owner_fields;
 mod persistent;
 mod policy;
+mod scaled_down;
 mod selector;
 mod size;
 mod status;
@@ -31,6 +33,10 @@ mod validation;
 mod volume;
 mod workflow;
 
+pub use catalog::{
+    CatalogEntry, CatalogEntrySpec, CatalogKind, CatalogOwner, CatalogUser, ClaimExample, ClaimField,
+    ClaimGroup, ClaimsFate, Ended, OnDelete, ReadyPolicy, ScaleDown,
+};
 pub use cover::WaysOut;
 pub use duration::{parse_duration, precise_duration, readable_duration};
 pub use file_system::{
@@ -53,6 +59,7 @@ pub use policy::{
     BlockerRule, Mode, OnBlocked, PolicyStatus, Rules, Stage, TeardownPolicy, TeardownPolicySpec, Trace,
     TraceTarget, VolumesOf,
 };
+pub use scaled_down::ScaledDown;
 pub use selector::{LabelExpression, LabelOperator, LabelSelector, Selector};
 pub use size::{Size, readable_size};
 pub use status::{Finding, Reason};

@@ -34,6 +34,10 @@ pub const ORDERED_ANNOTATION: &str = "unmoor.dev/ordered";
 pub const DELETE_PENDING_ANNOTATION: &str = "unmoor.dev/delete-pending";
 /// On a StorageClass or a claim: how long a volume stays in the trash. `0s` on a claim skips the trash.
 pub const DELETE_AFTER_ANNOTATION: &str = "unmoor.dev/delete-after";
+/// On a StatefulSet or a catalogued owner: how long a claim stays unused after a scale-down, before it goes.
+pub const SCALED_DOWN_AFTER_ANNOTATION: &str = "unmoor.dev/delete-scaled-down-after";
+/// On such a claim: a [`crate::ScaledDown`], as JSON.
+pub const SCALED_DOWN_ANNOTATION: &str = "unmoor.dev/scaled-down";
 /// On a StorageClass: how much its trash holds for each namespace.
 pub const TRASH_LIMIT_ANNOTATION: &str = "unmoor.dev/trash-limit";
 /// On a StorageClass: when its trash was seen to have been taken off.
@@ -87,7 +91,7 @@ pub const GRANTED_ANNOTATION: &str = "unmoor.dev/granted";
 
 /// The annotations that unmoor writes on objects of other kinds than its own. Those that people write, such as
 /// `keep` and `protect`, are theirs.
-pub const BOOKKEEPING: [&str; 15] = [
+pub const BOOKKEEPING: [&str; 16] = [
     BLOCKED_ANNOTATION,
     COVER_ANNOTATION,
     DELETE_PENDING_ANNOTATION,
@@ -100,6 +104,7 @@ pub const BOOKKEEPING: [&str; 15] = [
     PURGED_ANNOTATION,
     PURGED_FOR_ANNOTATION,
     RESTORED_ANNOTATION,
+    SCALED_DOWN_ANNOTATION,
     TRASH_ANNOTATION,
     TRASH_REMOVED_ANNOTATION,
     WAITING_ANNOTATION,
@@ -135,6 +140,9 @@ pub const OPERATOR_NAME: &str = "unmoor-operator";
 /// A policy's ClusterRole is named this, followed by the policy's name.
 pub const POLICY_ROLE_PREFIX: &str = "unmoor-policy-";
 
+/// The ready policy for StatefulSets.
+pub const STATEFUL_SET_POLICY: &str = "statefulset-claims";
+
 /// The agents' service account and role.
 pub const AGENT_NAME: &str = "unmoor-agent";
 /// The workers' service account and role, and the start of their DaemonSets' names.
@@ -156,5 +164,12 @@ pub const WORKER_MOUNTS: &str = "/run/unmoor/mounts";
 pub const BARRIER_NAME: &str = "barrier";
 
 /// Those of unmoor's own kinds that a policy deletes with no delay by default. Any other may take data along.
-pub const UNDELAYED_KINDS: [&str; 6] =
-    ["StorageNode", "SharedFileSystem", "DataMover", "DataMovement", "Workflow", "TrashRequest"];
+pub const UNDELAYED_KINDS: [&str; 7] = [
+    "StorageNode",
+    "SharedFileSystem",
+    "DataMover",
+    "DataMovement",
+    "Workflow",
+    "TrashRequest",
+    "CatalogEntry",
+];

@@ -18,6 +18,10 @@ impl News {
         News { warning: false, reason: reason.to_owned(), note }
     }
 
+    pub fn trouble(reason: &str, note: String) -> News {
+        News { warning: true, ..News::normal(reason, note) }
+    }
+
     pub fn warning(finding: &Finding) -> News {
         News { warning: true, reason: finding.reason.clone(), note: finding.to_string() }
     }

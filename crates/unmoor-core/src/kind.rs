@@ -69,6 +69,10 @@ impl Kind {
         self.0.api_version.split_once('/').map_or("", |(group, _)| group)
     }
 
+    pub fn version(&self) -> &str {
+        self.0.api_version.rsplit('/').next().unwrap_or_default()
+    }
+
     /// Whether both name the same objects, in whichever version.
     pub fn same_objects(&self, other: &Kind) -> bool {
         self.name() == other.name() && self.group() == other.group()

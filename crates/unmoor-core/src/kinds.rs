@@ -11,6 +11,10 @@ macro_rules! kinds {
     ($($constant:ident = $api_version:expr, $name:literal, $plural:literal;)*) => {
         $(pub static $constant: LazyLock<Kind> = LazyLock::new(|| Kind::new($api_version, $name));)*
 
+        pub fn all() -> impl Iterator<Item = &'static Kind> {
+            [$(&*$constant),*].into_iter()
+        }
+
         /// The resource name of a kind that is listed here.
         pub fn plural(kind: &Kind) -> Option<&'static str> {
             $(if kind.same_objects(&$constant) { return Some($plural); })*

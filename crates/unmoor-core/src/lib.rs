@@ -10,6 +10,8 @@
 //! Rust interface.
 
 mod action;
+pub mod catalog;
+mod claim_names;
 mod confirm;
 pub mod effort;
 mod erasure;
@@ -84,7 +86,8 @@ pub use subject::{Subject, SubjectId};
 pub use table::Table;
 pub use target::Target;
 pub use users::{
-    Data, Deletable, Exception, Obstacle, Unused, Users, Uses, claim_holding, in_use, stem, user_kinds,
+    Data, Deletable, Exception, Obstacle, Unused, Users, Uses, claim_holding, custom_user_kinds,
+    has_shrunk_past, in_use, is_searched, ordinal_in, stem, user_kinds,
 };
 pub use view::{Failure, Inputs, View};
 pub use written::Written;

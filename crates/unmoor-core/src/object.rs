@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use unmoor_api::names::KEEP_ANNOTATION;
 
 use super::{Facts, Fields, Key, Kind, Link, kinds};
+use crate::claim_names::{self, CLAIM_NAMES};
 use crate::facts::marks::Marks;
 use crate::facts::{Claim, Class, Cover, Mounts, MoverFacts, NO_COVER, OwnFacts, Reader, VolumeFacts, keep};
 use crate::interned::Interned;
@@ -77,6 +78,9 @@ impl Object {
             if fields.paths().any(|path| *path == ["metadata", field]) {
                 note_managers(&mut json, field, owned);
             }
+        }
+        if fields.paths().any(|path| *path == [CLAIM_NAMES]) {
+            claim_names::note(&mut json);
         }
         scrub(kind, &mut json);
         let meta = &json["metadata"];

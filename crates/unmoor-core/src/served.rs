@@ -40,6 +40,10 @@ impl ServedKinds {
         self.kinds.iter().filter(fits).collect()
     }
 
+    pub fn is_stale(&self, group: &str) -> bool {
+        self.stale.iter().any(|silent| silent.split_once('/').is_some_and(|(of, _)| of == group))
+    }
+
     /// The entry for a kind, in whichever version.
     pub fn find(&self, kind: &Kind) -> Option<&Served> {
         self.kinds.iter().find(|served| served.kind.same_objects(kind))

@@ -12,6 +12,7 @@ use crate::kind::Kind;
 use crate::lookup::{KindInfo, Lookup, Objects, Seen, Unseen};
 use crate::object::Object;
 use crate::query::{Look, Query, Scope};
+use crate::served::ServedKinds;
 use crate::snapshot::{Reads, Snapshot};
 use crate::target::Target;
 use crate::{finding, kinds};
@@ -27,6 +28,19 @@ pub struct Inputs {
     pub last_seen: Option<Arc<Object>>,
     /// Those of unmoor's own kinds that this program serves.
     pub served: Arc<[Kind]>,
+    /// What discovery told a command. The operator has the definitions instead.
+    pub served_kinds: Option<Arc<ServedKinds>>,
+    /// Catalogue entries that a command was given.
+    pub entries: Objects,
+    /// Custom resources that the catalogue does not name count as users of claims too.
+    pub searches: bool,
+}
+
+impl Inputs {
+    /// For a command that foresees what the operator will do, and so must know no more than it.
+    pub fn as_operator(&self) -> Inputs {
+        Inputs { entries: Objects::default(), searches: false, ..self.clone() }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -54,6 +68,11 @@ impl<'a> View<'a> {
     /// The namespace that unmoor is installed in.
     pub fn home(&self) -> &'a str {
         self.inputs.home.name()
+    }
+
+    /// Whether a read so far has yet to be fetched, so that this run is in vain.
+    pub fn lacks_answers(&self) -> bool {
+        self.reads.borrow().queries.values().any(|answer| matches!(answer, Err(Unseen::NotLoaded)))
     }
 
     pub fn into_reads(self) -> Reads {

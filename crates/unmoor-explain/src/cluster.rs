@@ -17,12 +17,14 @@ use unmoor_teardown::{AsRecord, TEARDOWN};
 use crate::Reference;
 use crate::admission::{COVER, Gates};
 use crate::details::capacity;
+use crate::operators::Operators;
 use crate::reference::mention;
 
 pub struct Cluster<'a> {
     pub view: &'a View<'a>,
     pub served_kinds: &'a ServedKinds,
     pub kinds: &'a Kinds,
+    pub(crate) operators: Operators<'a>,
     gates: OnceCell<Gates>,
     workloads: OnceCell<Workloads>,
     needed_every_kind: Cell<bool>,
@@ -48,6 +50,7 @@ impl<'a> Cluster<'a> {
             view,
             served_kinds,
             kinds,
+            operators: Operators::new(view, served_kinds),
             gates: OnceCell::new(),
             workloads: OnceCell::new(),
             needed_every_kind: Cell::new(false),
@@ -55,9 +58,13 @@ impl<'a> Cluster<'a> {
         }
     }
 
-    /// The API groups that did not answer discovery, if the answer depends on them.
-    pub fn silent_groups(&self) -> &'a [String] {
-        if self.needed_every_kind.get() { &self.served_kinds.stale } else { &[] }
+    /// What the answer lacks, besides the reads that failed.
+    pub fn gaps(&self) -> Vec<String> {
+        let silent = self.served_kinds.stale.iter().filter(|_| self.needed_every_kind.get());
+        silent
+            .map(|group| format!("the API group {group} did not answer"))
+            .chain(self.operators.faults())
+            .collect()
     }
 
     pub(crate) fn now(&self) -> Timestamp {

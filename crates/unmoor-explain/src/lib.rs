@@ -1,15 +1,17 @@
-//! Explains deletions: why one is stuck, what one would do, and what past ones have left.
+//! Explains deletions: why one is stuck, what one would do, what past ones have left, and which data is at risk.
 //!
 //! Each answer is a pure function of a [`Cluster`]. The command line runs it, fetches what it missed, and runs
 //! it again. The crate is internal to unmoor and has no stable Rust interface; its JSON is stable.
 
 mod admission;
+pub mod audit;
 mod clue;
 mod cluster;
 mod conversion;
 mod details;
 mod finalizers;
 mod managed;
+mod operators;
 pub mod orphans;
 mod pending;
 mod placement;

@@ -34,10 +34,24 @@ impl Cluster<'_> {
         } else if self.is_collectable(object) && lineage::is_going(object, self.view) == Ok(true) {
             let owner = |parent| lineage::resolve(parent, object, self.view, Look::Live).ok()?;
             ("its owners are gone or going", object.parents.iter().find_map(owner))
+        } else if let Some(owner) = self.deleting_owner(object) {
+            ("its owner is being deleted, and its operator may delete it", Some(owner))
         } else {
             return None;
         };
         Some(Pending { cause: cause.to_owned(), through })
+    }
+
+    /// A claim's catalogued owner that is being deleted, and whose operator then deletes the claim.
+    fn deleting_owner(&self, object: &Object) -> Option<Arc<Object>> {
+        object.claim()?;
+        let mut owners = self.operators.owners_of(object).found.into_iter();
+        Some(
+            owners
+                .find(|it| it.operated.owner.terminating && it.operated.deletes(&it.member).is_some())?
+                .operated
+                .owner,
+        )
     }
 
     /// The garbage collector skips an object that names an owner which it cannot look up.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use unmoor_api::names::GROUP;
-use unmoor_core::{Kinds, Registry, kinds};
+use unmoor_core::{Kinds, Registry, catalog, kinds};
 use unmoor_jobs as jobs;
 use unmoor_teardown as teardown;
 use unmoor_teardown::trash;
@@ -19,6 +19,8 @@ pub fn registry(features: Features) -> Registry {
         .with(&teardown::TEARDOWN_SPEC, &teardown::OWNER_PLANNER)
         .with_kind(&teardown::SLICE_SPEC)
         .with(&trash::REQUEST_SPEC, &trash::REQUEST_PLANNER)
+        .with_kind(&catalog::ENTRY_SPEC)
+        .with_planner(&teardown::SCALE_DOWN_PLANNER)
         .with_planner(&trash::COVER_PLANNER)
         .with_planner(&trash::TRASH_PLANNER)
         .with_planner(&trash::CLASS_PLANNER)

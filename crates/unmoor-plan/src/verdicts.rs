@@ -250,7 +250,7 @@ impl Verdicts<'_> {
         let patch = Action::patch(object, json!({"metadata": {"annotations": annotations}}));
         Some(match delete_pending.clone().filter(|_| marks.delete_pending.is_none()) {
             Some(note) => {
-                let news = News { warning: true, reason: "DeletePending".to_owned(), note };
+                let news = News::trouble("DeletePending", note);
                 patch.announcing(news.event(object, "Protect", self.view))
             }
             None => patch,

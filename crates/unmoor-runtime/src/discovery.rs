@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use unmoor_core::{Inputs, Kind, KindInfo, KindSpec, Kinds, Lookup, ServedKinds, Unseen};
+use unmoor_core::{Inputs, Kind, KindInfo, KindSpec, Kinds, Lookup, Objects, ServedKinds, Unseen};
 
 use crate::path::{encode, group_path};
 use crate::resource::Resource;
@@ -18,7 +18,8 @@ use crate::{Api, Error, Lane, lock};
 pub struct Discovery {
     api: Api,
     own: Arc<Kinds>,
-    served: Arc<[Kind]>,
+    /// What does not change from plan to plan.
+    inputs: Arc<Inputs>,
     known: Arc<Mutex<HashMap<Kind, KindInfo>>>,
 }
 
@@ -53,7 +54,14 @@ impl Discovery {
     /// `own` tells how to read unmoor's own kinds.
     pub fn new(api: Api, own: &Kinds) -> Discovery {
         let served = own.served().map(|spec| Kind::clone(spec.kind)).collect();
-        Discovery { api, own: Arc::new(own.clone()), served, known: Arc::default() }
+        let inputs = Arc::new(Inputs { served, ..Inputs::default() });
+        Discovery { api, own: Arc::new(own.clone()), inputs, known: Arc::default() }
+    }
+
+    /// For a command, which searches every kind for users of claims, and may be given catalogue entries.
+    pub fn for_command(self, served_kinds: Arc<ServedKinds>, entries: Objects) -> Discovery {
+        let inputs = Inputs { served_kinds: Some(served_kinds), entries, searches: true, ..self.inputs() };
+        Discovery { inputs: Arc::new(inputs), ..self }
     }
 
     pub(crate) fn spec(&self, kind: &Kind) -> Option<&'static KindSpec> {
@@ -66,12 +74,7 @@ impl Discovery {
 
     /// What every plan on this cluster starts from, as of now.
     pub(crate) fn inputs(&self) -> Inputs {
-        Inputs {
-            now: Timestamp::now(),
-            home: self.api.home().clone(),
-            served: self.served.clone(),
-            ..Inputs::default()
-        }
+        Inputs { now: Timestamp::now(), home: self.api.home().clone(), ..Inputs::clone(&self.inputs) }
     }
 
     pub(crate) fn api(&self) -> &Api {

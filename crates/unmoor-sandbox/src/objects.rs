@@ -167,7 +167,7 @@ pub fn postgres_claim(namespace: &str, cluster: &str, ordinal: usize) -> Value {
 
 pub fn fusion_offering(namespace: &str) -> Value {
     with(
-        opted_in(object("misf.ibm.com/v1alpha1", "ManagedFusionOffering", namespace, "offering")),
+        object("misf.ibm.com/v1alpha1", "ManagedFusionOffering", namespace, "offering"),
         json!({"spec": {"kind": "DFC"}}),
     )
 }

@@ -32,6 +32,7 @@ impl Installation {
             "TeardownPolicy",
             "Teardown",
             "TeardownSlice",
+            "CatalogEntry",
             "LocalVolume",
             "StorageNode",
             "SharedFileSystem",

@@ -48,7 +48,7 @@ pub struct Bound {
     name_prefixes: Option<Vec<String>>,
     pub namespace: Option<String>,
     namespace_labels: Option<Vec<Requirement>>,
-    labels: Vec<Requirement>,
+    pub labels: Vec<Requirement>,
     owner: Value,
     /// An expression that failed. The other parts can still rule an object out.
     pub failure: Option<String>,
@@ -267,8 +267,9 @@ mod tests {
 
     #[test]
     fn under_the_ready_policy_a_stateful_set_reads_and_hears_of_its_own_claims_only() {
-        let policy = include_str!("../../unmoor/policies/statefulset-claims.yaml");
-        let condition = policy.split_once("where: >-").unwrap().1.split_once("---").unwrap().0;
+        let catalog = unmoor_core::catalog::Catalog::with([]);
+        let (_, entry) = catalog.entries().find(|(entry, _)| entry.name() == "statefulset-claims").unwrap();
+        let condition = &entry.owners[0].claims[0].condition;
         let selector = claims(json!({"where": condition}));
         let templates = ["data", "logs"].map(|name| json!({"metadata": {"name": name}}));
         let set = json!({"metadata": {"name": "db1"}, "spec": {"volumeClaimTemplates": templates}});

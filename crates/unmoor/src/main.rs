@@ -2,6 +2,7 @@
 
 mod abandon;
 mod agent;
+mod catalog;
 mod cluster;
 mod copy;
 mod daemon;
@@ -14,7 +15,9 @@ mod mover;
 mod operator;
 mod policies;
 mod rbac;
+mod ready;
 mod session;
+mod spelling;
 mod status;
 mod terminal;
 mod trash;
@@ -52,6 +55,10 @@ enum Command {
     Watch(explain::watch::Flags),
     /// List storage that nothing uses or owns
     Orphans(explain::orphans::Flags),
+    /// Tell what becomes of each claim's data if its owner or its namespace is deleted
+    Audit(explain::audit::Flags),
+    /// List the ready policies, or print some with their roles
+    Policies(ready::Flags),
     /// Start a real local cluster, and show three teardowns on it
     Demo(demo::Flags),
     /// Print the CRDs, admission policies and CSIDriver, for `kubectl apply --server-side -f -`
@@ -96,7 +103,9 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::error(&format!("{error:#}"));
-            if error.is::<explain::watch::TimedOut>() { ExitCode::from(TIMED_OUT) } else { ExitCode::FAILURE }
+            let timed_out = error.is::<explain::watch::TimedOut>().then_some(TIMED_OUT);
+            let code = error.downcast_ref::<explain::audit::Failed>().map(|failed| failed.code);
+            code.or(timed_out).map_or(ExitCode::FAILURE, ExitCode::from)
         }
     }
 }
@@ -107,6 +116,8 @@ async fn run(Cli { command, cluster }: Cli) -> Result<()> {
         Command::Plan(flags) => explain::plan::run(flags, &cluster).await,
         Command::Watch(flags) => explain::watch::run(flags, &cluster).await,
         Command::Orphans(flags) => explain::orphans::run(flags, &cluster).await,
+        Command::Audit(flags) => explain::audit::run(flags, &cluster).await,
+        Command::Policies(flags) => ready::run(flags, &cluster).await,
         Command::Completion { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "unmoor", &mut script);

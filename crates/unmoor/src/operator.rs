@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::ArgAction;
 use tokio::time::timeout;
 use unmoor_operator::Options;
@@ -41,6 +41,10 @@ pub struct Flags {
 }
 
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
+    ensure!(
+        cluster.catalog.is_empty(),
+        "the operator takes no --catalog; apply the entries to the cluster instead"
+    );
     let limits =
         Limits { concurrent: flags.max_concurrent_requests, per_second: flags.max_requests_per_second };
     let work = async {

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::json;
 use unmoor_api::Home;
+use unmoor_core::catalog::TO_IGNORE;
 use unmoor_core::{
     Action, Approved, Gap, Kind, Kinds, Look, Object, Objects, Query, Seen, Served, ServedKinds, Store, View,
 };
@@ -15,12 +16,12 @@ use unmoor_plan::Features;
 use unmoor_plan::registry;
 use unmoor_runtime::{Api, Discovery, Executed, Executor, Freshness, Limits, Live, Outcome, Sent};
 
+use crate::catalog::Given;
 use crate::cluster::ClusterFlags;
+use crate::spelling::{ALIKE, likeness};
 
 /// A cluster that has not answered by then counts as unreachable.
 const FIRST_ANSWER: Duration = Duration::from_secs(8);
-/// How alike a misspelt kind must be to a real one, from 0 to 1.
-const ALIKE: f64 = 0.8;
 
 /// `KIND/NAME` or `KIND NAME`.
 #[derive(clap::Args)]
@@ -47,19 +48,13 @@ pub fn split<'a>(object: &'a str, name: Option<&'a str>) -> Result<(&'a str, &'a
     }
 }
 
-/// Two swapped letters leave little of a short name for Jaro-Winkler to find.
-fn likeness(typed: &str, known: &str) -> f64 {
-    let is_swap = strsim::osa_distance(typed, known) == 1 && strsim::levenshtein(typed, known) == 2;
-    if is_swap { 1.0 } else { strsim::jaro_winkler(typed, known) }
-}
-
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Json {
     Json,
 }
 
 pub struct Session {
-    pub served_kinds: ServedKinds,
+    pub served_kinds: Arc<ServedKinds>,
     pub kinds: Kinds,
     pub live: Live,
     pub home: Home,
@@ -73,6 +68,10 @@ pub struct Session {
 
 impl Session {
     pub async fn open(cluster: &ClusterFlags) -> Result<Session> {
+        Session::with(&Given::read(&cluster.catalog)?, cluster).await
+    }
+
+    pub async fn with(given: &Given, cluster: &ClusterFlags) -> Result<Session> {
         let connection = cluster.connect(Limits::default()).await?;
         let kinds = registry(Features::ALL).kinds().clone();
         let first_look = async {
@@ -84,6 +83,8 @@ impl Session {
         let (served_kinds, discovery, home) = answer
             .unwrap_or_else(|_| Err(anyhow!("no answer within {} s", FIRST_ANSWER.as_secs())))
             .with_context(|| format!("cannot reach the cluster at {}", connection.server))?;
+        let served_kinds = Arc::new(served_kinds);
+        let discovery = discovery.for_command(served_kinds.clone(), given.checked_against(&served_kinds)?);
         Ok(Session {
             served_kinds,
             kinds,
@@ -170,7 +171,11 @@ impl Session {
         let (mut store, freshness) = (Store::default(), self.fresh_since(Instant::now()));
         let (answer, approved) = self.live.decide(&mut store, run).await.map_err(|unknown| {
             let gap = store.gaps().into_iter().find(|gap| gap.kind.name() == unknown.kind);
-            anyhow!(gap.map_or_else(|| unknown.to_string(), |gap| gap.to_string()))
+            match gap {
+                Some(_) if unknown.message.contains(TO_IGNORE) => anyhow!(unknown.message),
+                Some(gap) => anyhow!(gap.to_string()),
+                None => anyhow!(unknown.to_string()),
+            }
         })?;
         Ok((answer, Decision { approved, freshness }))
     }

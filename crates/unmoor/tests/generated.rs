@@ -98,10 +98,34 @@ fn expect(path: &str, content: String) {
     );
 }
 
+/// The chart has every ready policy, and `policies/` those that it has always had.
+fn ready_policies() {
+    let listed: Value = serde_json::from_str(&unmoor(&["policies", "--offline", "-o", "json"])).unwrap();
+    let names = Vec::from_iter(
+        listed["policies"].as_array().unwrap().iter().map(|row| row["name"].as_str().unwrap()),
+    );
+    for name in &names {
+        let text = unmoor(&["policies", "show", "--offline", name]);
+        let objects = parse(&text).into_iter().map(|object| object.to_string());
+        expect(
+            &format!("charts/unmoor/policies/{name}.yaml"),
+            format!("# {NOTICE}\n{}\n", Vec::from_iter(objects).join("\n---\n")),
+        );
+        if Path::new(ROOT).join(format!("policies/{name}.yaml")).exists() {
+            expect(&format!("policies/{name}.yaml"), text);
+        }
+    }
+    assert_eq!(
+        std::fs::read_dir(Path::new(ROOT).join("charts/unmoor/policies")).unwrap().count(),
+        names.len()
+    );
+}
+
 #[tokio::test]
 async fn the_chart_and_the_plain_manifests_follow_the_code() {
     expect("charts/unmoor/definitions.yaml", format!("# {NOTICE}\n{}", unmoor(&["crds"])));
     expect("charts/unmoor/templates/rbac.yaml", roles());
+    ready_policies();
     expect("deploy/operator.yaml", plain("agent.enabled=false").await);
     expect("deploy/everything.yaml", plain(EVERYTHING).await);
 }

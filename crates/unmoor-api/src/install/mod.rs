@@ -16,8 +16,8 @@ use serde_json::{Value, json};
 
 use crate::names::{DRIVER, HOME_ANNOTATION};
 use crate::{
-    DataMovement, DataMover, Home, LocalVolume, PersistentStorage, SharedFileSystem, StorageNode, Teardown,
-    TeardownPolicy, TeardownSlice, TrashRequest, Workflow, validation,
+    CatalogEntry, DataMovement, DataMover, Home, LocalVolume, PersistentStorage, SharedFileSystem,
+    StorageNode, Teardown, TeardownPolicy, TeardownSlice, TrashRequest, Workflow, validation,
 };
 
 /// All that `unmoor crds` prints.
@@ -41,6 +41,7 @@ pub fn definitions() -> Vec<Value> {
         definition::<Teardown>(|_| {}),
         definition::<TeardownSlice>(|_| {}),
         definition::<TrashRequest>(|_| {}),
+        definition::<CatalogEntry>(validation::constrain_entry),
         definition::<LocalVolume>(validation::constrain_volume),
         definition::<StorageNode>(|_| {}),
         definition::<SharedFileSystem>(validation::constrain_file_system),

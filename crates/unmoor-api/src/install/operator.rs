@@ -3,44 +3,56 @@ use serde_json::{Value, json};
 use crate::Home;
 use crate::names::{GROUP, OPERATOR_NAME};
 
-/// Confines the operator's right to patch Namespaces, definitions, classes and StatefulSets to its own marks.
+/// Confines the operator's right to patch to its own marks, on every kind but those that it manages. RBAC has no
+/// narrower right with which to set a finalizer.
 pub fn rules(home: &Home) -> Value {
     let is_operator = format!("request.userInfo.username == '{}'", home.user(OPERATOR_NAME));
-    let keeps = |from: &str, to: &str| {
+    let is_its_own = format!(
+        "request.resource.resource in ['daemonsets', 'csistoragecapacities'] && \
+         request.resource.group in ['apps', 'storage.k8s.io'] && request.namespace == '{home}'"
+    );
+    let both_ways = |test: fn(&str, &str) -> String| {
+        format!("{} && {}", test("object", "oldObject"), test("oldObject", "object"))
+    };
+    let finalizers = both_ways(|from, to| {
+        format!(
+            "{from}.metadata.?finalizers.orValue([]).all(name, name.startsWith('{GROUP}/') || \
+             name in {to}.metadata.?finalizers.orValue([]))"
+        )
+    });
+    let content = both_ways(|from, to| {
         format!(
             "{from}.metadata.?annotations.orValue({{}}).all(key, key.startsWith('{GROUP}/') || \
              {to}.metadata.?annotations[?key] == {from}.metadata.?annotations[?key]) && \
-             {from}.metadata.?finalizers.orValue([]).all(name, name.startsWith('{GROUP}/') || \
-             name in {to}.metadata.?finalizers.orValue([]))"
+             dyn({from}).all(field, field == 'metadata' || (field in dyn({to}) && dyn({to})[field] == dyn({from})[field]))"
         )
-    };
-    // A generation counts each change to a spec. The rest of a class cannot change.
-    let same = [
-        "metadata.?labels",
-        "metadata.?ownerReferences",
-        "metadata.?generation",
-        "?mountOptions",
-        "?allowVolumeExpansion",
-        "?allowedTopologies",
-    ]
-    .map(|field| format!("object.{field} == oldObject.{field}"))
-    .join(" && ");
-    let updates = |group: &str, resource: &str| json!({"apiGroups": [group], "apiVersions": ["*"], "resources": [resource], "operations": ["UPDATE"]});
+    });
+    let same = |field: &str| format!("object.metadata.?{field} == oldObject.metadata.?{field}");
+    // What a mutating webhook changes counts as the operator's doing, and must not keep a deleted owner from being released.
+    let is_released = format!(
+        "has(oldObject.metadata.deletionTimestamp) && oldObject.metadata.?finalizers.orValue([]).exists(name, \
+         name.startsWith('{GROUP}/') && !(name in object.metadata.?finalizers.orValue([])))"
+    );
+    let updates = |groups: &[&str], resources: &[&str]| json!({"apiGroups": groups, "apiVersions": ["*"], "resources": resources, "operations": ["UPDATE"]});
     json!({
-        "matchConstraints": {"resourceRules": [
-            updates("", "namespaces"),
-            updates("apiextensions.k8s.io", "customresourcedefinitions"),
-            updates("storage.k8s.io", "storageclasses"),
-            updates("apps", "statefulsets"),
-        ]},
-        "matchConditions": [
-            {"name": "by-the-operator", "expression": is_operator},
-            // It starts no more pods, and a mutating webhook's changes must not keep it from being released.
-            {"name": "not-a-deleted-set", "expression": "request.resource.group != 'apps' || !has(oldObject.metadata.deletionTimestamp)"},
-        ],
+        "matchConstraints": {
+            "resourceRules": [updates(&["*"], &["*"])],
+            "excludeResourceRules": [
+                updates(&[""], &["persistentvolumeclaims", "persistentvolumes", "events"]),
+                updates(&[GROUP, "coordination.k8s.io", "events.k8s.io"], &["*"]),
+            ],
+        },
+        "matchConditions": [{"name": "by-the-operator", "expression": format!("{is_operator} && !({is_its_own})")}],
         "validations": [{
-            "expression": format!("{same} && {} && {}", keeps("object", "oldObject"), keeps("oldObject", "object")),
-            "message": format!("unmoor may change only the annotations and finalizers under {GROUP}/ here"),
+            "expression": format!(
+                "{finalizers} && {} && (({is_released}) || ({} && {content}))",
+                same("ownerReferences"),
+                same("labels")
+            ),
+            "message": format!(
+                "unmoor may change only the annotations and finalizers under {GROUP}/ here. If a mutating webhook \
+                 changed more, update the object once yourself"
+            ),
             "reason": "Forbidden",
         }],
     })

@@ -32,6 +32,8 @@ const ANNOTATIONS: Places = &[
     (ORDERED_ANNOTATION, ANYWHERE),
     (DELETE_PENDING_ANNOTATION, ANYWHERE),
     (WAITING_ANNOTATION, ANYWHERE),
+    (SCALED_DOWN_AFTER_ANNOTATION, ANYWHERE),
+    (SCALED_DOWN_ANNOTATION, CLAIMS),
     (COVER_ANNOTATION, CLAIMS_AND_CLASSES),
     (TRASH_REMOVED_ANNOTATION, CLASSES),
     (LEAVING_ANNOTATION, CLAIMS),
@@ -165,21 +167,37 @@ fn validations() -> Vec<Value> {
     };
     let has_value =
         |key: &str, test: &str| format!("'{key}' in variables.changed && {}", cel::any("object", key, test));
+    let no_duration = |key: &str| {
+        warn(
+            &has_value(key, "!value.matches('^([0-9]{1,11}(ms|s|m|h|d))+$')"),
+            &format!("'{key} is not a duration such as 72h or 7d'"),
+        )
+    };
     let role = "'unmoor-read-' + variables.resource";
     vec![
         of_each(
             "unknown",
             &format!(
                 ": unknown to unmoor, so it does nothing. The marks are {KEEP_ANNOTATION}, {PROTECT_ANNOTATION}, \
-                 {DELETE_AFTER_ANNOTATION}, {TRASH_LIMIT_ANNOTATION} and {DELETE_CLAIMS_LABEL}"
+                 {DELETE_AFTER_ANNOTATION}, {TRASH_LIMIT_ANNOTATION}, {SCALED_DOWN_AFTER_ANNOTATION} and {DELETE_CLAIMS_LABEL}"
             ),
         ),
         of_each("notLabels", " counts only as a label, and does nothing as an annotation"),
         of_each("notAnnotations", " counts only as an annotation, and does nothing as a label"),
         of_each("misplaced", ", and does nothing here"),
+        no_duration(DELETE_AFTER_ANNOTATION),
+        no_duration(SCALED_DOWN_AFTER_ANNOTATION),
         warn(
-            &has_value(DELETE_AFTER_ANNOTATION, "!value.matches('^([0-9]{1,11}(ms|s|m|h|d))+$')"),
-            &format!("'{DELETE_AFTER_ANNOTATION} is not a duration such as 72h or 7d'"),
+            &format!(
+                "'{SCALED_DOWN_AFTER_ANNOTATION}' in variables.annotations && !(oldObject == null && variables.controlled) && \
+                 (variables.resource == 'statefulsets.apps' \
+                 ? object.metadata.?labels[?'{DELETE_CLAIMS_LABEL}'].orValue('') != 'true' : !variables.watched)"
+            ),
+            &format!(
+                "'{SCALED_DOWN_AFTER_ANNOTATION} does nothing here yet: ' + (variables.resource == 'statefulsets.apps' \
+                 ? 'it needs the label {DELETE_CLAIMS_LABEL}=true, and the policy {STATEFUL_SET_POLICY}' \
+                 : 'it needs a ready policy for this kind. See: unmoor policies')"
+            ),
         ),
         warn(
             &has_value(

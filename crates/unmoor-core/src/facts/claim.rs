@@ -1,5 +1,6 @@
 //! What planners read of a PersistentVolumeClaim.
 
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 use unmoor_api::VolumeMode;
@@ -25,6 +26,8 @@ pub struct Claim {
     pub is_lost: bool,
     pub is_temporary: bool,
     pub class: Box<str>,
+    /// Since when no pod has named it, where Kubernetes notes that.
+    pub unused_since: Option<Timestamp>,
     pub(crate) cover: Option<Box<Cover>>,
 }
 
@@ -58,6 +61,9 @@ pub fn read(json: &Value) -> Claim {
         is_lost: json["status"]["phase"] == "Lost",
         is_temporary: unmoor_api::is_temporary(json),
         class: class_name(json).into(),
+        unused_since: items(&json["status"]["conditions"])
+            .find(|condition| condition["type"] == "Unused" && condition["status"] == "True")
+            .and_then(|condition| text(&condition["lastTransitionTime"]).parse().ok()),
         cover: Cover::read(json),
     }
 }

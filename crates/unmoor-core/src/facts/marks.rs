@@ -1,10 +1,11 @@
 //! The marks that admission policies act on, read as they read them.
 
 use serde_json::Value;
+use unmoor_api::ScaledDown;
 use unmoor_api::marks::{is_on, switched_on, values};
 use unmoor_api::names::{
     BLOCKED_ANNOTATION, DELETE_PENDING_ANNOTATION, ORDERED_ANNOTATION, PROTECT_ANNOTATION,
-    RESTORED_ANNOTATION, UNINSTALLING_ANNOTATION,
+    RESTORED_ANNOTATION, SCALED_DOWN_AFTER_ANNOTATION, SCALED_DOWN_ANNOTATION, UNINSTALLING_ANNOTATION,
 };
 
 use super::Facts;
@@ -18,6 +19,10 @@ pub struct Marks {
     pub ordered: Option<String>,
     pub delete_pending: Option<String>,
     pub uninstalling: bool,
+    /// As its user wrote it.
+    pub scaled_down_after: Option<String>,
+    /// Of a claim. One that cannot be read is empty.
+    pub scaled_down: Option<Box<ScaledDown>>,
     /// It has `protect`, be it `false`.
     pub(crate) says_protect: bool,
     pub(crate) protect_annotated: bool,
@@ -31,6 +36,8 @@ pub(crate) static NO_MARKS: Marks = Marks {
     ordered: None,
     delete_pending: None,
     uninstalling: false,
+    scaled_down_after: None,
+    scaled_down: None,
     says_protect: false,
     protect_annotated: false,
     restoring: false,
@@ -49,6 +56,10 @@ impl Marks {
             ordered: annotation(json, ORDERED_ANNOTATION),
             delete_pending: annotation(json, DELETE_PENDING_ANNOTATION),
             uninstalling: annotation(json, UNINSTALLING_ANNOTATION).is_some(),
+            scaled_down_after: annotation(json, SCALED_DOWN_AFTER_ANNOTATION),
+            scaled_down: claim
+                .and_then(|_| annotation(json, SCALED_DOWN_ANNOTATION))
+                .map(|text| serde_json::from_str(&text).unwrap_or_default()),
             says_protect: values(json, PROTECT_ANNOTATION).next().is_some(),
             protect_annotated: annotation(json, PROTECT_ANNOTATION).is_some_and(|value| is_on(&value)),
             restoring,

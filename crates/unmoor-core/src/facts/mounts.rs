@@ -1,8 +1,11 @@
 //! Which claims a pod, a workload or a snapshot needs.
 
+use std::ops::Range;
+
 use serde_json::Value;
 use unmoor_api::names::{MOVER_LABEL, TEMPLATE_LABEL};
 
+use crate::claim_names::template_names;
 use crate::json::{items, text};
 
 /// The claims that a pod, a workload or a snapshot needs.
@@ -11,6 +14,8 @@ pub struct Mounts {
     pub claims: Vec<String>,
     /// A StatefulSet's `<template>-<name>`, which stands for that with any ordinal.
     pub stems: Vec<String>,
+    /// The ordinals of its pods, if it has stems.
+    pub ordinals: Option<Range<i64>>,
     pub finished: bool,
     pub mover: Option<Box<MoverFacts>>,
 }
@@ -35,7 +40,7 @@ pub fn pod(json: &Value) -> Option<Box<Mounts>> {
         .filter(|volume| volume["ephemeral"].is_object())
         .map(|volume| format!("{}-{}", text(&json["metadata"]["name"]), text(&volume["name"])));
     mounts(Mounts {
-        claims: named_claims(&json["spec"]).chain(ephemeral).collect(),
+        claims: named_claims(&json["spec"], &[]).chain(ephemeral).collect(),
         finished: matches!(text(&json["status"]["phase"]), "Succeeded" | "Failed"),
         mover: worker(json),
         ..Mounts::default()
@@ -43,13 +48,15 @@ pub fn pod(json: &Value) -> Option<Box<Mounts>> {
 }
 
 pub fn workload(json: &Value) -> Option<Box<Mounts>> {
-    let stems = items(&json["spec"]["volumeClaimTemplates"]).map(|template| {
-        format!("{}-{}", text(&template["metadata"]["name"]), text(&json["metadata"]["name"]))
-    });
-    let claims = named_claims(&json["spec"]["template"]["spec"]);
+    let (spec, templates) = (&json["spec"], template_names(json));
+    let first = spec["ordinals"]["start"].as_i64().unwrap_or(0);
     mounts(Mounts {
-        claims: claims.collect(),
-        stems: stems.collect(),
+        claims: named_claims(&spec["template"]["spec"], &templates).collect(),
+        stems: templates
+            .iter()
+            .map(|template| format!("{template}-{}", text(&json["metadata"]["name"])))
+            .collect(),
+        ordinals: (!templates.is_empty()).then(|| first..first + spec["replicas"].as_i64().unwrap_or(1)),
         finished: false,
         mover: daemon_set(json),
     })
@@ -75,8 +82,10 @@ pub fn snapshot(json: &Value) -> Option<Box<Mounts>> {
     mounts(Mounts { claims: being_taken.into_iter().map(String::from).collect(), ..Mounts::default() })
 }
 
-fn named_claims(pod_spec: &Value) -> impl Iterator<Item = String> {
+/// A claim template takes the place of the volume that has its name.
+fn named_claims(pod_spec: &Value, templates: &[&str]) -> impl Iterator<Item = String> {
     items(&pod_spec["volumes"])
+        .filter(|volume| !templates.contains(&text(&volume["name"])))
         .filter_map(|v| v["persistentVolumeClaim"]["claimName"].as_str().map(String::from))
 }
 

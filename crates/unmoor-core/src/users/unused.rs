@@ -7,7 +7,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use unmoor_api::{Finding, Reason};
 
-use super::uses::{Obstacle, Uses, claim_holding};
+use super::uses::{Obstacle, Uses, claim_holding, has_shrunk_past};
 use crate::link::Link;
 use crate::lookup::Seen;
 use crate::object::Object;
@@ -126,10 +126,30 @@ impl<'v> Users<'v> {
 
     /// A lookup that failed is in the way, like a user.
     pub fn check<'a>(&self, object: &'a Object) -> Result<Unused<'a>, Vec<Obstacle>> {
+        self.check_but(object, |_| false)
+    }
+
+    /// Like [`Users::check`], but `set` is no user while it has shrunk past the claim.
+    pub fn check_scaled_down<'a>(
+        &self,
+        claim: &'a Object,
+        set: &Object,
+    ) -> Result<Unused<'a>, Vec<Obstacle>> {
+        self.check_but(claim, |user| {
+            (&user.uid, user.generation) == (&set.uid, set.generation) && has_shrunk_past(user, claim)
+        })
+    }
+
+    fn check_but<'a>(
+        &self,
+        object: &'a Object,
+        is_excused: impl Fn(&Object) -> bool,
+    ) -> Result<Unused<'a>, Vec<Obstacle>> {
         if let Some(unused) = Unused::by_kind(object) {
             return Ok(unused);
         }
-        let mut found = Vec::from_iter(self.uses.of(object).iter().map(|user| Obstacle::user(user, object)));
+        let users = self.uses.of(object).iter().filter(|user| !is_excused(user));
+        let mut found = Vec::from_iter(users.map(|user| Obstacle::user(user, object)));
         found.extend(self.uses.unknown.iter().cloned().map(Obstacle::from));
         if !self.asked_about.contains(&*object.uid) {
             found.push(finding::about(Reason::CouldNotLook, object, "its users were not looked up").into());

@@ -36,3 +36,4 @@ impl Gates {
 }
 
 pub const COVER: &str = "unmoor-cover";
+pub const REFUSAL: &str = "unmoor-refuse-delete";

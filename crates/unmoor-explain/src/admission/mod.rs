@@ -20,7 +20,7 @@ use crate::reference::{arguments, mention};
 use gates::GROUP;
 use rules::Request;
 
-pub use gates::{COVER, Gates};
+pub use gates::{COVER, Gates, REFUSAL};
 pub use rules::Operation;
 
 pub struct Obstacle {

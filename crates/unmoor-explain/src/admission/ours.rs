@@ -8,11 +8,9 @@ use unmoor_core::{Look, Object, trash_mark};
 use unmoor_teardown::{protection, trash};
 
 use super::Operation;
-use super::gates::COVER;
+use super::gates::{COVER, REFUSAL};
 use super::rules::Request;
 use crate::reference::{arguments, mention};
-
-const REFUSAL: &str = "unmoor-refuse-delete";
 
 const COVER_BY_CLASS: &str = "unmoor-cover-class";
 const TRASH: &str = "unmoor-trash";

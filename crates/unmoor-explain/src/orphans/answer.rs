@@ -5,6 +5,7 @@ use serde::Serialize;
 use unmoor_core::Object;
 
 use crate::cluster::Cluster;
+use crate::details::time;
 use crate::reference::{Reference, mention};
 
 #[derive(Debug, Serialize)]
@@ -18,6 +19,12 @@ pub struct Orphans {
     /// For each namespace, the command that sends its sure claims to the trash.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<String>,
+    /// With `--unused-for`: the orphans that are left out, since nobody has noted when they were last used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub undated: Option<usize>,
+    /// What to do about a kind of user that could not be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -30,6 +37,11 @@ pub struct Orphan {
     /// Unknown for data that no object holds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub created_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unused_since: Option<Timestamp>,
+    /// The one that made a claim, by the catalogue.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operator: Option<String>,
     pub uncertain: bool,
     pub evidence: Vec<String>,
     /// The name of the PersistentVolume that has the bytes.
@@ -47,6 +59,7 @@ pub enum Reason {
     Unused,
     ScaledDown,
     StatefulSetGone,
+    OwnerGone,
     Available,
     Released,
     Failed,
@@ -63,6 +76,11 @@ impl Orphan {
             reason,
             bytes,
             created_at: object.created,
+            unused_since: object
+                .volume()
+                .filter(|facts| facts.phase != "Bound")
+                .and_then(|_| time(&object.value()["status"]["lastPhaseTransitionTime"])),
+            operator: None,
             uncertain: false,
             can_be_put: false,
             evidence: vec![evidence],

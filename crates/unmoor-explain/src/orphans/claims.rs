@@ -1,60 +1,46 @@
 //! Claims that nothing uses, would mount again, or owns.
 
-use std::sync::Arc;
-
 use unmoor_api::Outcome;
 use unmoor_api::names::FILE_SYSTEM_LABEL;
-use unmoor_core::{Facts, Kind, Look, Object, Query, Scope, Uses, kinds, lineage, stem};
+use unmoor_core::{Facts, Look, Object, Query, Uses, catalog, kinds, lineage, ordinal_in, stem};
 use unmoor_jobs::FILE_SYSTEM;
 use unmoor_teardown::trash::Put;
 use unmoor_teardown::{AsRecord, SLICE, protection};
 
 use super::managers::Managers;
 use super::{Orphan, Reason};
-use crate::details::capacity;
+use crate::details::{capacity, time};
+use crate::operators::Maker;
 use crate::{Cluster, Reference};
 
 /// The time in the trash that is suggested.
 pub const PUT_FOR: &str = "7d";
 
-/// Well-known kinds that start pods on claims which they do not own.
-const CUSTOM_WORKLOADS: [(&str, &str); 10] = [
-    ("apps.kruise.io", "CloneSet"),
-    ("apps.kruise.io", "StatefulSet"),
-    ("argoproj.io", "CronWorkflow"),
-    ("argoproj.io", "Rollout"),
-    ("argoproj.io", "WorkflowTemplate"),
-    ("keda.sh", "ScaledJob"),
-    ("kubeflow.org", "Notebook"),
-    ("kubevirt.io", "VirtualMachine"),
-    ("tekton.dev", "Pipeline"),
-    ("tekton.dev", "Task"),
-];
-
-pub fn find(namespace: &str, cluster: &Cluster) -> Vec<Orphan> {
+/// Also returns how to leave out a kind of user that could not be read.
+pub fn find(namespace: &str, cluster: &Cluster) -> (Vec<Orphan>, Option<String>) {
     let claims = cluster.visible(&kinds::CLAIM, namespace);
     if namespace.is_empty() {
         // One list of each kind then answers for every namespace.
-        let all = unmoor_core::user_kinds().into_iter().chain(custom_kinds(cluster)).chain([&*SLICE]);
-        let lists =
-            Vec::from_iter(all.map(|kind| cluster.view.read(&Query::new(kind, Scope::All, Look::Live))));
-        if lists.iter().any(|list| matches!(list, Err(unmoor_core::Unseen::NotLoaded))) {
-            return Vec::new();
+        Uses::read_everywhere(cluster.view);
+        cluster.operators.widen();
+        cluster.list(&SLICE, "");
+        if cluster.view.lacks_answers() {
+            return (Vec::new(), None);
         }
     }
     let mut managers = Managers::new(cluster);
     let users = Uses::find(claims.iter(), cluster.view, Look::Live);
-    claims
-        .iter()
-        .filter(|claim| !claim.terminating)
-        .filter_map(|claim| judge(claim, &users, &mut managers, cluster))
-        .collect()
+    let live = claims.iter().filter(|claim| !claim.terminating);
+    let advice = users.unknown.iter().find(|unknown| unknown.message.contains(catalog::TO_IGNORE));
+    (
+        live.filter_map(|claim| judge(claim, &users, &mut managers, cluster)).collect(),
+        advice.map(|it| it.message.clone()),
+    )
 }
 
 fn judge(claim: &Object, users: &Uses, managers: &mut Managers, cluster: &Cluster) -> Option<Orphan> {
     let size = capacity(claim);
-    let mut orphan =
-        Orphan::new(claim, Reason::Unused, size, "no pod or built-in workload uses it".to_owned());
+    let mut orphan = Orphan::new(claim, Reason::Unused, size, "nothing uses it".to_owned());
     for user in users.of(claim) {
         match (&user.facts, replicas_without(user, claim)) {
             (_, Some(replicas)) => {
@@ -85,6 +71,7 @@ fn judge(claim: &Object, users: &Uses, managers: &mut Managers, cluster: &Cluste
     if claim.label(FILE_SYSTEM_LABEL).is_some_and(|name| !cluster.is_absent(&FILE_SYSTEM, "", name)) {
         return None;
     }
+    let is_explained = owner_gone(claim, &mut orphan, cluster)?;
     if orphan.reason == Reason::Unused && is_from_template(claim) && users.unknown.is_empty() {
         orphan.reason = Reason::StatefulSetGone;
         orphan
@@ -112,22 +99,34 @@ fn judge(claim: &Object, users: &Uses, managers: &mut Managers, cluster: &Cluste
     let inherited = protection::inherited(claim, cluster.view, Look::Live).ok().flatten();
     let is_protected = inherited.is_some() || claim.refusal().is_some();
     orphan.evidence.extend(inherited.map(|reason| format!("its namespace is protected: {reason}")));
-    if receipts.as_ref().is_none_or(Vec::is_empty) {
+    if !is_explained && receipts.as_ref().is_none_or(Vec::is_empty) {
         managers.signs(claim).into_iter().for_each(|sign| orphan.doubt(sign));
     }
-    if let Some(workload) = custom_workload(claim, cluster) {
-        orphan.doubt(format!("{}, or another of its kind, may name it", Reference::of(&workload)));
+    if let Some(vague) = users.vague.iter().find(|user| user.namespace() == claim.namespace()) {
+        orphan.doubt(format!(
+            "{} names a claim by an expression, which may give this one",
+            Reference::of(vague)
+        ));
     }
+    let by_clock = claim.marks().scaled_down.as_ref().filter(|clock| *clock.claim_uid == *claim.uid);
+    if let Some(clock) = by_clock {
+        orphan.evidence.extend(clock.goes_at.map(|due| format!("unmoor deletes it at {due:.0}")));
+    }
+    let by_teardown = receipts.iter().flatten().filter_map(|record| record.record()?.owner_gone_at.as_ref());
+    let noted =
+        [claim.claim()?.unused_since, by_clock.and_then(|clock| clock.unused_since), orphan.unused_since];
+    orphan.unused_since = noted.into_iter().flatten().chain(by_teardown.map(|time| time.0)).max();
     if receipts.is_none() || !users.unknown.is_empty() {
         orphan.doubt("not everything that could use or own it was read".to_owned());
     }
     if let Some(volume) = cluster.volume_of(claim) {
         orphan.doubt_if_shared(&volume, cluster);
         let put = Put { volume, time: PUT_FOR.to_owned(), is_named: false };
-        orphan.can_be_put = matches!(orphan.reason, Reason::Unused | Reason::StatefulSetGone)
-            && !is_protected
-            && users.of(claim).is_empty()
-            && put.takes(claim);
+        orphan.can_be_put =
+            matches!(orphan.reason, Reason::Unused | Reason::StatefulSetGone | Reason::OwnerGone)
+                && !is_protected
+                && users.of(claim).is_empty()
+                && put.takes(claim);
     }
     if claim.bound_volume().is_none() {
         orphan.evidence.push("it has no volume".to_owned());
@@ -135,17 +134,41 @@ fn judge(claim: &Object, users: &Uses, managers: &mut Managers, cluster: &Cluste
     Some(orphan)
 }
 
-/// The size of a StatefulSet that has pods, and none for this claim. One that is scaled to zero only rests.
-fn replicas_without(user: &Object, claim: &Object) -> Option<i64> {
-    let Facts::Mounts(mounts) = &user.facts else { return None };
-    if user.kind != *kinds::STATEFUL_SET || mounts.claims.iter().any(|name| name == claim.name()) {
+/// Notes the catalogued owner that a claim has had. `None` if it has one still. Otherwise, whether an installed
+/// operator accounts for its labels.
+fn owner_gone(claim: &Object, orphan: &mut Orphan, cluster: &Cluster) -> Option<bool> {
+    let owners = cluster.operators.owners_of(claim);
+    owners.found.is_empty().then_some(())?;
+    if let Some(operator) = owners.unread {
+        orphan.doubt(format!("it has the labels of {operator}, whose owners could not be read"));
+        return Some(true);
+    }
+    let maker = cluster.operators.maker_of(claim).filter(|_| orphan.reason == Reason::Unused);
+    let Some(Maker { known, owner, group, served }) = maker else { return Some(false) };
+    // An owner can have been given other labels for its claims than it had when it made this one.
+    if served.as_ref().is_some_and(|kind| cluster.get(kind, &owner.namespace, &owner.name).is_some()) {
         return None;
     }
-    let spec = &user.value()["spec"];
-    let (first, replicas) =
-        (spec["ordinals"]["start"].as_i64().unwrap_or(0), spec["replicas"].as_i64().unwrap_or(1));
-    let ordinal: i64 = claim.name().rsplit('-').next()?.parse().ok()?;
-    (replicas > 0 && !(first..first + replicas).contains(&ordinal)).then_some(replicas)
+    let (operator, source) = (known.kind.operator(), known.kind.source());
+    (orphan.reason, orphan.operator) = (Reason::OwnerGone, Some(operator.to_owned()));
+    orphan.evidence.push(format!("{operator} made it for {owner}, which is gone"));
+    let unknown_version = served.as_ref().filter(|kind| !catalog::knows_version(&source.resource, kind));
+    let unknown_version =
+        unknown_version.map(|kind| format!("the catalogue does not know {}", kind.api_version()));
+    let doubts = [group.spared.map(|why| format!("it {why}")), group.doubt, unknown_version];
+    doubts.into_iter().flatten().for_each(|doubt| orphan.doubt(doubt));
+    orphan.unused_since = source.unused_since_annotation.as_ref().and_then(|key| {
+        let noted = Query::named(&claim.kind, claim.namespace(), claim.name(), Look::Live)
+            .reading(&known.claim_fields);
+        time(&cluster.view.list(&noted).ok()?.first()?.value()["metadata"]["annotations"][key])
+    });
+    Some(served.is_some())
+}
+
+/// The size of a StatefulSet that has pods, and none for this claim. One that is scaled to zero only rests.
+fn replicas_without(user: &Object, claim: &Object) -> Option<i64> {
+    let (ordinal, pods) = ordinal_in(user, claim)?;
+    (!pods.is_empty() && !pods.contains(&ordinal)).then_some(pods.end - pods.start)
 }
 
 /// Kubernetes puts a set's selector on its claims, which as a rule repeats some of the set's name.
@@ -153,14 +176,4 @@ fn is_from_template(claim: &Object) -> bool {
     let repeats =
         |stem: &str| claim.labels.iter().any(|(_, value)| format!("{stem}-").contains(&format!("-{value}-")));
     stem(claim.name()).is_some_and(repeats)
-}
-
-/// An object in the claim's namespace of a custom kind that can name claims. Only its metadata is read.
-fn custom_workload(claim: &Object, cluster: &Cluster) -> Option<Arc<Object>> {
-    custom_kinds(cluster).find_map(|kind| cluster.visible(kind, claim.namespace()).first().cloned())
-}
-
-fn custom_kinds<'a>(cluster: &Cluster<'a>) -> impl Iterator<Item = &'a Kind> {
-    let served = cluster.served_kinds.collectable().map(|served| &served.kind);
-    served.filter(|kind| CUSTOM_WORKLOADS.contains(&(kind.group(), kind.name())))
 }

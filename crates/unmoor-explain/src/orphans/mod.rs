@@ -6,6 +6,7 @@ mod managers;
 mod volumes;
 
 use foldhash::HashSet;
+use jiff::SignedDuration;
 
 use crate::{Cluster, Reference};
 use claims::PUT_FOR;
@@ -13,9 +14,15 @@ use claims::PUT_FOR;
 pub use answer::{Orphan, Orphans, Reason};
 
 /// The empty namespace stands for the whole cluster. A volume belongs to the namespace of its last claim.
-pub fn orphans(namespace: &str, cluster: &Cluster) -> Orphans {
-    let mut orphans = claims::find(namespace, cluster);
+pub fn orphans(namespace: &str, unused_for: Option<SignedDuration>, cluster: &Cluster) -> Orphans {
+    let (mut orphans, advice) = claims::find(namespace, cluster);
     orphans.extend(volumes::find(namespace, cluster));
+    let undated = unused_for.map(|_| orphans.iter().filter(|orphan| orphan.unused_since.is_none()).count());
+    if let Some(span) = unused_for {
+        orphans.retain(|orphan| {
+            orphan.unused_since.is_some_and(|since| cluster.now().duration_since(since) >= span)
+        });
+    }
     let total = |wanted: fn(&Orphan) -> bool| {
         let mut counted = HashSet::default();
         let once = orphans.iter().filter(|orphan| {
@@ -33,5 +40,5 @@ pub fn orphans(namespace: &str, cluster: &Cluster) -> Orphans {
         format!("unmoor trash put {} --for {PUT_FOR} -n {}", names.join(" "), claims[0].namespace)
     };
     let commands = sure.chunk_by(|a, b| a.namespace == b.namespace).map(command).collect();
-    Orphans { orphans, total_bytes, uncertain_bytes, commands }
+    Orphans { orphans, total_bytes, uncertain_bytes, commands, undated, advice }
 }

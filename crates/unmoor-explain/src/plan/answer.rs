@@ -36,6 +36,9 @@ pub struct Removal {
     pub terminating: bool,
     /// The storage that is erased with it.
     pub bytes: u64,
+    /// For a catalogued owner's claim: the setting of its operator that would keep it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub keep_by: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -60,6 +63,19 @@ pub enum Route {
         /// A person must confirm it there first.
         confirm: bool,
     },
+    /// Its owner's operator has it deleted.
+    Operator {
+        operator: String,
+        /// Why that is only the worse of two cases.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        doubt: Option<String>,
+    },
+}
+
+impl Route {
+    pub fn doubt(&self) -> Option<&str> {
+        if let Route::Operator { doubt, .. } = self { doubt.as_deref() } else { None }
+    }
 }
 
 #[derive(Debug, Serialize)]

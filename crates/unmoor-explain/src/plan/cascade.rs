@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use unmoor_api::Finding;
 use unmoor_core::{Look, Object, Parent, Served, Unseen, View, kinds, lineage};
 use unmoor_teardown::{AsRecord, Forecast, forecast};
 
 use super::Route;
+use super::operators::Leaving;
 use super::overlay::Overlay;
 use super::reclaim::reclaimed_with;
 use crate::cluster::Found;
@@ -28,6 +29,8 @@ pub struct Cascade<'a> {
     pub doomed: Vec<Doomed>,
     /// Each with the index of its owner.
     pub forecasts: Vec<(usize, Forecast)>,
+    /// The catalogued owners among the doomed.
+    pub leaving: Vec<Leaving>,
     /// Dependents that an owner's deletion did not take, and why.
     pub spared: Vec<(Arc<Object>, String)>,
     /// Objects that may take more along than they show.
@@ -41,9 +44,9 @@ pub struct Cascade<'a> {
 
 impl<'a> Cascade<'a> {
     pub fn from(object: &Arc<Object>, now: &View, cluster: &'a Cluster<'a>) -> Cascade<'a> {
-        let (doomed, forecasts, spared, unlisted, unread, by_uid, dependents) = Default::default();
+        let (doomed, forecasts, leaving, spared, unlisted, unread, by_uid, dependents) = Default::default();
         let mut cascade =
-            Cascade { cluster, doomed, forecasts, spared, unlisted, unread, by_uid, dependents };
+            Cascade { cluster, doomed, forecasts, leaving, spared, unlisted, unread, by_uid, dependents };
         cascade.doom(object, Route::Request, None);
         let mut next = 0;
         while next < cascade.doomed.len() {
@@ -52,6 +55,7 @@ impl<'a> Cascade<'a> {
                 next += 1;
             }
             cascade.run_teardowns(now);
+            cascade.take_the_worse_case();
         }
         cascade
     }
@@ -67,6 +71,30 @@ impl<'a> Cascade<'a> {
     /// The indexes of what takes an object along, from the object itself up to the request.
     pub fn chain(&self, index: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(index), |index| self.doomed[*index].with)
+    }
+
+    pub fn claims(&self) -> impl Iterator<Item = &Arc<Object>> {
+        self.doomed.iter().map(|doomed| &doomed.object).filter(|object| object.claim().is_some())
+    }
+
+    /// The operator's setting that would keep a claim. None helps against a policy or a namespace's deletion.
+    pub fn keep_by(&self, doomed: &Doomed) -> Option<&String> {
+        doomed
+            .object
+            .claim()
+            .filter(|_| matches!(doomed.route, Route::Operator { .. } | Route::OwnerReference))?;
+        let above = |index: usize| self.leaving.binary_search_by_key(&index, |leaving| leaving.index).ok();
+        let mut owners = self.chain(doomed.with?).filter_map(above).map(|place| &self.leaving[place]);
+        owners.find(|leaving| leaving.member(&doomed.object).is_some())?.keep_by()
+    }
+
+    /// The claims that a policy has on record, and so is meant to decide on.
+    pub fn governed(&self) -> HashSet<&str> {
+        self.forecasts
+            .iter()
+            .flat_map(|(_, forecast)| &forecast.members)
+            .map(|member| &*member.object.uid)
+            .collect()
     }
 
     /// The claims that go without unmoor waiting for their users.
@@ -126,6 +154,7 @@ impl<'a> Cascade<'a> {
             self.spared.extend(spares);
             self.unlisted.extend(unknown);
         }
+        let leaving = Leaving::of(&object, index, &self.doomed[index].route, cluster);
         let Doomed { route, with, .. } = &self.doomed[index];
         let is_let_go = matches!(route, Route::Managed { .. })
             && with.is_some_and(|with| managed::orphans_dependents(&self.doomed[with].object, cluster));
@@ -139,11 +168,29 @@ impl<'a> Cascade<'a> {
             let orphaned = orphans
                 .then_some("its owner has the finalizer orphan")
                 .or(is_let_go.then_some("its owner is deleted without its dependents"));
-            match orphaned.map(String::from).or_else(other_owner) {
+            let disowned = || leaving.as_ref()?.spares(&dependent);
+            match orphaned.map(String::from).or_else(disowned).or_else(other_owner) {
                 Some(why) => self.spared.push((dependent, why)),
                 None => self.doom(&dependent, Route::OwnerReference, Some(index)),
             }
         }
+        if let Some(leaving) = leaving {
+            let sure = leaving.claims_deleted().filter(|(_, route)| route.doubt().is_none());
+            let sure =
+                sure.map(|(claim, route)| (claim.clone(), route)).chain(leaving.owners_deleted(cluster));
+            sure.for_each(|(other, route)| self.doom(&other, route, Some(index)));
+            self.leaving.push(leaving);
+        }
+    }
+
+    /// Dooms the claims that an operator may delete, where no policy decides on them.
+    fn take_the_worse_case(&mut self) {
+        let (governed, mut doubtful) = (self.governed(), Vec::new());
+        for leaving in &self.leaving {
+            let ungoverned = leaving.claims_deleted().filter(|(claim, _)| !governed.contains(&*claim.uid));
+            doubtful.extend(ungoverned.map(|(claim, route)| (claim.clone(), route, leaving.index)));
+        }
+        doubtful.into_iter().for_each(|(claim, route, with)| self.doom(&claim, route, Some(with)));
     }
 
     fn readable(&mut self, found: Found<'a>, index: usize) -> Vec<Arc<Object>> {

@@ -16,7 +16,14 @@ pub fn find(cascade: &Cascade) -> Vec<Kept> {
             Some((member.object.clone(), format!("{} (policy {})", member.kept.as_ref()?, forecast.policy)))
         })
     });
-    let objects = by_policy.chain(cascade.spared.iter().cloned()).chain(left_claims(cascade));
+    let by_operator = cascade.leaving.iter().flat_map(|leaving| {
+        let staying = leaving.members.iter().filter(|member| !cascade.takes(&member.claim));
+        staying.map(|member| {
+            (member.claim.clone(), pending(&member.claim, cascade).unwrap_or_else(|| leaving.leaves(member)))
+        })
+    });
+    let objects =
+        by_policy.chain(cascade.spared.iter().cloned()).chain(by_operator).chain(left_claims(cascade));
     let objects = objects.filter(|(object, _)| !cascade.takes(object)).map(|(object, message)| {
         let size = object.volume().map_or_else(|| capacity(&object), |facts| facts.bytes);
         (object, message, size)
@@ -43,13 +50,17 @@ fn left_claims(cascade: &Cascade) -> Vec<(Arc<Object>, String)> {
         };
         let claims = cascade.cluster.visible(&kinds::CLAIM, user.namespace());
         left.extend(claims.iter().filter(is_used).filter(|claim| !cascade.takes(claim)).map(|claim| {
-            let message = match cascade.cluster.pending_delete(claim) {
-                _ if claim.terminating => "is being deleted already, apart from this".to_owned(),
-                Some(pending) => format!("stays only for now, since {}", pending.cause),
-                None => format!("{} uses it, and nothing deletes it", Reference::of(user)),
-            };
-            (claim.clone(), message)
+            let left = || format!("{} uses it, and nothing deletes it", Reference::of(user));
+            (claim.clone(), pending(claim, cascade).unwrap_or_else(left))
         }));
     }
     left
+}
+
+/// Why a claim that this delete leaves will go all the same.
+fn pending(claim: &Object, cascade: &Cascade) -> Option<String> {
+    match cascade.cluster.pending_delete(claim) {
+        _ if claim.terminating => Some("is being deleted already, apart from this".to_owned()),
+        pending => Some(format!("stays only for now, since {}", pending?.cause)),
+    }
 }

@@ -4,6 +4,7 @@ mod answer;
 mod cascade;
 mod drivers;
 mod keeps;
+mod operators;
 mod overlay;
 mod reclaim;
 mod storage;
@@ -22,6 +23,7 @@ use cascade::Cascade;
 use overlay::Overlay;
 
 pub use answer::{Kept, Plan, Removal, Route, Wait};
+pub(crate) use waits::IMMORTAL;
 
 /// Why a policy could not be in force on this cluster.
 pub fn faults(policy: &Object, cluster: &Cluster) -> Vec<Finding> {
@@ -49,9 +51,10 @@ pub fn plan(object: &Arc<Object>, previews: &[Arc<Object>], cluster: &Cluster) -
         with: doomed.with.map(|index| Reference::of(&cascade.doomed[index].object)),
         terminating: doomed.object.terminating,
         bytes: storage::erased_with(&doomed.object, &cascade),
+        keep_by: cascade.keep_by(doomed).cloned(),
     };
     let removes: Vec<Removal> = cascade.doomed.iter().map(removal).collect();
-    let users = Uses::find(cascade.unguarded_claims(), cluster.view, Look::Live);
+    let users = Uses::find(cascade.claims(), cluster.view, Look::Live);
     let (keeps, (waits, refused)) = (keeps::find(&cascade), waits::find(&cascade, &users, previews));
     Plan {
         object: Reference::of(object),

@@ -6,18 +6,20 @@ use unmoor_core::Object;
 
 use super::cascade::Cascade;
 use super::drivers;
+use crate::cluster::Cluster;
 use crate::finalizers::{is_foreign, may_take_storage};
 use crate::managed;
 use crate::reference::mention;
 use crate::snapshots::{is_content, is_erased, is_group_content, is_snapshot};
 
 /// Those whose cleanup only their own controller knows.
-pub fn finalizers(object: &Object) -> impl Iterator<Item = &str> {
+pub fn finalizers<'a>(object: &'a Object, cluster: &Cluster) -> impl Iterator<Item = &'a str> {
     let all = object.finalizers.iter().map(|name| &**name);
     all.filter(|name| {
         is_foreign(name, &object.kind)
             && may_take_storage(name, &object.kind)
             && !managed::follows(object, name)
+            && !cluster.operators.describes(object, name)
     })
 }
 
@@ -26,7 +28,8 @@ pub fn find(cascade: &Cascade) -> Vec<String> {
     let mut alike: BTreeMap<String, Vec<&Object>> = BTreeMap::new();
     for object in cascade.doomed.iter().map(|doomed| &*doomed.object) {
         let mut note = |words: String| alike.entry(words).or_default().push(object);
-        finalizers(object).for_each(|name| note(format!("the cleanup behind {name} cannot be foreseen, on")));
+        finalizers(object, cluster)
+            .for_each(|name| note(format!("the cleanup behind {name} cannot be foreseen, on")));
         // A group's size is that of its members, which only its group snapshot leads to.
         let lacks_members = || {
             is_group_content(&object.kind)
@@ -41,6 +44,15 @@ pub fn find(cascade: &Cascade) -> Vec<String> {
         if is_snapshot(&object.kind) && was_taken(object) && matches!(cluster.content_of(object), Some(None))
         {
             note("no content was found for".to_owned());
+        }
+    }
+    for leaving in &cascade.leaving {
+        for (claim, _) in leaving.claims_deleted().filter(|(claim, _)| !cascade.takes(claim)) {
+            let words = format!("{} may itself delete what a policy keeps:", leaving.operated.operator());
+            alike.entry(words).or_default().push(claim);
+        }
+        if let Some(doubt) = leaving.operated.version_doubt() {
+            alike.entry(format!("{doubt}, the version of")).or_default().push(&leaving.operated.owner);
         }
     }
     for (record, _) in drivers::records(cascade) {

@@ -16,7 +16,8 @@ use crate::details::condition;
 use crate::snapshots::{is_content, is_snapshot};
 use crate::{Reference, admission};
 
-const IMMORTAL: [&str; 3] = ["default", "kube-public", "kube-system"];
+/// The namespaces that Kubernetes never deletes.
+pub const IMMORTAL: [&str; 3] = ["default", "kube-public", "kube-system"];
 
 struct Waits<'a> {
     cascade: &'a Cascade<'a>,
@@ -143,7 +144,7 @@ impl Waits<'_> {
 
     fn kubernetes(&mut self, Doomed { object, route, .. }: &Doomed, users: &Uses) {
         let (cascade, cluster) = (self.cascade, self.cascade.cluster);
-        for finalizer in unforeseen::finalizers(object) {
+        for finalizer in unforeseen::finalizers(object, cluster) {
             let message = format!(
                 "stays until its controller removes {finalizer}, and what that deletes cannot be foreseen"
             );
@@ -157,7 +158,9 @@ impl Waits<'_> {
             );
         }
         self.snapshots(object);
-        for user in users.of(object).iter().filter(|user| !cascade.takes(user)) {
+        // unmoor's own deletes wait for every user, and say so themselves.
+        let is_guarded = matches!(route, Route::Policy { .. } | Route::Unmoor);
+        for user in users.of(object).iter().filter(|user| !is_guarded && !cascade.takes(user)) {
             let holds = match &user.facts {
                 Facts::Attachment { .. } => user.value()["status"]["detachError"].is_object(),
                 _ if user.kind == *kinds::POD => user.value()["spec"]["nodeName"].is_string(),

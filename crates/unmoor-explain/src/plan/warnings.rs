@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use unmoor_core::{Look, Object, Uses};
+use unmoor_core::{Look, Object, Uses, View, is_searched};
 use unmoor_teardown::{AsRecord, Forecast, TEARDOWN, records_of, trash};
 
 use super::cascade::Cascade;
@@ -52,10 +52,9 @@ pub fn find(cascade: &Cascade, users: &Uses, previews: &[Arc<Object>]) -> Vec<St
         }));
     }
     for claim in cascade.unguarded_claims() {
-        let workloads = users
-            .of(claim)
-            .iter()
-            .filter(|user| ["apps", "batch"].contains(&user.kind.group()) && !cascade.takes(user));
+        let is_workload =
+            |user: &Object| ["apps", "batch"].contains(&user.kind.group()) || is_searched(&user.kind);
+        let workloads = users.of(claim).iter().filter(|user| is_workload(user) && !cascade.takes(user));
         warnings.extend(workloads.map(|user| {
             format!(
                 "{} would mount {} again, and will not find its data",
@@ -64,9 +63,33 @@ pub fn find(cascade: &Cascade, users: &Uses, previews: &[Arc<Object>]) -> Vec<St
             )
         }));
     }
+    warnings.extend(unheeded_users(cascade, users));
+    for leaving in &cascade.leaving {
+        warnings.extend(leaving.doubt().into_iter().chain(leaving.unfound(cascade.cluster)));
+    }
     warnings.extend(teardowns_set_off(cascade));
     let mut told = HashSet::default();
     warnings.retain(|warning| told.insert(warning.clone()));
+    warnings
+}
+
+/// The users of a policy's claims that only a command finds.
+fn unheeded_users(cascade: &Cascade, users: &Uses) -> Vec<String> {
+    let by_policy = cascade.doomed.iter().filter(|doomed| matches!(doomed.route, Route::Policy { .. }));
+    let claims = Vec::from_iter(by_policy.map(|doomed| &doomed.object));
+    let (view, inputs) = (cascade.cluster.view, cascade.cluster.view.inputs.as_operator());
+    let heeded = Uses::find(claims.iter().copied(), &View::new(view.snapshot(), &inputs), Look::Live);
+    let mut warnings = Vec::new();
+    for claim in claims {
+        let is_heeded = |user: &Object| heeded.of(claim).iter().any(|known| known.uid == user.uid);
+        warnings.extend(users.of(claim).iter().filter(|user| !is_heeded(user) && !cascade.takes(user)).map(|user| {
+            format!(
+                "{} names {}, and no teardown waits for that until a CatalogEntry in the cluster has its kind under users",
+                mention(user),
+                Reference::of(claim)
+            )
+        }));
+    }
     warnings
 }
 
@@ -120,10 +143,11 @@ fn teardowns_set_off(cascade: &Cascade) -> Vec<String> {
 }
 
 /// Who deletes on a route that heeds neither order nor `keep`.
-fn taker(route: &Route) -> Option<&'static str> {
+fn taker(route: &Route) -> Option<&str> {
     match route {
         Route::Request | Route::Policy { .. } | Route::Unmoor | Route::Pending => None,
         Route::Managed { tool, confirm } => (!confirm).then_some(tool),
+        Route::Operator { operator, .. } => Some(operator),
         Route::OwnerReference => Some("the garbage collector"),
         Route::Namespace => Some("a namespace's deletion"),
         Route::Definition => Some("a definition's deletion"),

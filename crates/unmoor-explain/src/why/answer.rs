@@ -89,6 +89,9 @@ pub enum Reason {
     AdmissionPolicy,
     Teardown,
     Trash,
+    /// What the catalogue says of an owner or its claim.
+    Catalog,
+    ScaledDown,
     Cycle,
     SeeAbove,
     TooDeep,

@@ -154,8 +154,8 @@ impl Tracer<'_> {
         let by = manager.map(|manager| format!(", added by \"{manager}\"")).unwrap_or_default();
         node.note(Reason::Finalizer, format!("{held} {finalizer}{by}"));
         let clue = Clue { manager: manager.unwrap_or_default(), name: finalizer };
-        let waits =
-            object.terminating && managed::follows(object, finalizer) && self.managed_by(node, object);
+        let waits = self.operator_cleanup(node, object, finalizer)
+            || (object.terminating && managed::follows(object, finalizer) && self.managed_by(node, object));
         let is_stopped = self.guess(&clue, "its controller").is_some_and(|guess| !guess.runs);
         if (waits && !is_stopped) || self.controller(node, &clue, "its controller") != Some(false) {
             return;

@@ -8,6 +8,7 @@ mod controllers;
 mod cover;
 mod events;
 mod finalizers;
+mod operators;
 mod ours;
 mod pending;
 mod pods;
@@ -46,7 +47,10 @@ pub fn why(object: &Arc<Object>, cluster: &Cluster) -> Why {
     let note = |pending: &Pending| {
         Cause::new(Reason::DeletePending, format!("its delete is pending: {}", pending.cause))
     };
-    let tree = tracer.trace(object, pending.as_ref().map(note), Role::Doomed);
+    let mut tree = tracer.trace(object, pending.as_ref().map(note), Role::Doomed);
+    if object.claim().is_some() {
+        tracer.tell_whose(&mut tree, object);
+    }
     if state == State::Terminating {
         tracer.warn_of_cascade(object);
     } else if pending.is_some() {

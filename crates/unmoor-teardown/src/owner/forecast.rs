@@ -134,6 +134,8 @@ fn foresee(
     later: &View,
 ) -> Option<Forecast> {
     let program = Program::compile(&spec.owner_selector, &spec.rules).ok()?;
+    let inputs = now.inputs.as_operator();
+    let [now, later] = &[now, later].map(|view| View::new(view.snapshot(), &inputs));
     let stored = Record { name, spec, program: &program, view: now };
     // The operator may not have stored yet that consent is lacking.
     let reviewed = || consent::review(&stored, stored.presence().ok()?.owner.as_ref()).ok()?;

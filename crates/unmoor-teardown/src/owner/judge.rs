@@ -143,6 +143,17 @@ impl<'a> Judge<'a> {
     }
 }
 
+/// Why a claim must stay or wait, whoever uses it: by its own marks, its volume's or its Namespace's.
+pub fn objection(claim: &Object, view: &View) -> Seen<Option<Finding>> {
+    let volume = view.volume_of(claim, Look::Live)?;
+    let kept = annotated(claim).map(Judgement::Keep).or_else(|| kept_for_its_volume(claim, volume.as_ref()?));
+    Ok(match kept.map_or_else(|| guarded(claim, volume.as_ref(), view), |kept| Ok(Some(kept)))? {
+        Some(Judgement::Keep(finding)) => Some(finding),
+        Some(Judgement::Wait(obstacles)) => obstacles.into_iter().next().map(|obstacle| obstacle.finding),
+        Some(Judgement::Delete(_)) | None => None,
+    })
+}
+
 pub fn annotated(object: &Object) -> Option<Finding> {
     object.keep_mark().map(|mark| finding::about(Reason::KeepAnnotation, object, format!("is {mark}")))
 }

@@ -221,5 +221,5 @@ fn news(earlier: &TeardownStatus, status: &TeardownStatus) -> impl Iterator<Item
 /// The Event for an owner whose record cannot be created. The executor adds the cause.
 pub fn unprotected(owner: &Object, policy: &str, view: &View) -> Value {
     let note = format!("policy {policy} does not hold this object yet, because its record ");
-    News { warning: true, reason: Reason::Refused.as_str().to_owned(), note }.event(owner, "Teardown", view)
+    News::trouble(Reason::Refused.as_str(), note).event(owner, "Teardown", view)
 }

@@ -6,9 +6,10 @@ use serde_json::Value;
 use unmoor_api::LabelOperator;
 use unmoor_api::marks::is_custom_group;
 use unmoor_api::names::{AGGREGATE_LABEL, GROUP, OPERATOR_NAME, POLICY_ROLE_PREFIX};
+use unmoor_core::catalog::Catalog;
 use unmoor_core::{
-    Fields, Kind, Look, Object, Objects, Query, Scope, Seen, Unseen, View, items, kinds, rule_allows, text,
-    user_kinds,
+    Fields, Kind, Look, Object, Objects, Query, Scope, Seen, Unseen, View, custom_user_kinds, items, kinds,
+    rule_allows, text, user_kinds,
 };
 
 use crate::policy::Policy;
@@ -42,6 +43,15 @@ impl Sight {
         guarded
             .extend([&CLAIM, &VOLUME, &NAMESPACE, &DEFINITION, &STATEFUL_SET].map(|kind| Kind::clone(kind)));
         guarded.extend(policies().map(|policy| policy.owner_kind.clone()));
+        // The chart grants these, so admission takes them for watched.
+        let catalog = Catalog::read(view, Look::Cached);
+        let users = custom_user_kinds(&catalog, view, Look::Cached).unwrap_or_default();
+        let is_granted = |resource: &str| {
+            resource.split_once('.').is_some_and(|(plural, group)| rules.read(group, plural))
+        };
+        guarded.extend(
+            users.iter().filter(|it| is_granted(&it.resource)).map(|it| as_served(it.kind.clone(), view)),
+        );
         guarded.extend(granted_by_hand(&roles, &definitions, view));
         Sight { guarded, others }
     }
@@ -78,12 +88,16 @@ fn granted_by_hand(roles: &Objects, definitions: &Objects, view: &View) -> Vec<K
         let (json, group) = (definition.value(), plural_and_group(definition).1);
         let version = items(&json["status"]["storedVersions"]).last()?.as_str()?;
         let stored = Kind::new(&format!("{group}/{version}"), text(&json["spec"]["names"]["kind"]));
-        Some(match view.read(&Query::new(&stored, Scope::Nothing, Look::Cached)) {
-            Err(Unseen::NotServed { served_as: Some(version) }) => Kind::new(&version, stored.name()),
-            _ => stored,
-        })
+        Some(as_served(stored, view))
     };
     view.list(&query.reading(&fields)).unwrap_or_default().iter().filter_map(kind).collect()
+}
+
+fn as_served(kind: Kind, view: &View) -> Kind {
+    match view.read(&Query::new(&kind, Scope::Nothing, Look::Cached)) {
+        Err(Unseen::NotServed { served_as: Some(version) }) => Kind::new(&version, kind.name()),
+        _ => kind,
+    }
 }
 
 fn plural_and_group(definition: &Object) -> (&str, &str) {

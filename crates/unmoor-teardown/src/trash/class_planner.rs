@@ -82,7 +82,7 @@ fn remember(object: &Object, class: &Class, view: &View) -> Seen<Plan> {
         || view.all(&kinds::CLAIM, Look::Cached)?.iter().any(|claim| tells_of_loss(claim, object));
     let message =
         "the trash was taken off this class, so deleting one of its claims now erases the data at once";
-    let news = News { warning: true, ..News::normal("TrashRemoved", message.to_owned()) };
+    let news = News::trouble("TrashRemoved", message.to_owned());
     let now = format!("{:.0}", view.inputs.now);
     Ok(finally(had_trash.then(|| note(None, Some(&now)).announcing(news.event(object, "Trash", view)))))
 }

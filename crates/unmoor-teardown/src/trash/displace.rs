@@ -60,7 +60,7 @@ pub fn unused<'a>(claim: &'a Object, view: &View) -> Seen<Result<Unused<'a>, Str
 /// What uses a claim in its namespace. A move erases nothing, and its volume's attachments are checked with the volume.
 pub fn users(claim: &Object, view: &View) -> Seen<Option<String>> {
     let uses = Uses::find([claim], view, Look::Live);
-    let unknown = uses.unknown.iter().filter(|finding| finding.kind != kinds::ATTACHMENT.name()).cloned();
+    let unknown = uses.unknown_nearby().cloned();
     named(claim, uses.of(claim).iter().map(|user| in_use(user, claim)).chain(unknown))
 }
 

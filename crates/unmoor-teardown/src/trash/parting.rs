@@ -51,7 +51,7 @@ pub fn see_off(claim: &Object, view: &View) -> Seen<Plan> {
     if need.span().is_none()
         && let Some(full) = limit::no_room(&volume, claim, view)?
     {
-        let news = News { warning: true, ..News::normal("TrashFull", full.cause.clone()) };
+        let news = News::trouble("TrashFull", full.cause.clone());
         let say = Action::annotate(claim, WAITING_ANNOTATION, full.cause.as_str());
         let say = (claim.cover().waiting_for.as_ref() != Some(&full.cause))
             .then(|| say.announcing(news.event(claim, "Trash", view)));
@@ -166,6 +166,6 @@ pub fn take_from(claim: &Object, object: &Object, mark: &TrashMark) -> Action {
 /// A claim has no room for our status, so a write that fails is told in an Event.
 pub fn told(action: Action, claim: &Object, view: &View) -> Action {
     let note = format!("the trash cannot go on: {} {} ", action.target().kind.name(), action.target().name);
-    let news = News { warning: true, ..News::normal(Reason::Refused.as_str(), note) };
+    let news = News::trouble(Reason::Refused.as_str(), note);
     action.on_failure(news.event(claim, "Trash", view))
 }

@@ -93,7 +93,7 @@ impl Claim<'_> {
             "{cause}. The volume keeps its {}. The request can be lowered to any size above that",
             readable_size(self.sizes.capacity)
         );
-        let news = News { warning: true, reason: "VolumeResizeFailed".to_owned(), note: note.clone() };
+        let news = News::trouble("VolumeResizeFailed", note.clone());
         self.show(INFEASIBLE, FAILED, &note, Some(news).filter(|_| *self.sizes.state != *INFEASIBLE))
     }
 

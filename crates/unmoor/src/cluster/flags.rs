@@ -1,5 +1,6 @@
 //! kubectl's flags for choosing a cluster and a user.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::SignedDuration;
@@ -66,6 +67,9 @@ pub struct ClusterFlags {
     /// Give up on one request after this long, such as 5s [default and most: 65s]
     #[arg(long, global = true, value_name = "DURATION", value_parser = timeout)]
     pub(super) request_timeout: Option<Duration>,
+    /// Catalogue entries to add, or to use in place of those of the same names. It can be repeated
+    #[arg(long, global = true, value_name = "DIR")]
+    pub catalog: Vec<PathBuf>,
     #[command(flatten)]
     pub home: crate::home::HomeFlag,
     // unmoor keeps no cache and asks for no compression, so these two have nothing to change.

@@ -1,5 +1,6 @@
 //! The commands that explain deletions. They only read.
 
+pub mod audit;
 mod dot;
 pub mod orphans;
 pub mod plan;
@@ -38,11 +39,10 @@ async fn ask<T>(session: &Session, run: impl Fn(&Cluster) -> T) -> Answer<T> {
     let mut store = Store::keeping(details);
     let explain = |view: &View| {
         let cluster = Cluster::new(view, &session.served_kinds, &session.kinds);
-        (run(&cluster), cluster.silent_groups().to_vec())
+        (run(&cluster), cluster.gaps())
     };
-    let (body, silent) = session.live.settle(&mut store, explain).await;
-    let silent = silent.iter().map(|group| format!("the API group {group} did not answer"));
-    let gaps: Vec<String> = store.gaps().iter().map(Gap::to_string).chain(silent).collect();
+    let (body, others) = session.live.settle(&mut store, explain).await;
+    let gaps: Vec<String> = store.gaps().iter().map(Gap::to_string).chain(others).collect();
     Answer { body, complete: gaps.is_empty(), gaps }
 }
 

@@ -1,12 +1,12 @@
 //! `unmoor orphans`
 
 use anyhow::{Result, bail};
-use jiff::Timestamp;
-use unmoor_api::{readable_duration, readable_size};
+use jiff::{SignedDuration, Timestamp};
+use unmoor_api::{parse_duration, readable_duration, readable_size};
 use unmoor_core::kinds;
 use unmoor_explain::orphans::{Orphan, orphans};
 
-use super::ask;
+use super::{ask, paragraph};
 use crate::cluster::ClusterFlags;
 use crate::session::{Json, Session};
 use crate::terminal;
@@ -17,31 +17,43 @@ pub struct Flags {
     /// Every namespace, and storage that belongs to none
     #[arg(short = 'A', long)]
     all_namespaces: bool,
+    /// Only what is known to have been unused for this long, such as 30d
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    unused_for: Option<SignedDuration>,
     #[arg(short, long, value_name = "FORMAT")]
     output: Option<Json>,
+}
+
+fn duration(text: &str) -> Result<SignedDuration, &'static str> {
+    parse_duration(text).ok_or("expected a duration such as 12h or 30d")
 }
 
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     let session = Session::open(cluster).await?;
     let namespace = if flags.all_namespaces { "" } else { &session.namespace };
     let is_absent = session.first_read(&kinds::NAMESPACE, "", &session.namespace).await?;
-    let answer = ask(&session, |cluster| orphans(namespace, cluster)).await;
+    let answer = ask(&session, |cluster| orphans(namespace, flags.unused_for, cluster)).await;
     let found = &answer.body;
     // A deleted namespace can have left volumes. One that has none is more likely misspelt.
-    if found.orphans.is_empty() && !namespace.is_empty() && is_absent {
+    if found.orphans.is_empty() && flags.unused_for.is_none() && !namespace.is_empty() && is_absent {
         bail!("there is no namespace/{namespace}, and no volume that was claimed there");
     }
     if flags.output.is_some() {
         return terminal::json(&answer, true);
     }
-    let heading =
-        ["NAMESPACE", "NAME", "SIZE", "CLASS", "AGE", "REASON", "EVIDENCE"].map(String::from).to_vec();
+    let heading = ["NAMESPACE", "NAME", "SIZE", "CLASS", "AGE", "UNUSED", "REASON", "EVIDENCE"]
+        .map(String::from)
+        .to_vec();
     let rows = [heading].into_iter().chain(found.orphans.iter().map(row));
     if !found.orphans.is_empty() {
         terminal::table(&Vec::from_iter(rows.map(|row| row[usize::from(!flags.all_namespaces)..].to_vec())));
         terminal::line(PLAIN, "");
     }
     answer.print_gaps();
+    found.advice.iter().for_each(|advice| paragraph("Next", advice));
+    if let Some(count) = found.undated.filter(|count| *count > 0) {
+        paragraph("Left out", &format!("{count}, for which nobody has noted when they were last used"));
+    }
     let place =
         if flags.all_namespaces { "the cluster".to_owned() } else { format!("namespace {namespace}") };
     let uncertain = found.orphans.iter().filter(|orphan| orphan.uncertain).count();
@@ -65,14 +77,16 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
 
 fn row(orphan: &Orphan) -> Vec<String> {
     let or_dash = |text: &str| if text.is_empty() { "-" } else { text }.to_owned();
+    let age = |since: Option<Timestamp>| {
+        since.map_or("-".to_owned(), |since| readable_duration(Timestamp::now().duration_since(since)))
+    };
     vec![
         or_dash(&orphan.object.namespace),
         orphan.object.to_string(),
         readable_size(orphan.bytes),
         or_dash(&orphan.storage_class),
-        orphan
-            .created_at
-            .map_or("-".to_owned(), |created| readable_duration(Timestamp::now().duration_since(created))),
+        age(orphan.created_at),
+        age(orphan.unused_since),
         format!("{:?}{}", orphan.reason, if orphan.uncertain { " (uncertain)" } else { "" }),
         orphan.evidence.join("; "),
     ]

@@ -1,6 +1,6 @@
 //! `unmoor plan`
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -18,6 +18,7 @@ use unmoor_volume::LOCAL_VOLUME;
 use super::dot::Graph;
 use super::{Answer, Format, Target, ask, paragraph};
 use crate::cluster::ClusterFlags;
+use crate::manifests::Document;
 use crate::session::{ObjectName, Session};
 use crate::terminal::{BAD, BOLD, GOOD, PLAIN, WAITING};
 use crate::{policies, terminal};
@@ -38,14 +39,16 @@ pub struct Flags {
 
 pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     let (kind, name) = flags.object.split()?;
-    let previews = previews(&flags.files)?;
+    let (places, previews): (Vec<String>, Vec<Arc<Object>>) = previews(&flags.files)?.into_iter().unzip();
     let session = Session::open(cluster).await?;
     let target = Target::new(&session, kind, name).await?;
     let answer = ask(&session, |cluster| {
-        if let Some((policy, fault)) =
-            previews.iter().find_map(|policy| Some((policy, faults(policy, cluster).pop()?)))
+        if let Some((place, fault)) = places
+            .iter()
+            .zip(&previews)
+            .find_map(|(place, policy)| Some((place, faults(policy, cluster).pop()?)))
         {
-            bail!("{policy}: {}", fault.message);
+            bail!("{place}: {}", fault.message);
         }
         match target.find(cluster)? {
             Some(object) => Ok(plan(&object, &previews, cluster)),
@@ -72,17 +75,18 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     }
 }
 
-/// As with `kubectl apply`, the last policy of a name stands.
-fn previews(files: &[PathBuf]) -> Result<Vec<Arc<Object>>> {
+/// As with `kubectl apply`, the last policy of a name stands. Each comes with its place in the files.
+fn previews(files: &[PathBuf]) -> Result<Vec<(String, Arc<Object>)>> {
     if files.is_empty() {
         return Ok(Vec::new());
     }
     let objects = policies::read(files)?;
     let by_name: BTreeMap<_, _> =
-        policies::among(&objects)?.into_iter().map(|policy| (policy.name, policy.manifest)).collect();
-    let object = |(name, manifest): (&str, &serde_json::Value)| {
-        let json = json!({"apiVersion": API_VERSION, "metadata": {"name": name}, "spec": manifest["spec"]});
-        Arc::new(Object::new(&POLICY, json, &Fields::default(), Some(POLICY_SPEC.read)))
+        policies::among(&objects)?.into_iter().map(|policy| (policy.name, policy.document)).collect();
+    let object = |(name, document): (&str, &Document)| {
+        let json =
+            json!({"apiVersion": API_VERSION, "metadata": {"name": name}, "spec": document.object["spec"]});
+        (document.place(), Arc::new(Object::new(&POLICY, json, &Fields::default(), Some(POLICY_SPEC.read))))
     };
     Ok(by_name.into_iter().map(object).collect())
 }
@@ -98,6 +102,8 @@ fn route(removal: &Removal) -> String {
         Route::ReclaimPolicy => format!("reclaimed with {with}"),
         Route::Unmoor => format!("made for {with}"),
         Route::Managed { tool, .. } => format!("deleted by {tool} with {with}"),
+        Route::Operator { operator, doubt: None } => format!("deleted by {operator} with {with}"),
+        Route::Operator { operator, .. } => format!("may be deleted by {operator} with {with}"),
         Route::Pending => format!("its delete is pending, and {with} holds it"),
     }
 }
@@ -135,6 +141,11 @@ fn print(answer: &Answer<Plan>) {
         plan.keeps.iter().map(|kept| (&kept.object, sized(kept.message.clone(), "", kept.bytes))),
     );
     section("Waits for", home, plan.waits.iter().map(|found| (&found.object, wait(found, home))));
+    // The warning about a doubt has the setting already.
+    let sure = plan.removes.iter().filter(|removal| removal.route.doubt().is_none());
+    for setting in BTreeSet::from_iter(sure.filter_map(|removal| removal.keep_by.as_ref())) {
+        paragraph("To keep a claim from its operator", setting);
+    }
     answer.print_gaps();
     plan.warnings.iter().for_each(|warning| paragraph("Warning", warning));
     let style = match plan.destroyed_bytes {

@@ -1,6 +1,7 @@
 //! Reads and prints manifests as kubectl does.
 
 mod count;
+pub mod schema;
 pub mod yaml;
 
 use std::borrow::Cow;
@@ -9,6 +10,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+use serde::Serialize;
 use serde_json::Value;
 use unmoor_core::text;
 
@@ -17,30 +19,53 @@ use self::yaml::MAX_VALUES;
 
 const MAX_BYTES: u64 = 16 << 20;
 
+/// One object, and the file that it is from.
+pub struct Document {
+    pub file: String,
+    pub object: Value,
+}
+
+impl Document {
+    /// For the start of an error.
+    pub fn place(&self) -> String {
+        let object = [&self.object["kind"], &self.object["metadata"]["name"]].map(text).join(" ");
+        format!("{}: {}", self.file, object.trim_end())
+    }
+}
+
 /// The objects in a file, in a folder's files, or with `-` on standard input.
-pub fn read(path: &Path) -> Result<Vec<Value>> {
-    let objects = || {
-        if path == Path::new("-") {
-            return parse(std::io::stdin());
-        }
-        if ["http://", "https://"].iter().any(|scheme| path.to_string_lossy().starts_with(scheme)) {
-            bail!("unmoor talks only to the cluster; download the file, or pipe it in with -f -");
-        }
-        if !path.is_dir() {
-            return parse(File::open(path)?);
-        }
-        let mut files: Vec<PathBuf> =
-            path.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
-        files.retain(|file| {
-            file.is_file()
-                && file
-                    .extension()
-                    .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending == *known))
-        });
-        files.sort();
-        Ok(files.iter().map(|file| read(file)).collect::<Result<Vec<_>>>()?.concat())
-    };
-    objects().with_context(|| path.display().to_string())
+pub fn read(path: &Path) -> Result<Vec<Document>> {
+    let is_input = path == Path::new("-");
+    let file = if is_input { "standard input".to_owned() } else { path.display().to_string() };
+    if ["http://", "https://"].iter().any(|scheme| file.starts_with(scheme)) {
+        bail!("{file}: unmoor talks only to the cluster; download the file, or pipe it in with -f -");
+    }
+    if !is_input && path.is_dir() {
+        let files = manifests_in(path).context(file)?;
+        return Ok(files
+            .iter()
+            .map(|file| read(file))
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect());
+    }
+    let objects =
+        if is_input { parse(std::io::stdin()) } else { File::open(path).map_err(Into::into).and_then(parse) };
+    let objects = objects.with_context(|| file.clone())?;
+    Ok(objects.into_iter().map(|object| Document { file: file.clone(), object }).collect())
+}
+
+fn manifests_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files: Vec<PathBuf> = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    files.retain(|file| {
+        file.is_file()
+            && file
+                .extension()
+                .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending == *known))
+    });
+    files.sort();
+    Ok(files)
 }
 
 fn parse(source: impl Read) -> Result<Vec<Value>> {
@@ -82,12 +107,16 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
 }
 
 pub fn print(objects: &[Value]) -> Result<()> {
+    crate::terminal::raw(&render(objects)?)
+}
+
+pub fn render(objects: &[impl Serialize]) -> Result<String> {
     let mut text = String::new();
     for object in objects {
         text += "---\n";
         text += &serde_saphyr::to_string(object)?;
     }
-    crate::terminal::raw(&text)
+    Ok(text)
 }
 
 #[cfg(test)]

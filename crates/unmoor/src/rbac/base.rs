@@ -1,8 +1,11 @@
 //! The accounts and roles that unmoor needs with no policy at all.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
-use unmoor_api::Home;
 use unmoor_api::names::{AGENT_NAME, AGGREGATE_LABEL, GROUP, MOVER_NAME, OPERATOR_NAME};
+use unmoor_api::{CatalogKind, Home};
+use unmoor_core::catalog::Catalog;
 use unmoor_core::{kinds, user_kinds};
 use unmoor_operator::Needs;
 use unmoor_plan::registry;
@@ -19,7 +22,8 @@ pub fn objects(features: Features, home: &Home) -> Vec<Value> {
     let mut objects =
         vec![json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": home.name()}})];
     objects.extend(operator(features, home));
-    objects.push(teams());
+    objects.extend([claim_users(), teams()]);
+    objects.extend(catalog_readers());
     if features.volumes {
         objects.extend(agent(home));
     }
@@ -68,6 +72,36 @@ fn operator(features: Features, home: &Home) -> Vec<Value> {
         aggregated(&role_name(part), [own_rules(registry.kinds(), part), others].concat())
     });
     account(OPERATOR_NAME, collector, own_namespace, home).into_iter().chain(roles).collect()
+}
+
+/// Not among the operator's needs: a missing right blocks only where its kind is installed.
+fn claim_users() -> Value {
+    let (catalog, mut by_group) = (Catalog::with([]), BTreeMap::<&str, Vec<&str>>::new());
+    for CatalogKind { group, plural, .. } in
+        catalog.entries().flat_map(|(_, spec)| &spec.users).map(|user| &user.resource)
+    {
+        by_group.entry(group).or_default().push(plural);
+    }
+    aggregated(
+        &role_name("claim-users"),
+        by_group.iter().map(|(group, plurals)| rule(group, plurals, &READ)).collect(),
+    )
+}
+
+/// Everyone's commands go by the cluster's entries, and no role in a namespace can grant these.
+fn catalog_readers() -> [Value; 2] {
+    let (name, api_version) = ("unmoor-catalog-readers", format!("{RBAC}/v1"));
+    let rules = [rule(GROUP, &["catalogentries"], &["get", "list"])];
+    [
+        json!({"apiVersion": api_version, "kind": "ClusterRole", "metadata": {"name": name}, "rules": rules}),
+        json!({
+            "apiVersion": api_version,
+            "kind": "ClusterRoleBinding",
+            "metadata": {"name": name},
+            "roleRef": {"apiGroup": RBAC, "kind": "ClusterRole", "name": name},
+            "subjects": [{"apiGroup": RBAC, "kind": "Group", "name": "system:authenticated"}],
+        }),
+    ]
 }
 
 /// Kubernetes adds this to its own `edit` role, and that to `admin`.
@@ -120,7 +154,7 @@ fn base() -> Vec<Value> {
 fn volumes(features: Features) -> Vec<Value> {
     let mut written = vec!["persistentvolumes"];
     written.extend(features.movers.then_some("persistentvolumeclaims"));
-    let mut by_group = std::collections::BTreeMap::<&str, Vec<&str>>::new();
+    let mut by_group = BTreeMap::<&str, Vec<&str>>::new();
     for kind in user_kinds().into_iter().chain(features.volumes.then_some(&*kinds::NODE)) {
         by_group.entry(kind.group()).or_default().extend(kinds::plural(kind));
     }

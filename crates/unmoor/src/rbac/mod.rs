@@ -10,13 +10,16 @@ use anyhow::Result;
 use kube::core::{ApiResource, GroupVersionKind};
 use serde_json::{Value, json};
 use unmoor_api::names::POLICY_ROLE_PREFIX;
+use unmoor_core::catalog::{self, Catalog};
 use unmoor_core::{Gap, Kind, Kinds, Unseen, kinds};
 use unmoor_plan::Features;
 use unmoor_plan::registry;
 use unmoor_runtime::{Discovery, Limits};
 use unmoor_teardown::Access;
 
+use crate::catalog::Given;
 use crate::cluster::ClusterFlags;
+use crate::manifests::Document;
 use crate::policies::Policy;
 use crate::{manifests, policies, terminal};
 use rules::{RBAC, READ, aggregated, rule};
@@ -50,6 +53,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     let connection = if flags.offline { None } else { Some(cluster.connect(Limits::default()).await) };
     let mut plurals = Plurals {
         given: &objects,
+        catalog: Catalog::with(&*Given::read(&cluster.catalog)?.entries()),
         discovery: connection.map(|made| {
             made.map(|c| Discovery::new(c.api, &Kinds::default())).map_err(|error| format!("{error:#}"))
         }),
@@ -66,7 +70,8 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
 }
 
 struct Plurals<'a> {
-    given: &'a [Value],
+    given: &'a [Document],
+    catalog: Catalog,
     /// `None` with `--offline`. An error says why the cluster cannot be asked.
     discovery: Option<Result<Discovery, String>>,
 }
@@ -77,14 +82,11 @@ impl Plurals<'_> {
         let given = self
             .given
             .iter()
-            .map(|object| &object["spec"])
+            .map(|document| &document.object["spec"])
             .find(defines)
             .and_then(|spec| spec["names"]["plural"].as_str());
-        if registry(Features::ALL).kinds().find(kind).is_some() {
-            return kinds::own_plural(kind);
-        }
-        if let Some(plural) = kinds::plural(kind).or(given) {
-            return plural.to_owned();
+        if let Some(plural) = given.map(String::from).or_else(|| known_plural(kind, &self.catalog)) {
+            return plural;
         }
         if let Some(Ok(discovery)) = &self.discovery {
             match discovery.discover(kind).await {
@@ -93,7 +95,7 @@ impl Plurals<'_> {
                 Err(cause) => self.discovery = Some(Err(Gap { kind: kind.clone(), cause }.to_string())),
             }
         }
-        let guess = ApiResource::from_gvk(&GroupVersionKind::gvk(kind.group(), "", kind.name())).plural;
+        let guess = guessed_plural(kind);
         if let Some(discovery) = &self.discovery {
             let why = discovery.as_ref().err().map(|why| format!(" ({why})")).unwrap_or_default();
             terminal::warning(&format!("no cluster told the plural of {kind}; using {guess}{why}"));
@@ -102,7 +104,17 @@ impl Plurals<'_> {
     }
 }
 
-fn policy_role(policy: &str, access: Vec<(String, String, Access)>) -> Value {
+pub fn known_plural(kind: &Kind, catalog: &Catalog) -> Option<String> {
+    let own = registry(Features::ALL).kinds().find(kind).map(|_| kinds::own_plural(kind));
+    let catalogued = || Some(catalog.kinds().find(|known| catalog::names(known, kind))?.plural.clone());
+    own.or(kinds::plural(kind).map(String::from)).or_else(catalogued)
+}
+
+pub fn guessed_plural(kind: &Kind) -> String {
+    ApiResource::from_gvk(&GroupVersionKind::gvk(kind.group(), "", kind.name())).plural
+}
+
+pub fn policy_role(policy: &str, access: Vec<(String, String, Access)>) -> Value {
     let mut grouped: BTreeMap<(Vec<&str>, &str), Vec<&str>> = BTreeMap::new();
     for (group, plural, needed) in &access {
         let write = match needed {

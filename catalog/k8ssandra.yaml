@@ -1,0 +1,33 @@
+apiVersion: unmoor.dev/v1alpha1
+kind: CatalogEntry
+metadata: {name: k8ssandra}
+spec:
+  operator: K8ssandra
+  read: k8ssandra/k8ssandra-operator 9e3d1b51
+  sameClaimsAs: [cassandra]
+  owners:
+  - resource: {group: k8ssandra.io, versions: [v1alpha1], kind: K8ssandraCluster, plural: k8ssandraclusters}
+    claims:
+    - matchLabels:
+        app.kubernetes.io/managed-by: cass-operator
+      where: >-
+        owner.?spec.?cassandra.?datacenters.orValue([]).exists(it,
+        it.metadata.name == object.metadata.labels[?"cassandra.datastax.com/datacenter"].orValue("")
+        && it.metadata.?namespace.orValue(owner.metadata.namespace) == object.metadata.namespace)
+      example:
+        labels: {cassandra.datastax.com/datacenter: NAME-dc}
+        owner: {spec: {cassandra: {datacenters: [{metadata: {name: NAME-dc}}]}}}
+    onDelete:
+      byDefault: Deleted
+      # It deletes the datacenters, and cass-operator their claims. Those in other Kubernetes clusters are out of sight.
+      deletesIf: "false"
+      alsoDeletes:
+      - apiVersion: cassandra.datastax.com/v1beta1
+        kind: CassandraDatacenter
+        allNamespaces: true
+        where: >-
+          owner.?spec.?cassandra.?datacenters.orValue([]).exists(it, it.metadata.name == object.metadata.name
+          && it.metadata.?namespace.orValue(owner.metadata.namespace) == object.metadata.namespace)
+      keepBy: annotate each CassandraDatacenter with cassandra.datastax.com/delete-pvc=false
+      finalizers: [k8ssandracluster.k8ssandra.io/finalizer]
+    asleepIf: owner.?spec.?cassandra.?datacenters.orValue([]).exists(it, it.?stopped.orValue(false))

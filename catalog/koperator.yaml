@@ -1,0 +1,14 @@
+apiVersion: unmoor.dev/v1alpha1
+kind: CatalogEntry
+metadata: {name: koperator}
+spec:
+  operator: Koperator
+  read: banzaicloud/koperator 9b59b315
+  owners:
+  - resource: {group: kafka.banzaicloud.io, versions: [v1beta1], kind: KafkaCluster, plural: kafkaclusters}
+    claims:
+    - matchLabels:
+        app: kafka
+        kafka_cr: ${owner.metadata.name}
+    onDelete:
+      byDefault: Owned

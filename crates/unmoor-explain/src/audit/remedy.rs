@@ -1,0 +1,63 @@
+//! The one command that makes a group of claims safe.
+
+use std::sync::Arc;
+
+use unmoor_api::names::{DELETE_AFTER_ANNOTATION, DELETE_CLAIMS_LABEL};
+use unmoor_core::{Object, kinds};
+use unmoor_teardown::operators::Operated;
+
+use crate::admission::COVER;
+use crate::cluster::Cluster;
+use crate::reference::{arguments, quote};
+
+/// The time in the trash that is suggested.
+const TRASH_FOR: &str = "7d";
+const RETAIN: &str = r#"{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}"#;
+
+/// What the command does, and the command.
+pub type Remedy = (&'static str, String);
+
+/// For claims whose data a delete would or might destroy.
+pub fn against_loss(
+    claims: &[&Arc<Object>],
+    operated: Option<&Operated>,
+    cluster: &Cluster,
+) -> Option<Remedy> {
+    if let Some((owner, patch)) =
+        operated.and_then(|it| Some((&it.owner, it.known.kind.source().retain_patch.as_ref()?)))
+    {
+        let command = format!("kubectl patch {} --type=merge -p {}", arguments(owner), quote(patch));
+        return Some(("To have its operator keep the volumes", command));
+    }
+    let can_wait = |claim: &&Arc<Object>| {
+        let volume = cluster.volume_of(claim);
+        !claim.terminating
+            && volume.is_none_or(|it| !it.terminating && it.volume().is_some_and(|facts| facts.deletes))
+    };
+    // The trash covers no temporary claim, and `Retain` would leak a volume with each pod.
+    let claims = Vec::from_iter(
+        claims.iter().copied().filter(|it| it.claim().is_some_and(|facts| !facts.is_temporary)),
+    );
+    let namespace = claims.first()?.namespace();
+    // Kubernetes allows nothing in these names that a shell would read.
+    if cluster.get(&kinds::ADMISSION_BINDING, "", COVER).is_some() && claims.iter().all(can_wait) {
+        let names = Vec::from_iter(claims.iter().map(|claim| claim.name())).join(" ");
+        let command = format!(
+            "kubectl annotate pvc {names} -n {namespace} --overwrite {DELETE_AFTER_ANNOTATION}={TRASH_FOR}"
+        );
+        return Some(("To have a delete send the data to the trash", command));
+    }
+    let volumes = Vec::from_iter(claims.iter().filter_map(|claim| claim.bound_volume()));
+    let command = format!("kubectl patch pv {} -p '{RETAIN}'", volumes.join(" "));
+    (!volumes.is_empty()).then_some(("To keep the data through any delete", command))
+}
+
+/// For an owner whose claims are safe from loss, and would be left behind.
+pub fn against_leak(operated: &Operated, cluster: &Cluster) -> Option<Remedy> {
+    let (kind, owner) = (&operated.known.kind, &operated.owner);
+    kind.source().policy.as_ref()?;
+    cluster.get(&kinds::ADMISSION_BINDING, "", COVER)?;
+    let show = format!("unmoor policies show {} | kubectl apply -f -", quote(kind.entry.name()));
+    let command = format!("{show} && kubectl label {} {DELETE_CLAIMS_LABEL}=true", arguments(owner));
+    owner.label(DELETE_CLAIMS_LABEL).is_none().then_some(("To have the claims go with their owner", command))
+}
