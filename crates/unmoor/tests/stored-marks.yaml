@@ -116,3 +116,18 @@ items:
         "claimDeletedAt":"2027-01-05T10:00:00Z","onPurpose":true,"givenUp":true,
         "reservation":{"claim":"shop/data","namespaceUID":"7d1e4b09-3a52-4f68-8c7d-000000000016",
         "since":"2027-01-05T11:00:00Z","displaces":"0a6f3c52-6f0e-4c0b-9d0a-000000000016","bytes":1073741824}}
+- apiVersion: apps/v1
+  kind: StatefulSet
+  metadata:
+    namespace: shop
+    name: db
+    annotations: {unmoor.dev/delete-scaled-down-after: 24h}
+- apiVersion: v1
+  kind: PersistentVolumeClaim
+  metadata:
+    namespace: shop
+    name: data-db-3
+    annotations:
+      unmoor.dev/scaled-down: >-
+        {"claimUid":"0a6f3c52-6f0e-4c0b-9d0a-000000000017","setUid":"3c8b7a10-52d4-4e7f-b1c6-000000000017",
+        "generation":4,"unusedSince":"2027-01-05T10:00:00Z","goesAt":"2027-01-06T10:00:00Z"}

@@ -118,7 +118,7 @@ async fn populate() -> Result<Sandbox> {
 }
 
 /// In milliseconds. The commands take turns, after a round that fills kubectl's cache of discovery.
-async fn medians<const N: usize>(mut commands: [Command; N]) -> Result<[f64; N]> {
+pub async fn medians<const N: usize>(mut commands: [Command; N]) -> Result<[f64; N]> {
     let mut samples = [const { Vec::new() }; N];
     for _ in 0..=ROUNDS {
         for (command, samples) in commands.iter_mut().zip(&mut samples) {
@@ -133,7 +133,7 @@ async fn medians<const N: usize>(mut commands: [Command; N]) -> Result<[f64; N]>
 }
 
 /// The high-water mark can be read only while the process lives, so it is held on its first write.
-async fn peak_memory_of(mut command: Command) -> Result<f64> {
+pub async fn peak_memory_of(mut command: Command) -> Result<f64> {
     let (reader, mut writer) = std::io::pipe()?;
     std::io::Write::write_all(&mut writer, &vec![0; PIPE_BYTES])?;
     let mut child = command.stdout(writer).stderr(Stdio::inherit()).kill_on_drop(true).spawn()?;

@@ -1,5 +1,6 @@
 //! Measures the speed and memory targets on a real control plane. Run by `cargo xtask bench`.
 
+mod auditing;
 mod children;
 mod copying;
 mod explaining;
@@ -14,7 +15,7 @@ mod workflows;
 
 use anyhow::{Result, bail};
 
-const NAMES: [&str; 15] = [
+const NAMES: [&str; 16] = [
     "children",
     "latency",
     "idle",
@@ -28,6 +29,7 @@ const NAMES: [&str; 15] = [
     "copying",
     "workflows",
     "explaining",
+    "auditing",
     "guards",
     "replacing",
 ];
@@ -48,6 +50,7 @@ async fn main() -> Result<()> {
             "latency" => responsiveness::latency().await?,
             "copying" => copying::beside_cp_and_rsync()?,
             "explaining" => explaining::run().await?,
+            "auditing" => auditing::run().await?,
             "growth" => growth::run().await?,
             "guards" => guards::run().await?,
             "replacing" => replacing::run().await?,

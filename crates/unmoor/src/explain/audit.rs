@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::{Result, bail};
 use unmoor_api::readable_size;
-use unmoor_core::{Look, Query, Scope, kinds};
+use unmoor_core::{Gap, Look, Query, Scope, kinds};
 use unmoor_explain::audit::{Audit, Claim, Group, Outcome, Sum, audit};
 
 use super::{Answer, ask};
@@ -51,16 +51,14 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     if session.first_read(&kinds::NAMESPACE, "", &session.namespace).await? && !namespace.is_empty() {
         bail!("there is no namespace/{namespace}");
     }
-    let answer = ask(&session, |cluster| {
-        let claims = Query::new(&kinds::CLAIM, Scope::All, Look::Live).within(namespace);
-        // Asked first, so that all that it needs is fetched together with the claims.
-        let found = audit(namespace, cluster);
-        match cluster.view.read(&claims) {
-            Ok(_) => Ok(found),
-            Err(_) => bail!("the claims could not be read"),
-        }
-    });
-    let answer = answer.await.transpose()?;
+    let claims = Query::new(&kinds::CLAIM, Scope::All, Look::Live).within(namespace);
+    // Both are asked for in one round of fetches.
+    let mut answer =
+        ask(&session, |cluster| (cluster.view.read(&claims).err(), audit(namespace, cluster))).await;
+    if let Some(cause) = answer.body.0.take() {
+        bail!("{}", Gap { kind: claims.kind, cause });
+    }
+    let answer = Answer { body: answer.body.1, complete: answer.complete, gaps: answer.gaps };
     match flags.output {
         Some(Json::Json) => terminal::json(&answer, true)?,
         None => print(&answer, namespace),

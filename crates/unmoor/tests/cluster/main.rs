@@ -31,6 +31,8 @@ mod manual;
 mod monitoring;
 #[cfg(target_os = "linux")]
 mod new_kind;
+#[cfg(target_os = "linux")]
+mod operators;
 mod opting_in;
 mod order;
 mod ready_policies;

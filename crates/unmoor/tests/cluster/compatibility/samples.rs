@@ -215,6 +215,8 @@ fn every_stored_name_is_still_the_one_that_the_code_uses() {
         MOVED_ANNOTATION,
         ORIGIN_ANNOTATION,
         PURGED_FOR_ANNOTATION,
+        SCALED_DOWN_AFTER_ANNOTATION,
+        SCALED_DOWN_ANNOTATION,
     ];
     let labels = [
         FILE_SYSTEM_LABEL,

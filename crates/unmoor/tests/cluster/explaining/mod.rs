@@ -8,7 +8,7 @@ mod pending;
 mod plans;
 mod random_graphs;
 mod snapshots;
-mod stage;
+pub mod stage;
 mod stale_finalizers;
 mod sweep;
 mod teardowns;

@@ -179,3 +179,39 @@ async fn agents_are_admitted_where_critical_pods_need_a_quota_or_host_access_nee
     }
     assert_says(failed(helm(&sandbox, INSTALL).await), "installed in the namespace storage");
 }
+
+#[tokio::test]
+async fn the_chart_applies_the_ready_policies_that_it_is_given_from_the_first_install_on() {
+    let sandbox = Sandbox::start(Options::default()).await.unwrap();
+    let rendered = "template unmoor charts/unmoor --kube-version=1.33.0 -s templates/policies.yaml --set policies={redis,rook-ceph}";
+    let printed = unmoor(&sandbox, "policies show redis rook-ceph").await;
+    assert!(parse(&succeeds(helm(&sandbox, rendered).await)) == parse(&printed));
+    assert_says(
+        failed(helm(&sandbox, &format!("{INSTALL} --set policies={{rediss}}")).await),
+        "no ready policy \"rediss\"",
+    );
+
+    let applied = async || {
+        let all = kubectl(&sandbox, "get teardownpolicies,clusterroles -o name").await;
+        let names = all
+            .lines()
+            .filter_map(|line| line.split_once("unmoor.dev/").or(line.split_once("unmoor-policy-")));
+        Vec::from_iter(names.map(|(_, name)| name)).join(" ")
+    };
+    let upgrade = async |list: &str| {
+        helm(&sandbox, &format!("upgrade unmoor charts/unmoor --set policies={{{list}}}")).await
+    };
+    succeeds(helm(&sandbox, &format!("{INSTALL} --set policies={{minio}}")).await);
+    assert_eq!(applied().await, "minio minio");
+    assert_says(failed(upgrade("loki").await), "kubectl delete teardownpolicy minio");
+    let first = sandbox.admin().patch(&policy("minio"), json!({"spec": {"suspend": true}})).await.unwrap();
+    succeeds(upgrade("loki,minio").await);
+    let now = sandbox.admin().get(&first).await.unwrap().expect("it was made again");
+    assert_eq!((&*applied().await, &now["spec"]["suspend"]), ("loki minio loki minio", &json!(true)));
+    succeeds(upgrade("loki").await);
+    assert_eq!(applied().await, "loki loki");
+
+    unmoor(&sandbox, "uninstall --yes").await;
+    succeeds(helm(&sandbox, "uninstall unmoor --no-hooks").await);
+    assert!(!kubectl(&sandbox, "get crds,clusterroles -o name").await.contains("unmoor"));
+}
