@@ -20,7 +20,7 @@ cargo xtask test [--full]        run every test; --full runs every fault point, 
 cargo xtask packages             install from the packaged crates and from git, and run each demo
 cargo xtask dist BASE_URL        build the release archive and its krew manifest, in target/dist
 cargo xtask bench [NAME...]      measure the speed and memory targets
-cargo xtask generate             write the chart's definitions and roles, and deploy/, from the code
+cargo xtask generate             write the files that are made from the code and the catalogue
 cargo xtask image [NAME:TAG]     build the OCI image, as target/release/unmoor-image.tar
 cargo xtask safeguards [NAME...] take out each safeguard in a copy, and show which check catches that";
 

@@ -6,6 +6,8 @@ use std::process::{Command, Output};
 
 use serde_json::{Value, json};
 use unmoor_api::names::AGGREGATE_LABEL;
+use unmoor_api::{CatalogKind, CatalogOwner};
+use unmoor_core::catalog::Catalog;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 const NOTICE: &str = "Written by `cargo xtask generate`. Do not edit.";
@@ -119,6 +121,79 @@ fn ready_policies() {
         std::fs::read_dir(Path::new(ROOT).join("charts/unmoor/policies")).unwrap().count(),
         names.len()
     );
+}
+
+fn cells(cells: &[&str]) -> String {
+    format!("| {} |\n", cells.join(" | "))
+}
+
+/// Kinds of one entry that are alike share a row.
+fn owners(catalog: &Catalog) -> String {
+    let mut table = cells(&[
+        "Entry",
+        "Owners",
+        "Claims by default",
+        "To keep them",
+        "Ready policy",
+        "Scale-down",
+        "Read",
+    ]);
+    table += "|---|---|---|---|---|---|---|\n";
+    for (entry, spec) in catalog.entries() {
+        let facts = |owner: &CatalogOwner| {
+            let on_delete = &owner.on_delete;
+            let doubt = on_delete.doubt.as_ref().map(|_| ", as far as is known").unwrap_or_default();
+            let mark = |is_so: bool| if is_so { "yes" } else { "" }.to_owned();
+            let fate = format!("{:?}{doubt}", on_delete.by_default);
+            [
+                fate,
+                on_delete.keep_by.clone().unwrap_or_default(),
+                mark(owner.policy.is_some()),
+                mark(owner.scale_down.is_some()),
+            ]
+        };
+        let link = format!("[{0}](../catalog/{0}.yaml)", entry.name());
+        for alike in spec.owners.chunk_by(|a, b| facts(a) == facts(b)) {
+            let kinds = Vec::from_iter(alike.iter().map(|owner| spelt(&owner.resource))).join(", ");
+            let [fate, keep_by, policy, scale_down] = facts(&alike[0]);
+            table += &cells(&[
+                &link,
+                &kinds,
+                &fate,
+                &keep_by,
+                &policy,
+                &scale_down,
+                spec.read.as_deref().unwrap_or_default(),
+            ]);
+        }
+    }
+    table
+}
+
+fn spelt(kind: &CatalogKind) -> String {
+    format!("`{}.{}`", kind.kind, kind.group)
+}
+
+fn users(catalog: &Catalog) -> String {
+    let rows = catalog.entries().filter(|(_, spec)| !spec.users.is_empty()).map(|(entry, spec)| {
+        let kinds = Vec::from_iter(spec.users.iter().map(|user| spelt(&user.resource))).join(", ");
+        cells(&[&format!("[{0}](../catalog/{0}.yaml)", entry.name()), &kinds])
+    });
+    cells(&["Entry", "Kinds"]) + "|---|---|\n" + &String::from_iter(rows)
+}
+
+#[test]
+fn the_manuals_tables_of_operators_follow_the_catalogue() {
+    let (catalog, path) = (Catalog::with([]), "docs/operators.md");
+    let mut page = std::fs::read_to_string(Path::new(ROOT).join(path)).unwrap();
+    for (mark, table) in [("<!-- owners -->\n", owners(&catalog)), ("<!-- users -->\n", users(&catalog))] {
+        let start = page.find(mark).unwrap() + mark.len();
+        page.replace_range(
+            start..start + page[start..].find("<!-- end -->").unwrap(),
+            &format!("\n{table}\n"),
+        );
+    }
+    expect(path, page);
 }
 
 #[tokio::test]

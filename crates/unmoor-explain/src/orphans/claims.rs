@@ -81,6 +81,10 @@ fn judge(claim: &Object, users: &Uses, managers: &mut Managers, cluster: &Cluste
     let receipts = cluster.records_with(claim);
     for record in receipts.iter().flatten() {
         let spec = record.record()?;
+        // A teardown that may never begin is no reason to pay for the claim.
+        if orphan.reason == Reason::ScaledDown && spec.started_at.is_none() && spec.finished.is_none() {
+            continue;
+        }
         let outcome = spec.finished.as_ref()?.outcome;
         orphan.reason = if outcome == Outcome::Abandoned { Reason::Abandoned } else { Reason::Kept };
         let cause = (outcome != Outcome::Completed).then(|| format!(", since {}", outcome.explanation()));

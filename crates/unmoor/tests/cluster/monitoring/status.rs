@@ -40,7 +40,7 @@ async fn one_screen_shows_what_is_held_and_what_is_down_to_someone_who_may_only_
             "Operator led by ",
             "Agents 0 up; down: lost-node",
             "Movers 0 ready; not ready: default",
-            "Definitions 11 present",
+            "Definitions 12 present",
             &format!(
                 "Admission policies {} present; missing: unmoor-trash",
                 unmoor_api::admission_policies(&unmoor_api::Home::default()).len() / 2 - 1
@@ -76,7 +76,7 @@ async fn what_may_not_be_read_is_named_and_a_cluster_without_unmoor_is_no_error(
         &text,
         &[
             "Operator unknown",
-            "Definitions 11 present",
+            "Definitions 12 present",
             "Teardowns unknown",
             "In the trash unknown",
             "Blockers none in what could be read",
