@@ -13,14 +13,17 @@ spec:
         app.kubernetes.io/managed-by: cass-operator
     # Before v1.23.0 the label held spec.datacenterName, which only the cluster's name makes unique.
     - matchLabels:
-        cassandra.datastax.com/datacenter: ${owner.?spec.?datacenterName.orValue(owner.metadata.name).replace(" ", "")}
+        cassandra.datastax.com/datacenter: >-
+          ${owner.?spec.?datacenterName.orValue(owner.metadata.name)
+          .split("").filter(it, "abcdefghijklmnopqrstuvwxyz0123456789-_.".contains(it.lowerAscii())).join("")}
         app.kubernetes.io/managed-by: cass-operator
       where: >-
         object.metadata.labels[?"cassandra.datastax.com/cluster"].orValue("")
-        == owner.?spec.?clusterName.orValue("").replace(" ", "")
+        == owner.?spec.?clusterName.orValue("")
+        .split("").filter(it, "abcdefghijklmnopqrstuvwxyz0123456789-_.".contains(it.lowerAscii())).join("")
       example:
-        labels: {cassandra.datastax.com/cluster: TestCluster}
-        owner: {spec: {clusterName: Test Cluster, datacenterName: NAME East}}
+        labels: {cassandra.datastax.com/cluster: ProdEU}
+        owner: {spec: {clusterName: Prod (EU), datacenterName: NAME East}}
     onDelete:
       byDefault: Deleted
       deletesIf: >-

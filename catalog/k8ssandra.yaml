@@ -19,7 +19,7 @@ spec:
         owner: {spec: {cassandra: {datacenters: [{metadata: {name: NAME-dc}}]}}}
     onDelete:
       byDefault: Deleted
-      # It deletes the datacenters, and cass-operator their claims. Those in other Kubernetes clusters are out of sight.
+      # It deletes the datacenters, and cass-operator their claims.
       deletesIf: "false"
       alsoDeletes:
       - apiVersion: cassandra.datastax.com/v1beta1
@@ -28,6 +28,7 @@ spec:
         where: >-
           owner.?spec.?cassandra.?datacenters.orValue([]).exists(it, it.metadata.name == object.metadata.name
           && it.metadata.?namespace.orValue(owner.metadata.namespace) == object.metadata.namespace)
+      elsewhereIf: owner.?spec.?cassandra.?datacenters.orValue([]).exists(it, it.?k8sContext.orValue("") != "")
       keepBy: annotate each CassandraDatacenter with cassandra.datastax.com/delete-pvc=false
       finalizers: [k8ssandracluster.k8ssandra.io/finalizer]
     asleepIf: owner.?spec.?cassandra.?datacenters.orValue([]).exists(it, it.?stopped.orValue(false))

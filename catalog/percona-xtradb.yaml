@@ -17,10 +17,10 @@ spec:
       spared: holds a backup
     onDelete:
       deletesIf: >-
-        "percona.com/delete-" + object.metadata.labels[?"app.kubernetes.io/component"].orValue("") + "-pvc"
-        in owner.metadata.?finalizers.orValue([])
+        owner.metadata.?finalizers.orValue([]).exists(name, name.replace("percona.com/", "")
+        == "delete-" + object.metadata.labels[?"app.kubernetes.io/component"].orValue("") + "-pvc")
       keepBy: remove the finalizers percona.com/delete-pxc-pvc and percona.com/delete-proxysql-pvc
-      finalizers: [percona.com/delete-pxc-pvc, percona.com/delete-proxysql-pvc]
+      finalizers: [percona.com/delete-pxc-pvc, percona.com/delete-proxysql-pvc, delete-pxc-pvc, delete-proxysql-pvc]
     asleepIf: owner.?spec.?pause.orValue(false)
     scaleDown: {}
     policy:

@@ -5,14 +5,30 @@ spec:
   operator: OT Redis
   read: OT-CONTAINER-KIT/redis-operator 5dd04e17
   owners:
-  # An `app` label on the owner replaces the value on its claims, whose names must then tell owners apart.
+  # An `app` label on an owner replaces the value on its claims, so only their names tell owners apart.
   # The operator deletes claims only up to the present size.
   - resource: {group: redis.redis.opstreelabs.in, versions: [v1beta2], kind: Redis, plural: redis}
     claims:
-    - matchLabels:
-        app: ${owner.metadata.labels.?app.orValue(owner.metadata.name)}
-        redis_setup_type: standalone
-      where: &named '!has(owner.metadata.labels.app) || object.metadata.name.contains("-" + owner.metadata.name + "-")'
+    - matchLabels: {redis_setup_type: standalone}
+      matchExpressions: &standalone
+      - key: app
+        operator: In
+        values:
+        - ${owner.metadata.name}
+        - ${owner.metadata.labels.?app.orValue(owner.metadata.name)}
+      where: >-
+        [owner.metadata.name].exists(set,
+        [set, "node-conf", object.metadata.name.split("-")[0]].exists(template,
+        object.metadata.name.startsWith(template + "-" + set + "-")
+        && !object.metadata.name.substring(size(template + set) + 2).contains("-")))
+      example: {name: standalone-NAME-0}
+    - matchLabels: {redis_setup_type: standalone}
+      matchExpressions: *standalone
+      where: >-
+        !has(owner.metadata.labels.app) || [owner.metadata.name].exists(set,
+        object.metadata.name.split("-" + set + "-").exists(rest, object.metadata.name.endsWith("-" + set + "-" + rest) && !rest.contains("-")))
+      spared: has a name that does not tell whose it is
+      example: {name: other-standalone-NAME-0}
     onDelete:
       byDefault: Deleted
       deletesIf: >-
@@ -31,10 +47,26 @@ spec:
       note: The operator deletes its claims itself, at once, but not those that are left from a scale-down.
   - resource: {group: redis.redis.opstreelabs.in, versions: [v1beta2], kind: RedisReplication, plural: redisreplications}
     claims:
-    - matchLabels:
-        app: ${owner.metadata.labels.?app.orValue(owner.metadata.name)}
-        redis_setup_type: replication
-      where: *named
+    - matchLabels: {redis_setup_type: replication}
+      matchExpressions: &replication
+      - key: app
+        operator: In
+        values:
+        - ${owner.metadata.name}
+        - ${owner.metadata.labels.?app.orValue(owner.metadata.name)}
+      where: >-
+        [owner.metadata.name].exists(set,
+        [set, "node-conf", object.metadata.name.split("-")[0]].exists(template,
+        object.metadata.name.startsWith(template + "-" + set + "-")
+        && !object.metadata.name.substring(size(template + set) + 2).contains("-")))
+      example: {name: replication-NAME-0}
+    - matchLabels: {redis_setup_type: replication}
+      matchExpressions: *replication
+      where: >-
+        !has(owner.metadata.labels.app) || [owner.metadata.name].exists(set,
+        object.metadata.name.split("-" + set + "-").exists(rest, object.metadata.name.endsWith("-" + set + "-" + rest) && !rest.contains("-")))
+      spared: has a name that does not tell whose it is
+      example: {name: other-replication-NAME-0}
     onDelete:
       byDefault: Deleted
       deletesIf: >-
@@ -48,14 +80,27 @@ spec:
     policy: *policy
   - resource: {group: redis.redis.opstreelabs.in, versions: [v1beta2], kind: RedisCluster, plural: redisclusters}
     claims:
-    - matchLabels:
-        app: ${owner.metadata.labels.?app.orValue(owner.metadata.name + "-leader")}
-        redis_setup_type: cluster
-      where: *named
-    - matchLabels:
-        app: ${owner.metadata.labels.?app.orValue(owner.metadata.name + "-follower")}
-        redis_setup_type: cluster
-      where: *named
+    - matchLabels: {redis_setup_type: cluster}
+      matchExpressions: &cluster
+      - key: app
+        operator: In
+        values:
+        - ${owner.metadata.name}-leader
+        - ${owner.metadata.name}-follower
+        - ${owner.metadata.labels.?app.orValue(owner.metadata.name + "-leader")}
+      where: >-
+        [owner.metadata.name + "-leader", owner.metadata.name + "-follower"].exists(set,
+        [set, "node-conf", object.metadata.name.split("-")[0]].exists(template,
+        object.metadata.name.startsWith(template + "-" + set + "-")
+        && !object.metadata.name.substring(size(template + set) + 2).contains("-")))
+      example: {name: cluster-NAME-leader-0}
+    - matchLabels: {redis_setup_type: cluster}
+      matchExpressions: *cluster
+      where: >-
+        !has(owner.metadata.labels.app) || [owner.metadata.name + "-leader", owner.metadata.name + "-follower"].exists(set,
+        object.metadata.name.split("-" + set + "-").exists(rest, object.metadata.name.endsWith("-" + set + "-" + rest) && !rest.contains("-")))
+      spared: has a name that does not tell whose it is
+      example: {name: other-cluster-NAME-leader-0}
     onDelete:
       byDefault: Deleted
       deletesIf: >-

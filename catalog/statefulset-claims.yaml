@@ -33,3 +33,7 @@ spec:
     scaleDown: {}
     policy:
       overrides: "whenDeleted: Retain"
+      keptIf: owner.metadata.?ownerReferences.orValue([]).exists(it, it.?controller.orValue(false))
+      note: |-
+        A set that has a controller keeps its claims. An operator may have copied the label, and may delete the
+        set only to stop it or to make it again. Use that operator's own policy.

@@ -4,8 +4,13 @@
 # The label is the consent. It overrides a default that cannot be told from a user's choice:
 #   whenDeleted: Retain
 #
+# The label does not override what deleteIf tests, such as a keep that a user has set.
+#
 # To remove claims after a scale-down too:
 #   kubectl annotate statefulsets.apps NAME unmoor.dev/delete-scaled-down-after=24h
+#
+# A set that has a controller keeps its claims. An operator may have copied the label, and may delete the
+# set only to stop it or to make it again. Use that operator's own policy.
 apiVersion: unmoor.dev/v1alpha1
 kind: TeardownPolicy
 metadata:
@@ -16,6 +21,7 @@ spec:
     kind: StatefulSet
     matchLabels:
       unmoor.dev/delete-claims: "true"
+  deleteIf: "!(owner.metadata.?ownerReferences.orValue([]).exists(it, it.?controller.orValue(false)))"
   afterwards:
   - name: claims
     # The default, in which an owner that is deleted and created again takes its claims over.

@@ -2989,6 +2989,12 @@ spec:
                           minLength: 1
                           nullable: true
                           type: string
+                        elsewhereIf:
+                          description: "A CEL condition over `owner`: the operator also deletes storage in another Kubernetes cluster."
+                          maxLength: 1024
+                          minLength: 1
+                          nullable: true
+                          type: string
                         exceptWithDefinition:
                           description: The operator deletes nothing when the owner goes with its definition.
                           type: boolean
@@ -6601,7 +6607,7 @@ spec:
   - expression: "!('unmoor.dev/delete-scaled-down-after' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/delete-scaled-down-after' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/delete-scaled-down-after']].exists(value, !value.matches('^([0-9]{1,11}(ms|s|m|h|d))+$'))) || (has(object.metadata.labels) && 'unmoor.dev/delete-scaled-down-after' in object.metadata.labels && [object.metadata.labels['unmoor.dev/delete-scaled-down-after']].exists(value, !value.matches('^([0-9]{1,11}(ms|s|m|h|d))+$')))))"
     messageExpression: "'unmoor.dev/delete-scaled-down-after is not a duration such as 72h or 7d'"
   - expression: "!('unmoor.dev/delete-scaled-down-after' in variables.annotations && !(oldObject == null && variables.controlled) && (variables.resource == 'statefulsets.apps' ? object.metadata.?labels[?'unmoor.dev/delete-claims'].orValue('') != 'true' : !variables.watched))"
-    messageExpression: "'unmoor.dev/delete-scaled-down-after does nothing here yet: ' + (variables.resource == 'statefulsets.apps' ? 'it needs the label unmoor.dev/delete-claims=true, and the policy statefulset-claims' : 'it needs a ready policy for this kind. See: unmoor policies')"
+    messageExpression: "'unmoor.dev/delete-scaled-down-after does nothing here yet: ' + (variables.resource == 'statefulsets.apps' ? 'it needs the label unmoor.dev/delete-claims=true, and the policy statefulset-claims' : 'the operator of unmoor may not read this kind. Apply its ready policy, if `unmoor policies` has one, or run: ' + 'kubectl create clusterrole ' + 'unmoor-read-' + variables.resource + ' --verb=get,list,watch --resource=' + variables.resource + ' && kubectl label clusterrole ' + 'unmoor-read-' + variables.resource + ' unmoor.dev/aggregate-to-operator=true')"
   - expression: "!('unmoor.dev/trash-limit' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/trash-limit' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/trash-limit']].exists(value, !value.matches('^[+]?[0-9]*[.]?[0-9]+([KMGTPE]i|[kMGTPE]|[eE][+]?[0-9]{1,2})?$'))) || (has(object.metadata.labels) && 'unmoor.dev/trash-limit' in object.metadata.labels && [object.metadata.labels['unmoor.dev/trash-limit']].exists(value, !value.matches('^[+]?[0-9]*[.]?[0-9]+([KMGTPE]i|[kMGTPE]|[eE][+]?[0-9]{1,2})?$')))))"
     messageExpression: "'unmoor.dev/trash-limit is not a size such as 500Gi, so it limits nothing'"
   - expression: "!(request.resource.resource == 'storageclasses' && oldObject != null && (((has(oldObject.metadata.annotations) && 'unmoor.dev/delete-after' in oldObject.metadata.annotations && [oldObject.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(oldObject.metadata.labels) && 'unmoor.dev/delete-after' in oldObject.metadata.labels && [oldObject.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))))) && !(((has(object.metadata.annotations) && 'unmoor.dev/delete-after' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(object.metadata.labels) && 'unmoor.dev/delete-after' in object.metadata.labels && [object.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))))))"
@@ -6613,7 +6619,7 @@ spec:
   - expression: "!(variables.protects && !variables.heeded && !variables.standalone && !(oldObject == null && (variables.controlled || variables.temporary)))"
     messageExpression: "'unmoor.dev/protect does nothing here: ' + (variables.temporary ? 'this claim is temporary' : variables.controlled ? 'this object has a controller. Protect that, or the claims' : 'it holds on claims, volumes, Namespaces, CRDs, StatefulSets and custom resources')"
   - expression: "!(variables.protects && !variables.heeded && variables.standalone && !variables.watched)"
-    messageExpression: "'it is protected, but its Namespace and CRD are not guarded, and deleting either takes it along: the operator of unmoor may not read ' + variables.resource + '. To guard them: kubectl create clusterrole ' + 'unmoor-read-' + variables.resource + ' --verb=get,list,watch --resource=' + variables.resource + ' && kubectl label clusterrole ' + 'unmoor-read-' + variables.resource + ' unmoor.dev/aggregate-to-operator=true'"
+    messageExpression: "'it is protected, but its Namespace and CRD are not guarded, and deleting either takes it along: the operator of unmoor may not read ' + variables.resource + '. To guard them: ' + 'kubectl create clusterrole ' + 'unmoor-read-' + variables.resource + ' --verb=get,list,watch --resource=' + variables.resource + ' && kubectl label clusterrole ' + 'unmoor-read-' + variables.resource + ' unmoor.dev/aggregate-to-operator=true'"
   variables:
   - expression: "request.resource.resource + (request.resource.group == '' ? '' : '.' + request.resource.group)"
     name: resource

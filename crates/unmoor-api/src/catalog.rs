@@ -53,6 +53,15 @@ pub struct CatalogEntrySpec {
     pub ignore: Vec<String>,
 }
 
+impl CatalogEntrySpec {
+    /// The kinds of its owners and users, each with its path.
+    pub fn kinds(&self) -> impl Iterator<Item = (String, &CatalogKind)> {
+        let owners =
+            self.owners.iter().enumerate().map(|(i, it)| (format!("spec.owners[{i}]"), &it.resource));
+        owners.chain(self.users.iter().enumerate().map(|(i, it)| (format!("spec.users[{i}]"), &it.resource)))
+    }
+}
+
 /// A kind of another project.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -183,6 +192,10 @@ pub struct OnDelete {
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = 16))]
     pub also_deletes: Vec<Selector>,
+    /// A CEL condition over `owner`: the operator also deletes storage in another Kubernetes cluster.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 1024))]
+    pub elsewhere_if: Option<String>,
     /// The operator deletes nothing when the owner goes with its definition.
     #[serde(default, skip_serializing_if = "is_default")]
     pub except_with_definition: bool,

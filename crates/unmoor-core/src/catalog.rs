@@ -24,7 +24,7 @@ pub static ENTRY_SPEC: KindSpec =
 /// The text of each file in `catalog/`.
 pub const FILES: &[&str] = include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
 /// The words with which [`how_to_ignore`] starts.
-pub const TO_IGNORE: &str = "If none of them uses a claim, an admin can leave the kind out";
+pub const TO_IGNORE: &str = "If none of them uses a claim, an admin can instead leave the kind out";
 
 static BUILT_IN: LazyLock<Vec<Arc<Object>>> = LazyLock::new(|| {
     FILES.iter().map(|text| entry(serde_saphyr::from_str(text).expect("a test reads every file"))).collect()
@@ -73,12 +73,7 @@ impl Catalog {
 
     /// The kinds of all owners and users.
     pub fn kinds(&self) -> impl Iterator<Item = &CatalogKind> {
-        self.entries().flat_map(|(_, spec)| {
-            spec.owners
-                .iter()
-                .map(|owner| &owner.resource)
-                .chain(spec.users.iter().map(|user| &user.resource))
-        })
+        self.entries().flat_map(|(_, spec)| spec.kinds()).map(|(_, kind)| kind)
     }
 
     pub fn ignores(&self, resource: &str) -> bool {
@@ -121,9 +116,7 @@ pub fn as_served(source: &CatalogKind, served_kinds: &ServedKinds) -> Option<Kin
 
 /// A kind or plural in an entry that the cluster spells in another way. It begins with the path of the field.
 pub fn misspelling(spec: &CatalogEntrySpec, served_kinds: &ServedKinds) -> Option<String> {
-    let owners = spec.owners.iter().enumerate().map(|(index, it)| ("owners", index, &it.resource));
-    let users = spec.users.iter().enumerate().map(|(index, it)| ("users", index, &it.resource));
-    owners.chain(users).find_map(|(list, index, source)| {
+    spec.kinds().find_map(|(path, source)| {
         let mut of_group = served_kinds.kinds.iter().filter(|served| served.kind.group() == source.group);
         let served =
             of_group.find(|it| (it.kind.name() == source.kind) != (it.info.plural == source.plural))?;
@@ -131,9 +124,7 @@ pub fn misspelling(spec: &CatalogEntrySpec, served_kinds: &ServedKinds) -> Optio
             true => ("plural", &source.plural, &*served.info.plural),
             false => ("kind", &source.kind, served.kind.name()),
         };
-        Some(format!(
-            "spec.{list}[{index}].resource.{field}: the cluster has no `{given}`; did you mean `{right}`?"
-        ))
+        Some(format!("{path}.resource.{field}: the cluster has no `{given}`; did you mean `{right}`?"))
     })
 }
 
@@ -142,5 +133,5 @@ pub fn how_to_ignore(resource: &str) -> String {
     let name = format!("ignore-{}", &resource[..resource.floor_char_boundary(56)]);
     let name = name.trim_end_matches(['.', '-']);
     let entry = json!({"apiVersion": API_VERSION, "kind": ENTRY.name(), "metadata": {"name": name}, "spec": {"ignore": [resource]}});
-    format!("{TO_IGNORE}: echo '{entry}' | kubectl apply -f -")
+    format!("{TO_IGNORE}, for teardowns too and for everyone: echo '{entry}' | kubectl apply -f -")
 }

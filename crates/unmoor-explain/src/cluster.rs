@@ -209,6 +209,15 @@ impl<'a> Cluster<'a> {
         self.objects_of(|served| served.info.resource(&served.kind) == definition.name(), "")
     }
 
+    /// A claim's catalogued owner that has stopped its pods, and will mount it again.
+    pub fn sleeping_owner(&self, claim: &Object) -> Option<Reference> {
+        let owners = self.operators.owners_of(claim).found;
+        owners
+            .iter()
+            .find(|it| it.operated.is_asleep() != Ok(false))
+            .map(|it| Reference::of(&it.operated.owner))
+    }
+
     /// The Teardowns of the last owner that had this name, which is gone.
     pub fn records_left_by(&self, owner: &Reference) -> Vec<Arc<Object>> {
         let mut records = self.visible(&TEARDOWN, "").to_vec();

@@ -1,7 +1,6 @@
 //! Looks up catalogued owners, and which claims are theirs.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -19,11 +18,13 @@ pub struct Operators<'a> {
     entries: OnceCell<Entries>,
     /// Each kind is listed once for the whole cluster, and not for each namespace.
     is_wide: Cell<bool>,
-    /// By the number of a kind and a namespace. `None` if the owners could not be read.
-    members: RefCell<HashMap<(usize, String), Option<Rc<ByClaim>>>>,
+    /// `None` if the owners could not be read.
+    members: RefCell<HashMap<KindIn, Option<ByClaim>>>,
     faults: RefCell<Vec<String>>,
 }
 
+/// The number of a kind, and a namespace.
+type KindIn = (usize, String);
 /// By UID.
 type ByClaim = HashMap<Box<str>, Vec<Belonging>>;
 
@@ -43,8 +44,8 @@ pub struct Belonging {
 pub struct Owners {
     /// In the catalogue's order.
     pub found: Vec<Belonging>,
-    /// An operator whose claim this may be, and whose owners could not be looked at.
-    pub unread: Option<String>,
+    /// The operators whose claim this may be, and whose owners could not be looked at.
+    pub unread: Vec<String>,
 }
 
 /// The owner that a claim's labels point to.
@@ -146,17 +147,16 @@ impl<'a> Operators<'a> {
             let Some(served) = served.as_ref().filter(|_| kind.could_have(claim)) else { continue };
             let scope = if self.is_wide.get() { "" } else { claim.namespace() };
             let mut known = self.members.borrow_mut();
-            match known
-                .entry((number, scope.to_owned()))
-                .or_insert_with(|| self.members(kind, served, scope).map(Rc::new))
+            match known.entry((number, scope.to_owned())).or_insert_with(|| self.members(kind, served, scope))
             {
                 Some(by_claim) => {
                     owners.found.extend(by_claim.get(&claim.uid).into_iter().flatten().cloned())
                 }
-                None if kind.labels_fit(claim) => owners.unread = Some(kind.operator().to_owned()),
+                None if kind.labels_fit(claim) => owners.unread.push(kind.operator().to_owned()),
                 None => {}
             }
         }
+        owners.unread.dedup();
         owners
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use unmoor_api as api;
+use unmoor_api::names::DELETE_CLAIMS_LABEL;
 use unmoor_api::{Finding, LabelExpression, LabelOperator, Reason};
 use unmoor_core::{Fields, Key, Kind, Look, Object, Query, Requirement, Scope, Seen, View, finding, kinds};
 
@@ -190,6 +191,13 @@ impl Selector {
     /// For a policy's `owner` selector, where `object` and `owner` are the same.
     pub fn governs(&self, candidate: &Object, view: &View) -> Seen<bool> {
         self.matches(&self.bind_to(candidate), candidate, view)
+    }
+
+    /// Whether only the opt-in label keeps an `owner` selector from matching.
+    pub fn would_govern_with_label(&self, candidate: &Object, view: &View) -> bool {
+        let mut bound = self.bind(&candidate.value(), candidate.namespace());
+        bound.labels.retain(|requirement| requirement.key != DELETE_CLAIMS_LABEL);
+        self.matches(&bound, candidate, view) == Ok(true)
     }
 
     /// Sorts `candidates` into matches, and failures to tell.

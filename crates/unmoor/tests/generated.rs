@@ -142,7 +142,11 @@ fn owners(catalog: &Catalog) -> String {
     for (entry, spec) in catalog.entries() {
         let facts = |owner: &CatalogOwner| {
             let on_delete = &owner.on_delete;
-            let doubt = on_delete.doubt.as_ref().map(|_| ", as far as is known").unwrap_or_default();
+            let doubt = on_delete
+                .doubt
+                .as_ref()
+                .map(|doubt| format!(". Commands take them to go, since {doubt}."))
+                .unwrap_or_default();
             let mark = |is_so: bool| if is_so { "yes" } else { "" }.to_owned();
             let fate = format!("{:?}{doubt}", on_delete.by_default);
             [

@@ -174,6 +174,10 @@ fn validations() -> Vec<Value> {
         )
     };
     let role = "'unmoor-read-' + variables.resource";
+    let grant = format!(
+        "'kubectl create clusterrole ' + {role} + ' --verb=get,list,watch --resource=' + variables.resource + \
+         ' && kubectl label clusterrole ' + {role} + ' {AGGREGATE_LABEL}=true'"
+    );
     vec![
         of_each(
             "unknown",
@@ -196,7 +200,7 @@ fn validations() -> Vec<Value> {
             &format!(
                 "'{SCALED_DOWN_AFTER_ANNOTATION} does nothing here yet: ' + (variables.resource == 'statefulsets.apps' \
                  ? 'it needs the label {DELETE_CLAIMS_LABEL}=true, and the policy {STATEFUL_SET_POLICY}' \
-                 : 'it needs a ready policy for this kind. See: unmoor policies')"
+                 : 'the operator of unmoor may not read this kind. Apply its ready policy, if `unmoor policies` has one, or run: ' + {grant})"
             ),
         ),
         warn(
@@ -239,9 +243,7 @@ fn validations() -> Vec<Value> {
             "variables.protects && !variables.heeded && variables.standalone && !variables.watched",
             &format!(
                 "'it is protected, but its Namespace and CRD are not guarded, and deleting either takes it along: \
-                 the operator of unmoor may not read ' + variables.resource + '. To guard them: \
-                 kubectl create clusterrole ' + {role} + ' --verb=get,list,watch --resource=' + variables.resource + \
-                 ' && kubectl label clusterrole ' + {role} + ' {AGGREGATE_LABEL}=true'"
+                 the operator of unmoor may not read ' + variables.resource + '. To guard them: ' + {grant}"
             ),
         ),
     ]

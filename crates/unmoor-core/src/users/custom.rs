@@ -114,7 +114,9 @@ impl CustomKind<'_> {
     fn unseen(&self, cause: Unseen, view: &View) -> Box<Finding> {
         let mut unseen = *finding::unseen(&self.kind, &cause);
         if view.inputs.searches {
-            unseen.message = Gap { kind: self.kind.clone(), cause }.to_string();
+            let right = matches!(cause, Unseen::Forbidden { .. }).then_some("; ask for that right");
+            unseen.message =
+                format!("{}{}", Gap { kind: self.kind.clone(), cause }, right.unwrap_or_default());
         }
         self.or_ignore(unseen)
     }

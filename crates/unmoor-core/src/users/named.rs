@@ -14,7 +14,9 @@ pub struct Named {
     pub claims: Vec<(String, String)>,
     /// In the object's own namespace, with any ordinal.
     pub stems: Vec<String>,
-    /// A name is an expression, which may give any claim.
+    /// The start and the end of each name that has an expression between them.
+    pub patterns: Vec<(String, String)>,
+    /// A name is nothing but an expression, which may give any claim.
     pub is_vague: bool,
 }
 
@@ -43,7 +45,13 @@ pub fn named_by(object: &Object, rules: Option<&CatalogUser>) -> Named {
         return Named::default();
     }
     let mut claims = Vec::from_iter(items(&json[CLAIM_NAMES]).map(|name| (object.namespace(), text(name))));
-    let is_vague = claims.iter().any(|(_, name)| name.contains(['{', '$']));
+    let around = |(_, name): &(&str, &str)| {
+        let (start, end) =
+            (name.split_once(['{', '$'])?.0, name.rsplit_once(['}', ')']).unwrap_or_default().1);
+        Some((start.to_owned(), end.to_owned()))
+    };
+    let (vague, patterns): (Vec<_>, Vec<_>) =
+        claims.iter().filter_map(around).partition(|(start, end)| start.is_empty() && end.is_empty());
     for field in rules.into_iter().flat_map(|rules| &rules.fields) {
         let given = field.namespace_path.as_ref().and_then(|path| texts(&json, path).pop());
         claims.extend(names(&json, field).map(|name| (given.unwrap_or(object.namespace()), name)));
@@ -55,7 +63,8 @@ pub fn named_by(object: &Object, rules: Option<&CatalogUser>) -> Named {
     Named {
         claims: claims.into_iter().map(|(namespace, name)| (namespace.to_owned(), name.to_owned())).collect(),
         stems: templates.iter().map(|template| format!("{template}-{}", object.name())).collect(),
-        is_vague,
+        patterns,
+        is_vague: !vague.is_empty(),
     }
 }
 

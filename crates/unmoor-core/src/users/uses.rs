@@ -154,6 +154,19 @@ impl Uses {
                 for stem in &named.stems {
                     self.add(within(user.namespace()).and_then(|it| it.by_stem.get(stem.as_str())), &user);
                 }
+                if let Some(wanted) = within(user.namespace()).filter(|_| !named.patterns.is_empty()) {
+                    let fits = |name: &str| {
+                        named
+                            .patterns
+                            .iter()
+                            .any(|(start, end)| name.starts_with(start) && name.ends_with(end))
+                    };
+                    wanted
+                        .by_name
+                        .iter()
+                        .filter(|(name, _)| fits(name))
+                        .for_each(|(_, claim)| self.add(Some(claim), &user));
+                }
                 self.vague.extend(named.is_vague.then_some(user));
             }
         }
@@ -235,7 +248,9 @@ pub fn in_use(user: &Object, used: &Object) -> Finding {
         (_, "VolumeSnapshot" | "VolumeGroupSnapshot") => {
             format!("is being taken from {storage}, until it is ready or deleted")
         }
-        _ if is_custom_group(user.kind.group()) => format!("names {storage}, until it is deleted or changed"),
+        _ if is_custom_group(user.kind.group()) => {
+            format!("names {storage}, or may, until it is deleted or changed")
+        }
         (_, "Pod") if user.terminating => format!("mounts {storage}, until it has finished terminating"),
         (Facts::Mounts(pod), "Pod") if pod.finished => {
             format!("has finished but still names {storage}, until it is deleted")

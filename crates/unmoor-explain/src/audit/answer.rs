@@ -9,6 +9,8 @@ use crate::reference::Reference;
 pub struct Audit {
     /// One for each outcome, the worst first.
     pub totals: Vec<Total>,
+    /// The claims that have no owner. No total under `on_owner_delete` has them.
+    pub ownerless: Sum,
     /// In the order of their groups.
     pub claims: Vec<Claim>,
     /// The one with most at risk first.
@@ -55,6 +57,12 @@ pub struct Claim {
     pub owner: Option<Reference>,
     pub on_owner_delete: Outcome,
     pub on_namespace_delete: Outcome,
+}
+
+impl Claim {
+    pub fn is_ownerless(&self) -> bool {
+        self.owner.is_none() && self.on_owner_delete == Outcome::LeftBehind
+    }
 }
 
 /// The claims of one owner, or those of one namespace that have none.

@@ -40,7 +40,10 @@ pub fn audit(namespace: &str, cluster: &Cluster) -> Audit {
     let mut groups: BTreeMap<_, Vec<Judged>> = BTreeMap::new();
     for object in claims.iter() {
         let judged = judge(object, &ownership, cluster);
-        groups.entry((object.namespace(), judged.tie.owner.clone())).or_default().push(judged);
+        groups
+            .entry((object.namespace(), judged.tie.owner.clone(), judged.claim.is_ownerless()))
+            .or_default()
+            .push(judged);
     }
     let mut groups = Vec::from_iter(groups.into_values());
     groups.sort_by_cached_key(|group| {
@@ -55,10 +58,17 @@ pub fn audit(namespace: &str, cluster: &Cluster) -> Audit {
     let claims = Vec::from_iter(groups.into_iter().flatten().map(|judged| judged.claim));
     let total = |outcome: Outcome| Total {
         outcome,
-        on_owner_delete: sum(claims.iter().filter(|claim| claim.on_owner_delete == outcome)),
+        on_owner_delete: sum(claims
+            .iter()
+            .filter(|claim| claim.on_owner_delete == outcome && !claim.is_ownerless())),
         on_namespace_delete: sum(claims.iter().filter(|claim| claim.on_namespace_delete == outcome)),
     };
-    Audit { totals: Outcome::ALL.map(total).into(), claims, groups: summaries }
+    Audit {
+        totals: Outcome::ALL.map(total).into(),
+        ownerless: sum(claims.iter().filter(|claim| claim.is_ownerless())),
+        claims,
+        groups: summaries,
+    }
 }
 
 fn sum<'a>(claims: impl Iterator<Item = &'a Claim>) -> Sum {

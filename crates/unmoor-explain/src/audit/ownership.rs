@@ -84,9 +84,8 @@ impl<'a> Ownership<'a> {
         if ties.is_empty() {
             ties.push(Tie { owner: None, object: None, operated: None, effect: Effect::Leaves, note: None });
         }
-        let unread = owners
-            .unread
-            .map(|operator| format!("the owners of {operator}"))
+        let unread = (!owners.unread.is_empty())
+            .then(|| format!("the owners of {}", owners.unread.join(" or ")))
             .or(self.unread.map(String::from));
         for tie in ties.iter_mut().filter(|tie| tie.effect == Effect::Leaves && unread.is_some()) {
             (tie.effect, tie.note) =
@@ -169,17 +168,27 @@ impl<'a> Ownership<'a> {
                 Some(name) => {
                     (Effect::Unknown, Some(format!("the cleanup behind {name} cannot be foreseen")))
                 }
-                None => (Effect::Leaves, None),
+                None => (Effect::Leaves, going.first().and_then(|it| it.operated.doubt_about(&it.member))),
             },
         };
         Tie { owner: Some(Reference::of(&top)), object: Some(top), operated, effect, note }
     }
 
-    /// A finalizer of an owner that the catalogue does not have.
+    /// A finalizer whose cleanup is not known. An entry tells what its operator does, so on its owners only one that speaks of storage counts.
     fn unforeseen<'o>(&self, owner: &'o Object) -> Option<&'o str> {
         let mut names = owner.finalizers.iter().map(|name| &**name);
-        let found = names.find(|name| is_foreign(name, &owner.kind) && may_take_storage(name, &owner.kind));
-        found.filter(|_| self.cluster.operators.kind_of(owner).is_none())
+        let operators = &self.cluster.operators;
+        let speaks_of_storage = |name: &str| {
+            ["pvc", "claim", "volume", "storage", "disk"]
+                .iter()
+                .any(|word| name.to_lowercase().contains(word))
+        };
+        names.find(|name| {
+            is_foreign(name, &owner.kind)
+                && may_take_storage(name, &owner.kind)
+                && (operators.kind_of(owner).is_none()
+                    || (speaks_of_storage(name) && !operators.describes(owner, name)))
+        })
     }
 }
 

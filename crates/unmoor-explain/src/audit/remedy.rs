@@ -12,6 +12,7 @@ use crate::reference::{arguments, quote};
 
 /// The time in the trash that is suggested.
 const TRASH_FOR: &str = "7d";
+const OPT_IN: &str = "No data is at risk. Only if the claims are to be deleted with their owner, and the trash is then to erase them";
 const RETAIN: &str = r#"{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}"#;
 
 /// What the command does, and the command.
@@ -55,9 +56,9 @@ pub fn against_loss(
 /// For an owner whose claims are safe from loss, and would be left behind.
 pub fn against_leak(operated: &Operated, cluster: &Cluster) -> Option<Remedy> {
     let (kind, owner) = (&operated.known.kind, &operated.owner);
-    kind.source().policy.as_ref()?;
+    operated.could_opt_in().then_some(())?;
     cluster.get(&kinds::ADMISSION_BINDING, "", COVER)?;
     let show = format!("unmoor policies show {} | kubectl apply -f -", quote(kind.entry.name()));
     let command = format!("{show} && kubectl label {} {DELETE_CLAIMS_LABEL}=true", arguments(owner));
-    owner.label(DELETE_CLAIMS_LABEL).is_none().then_some(("To have the claims go with their owner", command))
+    owner.label(DELETE_CLAIMS_LABEL).is_none().then_some((OPT_IN, command))
 }

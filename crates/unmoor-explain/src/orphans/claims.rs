@@ -1,7 +1,7 @@
 //! Claims that nothing uses, would mount again, or owns.
 
-use unmoor_api::Outcome;
 use unmoor_api::names::FILE_SYSTEM_LABEL;
+use unmoor_api::{ClaimsFate, Outcome};
 use unmoor_core::{Facts, Look, Object, Query, Uses, catalog, kinds, lineage, ordinal_in, stem};
 use unmoor_jobs::FILE_SYSTEM;
 use unmoor_teardown::trash::Put;
@@ -143,7 +143,8 @@ fn judge(claim: &Object, users: &Uses, managers: &mut Managers, cluster: &Cluste
 fn owner_gone(claim: &Object, orphan: &mut Orphan, cluster: &Cluster) -> Option<bool> {
     let owners = cluster.operators.owners_of(claim);
     owners.found.is_empty().then_some(())?;
-    if let Some(operator) = owners.unread {
+    if !owners.unread.is_empty() {
+        let operator = owners.unread.join(" or ");
         orphan.doubt(format!("it has the labels of {operator}, whose owners could not be read"));
         return Some(true);
     }
@@ -159,7 +160,12 @@ fn owner_gone(claim: &Object, orphan: &mut Orphan, cluster: &Cluster) -> Option<
     let unknown_version = served.as_ref().filter(|kind| !catalog::knows_version(&source.resource, kind));
     let unknown_version =
         unknown_version.map(|kind| format!("the catalogue does not know {}", kind.api_version()));
-    let doubts = [group.spared.map(|why| format!("it {why}")), group.doubt, unknown_version];
+    let is_exception = source.on_delete.by_default != ClaimsFate::Stay
+        && source.on_delete.doubt.is_none()
+        && claim.parents.is_empty();
+    let on_purpose =
+        is_exception.then(|| "by default it would have gone too, so it may be kept on purpose".to_owned());
+    let doubts = [group.spared.map(|why| format!("it {why}")), group.doubt, unknown_version, on_purpose];
     doubts.into_iter().flatten().for_each(|doubt| orphan.doubt(doubt));
     orphan.unused_since = source.unused_since_annotation.as_ref().and_then(|key| {
         let noted = Query::named(&claim.kind, claim.namespace(), claim.name(), Look::Live)

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use unmoor_api::ClaimsFate;
 use unmoor_core::{Look, Object, kinds};
 use unmoor_teardown::operators::{Member, Operated};
 
@@ -70,7 +71,17 @@ impl Leaving {
         let of_labels = || {
             source.claims.iter().filter(|group| group.spared.is_none()).find_map(|group| group.doubt.clone())
         };
-        let doubt = self.operated.version_doubt().or(source.on_delete.doubt.clone()).or_else(of_labels)?;
+        let by_default = || {
+            let on_delete = &source.on_delete;
+            let deletes = on_delete.by_default == ClaimsFate::Deleted && on_delete.also_deletes.is_empty();
+            deletes.then(|| format!("{} would delete them", self.operated.operator()))
+        };
+        let doubt = self
+            .operated
+            .version_doubt()
+            .or(source.on_delete.doubt.clone())
+            .or_else(of_labels)
+            .or_else(by_default)?;
         let has_others =
             self.members.is_empty() && !cluster.visible(&kinds::CLAIM, owner.namespace()).is_empty();
         has_others.then(|| {

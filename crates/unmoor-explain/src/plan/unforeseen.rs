@@ -51,6 +51,10 @@ pub fn find(cascade: &Cascade) -> Vec<String> {
             let words = format!("{} may itself delete what a policy keeps:", leaving.operated.operator());
             alike.entry(words).or_default().push(claim);
         }
+        if leaving.operated.reaches_elsewhere() {
+            let words = "storage in another Kubernetes cluster may be deleted with".to_owned();
+            alike.entry(words).or_default().push(&leaving.operated.owner);
+        }
         if let Some(doubt) = leaving.operated.version_doubt() {
             alike.entry(format!("{doubt}, the version of")).or_default().push(&leaving.operated.owner);
         }

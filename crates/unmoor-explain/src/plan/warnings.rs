@@ -66,6 +66,8 @@ pub fn find(cascade: &Cascade, users: &Uses, previews: &[Arc<Object>]) -> Vec<St
     warnings.extend(unheeded_users(cascade, users));
     for leaving in &cascade.leaving {
         warnings.extend(leaving.doubt().into_iter().chain(leaving.unfound(cascade.cluster)));
+        let taken = leaving.members.iter().filter(|member| cascade.takes(&member.claim));
+        warnings.extend(taken.filter_map(|member| leaving.operated.doubt_about(member)));
     }
     warnings.extend(teardowns_set_off(cascade));
     let mut told = HashSet::default();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use unmoor_core::{Look, Object};
+use unmoor_core::{Look, Object, has_shrunk_past, kinds};
 
 use super::answer::{Node, Reason};
 use super::trace::{Role, Tracer};
@@ -44,6 +44,19 @@ impl Tracer<'_> {
             let asleep = if operated.is_asleep() == Ok(true) { ", which is asleep" } else { "" };
             let owner = Reference::of(&operated.owner);
             node.note(Reason::Catalog, format!("belongs to {owner} ({}){asleep}", operated.operator()));
+            let is_passed = || {
+                self.cluster
+                    .visible(&kinds::STATEFUL_SET, claim.namespace())
+                    .iter()
+                    .any(|set| has_shrunk_past(set, claim))
+            };
+            if operated.owner.marks().scaled_down_after.is_some()
+                && claim.marks().scaled_down.is_none()
+                && is_passed()
+            {
+                let message = "is left from a scale-down, and has no clock: that takes unmoor's operator, with the right to read its owner";
+                node.note(Reason::ScaledDown, message);
+            }
         }
         let clock = claim
             .marks()

@@ -28,6 +28,8 @@ pub struct Known {
     pub(super) disowns_if: Option<Arc<Expression>>,
     pub(super) asleep_if: Option<Arc<Expression>>,
     pub(super) kept_when_scaled: Option<Arc<Expression>>,
+    pub(super) elsewhere_if: Option<Arc<Expression>>,
+    pub(super) kept_from_policy: Option<Arc<Expression>>,
     pub owner_fields: Fields,
     pub claim_fields: Fields,
 }
@@ -161,6 +163,8 @@ impl Known {
             condition("onDelete.disownsIf", source.on_delete.disowns_if.as_ref())?,
             condition("asleepIf", source.asleep_if.as_ref())?,
             condition("scaleDown.keptIf", source.scale_down.as_ref().and_then(|it| it.kept_if.as_ref()))?,
+            condition("onDelete.elsewhereIf", source.on_delete.elsewhere_if.as_ref())?,
+            condition("policy.keptIf", source.policy.as_ref().and_then(|it| it.kept_if.as_ref()))?,
         ];
         if source.retain_patch.as_ref().is_some_and(|patch| serde_json::from_str::<Value>(patch).is_err()) {
             return Err(format!("{path}.retainPatch: is not JSON"));
@@ -173,7 +177,8 @@ impl Known {
             Fields::new(noted.map(|key| vec!["metadata".to_owned(), "annotations".to_owned(), key.clone()]));
         let (owner_fields, claim_fields) =
             reads.fold((of_others, noted), |all, (owner, claim)| (all.0.union(owner), all.1.union(claim)));
-        let [deletes_if, disowns_if, asleep_if, kept_when_scaled] = conditions;
+        let [deletes_if, disowns_if, asleep_if, kept_when_scaled, elsewhere_if, kept_from_policy] =
+            conditions;
         Ok(Known {
             kind,
             claims,
@@ -182,6 +187,8 @@ impl Known {
             disowns_if,
             asleep_if,
             kept_when_scaled,
+            elsewhere_if,
+            kept_from_policy,
             owner_fields,
             claim_fields,
         })

@@ -94,6 +94,32 @@ impl Operated {
         self.required(&self.known.asleep_if, &self.owner)
     }
 
+    /// Whether its delete may reach another Kubernetes cluster.
+    pub fn reaches_elsewhere(&self) -> bool {
+        self.required(&self.known.elsewhere_if, &self.owner) != Ok(false)
+    }
+
+    /// Whether its ready policy would delete its claims, if it had the label.
+    pub fn could_opt_in(&self) -> bool {
+        self.known.kind.source().policy.is_some()
+            && self.required(&self.known.kept_from_policy, &self.owner) == Ok(false)
+    }
+
+    /// Whether a claim is in one of its groups that are not spared.
+    pub(crate) fn has(&self, claim: &Object, view: &View) -> bool {
+        let mut groups = self.known.claims.iter().zip(&self.known.kind.source().claims);
+        groups.any(|(selector, group)| {
+            group.spared.is_none()
+                && selector.matches(&selector.bind_to(&self.owner), claim, view) == Ok(true)
+        })
+    }
+
+    /// Why a claim that matches may not be this owner's.
+    pub fn doubt_about(&self, member: &Member) -> Option<String> {
+        let doubt = self.group_of(member)?.doubt.as_ref()?;
+        Some(format!("a claim with the labels of {} may be something else's: {doubt}", self.operator()))
+    }
+
     pub(crate) fn keeps_when_scaled(&self, member: &Member) -> Seen<bool> {
         self.required(&self.known.kept_when_scaled, &member.claim)
     }

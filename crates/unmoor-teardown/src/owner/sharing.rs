@@ -164,8 +164,13 @@ impl Poll<'_> {
             }
             let bound = selector.bind_to(owner);
             let matched = objects.iter().map(|object| (object, selector.matches(&bound, object, view)));
-            let matched: Vec<_> = matched.filter(|(_, matches)| *matches != Ok(false)).collect();
-            if matched.is_empty() || program.owner.governs(owner, view) == Ok(false) {
+            let mut matched: Vec<_> = matched.filter(|(_, matches)| *matches != Ok(false)).collect();
+            // An owner that has not opted in has agreed to lose nothing, so what it surely matches is its own too.
+            if !matched.is_empty() && program.owner.governs(owner, view) == Ok(false) {
+                let has_a_say = program.owner.would_govern_with_label(owner, view);
+                matched.retain(|(_, matches)| has_a_say && matches.is_ok());
+            }
+            if matched.is_empty() {
                 continue;
             }
             // The list of owners wakes nobody, so one that has a say is read by name too.

@@ -108,7 +108,10 @@ fn of_set(cached: &Object, catalogued: &[OwnerKind], view: &View) -> Seen<Vec<Or
             && crate::owner::unconfirmed(program, &set) == Ok(None)
     };
     let program = program.filter(is_governed);
-    let operated = set.parents.iter().find(|parent| catalogued.iter().any(|kind| kind.names(&parent.kind)));
+    let operated = set
+        .parents
+        .iter()
+        .find(|parent| parent.controller || catalogued.iter().any(|kind| kind.names(&parent.kind)));
     let hold = match (program, operated) {
         // Whether that is asleep cannot be told from its StatefulSet.
         (_, Some(parent)) => Some(format!(
@@ -150,14 +153,14 @@ fn of_operated(cached: &Arc<Object>, kind: &OwnerKind, view: &View) -> Seen<Vec<
     let mut orders = Vec::new();
     for member in members.iter().filter(|member| !member.claim.terminating) {
         if let Some(set) = sets.iter().find(|set| !set.terminating && has_shrunk_past(set, &member.claim)) {
-            let hold = hold(&operated, member).unwrap_or_else(|unknown| Some(unknown.to_string()));
+            let hold = hold(&operated, member, view).unwrap_or_else(|unknown| Some(unknown.to_string()));
             orders.push(order(member.claim.clone(), set, &operated.owner, hold.or(braked.clone())));
         }
     }
     Ok(orders)
 }
 
-fn hold(operated: &Operated, member: &Member) -> Seen<Option<String>> {
+fn hold(operated: &Operated, member: &Member, view: &View) -> Seen<Option<String>> {
     let owner = &operated.owner;
     let Some(group) = operated.group_of(member) else {
         return Ok(Some(format!("it cannot be told whether {owner} has it")));
@@ -165,7 +168,21 @@ fn hold(operated: &Operated, member: &Member) -> Seen<Option<String>> {
     let asleep = operated.is_asleep()?.then(|| format!("{owner} is asleep"));
     let kept =
         operated.keeps_when_scaled(member)?.then(|| format!("a setting of {} keeps it", operated.operator()));
-    Ok(group.spared.as_ref().map(|why| format!("it {why}")).or(operated.version_doubt()).or(asleep).or(kept))
+    let siblings = Query::new(&owner.kind, Scope::All, Look::Live).within(owner.namespace());
+    let has_it = |other: &&Arc<Object>| {
+        other.uid != owner.uid
+            && Operated { owner: Arc::clone(other), ..operated.clone() }.has(&member.claim, view)
+    };
+    let siblings = view.list(&siblings.reading(&operated.known.owner_fields))?;
+    let shared = siblings.iter().find(has_it).map(|other| format!("it also belongs to {other}"));
+    Ok(group
+        .spared
+        .as_ref()
+        .map(|why| format!("it {why}"))
+        .or(operated.version_doubt())
+        .or(asleep)
+        .or(kept)
+        .or(shared))
 }
 
 fn brake(object: &Object) -> Option<String> {

@@ -86,7 +86,7 @@ fn check(answer: &Answer<Audit>, fail_on: &[Outcome]) -> Result<()> {
 }
 
 fn print(answer: &Answer<Audit>, namespace: &str) {
-    let Audit { totals, claims, groups } = &answer.body;
+    let Audit { totals, ownerless, claims, groups } = &answer.body;
     let place =
         if namespace.is_empty() { "the cluster".to_owned() } else { format!("namespace {namespace}") };
     let bytes = claims.iter().map(|claim| claim.bytes).fold(0, u64::saturating_add);
@@ -109,9 +109,11 @@ fn print(answer: &Answer<Audit>, namespace: &str) {
     let rows = totals.iter().map(|it| {
         vec![format!("{:?}", it.outcome), cell(&it.on_owner_delete), cell(&it.on_namespace_delete)]
     });
+    let without =
+        (ownerless.claims > 0).then(|| vec!["(has no owner)".to_owned(), cell(ownerless), String::new()]);
     if !claims.is_empty() {
         terminal::line(PLAIN, "");
-        terminal::table(&Vec::from_iter([heading].into_iter().chain(rows)));
+        terminal::table(&Vec::from_iter([heading].into_iter().chain(rows).chain(without)));
     }
     answer.print_gaps();
     let mut rest = &claims[..];
@@ -123,7 +125,9 @@ fn print(answer: &Answer<Audit>, namespace: &str) {
 }
 
 fn print_group(group: &Group, claims: &[Claim], home: &str) {
-    let owner = group.owner.as_ref().map_or("No owner".to_owned(), ToString::to_string);
+    let is_ownerless = claims.iter().all(Claim::is_ownerless);
+    let unnamed = if is_ownerless { "No owner" } else { "Owner unknown" };
+    let owner = group.owner.as_ref().map_or(unnamed.to_owned(), ToString::to_string);
     let place = (group.namespace != home).then(|| format!(" in namespace {}", group.namespace));
     let operator = group
         .operator
@@ -133,7 +137,7 @@ fn print_group(group: &Group, claims: &[Claim], home: &str) {
     terminal::line(BOLD, &format!("{owner}{}{}", place.unwrap_or_default(), operator.unwrap_or_default()));
     let width = claims.iter().map(|claim| claim.name.len()).max().unwrap_or(0);
     for Claim { name, bytes, on_owner_delete, on_namespace_delete, .. } in claims {
-        let by_owner = group.owner.as_ref().map(|_| format!("owner: {:13}", format!("{on_owner_delete:?}")));
+        let by_owner = (!is_ownerless).then(|| format!("owner: {:13}", format!("{on_owner_delete:?}")));
         let size = readable_size(*bytes);
         terminal::line(
             PLAIN,

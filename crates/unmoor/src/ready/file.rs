@@ -161,7 +161,7 @@ fn header(Ready { kind, source, .. }: &Ready) -> String {
         format!("The label is the consent. It overrides a default that cannot be told from a user's choice:\n  {default}")
     }));
     parts.extend(source.kept_if.as_ref().map(|_| {
-        "Where a user has told the operator to keep the claims, they stay: see deleteIf.".to_owned()
+        "The label does not override what deleteIf tests, such as a keep that a user has set.".to_owned()
     }));
     parts.extend(
         owner
@@ -169,6 +169,11 @@ fn header(Ready { kind, source, .. }: &Ready) -> String {
             .iter()
             .filter_map(|group| Some(format!("A claim stays if it {}.", group.spared.as_ref()?))),
     );
+    let deleted = owner.claims.iter().filter(|group| group.spared.is_none());
+    let doubts = deleted.filter_map(|group| group.doubt.as_ref());
+    parts.extend(doubts.map(|doubt| {
+        format!("Check with `unmoor plan` that it takes only this owner's claims:\n  {doubt}.")
+    }));
     parts.extend(owner.scale_down.as_ref().map(|_| {
         format!("To remove claims after a scale-down too:\n  kubectl annotate {resource} NAME {SCALED_DOWN_AFTER_ANNOTATION}=24h")
     }));

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use unmoor_api::{TrashState, parse_duration, readable_size};
 use unmoor_core::{Look, Seen, View, kinds, trash_mark};
+use unmoor_explain::Cluster;
 use unmoor_runtime::{Outcome, Sent};
 use unmoor_teardown::trash::{self, Put, PutProgress};
 
@@ -50,8 +51,13 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
         .map(|(word, name)| Ok((Sort::of(word, &session)?, name)))
         .collect::<Result<Vec<_>>>()?;
     let find_all = |view: &View| {
-        let found =
-            names.iter().map(|(sort, name)| find(*sort, (&session.namespace, name), &flags.time, view));
+        let cluster = Cluster::new(view, &session.served_kinds, &session.kinds);
+        let found = names.iter().map(|(sort, name)| {
+            match find(*sort, (&session.namespace, name), &flags.time, view)? {
+                Ok(put) => unless_asleep(put, &cluster),
+                refused => Ok(refused),
+            }
+        });
         Vec::from_iter(found).into_iter().collect::<Seen<Vec<_>>>()
     };
     let (mut puts, mut refusals) = (BTreeMap::<String, Put>::new(), Vec::new());
@@ -92,6 +98,15 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     terminal::line(PLAIN, "");
     terminal::line(DIM, "To bring one back: unmoor restore pvc/NAME -n NAMESPACE");
     Ok(())
+}
+
+/// An owner that has stopped its pods leaves its claims with no user, and still needs them.
+fn unless_asleep(put: Put, cluster: &Cluster) -> Seen<Result<Put, String>> {
+    let claim = put.volume.volume().map_or(Ok(None), |volume| cluster.view.claim_of(volume, Look::Live))?;
+    let refusal = claim.and_then(|claim| {
+        Some(format!("{claim} belongs to {}, which is only asleep", cluster.sleeping_owner(&claim)?))
+    });
+    Ok(refusal.map_or(Ok(put), Err))
 }
 
 /// The error is why it cannot go to the trash.

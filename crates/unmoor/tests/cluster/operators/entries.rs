@@ -3,7 +3,7 @@
 use futures::{StreamExt, stream};
 use unmoor_teardown::operators::OwnerKind;
 
-use super::examples::{claims, owner, owner_kinds};
+use super::examples::{claims, owner, owner_kind, owner_kinds};
 use super::lab::*;
 
 fn may_share(a: &OwnerKind, b: &OwnerKind) -> bool {
@@ -77,7 +77,13 @@ async fn a_ready_policy_removes_exactly_what_plan_names_and_only_with_the_label(
         lab.admin.until_tracking(&labelled, going.len()).await.unwrap();
         lab.until(&labelled, has_our_finalizer).await;
         let plan = lab.json(&format!("plan {}", spelt(&labelled))).await;
-        assert_eq!(claims_in(&plan, "removes"), sorted(going.iter().map(name)), "{plan:#}");
+        // No operator runs here, so a spared claim that the real one would delete stays.
+        let mut removed = plan.clone();
+        let is_spared = |it: &Value| {
+            it["by"] == "Operator" && staying.iter().any(|claim| claim["metadata"]["uid"] == it["uid"])
+        };
+        removed["removes"].as_array_mut().unwrap().retain(|it| !is_spared(it));
+        assert_eq!(claims_in(&removed, "removes"), sorted(going.iter().map(name)), "{plan:#}");
 
         lab.remove(&other).await;
         lab.delete(&labelled).await;
@@ -126,4 +132,60 @@ async fn a_policys_role_changes_only_unmoors_own_finalizer_and_annotations_on_an
         }
         operator.patch(&owner, annotating("waiting-for", Some(&is_deleted.to_string()))).await.unwrap();
     }
+}
+
+#[tokio::test]
+async fn a_sibling_whose_claims_have_the_same_labels_loses_none_of_them() {
+    for (kind, key) in [("Redis", "app"), ("TidbCluster", "app.kubernetes.io/instance")] {
+        for is_labelled_too in [false, true] {
+            let (lab, kind) = (Lab::new(None).await, owner_kind(kind));
+            let alike = |name: &str| {
+                with(owner(&kind, &lab.name, name), json!({"metadata": {"labels": {key: "db"}}}))
+            };
+            let going = lab
+                .create(opted_in(if is_labelled_too { alike("db") } else { owner(&kind, &lab.name, "db") }))
+                .await;
+            let its = lab.create(claims(&kind, &going).remove(0)).await;
+            let mut staying = Vec::new();
+            // These owners are gone, so nothing but the claims' names speaks for them.
+            for sibling in ["db-2", "my-db"] {
+                staying.push(lab.create(claims(&kind, &alike(sibling)).remove(0)).await);
+            }
+            lab.admin.until_tracking(&going, 1).await.unwrap();
+            lab.until(&going, has_our_finalizer).await;
+            lab.delete(&going).await;
+            lab.admin.until_done(&going).await.unwrap();
+            lab.gone(&its).await;
+            lab.assert_there(&staying).await;
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_claim_that_an_owner_without_the_label_also_has_is_kept() {
+    let lab = Lab::new(None).await;
+    let (going, claims) = lab.database("MongoDBCommunity", opted_in(json!({}))).await;
+    let service = json!({"spec": {"statefulSet": {"spec": {"serviceName": "db-svc"}}}});
+    lab.create(with(owner(&owner_kind("MongoDBCommunity"), &lab.name, "db-arb"), service)).await;
+    let disputed = lab.create(claim(&lab.name, "data-volume-db-arb-0", json!({"app": "db-svc"}))).await;
+    lab.admin.until_tracking(&going, 2).await.unwrap();
+    lab.until(&going, has_our_finalizer).await;
+    lab.delete(&going).await;
+    lab.gone(&claims[0]).await;
+    let is_kept = |status: &Value| entries(&status["kept"]).contains(&format!("Shared {}", name(&disputed)));
+    lab.admin.until_status(&going, "a kept claim", is_kept).await.unwrap();
+    lab.assert_there([&disputed]).await;
+}
+
+#[tokio::test]
+async fn a_label_that_an_operator_copied_to_its_stateful_set_is_no_consent() {
+    let lab = Lab::new(None).await;
+    let (redis, _) = lab.database("Redis", json!({})).await;
+    let set =
+        lab.create(opted_in(owned_by(stateful_set(&lab.name, "db", 1, json!({"app": "db"})), &redis))).await;
+    lab.admin.until_tracking(&set, 1).await.unwrap();
+    lab.until(&set, has_our_finalizer).await;
+    lab.delete(&set).await;
+    assert_eq!(outcome(&lab.admin.until_done(&set).await.unwrap()["status"]), "NotConfirmed");
+    lab.assert_there([&claim(&lab.name, "pgdata-db-0", json!({}))]).await;
 }

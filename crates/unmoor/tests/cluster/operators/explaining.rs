@@ -27,6 +27,10 @@ async fn plan_and_why_show_what_an_operator_deletes_and_the_setting_that_keeps_i
         (&json!(0), sorted(claims.iter().map(name)))
     );
 
+    let abroad = json!({"spec": {"cassandra": {"datacenters": [{"metadata": {"name": "far"}, "k8sContext": "east"}]}}});
+    lab.patch(&object("k8ssandra.io/v1alpha1", "K8ssandraCluster", &lab.name, "ring"), abroad).await;
+    assert_says(&lab.json("plan k8ssandracluster/ring").await["gaps"], "another Kubernetes cluster");
+
     lab.patch(&datacenter, json!({"metadata": {"annotations": null}, "spec": {"stopped": true}})).await;
     let of_claim = format!("why pvc/{}", name(&claims[0]));
     assert_says(lab.says(&of_claim).await, "(cass-operator), which is asleep");
@@ -88,6 +92,10 @@ async fn a_claim_is_an_orphan_only_once_its_owner_is_gone_and_a_backup_is_never_
     let lab = Lab::new(None).await;
     let (owner, claims) = lab.database("PerconaXtraDBCluster", json!({"spec": {"pause": true}})).await;
     assert_eq!(lab.json("orphans").await["orphans"], json!([]));
+    fails(
+        lab.unmoor(&format!("trash put pvc/{} --for 1h --yes", name(&claims[0]))).await,
+        "which is only asleep",
+    );
     lab.remove(&owner).await;
     let answer = lab.json("orphans").await;
     let row =
@@ -102,6 +110,16 @@ async fn a_claim_is_an_orphan_only_once_its_owner_is_gone_and_a_backup_is_never_
         answer["commands"],
         json!([format!("unmoor trash put pvc/{} --for 7d -n {}", name(&claims[0]), lab.name)])
     );
+}
+
+#[tokio::test]
+async fn a_claim_that_outlived_an_operator_which_deletes_by_default_may_be_kept_on_purpose() {
+    let lab = Lab::new(None).await;
+    for kind in ["ClickHouseInstallation", "Cluster", "MySQLCluster"] {
+        lab.remove(&lab.database(kind, json!({})).await.0).await;
+    }
+    let answer = lab.json("orphans").await;
+    assert_eq!((&answer["uncertainBytes"], &answer["commands"]), (&json!(6 * GIB), &Value::Null));
 }
 
 #[tokio::test]

@@ -62,7 +62,7 @@ fn under_its_defaults_only_these_operators_delete_claims_in_their_own_code() {
         );
     }
     let expected = "CassandraDatacenter dd, ClickHouseInstallation d, ClickHouseKeeperInstallation d, Elasticsearch d, \
-        Redis d, RedisReplication d, RedisCluster dd, ScyllaCluster ?, ScyllaDBDatacenter ?, VMSingle k, postgresql ?";
+        Redis dd, RedisReplication dd, RedisCluster dd, ScyllaCluster ?, ScyllaDBDatacenter ?, VMSingle k, postgresql ?";
     assert_eq!(deleting.join(", "), expected);
 }
 
@@ -75,14 +75,15 @@ fn a_setting_changes_what_is_deleted() {
     for (kind, fields, expected) in [
         ("PerconaXtraDBCluster", finalizer("percona.com/delete-pxc-pvc"), "d-"),
         ("PerconaXtraDBCluster", finalizer("percona.com/delete-proxysql-pvc"), "--"),
+        ("PerconaXtraDBCluster", finalizer("delete-pxc-pvc"), "d-"),
         ("PerconaServerMongoDB", finalizer("delete-psmdb-pvc"), "d"),
         ("PerconaPGCluster", finalizer("percona.com/delete-pvc"), "dd"),
         ("SearchHeadCluster", finalizer("enterprise.splunk.com/delete-pvc"), "dd"),
         ("CassandraDatacenter", annotation("cassandra.datastax.com/delete-pvc", "false"), "--"),
         ("CassandraDatacenter", annotation("cassandra.datastax.com/no-finalizer", "true"), "--"),
-        ("Redis", json!({"spec": {"storage": {"keepAfterDelete": true}}}), "-"),
-        ("Redis", json!({"metadata": {"labels": {"app": "shop"}}}), "d"),
-        ("RedisReplication", json!({"spec": {"clusterSize": 0}}), "-"),
+        ("Redis", json!({"spec": {"storage": {"keepAfterDelete": true}}}), "--"),
+        ("Redis", json!({"metadata": {"labels": {"app": "shop"}}}), "dd"),
+        ("RedisReplication", json!({"spec": {"clusterSize": 0}}), "--"),
         ("RedisCluster", json!({"spec": {"clusterSize": 0, "redisLeader": {"replicas": 3}}}), "dd"),
         ("SolrCloud", json!({"spec": {"dataStorage": {"persistent": {"reclaimPolicy": "Delete"}}}}), "d"),
         ("ZookeeperCluster", json!({"spec": {"persistence": {"reclaimPolicy": "Delete"}}}), "d"),

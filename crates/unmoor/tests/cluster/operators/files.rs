@@ -45,12 +45,36 @@ fn a_mistake_in_an_entry_is_named_with_its_file_and_its_field() {
         ),
         ("byDefault: Deleted", "deletesIf: true", "spec.owners[0].onDelete.deletesIf: must be text"),
         ("byDefault: Deleted", "deletesIf: onwer.spec.wipe", "spec.owners[0].onDelete.deletesIf: `onwer"),
-        ("policy: {}", "policy: {keptIf: '1 +'}", "spec.owners[0].policy: "),
+        ("policy: {}", "policy: {keptIf: '1 +'}", "spec.owners[0].policy.keptIf: "),
         ("${owner.metadata.name}", "db", "spec.owners[0].claims[0]: reads nothing of the owner"),
         ("    onDelete", spared, "spec.owners[0].claims[1]: put the spared claims last, and give"),
     ] {
         let said = fails(offline("policies --offline --catalog", &ENTRY.replace(right, wrong)), says);
         assert_says(said, "mine.yaml: ");
+    }
+    let [clickhouse, strimzi] = [
+        include_str!("../../../../../catalog/clickhouse.yaml"),
+        include_str!("../../../../../catalog/strimzi-kafka.yaml"),
+    ];
+    for (text, says) in [
+        (
+            clickhouse.replace("nstallation", "nstalation"),
+            "did you mean `ClickHouseInstallation.clickhouse.altinity.com`?",
+        ),
+        (
+            clickhouse.replace("clickhouse.altinity.com,", "clickhouse.altinity.io,"),
+            "spec.owners[0].resource: there is no",
+        ),
+        (
+            strimzi.replace("kind: KafkaNodePool\n", "kind: KafkaNodePol\n"),
+            "spec.owners[0].policy.blockers: there is no",
+        ),
+        (
+            ENTRY.replace("  owners:", "  sameClaimsAs: [casandra]\n  owners:"),
+            "spec.sameClaimsAs: there is no entry `casandra`",
+        ),
+    ] {
+        fails(offline("policies --offline --catalog", &text), says);
     }
     fails(offline("policies --offline --catalog", "# nothing"), "there is no CatalogEntry in it");
     fails(offline("policies show mino --offline --catalog", ENTRY), "did you mean `minio`?");

@@ -69,6 +69,7 @@ fn each_kind_uses_the_claims_that_its_fields_name_until_it_has_ended() {
         ("Workspace", json!({"podTemplate": {"volumes": {"home": it}}}), Value::Null),
         ("Workspace", json!({"podTemplate": {"volumes": {"data": [{"pvcName": it}]}}}), Value::Null),
         ("Workflow", volumes(it), json!({"phase": "Failed"})),
+        ("WorkflowTemplate", volumes("data-db-{{workflow.parameters.n}}"), Value::Null),
         (
             "CronWorkflow",
             json!({"workflowSpec": {"arguments": {"parameters": [{"value": it}]}}}),
@@ -101,6 +102,7 @@ fn what_only_looks_like_a_claims_name_uses_nothing() {
     for fields in [
         json!({"spec": {"mapper": {"claimName": it}, "bucketClaimName": it, "resourceClaims": [{"resourceClaimName": it}]}}),
         json!({"status": volumes(it)}),
+        json!({"spec": volumes("logs-$(params.name)")}),
         json!({"spec": placeholder}),
         annotated(json!({}), "kubectl.kubernetes.io/last-applied-configuration", &volumes(it).to_string()),
     ] {
@@ -170,7 +172,7 @@ async fn commands_search_every_kind_and_one_that_cannot_be_read_blocks_until_an_
     let message = record["status"]["blockers"][0]["message"].as_str().unwrap();
     assert_says(message, "notebooks.kubeflow.org");
     lab.assert_there(&claims).await;
-    succeeds(lab.cluster.paste(message.split_once("leave the kind out: ").unwrap().1).await);
+    succeeds(lab.cluster.paste(message.split_once("for everyone: ").unwrap().1).await);
     lab.gone(&claims[0]).await;
 }
 
