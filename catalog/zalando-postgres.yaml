@@ -14,7 +14,7 @@ spec:
     onDelete:
       byDefault: Deleted
       keepBy: set enable_persistent_volume_claim_deletion to false in the operator's configuration
-      doubt: that and the claims' labels are settings of the operator, which cannot be seen
+      doubt: the operator's settings, which decide that and the claims' labels, cannot be seen
       finalizers: [postgres-operator.acid.zalan.do]
     asleepIf: owner.?spec.?numberOfInstances.orValue(1) == 0
     scaleDown: {}

@@ -12,9 +12,7 @@ spec:
   owner:
     apiVersion: misf.ibm.com/v1alpha1
     kind: ManagedFusionOffering
-    matchExpressions:
-    - {key: unmoor.dev/delete-claims, operator: NotIn, values: ["false"]}
-    where: object.spec.kind == "DFC"
+    where: object.spec.kind == "DFC" && object.metadata.labels[?"unmoor.dev/delete-claims"].orValue("true") == "true"
   # StorageClassClaims are cluster-scoped.
   allowOutsideNamespace: true
   blockers:

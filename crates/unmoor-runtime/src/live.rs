@@ -256,8 +256,10 @@ impl Live {
     }
 
     fn gets_are_cheaper(&self, query: &Query, names: usize) -> bool {
+        // A definition's metadata often has a copy of its whole schema.
+        let per_get = if query.kind == *kinds::DEFINITION { 1 } else { OBJECTS_PER_GET };
         let larger = |index: &Arc<Index>| {
-            index.holds_more_than(&query.kind, query.namespace.as_deref(), names * OBJECTS_PER_GET)
+            index.holds_more_than(&query.kind, query.namespace.as_deref(), names * per_get)
         };
         // How many others a cluster has must not change how a few are read.
         let few = if query.namespace.is_none() { FEW_NAMES } else { 1 };

@@ -105,11 +105,20 @@ async fn one_teardown_reads_the_same_beside_ten_others_and_beside_a_thousand() {
     println!("{} and {} requests; {:?}", few.len(), many.len(), lists(&many));
     assert_eq!(lists(&few), lists(&many));
     assert!(many.len() <= few.len() * 5 / 4, "{} requests, after {}", many.len(), few.len());
-    assert!(lists(&many).values().all(|objects| *objects <= 1), "{:?}", lists(&many));
+    let is_small =
+        |(resource, objects): (&&str, &usize)| *objects <= 1 || *resource == "customresourcedefinitions";
+    assert!(lists(&many).iter().all(is_small), "{:?}", lists(&many));
     let beyond_its_namespace = many.iter().filter(|it| it.is_list() && it.namespace.is_empty());
     for list in beyond_its_namespace {
         assert!(
-            ["teardownpolicies", "teardowns", "persistentvolumes"].contains(&&*list.resource),
+            [
+                "teardownpolicies",
+                "teardowns",
+                "persistentvolumes",
+                "catalogentries",
+                "customresourcedefinitions"
+            ]
+            .contains(&&*list.resource),
             "{}",
             list.uri
         );

@@ -35,7 +35,6 @@ async fn an_owner_without_the_label_is_never_written_to_and_keeps_its_claims() {
         ("zalando-postgres", ZALANDO, postgres(ns, ""), postgres_claim(ns, "plain", 0)),
         ("strimzi-kafka", STRIMZI, kafka(&world, ""), kafka_claim(&world, "plain")),
         ("statefulset-claims", STATEFUL_SET, set, claim(ns, "pgdata-plain-1", json!({"app": "set"}))),
-        ("fusion-storage-client", FUSION, fusion_offering(ns), fusion_client(ns)),
     ];
     for (policy, manifests, owner, data) in cases {
         world.install(policy, manifests).await;
@@ -112,4 +111,18 @@ async fn a_condition_for_deleting_that_fails_holds_the_owner() {
     world.assert_held(&db).await;
     world.patch(&db, json!({"spec": {"disposable": false}})).await;
     world.assert_withheld(&db, "NotConfirmed", &claims).await;
+}
+
+#[tokio::test]
+async fn a_fusion_offering_needs_no_label_and_any_value_but_true_takes_it_out() {
+    let world = World::new().await;
+    world.install("fusion-storage-client", FUSION).await;
+    let client = world.create(fusion_client(&world.ns)).await;
+    let offering = world.create(fusion_offering(&world.ns)).await;
+    world.until(&offering, has_our_finalizer).await;
+    world.patch(&offering, json!({"metadata": {"labels": {"unmoor.dev/delete-claims": "No"}}})).await;
+    world.released(&offering).await;
+    world.delete(&offering).await;
+    world.assert_gone([&offering]).await;
+    world.assert_untouched([&client]).await;
 }

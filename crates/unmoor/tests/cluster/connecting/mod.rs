@@ -64,9 +64,9 @@ async fn a_kubeconfig_that_leads_nowhere_is_an_error() {
 
 #[test]
 fn rbac_says_why_it_guesses_a_plural() {
-    let policy = concat!(env!("CARGO_MANIFEST_DIR"), "/policies/zalando-postgres.yaml");
+    let policy = concat!(env!("CARGO_MANIFEST_DIR"), "/policies/lustre-in-use.yaml");
     let mut command = std::process::Command::new(BINARY);
     let output = command.args(["rbac", "-f", policy, "--kubeconfig=/dev/null/none"]).output().unwrap();
     assert_says(stderr(&output), "(cannot use the kubeconfig /dev/null/none: ");
-    assert_says(succeeds(output), "postgresqls");
+    assert_says(succeeds(output), "lustrefilesystems");
 }

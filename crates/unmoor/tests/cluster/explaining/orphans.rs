@@ -81,7 +81,8 @@ async fn storage_that_something_may_still_use_is_uncertain() {
     let machines =
         stage.create(definition("kubevirt.io/v1", "VirtualMachine", "virtualmachines", "Namespaced")).await;
     stage.until(&machines, |found| condition(&found["status"], "Established")["status"] == "True").await;
-    let machine = object("kubevirt.io/v1", "VirtualMachine", stage.ns, "stopped");
+    let templated = json!({"spec": {"template": template(&["${disk}"])}});
+    let machine = with(object("kubevirt.io/v1", "VirtualMachine", stage.ns, "stopped"), templated);
     eventually("the kind to be served", || async { Ok(stage.admin.create(&machine).await.ok()) })
         .await
         .unwrap();

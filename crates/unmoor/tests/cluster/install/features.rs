@@ -31,7 +31,8 @@ fn selected(claim: Value) -> Value {
 async fn with_no_feature_the_base_role_does_a_teardown_and_other_kinds_are_left_alone() {
     let (operator, person, sandbox) = installed("none").await;
     let roles = kubectl(&sandbox, "get clusterroles -l unmoor.dev/aggregate-to-operator -o name").await;
-    assert_eq!(roles.trim(), "clusterrole.rbac.authorization.k8s.io/unmoor-operator-base");
+    let roles = Vec::from_iter(roles.lines().filter_map(|line| line.rsplit('/').next()));
+    assert_eq!(roles, ["unmoor-operator-base", "unmoor-operator-claim-users"]);
     for (verb, group, resource) in [
         ("list", "unmoor.dev", "localvolumes"),
         ("list", "unmoor.dev", "datamovements"),
