@@ -32,6 +32,7 @@ operator:
   podAnnotations: {}
 
 # Ready policies to apply with their roles, such as [statefulset-claims]. `unmoor policies` lists them.
+# A first install that has any needs --wait.
 policies: []
 
 # Local volumes: a privileged pod on each node.

@@ -41,13 +41,14 @@
 {{- $_ = set .metadata "labels" (dict "app.kubernetes.io/managed-by" $.Release.Service) }}
 {{- end }}
 {{- if not $isDefined }}
-{{- /* Helm cannot create an object together with its definition. The next upgrade takes these over. */}}
+{{- /* Helm cannot create an object together with its definition. With --wait, that is served before this
+hook runs. The next upgrade takes these over. */}}
 ---
 apiVersion: v1
 kind: List
 metadata:
   name: unmoor-policies
-  annotations: {helm.sh/hook: "post-install,post-upgrade"}
+  annotations: {helm.sh/hook: "post-install,post-upgrade,post-rollback"}
 items: {{ toJson $policies }}
 {{- end }}
 {{- /* At an uninstall their kind is gone before Helm comes to them, so it must skip this list. An upgrade goes by

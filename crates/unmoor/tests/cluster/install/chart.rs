@@ -201,7 +201,7 @@ async fn the_chart_applies_the_ready_policies_that_it_is_given_from_the_first_in
     let upgrade = async |list: &str| {
         helm(&sandbox, &format!("upgrade unmoor charts/unmoor --set policies={{{list}}}")).await
     };
-    succeeds(helm(&sandbox, &format!("{INSTALL} --set policies={{minio}}")).await);
+    succeeds(helm(&sandbox, &format!("{INSTALL} --wait --set operator.replicas=0,policies={{minio}}")).await);
     assert_eq!(applied().await, "minio minio");
     assert_says(failed(upgrade("loki").await), "kubectl delete teardownpolicy minio");
     let first = sandbox.admin().patch(&policy("minio"), json!({"spec": {"suspend": true}})).await.unwrap();
@@ -210,6 +210,8 @@ async fn the_chart_applies_the_ready_policies_that_it_is_given_from_the_first_in
     assert_eq!((&*applied().await, &now["spec"]["suspend"]), ("loki minio loki minio", &json!(true)));
     succeeds(upgrade("loki").await);
     assert_eq!(applied().await, "loki loki");
+    succeeds(helm(&sandbox, "rollback unmoor 1").await);
+    assert_eq!(applied().await, "minio minio");
 
     unmoor(&sandbox, "uninstall --yes").await;
     succeeds(helm(&sandbox, "uninstall unmoor --no-hooks").await);
