@@ -217,3 +217,15 @@ async fn the_chart_applies_the_ready_policies_that_it_is_given_from_the_first_in
     succeeds(helm(&sandbox, "uninstall unmoor --no-hooks").await);
     assert!(!kubectl(&sandbox, "get crds,clusterroles -o name").await.contains("unmoor"));
 }
+
+#[tokio::test]
+async fn an_upgrade_finishes_an_install_that_failed_before_its_policies_were_made() {
+    let sandbox = Sandbox::start(Options::default()).await.unwrap();
+    // No pod runs here, so the wait is in vain.
+    failed(helm(&sandbox, &format!("{INSTALL} --wait --timeout=1s --set policies={{minio}}")).await);
+    eventually("the definition", || async { Ok(sandbox.admin().list(&policy(""), "").await.ok()) })
+        .await
+        .unwrap();
+    succeeds(helm(&sandbox, "upgrade unmoor charts/unmoor --set policies={minio}").await);
+    kubectl(&sandbox, "get teardownpolicy/minio clusterrole/unmoor-policy-minio").await;
+}
