@@ -17,7 +17,7 @@ use unmoor_teardown::{AsRecord, TEARDOWN};
 use crate::Reference;
 use crate::admission::{COVER, Gates};
 use crate::details::capacity;
-use crate::operators::Operators;
+use crate::operators::{Operators, Owners};
 use crate::reference::mention;
 
 pub struct Cluster<'a> {
@@ -209,13 +209,22 @@ impl<'a> Cluster<'a> {
         self.objects_of(|served| served.info.resource(&served.kind) == definition.name(), "")
     }
 
-    /// A claim's catalogued owner that has stopped its pods, and will mount it again.
-    pub fn sleeping_owner(&self, claim: &Object) -> Option<Reference> {
-        let owners = self.operators.owners_of(claim).found;
-        owners
-            .iter()
-            .find(|it| it.operated.is_asleep() != Ok(false))
-            .map(|it| Reference::of(&it.operated.owner))
+    /// A catalogued owner that has stopped its pods will mount its claim again, and so may one that cannot be read.
+    pub fn why_still_needed(&self, claim: &Object) -> Option<String> {
+        let Owners { found, unread } = self.operators.owners_of(claim);
+        if let Some(asleep) = found.iter().find(|it| it.operated.is_asleep() != Ok(false)) {
+            return Some(format!(
+                "belongs to {}, which is only asleep",
+                Reference::of(&asleep.operated.owner)
+            ));
+        }
+        let faults = String::from_iter(self.operators.faults().iter().map(|fault| format!("; {fault}")));
+        (!unread.is_empty()).then(|| {
+            format!(
+                "has the labels of {}, whose owners could not be read and may be asleep{faults}",
+                unread.join(" or ")
+            )
+        })
     }
 
     /// The Teardowns of the last owner that had this name, which is gone.

@@ -103,9 +103,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
 /// An owner that has stopped its pods leaves its claims with no user, and still needs them.
 fn unless_asleep(put: Put, cluster: &Cluster) -> Seen<Result<Put, String>> {
     let claim = put.volume.volume().map_or(Ok(None), |volume| cluster.view.claim_of(volume, Look::Live))?;
-    let refusal = claim.and_then(|claim| {
-        Some(format!("{claim} belongs to {}, which is only asleep", cluster.sleeping_owner(&claim)?))
-    });
+    let refusal = claim.and_then(|claim| Some(format!("{claim} {}", cluster.why_still_needed(&claim)?)));
     Ok(refusal.map_or(Ok(put), Err))
 }
 

@@ -113,6 +113,22 @@ async fn a_claim_is_an_orphan_only_once_its_owner_is_gone_and_a_backup_is_never_
 }
 
 #[tokio::test]
+async fn an_owner_whose_entry_is_broken_may_be_asleep_so_its_claim_is_not_put_in_the_trash() {
+    let crds = super::examples::definitions();
+    let cluster = Cluster::start(Options { crds, eager_binder: true, ..Options::default() }).await;
+    let lab = Lab::on(cluster, None).await;
+    let (_, claims) = lab.database("PerconaXtraDBCluster", json!({"spec": {"pause": true}})).await;
+    let broken =
+        include_str!("../../../../../catalog/percona-xtradb.yaml").replace("asleepIf: ", "asleepIf: ) ");
+    lab.cluster.sandbox.apply(&broken).await.unwrap();
+    fails(
+        lab.unmoor(&format!("trash put pvc/{} --for 1h --yes", name(&claims[0]))).await,
+        "whose owners could not be read and may be asleep",
+    );
+    lab.assert_there(&claims).await;
+}
+
+#[tokio::test]
 async fn a_claim_that_outlived_an_operator_which_deletes_by_default_may_be_kept_on_purpose() {
     let lab = Lab::new(None).await;
     for kind in ["ClickHouseInstallation", "Cluster", "MySQLCluster"] {
