@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use unmoor_api::names::{DELETE_AFTER_ANNOTATION, DELETE_CLAIMS_LABEL};
+use unmoor_api::parse_duration;
 use unmoor_core::{Object, kinds};
 use unmoor_teardown::operators::Operated;
 
@@ -32,7 +33,11 @@ pub fn against_loss(
     }
     let can_wait = |claim: &&Arc<Object>| {
         let volume = cluster.volume_of(claim);
+        // The command must not shorten a claim's own time. One that cannot be read is longest.
+        let is_no_longer =
+            |time: &str| parse_duration(time).is_some_and(|own| Some(own) <= parse_duration(TRASH_FOR));
         !claim.terminating
+            && claim.cover().delete_after.as_deref().is_none_or(is_no_longer)
             && volume.is_none_or(|it| !it.terminating && it.volume().is_some_and(|facts| facts.deletes))
     };
     // The trash covers no temporary claim, and `Retain` would leak a volume with each pod.

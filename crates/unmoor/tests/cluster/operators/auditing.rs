@@ -107,6 +107,19 @@ async fn each_claim_gets_its_owner_and_its_fate_and_each_groups_command_makes_it
 }
 
 #[tokio::test]
+async fn no_command_shortens_the_time_that_a_claim_asks_for() {
+    let lab = Lab::new(None).await;
+    let strange = lab.create(slow_to_go(object("ray.io/v1", "RayCluster", &lab.name, "strange"))).await;
+    lab.create(owned_by(stateful_set(&lab.name, "run", 0, json!({"app": "run"})), &strange)).await;
+    let data = lab.bound(&claim(&lab.name, "pgdata-run-0", json!({})), "Delete").await;
+    for (time, advised) in [("1h", "--overwrite unmoor.dev/delete-after=7d"), ("30d", "kubectl patch pv")] {
+        lab.patch(&data, annotating("delete-after", Some(time))).await;
+        lab.cover(&data, true).await;
+        assert_says(commands(&lab.json("audit").await).join("\n"), advised);
+    }
+}
+
+#[tokio::test]
 async fn a_protected_owner_is_refused_and_so_is_its_namespace() {
     let lab = Lab::new(None).await;
     let (owner, claims) = lab.database("Redis", annotating("protect", Some("in production"))).await;
