@@ -38,14 +38,14 @@ pub fn entry(manifest: Value) -> Arc<Object> {
 
 #[derive(Clone)]
 pub struct Catalog {
-    /// Sorted by name.
+    /// Users' own come before the built-in ones, so that theirs are found first for a kind. Each part is sorted by name.
     entries: Vec<Arc<Object>>,
     /// Why entries may be missing.
     pub unknown: Option<Finding>,
 }
 
 impl Catalog {
-    /// Of entries with one name, the last stands. The built-in ones come first.
+    /// Of entries with one name, the last stands, and any of these replaces a built-in one.
     pub fn with<'a>(more: impl IntoIterator<Item = &'a Arc<Object>>) -> Catalog {
         let more = Vec::from_iter(more);
         let by_name = BTreeMap::from_iter(BUILT_IN.iter().chain(more).map(|entry| (entry.name(), entry)));
@@ -55,7 +55,9 @@ impl Catalog {
             }
             _ => None,
         });
-        Catalog { entries: by_name.into_values().cloned().collect(), unknown }
+        let mut entries = Vec::from_iter(by_name.into_values().cloned());
+        entries.sort_by_cached_key(is_built_in);
+        Catalog { entries, unknown }
     }
 
     pub fn read(view: &View, look: Look) -> Catalog {
@@ -64,11 +66,8 @@ impl Catalog {
         Catalog { unknown: stored.err().map(|unknown| *unknown).or(catalog.unknown), ..catalog }
     }
 
-    /// Users' own come before the built-in ones, so that theirs are found first for a kind.
     pub fn entries(&self) -> impl Iterator<Item = (&Arc<Object>, &CatalogEntrySpec)> {
-        let [own, built_in] =
-            [false, true].map(|wanted| self.entries.iter().filter(move |entry| is_built_in(entry) == wanted));
-        own.chain(built_in).filter_map(|entry| Some((entry, entry.own()?)))
+        self.entries.iter().filter_map(|entry| Some((entry, entry.own()?)))
     }
 
     /// The kinds of all owners and users.

@@ -1,5 +1,7 @@
 //! The record of data that a write gives up.
 
+use unmoor_api::names::TRASH_FINALIZER;
+
 use crate::facts::BY_HAND;
 use crate::object::Object;
 
@@ -27,6 +29,12 @@ impl Erasure {
             cause: cause.to_owned(),
             is_put_off: false,
         })
+    }
+
+    /// For the delete of a claim, or of the volume itself.
+    pub fn by_delete(deleted: &Object, volume: &Object, cause: &str) -> Option<Erasure> {
+        let is_put_off = volume.volume()?.retained || deleted.has_finalizer(TRASH_FINALIZER);
+        Some(Erasure { is_put_off, ..Erasure::of(volume, cause)? })
     }
 
     /// A command has no log that lasts, so the operator records the purges that it sees.

@@ -1,5 +1,6 @@
 //! Reads catalogue entries from users' files.
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -35,7 +36,7 @@ impl Given {
 
     /// Fails for a misspelt kind, which would look as if it were not installed.
     pub fn checked_against(&self, served_kinds: &ServedKinds) -> Result<Objects> {
-        let whole = Catalog::with(&*self.entries());
+        let whole = LazyCell::new(|| Catalog::with(&*self.entries()));
         for (place, entry) in &self.0 {
             let Some(spec) = entry.own::<CatalogEntrySpec>() else { continue };
             let mut partners = spec.same_claims_as.iter();

@@ -172,7 +172,7 @@ fn inputs(request: &Request) -> Option<Value> {
         (new, options) = (old.clone(), json!({}));
         new["metadata"].as_object_mut()?.remove("ownerReferences");
     }
-    let (group, version) = (object.kind.group(), object.kind.api_version().rsplit('/').next());
+    let (group, version) = (object.kind.group(), object.kind.version());
     let request = json!({
         "operation": request.verb(),
         "name": object.name(),

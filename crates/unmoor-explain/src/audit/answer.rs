@@ -60,6 +60,11 @@ pub struct Claim {
 }
 
 impl Claim {
+    /// By either delete.
+    pub fn has(&self, outcome: Outcome) -> bool {
+        [self.on_owner_delete, self.on_namespace_delete].contains(&outcome)
+    }
+
     pub fn is_ownerless(&self) -> bool {
         self.owner.is_none() && self.on_owner_delete == Outcome::LeftBehind
     }

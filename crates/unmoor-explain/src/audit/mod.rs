@@ -23,6 +23,7 @@ pub use answer::{Audit, Claim, Group, Outcome, Sum, Total};
 struct Judged<'a> {
     object: &'a Arc<Object>,
     tie: Tie,
+    if_deleted: Outcome,
     claim: Claim,
 }
 
@@ -102,21 +103,18 @@ fn judge<'a>(object: &'a Arc<Object>, ownership: &Ownership, cluster: &Cluster) 
         on_owner_delete,
         on_namespace_delete: if is_refused { Outcome::Refused } else { if_deleted },
     };
-    Judged { object, tie, claim }
+    Judged { object, tie, if_deleted, claim }
 }
 
 fn summary(group: &[Judged], cluster: &Cluster) -> Group {
-    let has = |judged: &Judged, outcome: Outcome| {
-        [judged.claim.on_owner_delete, judged.claim.on_namespace_delete].contains(&outcome)
-    };
     let operated = group.iter().find_map(|judged| judged.tie.operated.as_ref());
-    let at_risk = group.iter().filter(|it| has(it, Outcome::Destroyed) || has(it, Outcome::Unknown));
+    let at_risk =
+        group.iter().filter(|it| it.claim.has(Outcome::Destroyed) || it.claim.has(Outcome::Unknown));
     let at_risk = Vec::from_iter(at_risk.map(|judged| judged.object));
     // Not where the namespace alone is guarded: that would turn a leak into a loss.
-    let only_leaks = group.iter().all(|it| {
-        it.claim.on_owner_delete == Outcome::LeftBehind
-            && data::if_deleted(it.object, cluster) == Outcome::Recoverable
-    });
+    let only_leaks = group
+        .iter()
+        .all(|it| it.claim.on_owner_delete == Outcome::LeftBehind && it.if_deleted == Outcome::Recoverable);
     let remedy = match at_risk.is_empty() {
         true => operated.filter(|_| only_leaks).and_then(|operated| remedy::against_leak(operated, cluster)),
         false => remedy::against_loss(&at_risk, operated, cluster),

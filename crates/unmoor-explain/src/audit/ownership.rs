@@ -33,8 +33,7 @@ pub struct Tie {
     pub note: Option<String>,
 }
 
-/// The worst comes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
     Takes,
     Unknown,

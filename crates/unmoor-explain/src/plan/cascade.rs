@@ -89,7 +89,7 @@ impl<'a> Cascade<'a> {
     }
 
     /// The claims that a policy has on record, and so is meant to decide on.
-    pub fn governed(&self) -> HashSet<&str> {
+    fn governed(&self) -> HashSet<&str> {
         self.forecasts
             .iter()
             .flat_map(|(_, forecast)| &forecast.members)

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use unmoor_api::names::TRASH_FINALIZER;
 use unmoor_api::{Finding, Reason};
 use unmoor_core::{
     Action, Erasure, Look, Object, Obstacle, Owner, Seen, Unused, Users, Uses, View, finding, kinds, lineage,
@@ -131,11 +130,8 @@ impl<'a> Judge<'a> {
             return Judgement::wait(finding::about(Reason::Recreated, object, message));
         }
         let volume = self.volumes.get(&*object.uid).unwrap_or(object);
-        let erasure = volume.volume().and_then(|facts| {
-            let cause = format!("teardown of {}", Owner::from(&self.record.spec.owner));
-            let is_put_off = facts.retained || object.has_finalizer(TRASH_FINALIZER);
-            Some(Erasure { is_put_off, ..Erasure::of(volume, &cause)? })
-        });
+        let cause = format!("teardown of {}", Owner::from(&self.record.spec.owner));
+        let erasure = Erasure::by_delete(object, volume, &cause);
         match Action::delete(unused) {
             Some(delete) => Judgement::Delete(delete.erasing(erasure)),
             None => Judgement::wait(finding::terminating(object)),

@@ -98,12 +98,12 @@ fn delete(
 ) -> Option<Action> {
     let volume = view.volume_of(claim, Look::Live).ok()?;
     let is_retained = volume.as_ref().and_then(|volume| volume.volume()).is_some_and(|facts| facts.retained);
-    let is_put_off = is_retained || claim.has_finalizer(TRASH_FINALIZER);
-    let erasure = volume.as_ref().and_then(|volume| Erasure::of(volume, &format!("scale-down of {set}")));
+    let erasure =
+        volume.as_ref().and_then(|volume| Erasure::by_delete(claim, volume, &format!("scale-down of {set}")));
     let data = match &volume {
         None => String::new(),
         Some(volume) if is_retained => format!("; {volume} stays, since it is set to Retain"),
-        Some(volume) if is_put_off => format!("; {volume} goes to the trash"),
+        Some(volume) if claim.has_finalizer(TRASH_FINALIZER) => format!("; {volume} goes to the trash"),
         Some(volume) => format!("; {volume} is erased"),
     };
     let note = format!(
@@ -111,7 +111,7 @@ fn delete(
         precise_duration(after)
     );
     let news = News::normal("ScaledDownDeleted", note);
-    let delete = Action::delete(unused)?.erasing(erasure.map(|erasure| Erasure { is_put_off, ..erasure }));
+    let delete = Action::delete(unused)?.erasing(erasure);
     Some(
         refusable(delete, claim, view)
             .announcing(news.event(claim, ACTION, view))

@@ -68,9 +68,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
 
 fn check(answer: &Answer<Audit>, fail_on: &[Outcome]) -> Result<()> {
     let count = |wanted: &[Outcome]| {
-        let has = |claim: &&Claim| {
-            wanted.contains(&claim.on_owner_delete) || wanted.contains(&claim.on_namespace_delete)
-        };
+        let has = |claim: &&Claim| wanted.iter().any(|outcome| claim.has(*outcome));
         answer.body.claims.iter().filter(has).count()
     };
     let names = Vec::from_iter(fail_on.iter().map(|outcome| format!("{outcome:?}"))).join(" or ");
@@ -90,9 +88,7 @@ fn print(answer: &Answer<Audit>, namespace: &str) {
     let place =
         if namespace.is_empty() { "the cluster".to_owned() } else { format!("namespace {namespace}") };
     let bytes = claims.iter().map(|claim| claim.bytes).fold(0, u64::saturating_add);
-    let has = |outcome| {
-        claims.iter().any(|claim| [claim.on_owner_delete, claim.on_namespace_delete].contains(&outcome))
-    };
+    let has = |outcome| claims.iter().any(|claim| claim.has(outcome));
     let style = if has(Outcome::Destroyed) {
         BAD
     } else if has(Outcome::Unknown) {
