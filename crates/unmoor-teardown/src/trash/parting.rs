@@ -6,7 +6,9 @@ use unmoor_api::names::{
     TRASH_FINALIZER, WAITING_ANNOTATION,
 };
 use unmoor_api::{Leaving, Reason, TrashMark, readable_duration};
-use unmoor_core::{Action, KEPT_FOR_CLAIM, Look, News, Object, Plan, Seen, View, kinds, trash_mark};
+use unmoor_core::{
+    Action, KEPT_FOR_CLAIM, Look, News, Object, Plan, Seen, View, VolumeFacts, kinds, trash_mark,
+};
 
 use super::mark::PROVISIONER_FINALIZER;
 use super::need::Need;
@@ -21,6 +23,12 @@ pub const IN_USE_FINALIZER: &str = "kubernetes.io/pvc-protection";
 /// The finalizers that must leave a deleted claim before ours does.
 pub fn holders_before_ours(claim: &Object) -> Vec<&str> {
     claim.finalizers.iter().map(|name| &**name).filter(|name| *name != TRASH_FINALIZER).collect()
+}
+
+/// A volume is read before its claim. In between it may have been set to `Retain` and the claim let go, so what it
+/// says counts only once Kubernetes has seen the claim go.
+pub fn may_be_outdated(volume: &VolumeFacts, holder: Option<&Object>) -> bool {
+    holder.is_none() && volume.phase == "Bound" && !volume.retained
 }
 
 /// Kubernetes would erase the volume when the last other finalizer goes. Until then its policy is its user's.

@@ -12,7 +12,7 @@ use unmoor_core::{
     each, is_installed, kinds, read_status, trash_mark,
 };
 
-use super::{Progress, Restore, Trashed, listing, reservation, successor};
+use super::{Progress, Restore, Trashed, listing, parting, reservation, successor};
 
 /// A command deletes its own. This is for one that was killed.
 const LASTS: SignedDuration = SignedDuration::from_mins(2);
@@ -95,7 +95,7 @@ fn list(home: &Object, only: Option<&str>, view: &View) -> Seen<TrashAnswer> {
     Ok(TrashAnswer { volumes, omitted, ..TrashAnswer::default() })
 }
 
-fn next(order: &RestoreOrder, home: &Object, is_dry_run: bool, view: &View) -> Seen<Progress> {
+pub(super) fn next(order: &RestoreOrder, home: &Object, is_dry_run: bool, view: &View) -> Seen<Progress> {
     let is_abroad = order.namespace != home.name();
     match out_of_reach(order, home, view)? {
         Some(cause) => Ok(Progress::Step(RestoreStep::Refused { cause })),
@@ -116,7 +116,9 @@ fn out_of_reach(order: &RestoreOrder, home: &Object, view: &View) -> Seen<Option
             && !claim.terminating
             && (claim.namespace() == home.name() || successor::is_restored_from(claim, object))
     });
-    if has_arrived {
+    let must_wait =
+        volume.claim_name().0 == home.name() && parting::may_be_outdated(volume, holder.as_deref());
+    if has_arrived || must_wait {
         return Ok(None);
     }
     let is_theirs = holder

@@ -74,6 +74,9 @@ impl Stand<'_> {
             return self.finish(claim);
         }
         let holder = view.claim_of(volume, Look::Live)?;
+        if parting::may_be_outdated(volume, holder.as_deref()) {
+            return write_or_wait(None);
+        }
         if let Some(cause) = self.loss(holder.is_some()) {
             return refuse(cause);
         }

@@ -152,3 +152,25 @@ fn an_expired_volume_is_purged_only_if_it_is_seen_to_be_unused() {
         assert_eq!([used, blind].map(policy_after_planning), ["Retain", "Retain"], "{}", kind.name());
     }
 }
+
+#[test]
+fn a_move_waits_if_its_claim_went_after_the_volume_was_read() {
+    let order = unmoor_api::RestoreOrder {
+        volume: "disk".into(),
+        namespace: "shop".into(),
+        claim: "archive".into(),
+        moves: Some("shop/data".into()),
+        ..Default::default()
+    };
+    for (phase, waits) in [("Bound", true), ("Released", false)] {
+        let mut cluster = TestCluster::installed(&Kinds::default());
+        cluster.put(&kinds::VOLUME, volume("Delete", "claim", phase, None));
+        cluster.put(&kinds::NAMESPACE, json!({"metadata": {"name": "shop"}}));
+        let (home, view) = (cluster.object(&kinds::NAMESPACE, "/shop"), View::new(&cluster, &cluster.inputs));
+        let by_admin = Restore { order: &order, is_dry_run: false, is_abroad: false }.next(&view);
+        for next in [by_admin, request::next(&order, &home, false, &view)] {
+            let Ok(Progress::Step(step)) = next else { panic!("not a step") };
+            assert_eq!(step == unmoor_api::RestoreStep::Wait, waits, "{step:?}");
+        }
+    }
+}
