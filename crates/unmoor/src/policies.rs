@@ -1,7 +1,5 @@
 //! Reads policies from users' files.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 use unmoor_api::TeardownPolicySpec;
@@ -9,24 +7,13 @@ use unmoor_core::catalog::Catalog;
 use unmoor_core::{Kind, kinds, text};
 use unmoor_teardown::{POLICY, Program};
 
-use crate::manifests::{self, Document, schema};
+use crate::manifests::{Document, schema};
 use crate::spelling::is_slip;
 
 pub struct Policy<'a> {
     pub name: &'a str,
     pub document: &'a Document,
     pub program: Program,
-}
-
-/// Every object in the files, whatever its kind.
-pub fn read(files: &[PathBuf]) -> Result<Vec<Document>> {
-    Ok(files
-        .iter()
-        .map(|file| manifests::read(file))
-        .collect::<Result<Vec<_>>>()?
-        .into_iter()
-        .flatten()
-        .collect())
 }
 
 /// At least one.

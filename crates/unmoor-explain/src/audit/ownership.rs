@@ -106,7 +106,8 @@ impl<'a> Ownership<'a> {
             .cluster
             .list(&served.kind, if home.is_empty() { "" } else { self.namespace })
             .ok_or_else(unread)?;
-        let place = all.binary_search_by(|found| found.id().cmp(&format!("{home}/{}", parent.name)));
+        let id = format!("{home}/{}", parent.name);
+        let place = all.binary_search_by(|found| found.id().cmp(&id));
         Ok(place.ok().map(|place| all[place].clone()).filter(|found| *found.uid == parent.uid))
     }
 
@@ -157,8 +158,7 @@ impl<'a> Ownership<'a> {
         let operated = going.first().map(|it| it.operated.clone());
         let (effect, note) = match going.iter().find_map(deletes).or_else(by_others) {
             Some(how) => {
-                let keep_by =
-                    operated.as_ref().and_then(|it| it.known.kind.source().on_delete.keep_by.as_ref());
+                let keep_by = operated.as_ref().and_then(Operated::keep_by);
                 let keep =
                     keep_by.filter(|_| !is_selected).map(|setting| format!("; to keep them, {setting}"));
                 (Effect::Takes, Some(how + &keep.unwrap_or_default()))

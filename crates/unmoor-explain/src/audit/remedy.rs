@@ -9,10 +9,9 @@ use unmoor_teardown::operators::Operated;
 
 use crate::admission::COVER;
 use crate::cluster::Cluster;
+use crate::orphans::PUT_FOR;
 use crate::reference::{arguments, quote};
 
-/// The time in the trash that is suggested.
-const TRASH_FOR: &str = "7d";
 const OPT_IN: &str = "No data is at risk. Only if the claims are to be deleted with their owner, and the trash is then to erase them";
 const RETAIN: &str = r#"{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}"#;
 
@@ -35,7 +34,7 @@ pub fn against_loss(
         let volume = cluster.volume_of(claim);
         // The command must not shorten a claim's own time. One that cannot be read is longest.
         let is_no_longer =
-            |time: &str| parse_duration(time).is_some_and(|own| Some(own) <= parse_duration(TRASH_FOR));
+            |time: &str| parse_duration(time).is_some_and(|own| Some(own) <= parse_duration(PUT_FOR));
         !claim.terminating
             && claim.cover().delete_after.as_deref().is_none_or(is_no_longer)
             && volume.is_none_or(|it| !it.terminating && it.volume().is_some_and(|facts| facts.deletes))
@@ -49,7 +48,7 @@ pub fn against_loss(
     if cluster.get(&kinds::ADMISSION_BINDING, "", COVER).is_some() && claims.iter().all(can_wait) {
         let names = Vec::from_iter(claims.iter().map(|claim| claim.name())).join(" ");
         let command = format!(
-            "kubectl annotate pvc {names} -n {namespace} --overwrite {DELETE_AFTER_ANNOTATION}={TRASH_FOR}"
+            "kubectl annotate pvc {names} -n {namespace} --overwrite {DELETE_AFTER_ANNOTATION}={PUT_FOR}"
         );
         return Some(("To have a delete send the data to the trash", command));
     }

@@ -9,9 +9,9 @@ use foldhash::HashSet;
 use jiff::SignedDuration;
 
 use crate::{Cluster, Reference};
-use claims::PUT_FOR;
 
 pub use answer::{Orphan, Orphans, Reason};
+pub(crate) use claims::PUT_FOR;
 
 /// The empty namespace stands for the whole cluster. A volume belongs to the namespace of its last claim.
 pub fn orphans(namespace: &str, unused_for: Option<SignedDuration>, cluster: &Cluster) -> Orphans {

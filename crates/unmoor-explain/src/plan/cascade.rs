@@ -85,7 +85,7 @@ impl<'a> Cascade<'a> {
             .filter(|_| matches!(doomed.route, Route::Operator { .. } | Route::OwnerReference))?;
         let above = |index: usize| self.leaving.binary_search_by_key(&index, |leaving| leaving.index).ok();
         let mut owners = self.chain(doomed.with?).filter_map(above).map(|place| &self.leaving[place]);
-        owners.find(|leaving| leaving.member(&doomed.object).is_some())?.keep_by()
+        owners.find(|leaving| leaving.member(&doomed.object).is_some())?.operated.keep_by()
     }
 
     /// The claims that a policy has on record, and so is meant to decide on.

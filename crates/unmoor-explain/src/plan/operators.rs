@@ -61,10 +61,6 @@ impl Leaving {
         spared.map_or(left.clone(), |why| format!("it {why}, and {left}"))
     }
 
-    pub fn keep_by(&self) -> Option<&String> {
-        self.operated.known.kind.source().on_delete.keep_by.as_ref()
-    }
-
     /// For an owner whose claims may have other labels than its entry says.
     pub fn unfound(&self, cluster: &Cluster) -> Option<String> {
         let (source, owner) = (self.operated.known.kind.source(), &self.operated.owner);
@@ -95,7 +91,8 @@ impl Leaving {
     /// The warning for the claims that are taken to go, and may not.
     pub fn doubt(&self) -> Option<String> {
         let doubt = self.claims_deleted().find_map(|(_, route)| route.doubt().map(String::from))?;
-        let keep = self.keep_by().map(|setting| format!(" To keep them, {setting}.")).unwrap_or_default();
+        let keep =
+            self.operated.keep_by().map(|setting| format!(" To keep them, {setting}.")).unwrap_or_default();
         Some(
             format!(
                 "{} may itself delete the claims of {}, at once and whatever their marks: {doubt}.{keep}",

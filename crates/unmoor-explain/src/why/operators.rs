@@ -28,8 +28,7 @@ impl Tracer<'_> {
             (Some(doubt), _) => format!("may delete {count} first: {doubt}"),
             (None, _) => format!("deletes {count} first"),
         };
-        let keep_by = operated.known.kind.source().on_delete.keep_by.as_ref();
-        let keep = keep_by.filter(|_| claims.iter().any(|claim| !claim.terminating));
+        let keep = operated.keep_by().filter(|_| claims.iter().any(|claim| !claim.terminating));
         let keep = keep.map(|setting| format!("; to keep them, {setting}")).unwrap_or_default();
         node.note(Reason::Catalog, format!("{} {does}{keep}", operated.operator()));
         let stuck =

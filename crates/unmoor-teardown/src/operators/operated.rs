@@ -90,6 +90,11 @@ impl Operated {
         self.version_doubt().is_none() && self.holds(&self.known.disowns_if, &member.claim) == Some(Ok(true))
     }
 
+    /// The operator's setting that keeps the claims.
+    pub fn keep_by(&self) -> Option<&String> {
+        self.known.kind.source().on_delete.keep_by.as_ref()
+    }
+
     pub fn is_asleep(&self) -> Seen<bool> {
         self.required(&self.known.asleep_if, &self.owner)
     }

@@ -18,7 +18,7 @@ use unmoor_volume::LOCAL_VOLUME;
 use super::dot::Graph;
 use super::{Answer, Format, Target, ask, paragraph};
 use crate::cluster::ClusterFlags;
-use crate::manifests::Document;
+use crate::manifests::{self, Document};
 use crate::session::{ObjectName, Session};
 use crate::terminal::{BAD, BOLD, GOOD, PLAIN, WAITING};
 use crate::{policies, terminal};
@@ -80,7 +80,7 @@ fn previews(files: &[PathBuf]) -> Result<Vec<(String, Arc<Object>)>> {
     if files.is_empty() {
         return Ok(Vec::new());
     }
-    let objects = policies::read(files)?;
+    let objects = manifests::read_all(files)?;
     let by_name: BTreeMap<_, _> =
         policies::among(&objects)?.into_iter().map(|policy| (policy.name, policy.document)).collect();
     let object = |(name, document): (&str, &Document)| {

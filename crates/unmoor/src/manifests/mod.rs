@@ -41,19 +41,16 @@ pub fn read(path: &Path) -> Result<Vec<Document>> {
         bail!("{file}: unmoor talks only to the cluster; download the file, or pipe it in with -f -");
     }
     if !is_input && path.is_dir() {
-        let files = manifests_in(path).context(file)?;
-        return Ok(files
-            .iter()
-            .map(|file| read(file))
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .collect());
+        return read_all(&manifests_in(path).context(file)?);
     }
     let objects =
         if is_input { parse(std::io::stdin()) } else { File::open(path).map_err(Into::into).and_then(parse) };
     let objects = objects.with_context(|| file.clone())?;
     Ok(objects.into_iter().map(|object| Document { file: file.clone(), object }).collect())
+}
+
+pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>> {
+    Ok(paths.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
 fn manifests_in(folder: &Path) -> Result<Vec<PathBuf>> {

@@ -48,7 +48,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
             &cluster.home.given(),
         ));
     }
-    let objects = policies::read(&flags.files)?;
+    let objects = manifests::read_all(&flags.files)?;
     let policies = policies::among(&objects)?;
     let connection = if flags.offline { None } else { Some(cluster.connect(Limits::default()).await) };
     let mut plurals = Plurals {
