@@ -33,5 +33,12 @@ spec:
       keepBy: annotate the CassandraDatacenter with cassandra.datastax.com/delete-pvc=false
       finalizers: [finalizer.cassandra.datastax.com]
     asleepIf: owner.?spec.?stopped.orValue(false)
+    # The first racks get the nodes that are left over.
+    onScaleDown:
+      replicas: >-
+        [owner.?spec.?racks.orValue([])].map(racks, size(racks) == 0 ? owner.?spec.?size.orValue(1) : owner.?spec.?size.orValue(1) / size(racks)
+        + ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(place, place < owner.?spec.?size.orValue(1) % size(racks)
+        && racks[place].name == object.metadata.labels[?"cassandra.datastax.com/rack"].orValue("")) ? 1 : 0))[0]
+      deletesIf: "true"
     scaleDown:
       keptIf: owner.metadata.?annotations[?"cassandra.datastax.com/delete-pvc"].orValue("") == "false"

@@ -13,3 +13,10 @@ spec:
       byDefault: Owned
       keepBy: detach its instance with kubectl cnpg destroy --keep-pvc
     asleepIf: owner.metadata.?annotations[?"cnpg.io/hibernation"].orValue("") == "on"
+    # It never removes the primary.
+    onScaleDown:
+      replicas: owner.?spec.?instances.orValue(1)
+      member: >-
+        object.metadata.labels[?"cnpg.io/instanceRole"].orValue("") == "primary"
+        ? "primary" : object.metadata.labels[?"cnpg.io/instanceName"].orValue(object.metadata.name)
+      deletesIf: "true"

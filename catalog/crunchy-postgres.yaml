@@ -18,3 +18,10 @@ spec:
       byDefault: Owned
       finalizers: [postgres-operator.crunchydata.com/finalizer]
     asleepIf: owner.?spec.?shutdown.orValue(false)
+    onScaleDown:
+      replicas: >-
+        (owner.?spec.?instances.orValue([]).filter(it, it.?name.orValue("") in
+        ["", object.metadata.labels[?"postgres-operator.crunchydata.com/instance-set"].orValue("")]).map(it, it.?replicas.orValue(1)) + [0])[0]
+      member: object.metadata.labels[?"postgres-operator.crunchydata.com/instance"].orValue(object.metadata.name)
+      setLabel: postgres-operator.crunchydata.com/instance-set
+      deletesIf: "true"

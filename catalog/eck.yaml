@@ -14,4 +14,9 @@ spec:
       # The operator adds the ownerReference some time after a claim is made, so a claim without one is not safe.
       deletesIf: owner.?spec.?volumeClaimDeletePolicy.orValue("") != "DeleteOnScaledownOnly"
       keepBy: set spec.volumeClaimDeletePolicy to DeleteOnScaledownOnly
+    onScaleDown:
+      replicas: >-
+        (owner.?spec.?nodeSets.orValue([]).filter(it, owner.metadata.name + "-es-" + it.name
+        == object.metadata.labels[?"elasticsearch.k8s.elastic.co/statefulset-name"].orValue("")).map(it, it.?count.orValue(0)) + [0])[0]
+      deletesIf: "true"
     scaleDown: {}

@@ -32,3 +32,11 @@ spec:
       keepBy: annotate each CassandraDatacenter with cassandra.datastax.com/delete-pvc=false
       finalizers: [k8ssandracluster.k8ssandra.io/finalizer]
     asleepIf: owner.?spec.?cassandra.?datacenters.orValue([]).exists(it, it.?stopped.orValue(false))
+    onScaleDown:
+      replicas: >-
+        (owner.?spec.?cassandra.?datacenters.orValue([])
+        .filter(dc, dc.metadata.name == object.metadata.labels[?"cassandra.datastax.com/datacenter"].orValue("")).map(dc,
+        [dc.?racks.orValue(owner.spec.cassandra.?racks.orValue([]))].map(racks, size(racks) == 0 ? dc.?size.orValue(1) : dc.?size.orValue(1) / size(racks)
+        + ([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15].exists(place, place < dc.?size.orValue(1) % size(racks)
+        && racks[place].name == object.metadata.labels[?"cassandra.datastax.com/rack"].orValue("")) ? 1 : 0))[0]) + [0])[0]
+      deletesIf: "true"

@@ -12,3 +12,9 @@ spec:
         kafka_cr: ${owner.metadata.name}
     onDelete:
       byDefault: Owned
+    onScaleDown:
+      replicas: >-
+        owner.?spec.?brokers.orValue([]).exists(it, string(it.id) == object.metadata.labels[?"brokerId"].orValue("")) ? 1 : 0
+      member: object.metadata.labels[?"brokerId"].orValue(object.metadata.name)
+      setLabel: brokerId
+      deletesIf: "true"

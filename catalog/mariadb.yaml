@@ -19,6 +19,9 @@ spec:
       deletesIf: owner.?spec.?storage.?pvcRetentionPolicy.?whenDeleted.orValue("") == "Delete"
       keepBy: set spec.storage.pvcRetentionPolicy.whenDeleted to Retain
     asleepIf: owner.?spec.?replicas.orValue(1) == 0
+    onScaleDown:
+      replicas: owner.?spec.?replicas.orValue(1)
+      deletesIf: owner.?spec.?storage.?pvcRetentionPolicy.?whenScaled.orValue("") == "Delete"
     scaleDown:
       keptIf: owner.?spec.?storage.?pvcRetentionPolicy.?whenScaled.orValue("") == "Retain"
     policy:

@@ -15,6 +15,10 @@ spec:
         object.metadata.name.startsWith(template + owner.metadata.name + set)
         && !object.metadata.name.substring(size(template + owner.metadata.name + set)).contains("-")))
       example: {name: data-volume-NAME-0}
+    onScaleDown:
+      replicas: >-
+        object.metadata.name.contains(owner.metadata.name + "-arb-") ? owner.?spec.?arbiters.orValue(0) : owner.?spec.?members.orValue(0)
+      deletesIf: owner.?spec.?statefulSet.?spec.?persistentVolumeClaimRetentionPolicy.?whenScaled.orValue("") == "Delete"
     scaleDown:
       keptIf: owner.?spec.?statefulSet.?spec.?persistentVolumeClaimRetentionPolicy.?whenScaled.orValue("") == "Retain"
     policy:

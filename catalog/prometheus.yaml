@@ -15,6 +15,9 @@ spec:
     onDelete: &on-delete
       deletesIf: owner.?spec.?persistentVolumeClaimRetentionPolicy.?whenDeleted.orValue("") == "Delete"
       keepBy: set spec.persistentVolumeClaimRetentionPolicy.whenDeleted to Retain
+    onScaleDown: &on-scale-down
+      replicas: owner.?spec.?replicas.orValue(1)
+      deletesIf: owner.?spec.?persistentVolumeClaimRetentionPolicy.?whenScaled.orValue("") == "Delete"
     scaleDown: &scale
       keptIf: owner.?spec.?persistentVolumeClaimRetentionPolicy.?whenScaled.orValue("") == "Retain"
     policy: &policy
@@ -27,6 +30,7 @@ spec:
         app.kubernetes.io/name: alertmanager
     asleepIf: owner.?spec.?replicas.orValue(1) == 0
     onDelete: *on-delete
+    onScaleDown: *on-scale-down
     scaleDown: *scale
     policy: *policy
   - resource: {group: monitoring.coreos.com, versions: [v1], kind: ThanosRuler, plural: thanosrulers}
@@ -37,5 +41,6 @@ spec:
         thanos-ruler: ${owner.metadata.name}
     asleepIf: owner.?spec.?replicas.orValue(1) == 0
     onDelete: *on-delete
+    onScaleDown: *on-scale-down
     scaleDown: *scale
     policy: *policy

@@ -14,6 +14,7 @@ spec:
     onDelete:
       # Up to v2.22.3 by the cluster itself, and since then by its StatefulSet.
       byDefault: Owned
+      keptIf: owner.?spec.?override.?statefulSet.?spec.?persistentVolumeClaimRetentionPolicy.?whenDeleted.orValue("") == "Retain"
       keepBy: >-
         set spec.override.statefulSet.spec.persistentVolumeClaimRetentionPolicy.whenDeleted to Retain,
         and remove any ownerReference to the cluster itself

@@ -76,6 +76,9 @@ spec:
         < owner.?spec.?clusterSize.orValue(1000000))
       keepBy: set spec.storage.keepAfterDelete to true
       finalizers: [redisReplicationFinalizer]
+    onScaleDown:
+      replicas: owner.?spec.?clusterSize.orValue(1)
+      deletesIf: owner.?spec.?kubernetesConfig.?persistentVolumeClaimRetentionPolicy.?whenScaled.orValue("") == "Delete"
     scaleDown: *scale
     policy: *policy
   - resource: {group: redis.redis.opstreelabs.in, versions: [v1beta2], kind: RedisCluster, plural: redisclusters}
@@ -111,5 +114,10 @@ spec:
         .orValue(owner.?spec.?clusterSize.orValue(1000000)))
       keepBy: set spec.storage.keepAfterDelete to true
       finalizers: [redisClusterFinalizer]
+    onScaleDown:
+      replicas: >-
+        (object.metadata.name.contains("-follower-") ? owner.?spec.?redisFollower.?replicas : owner.?spec.?redisLeader.?replicas)
+        .orValue(owner.?spec.?clusterSize.orValue(1))
+      deletesIf: owner.?spec.?kubernetesConfig.?persistentVolumeClaimRetentionPolicy.?whenScaled.orValue("") == "Delete"
     scaleDown: *scale
     policy: *policy

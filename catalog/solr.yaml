@@ -16,6 +16,9 @@ spec:
       keepBy: set spec.dataStorage.persistent.reclaimPolicy to Retain
       finalizers: [storage.finalizers.solr.apache.org]
     asleepIf: owner.?spec.?replicas.orValue(1) == 0
+    onScaleDown:
+      replicas: owner.?spec.?replicas.orValue(3)
+      deletesIf: owner.?spec.?dataStorage.?persistent.?reclaimPolicy.orValue("") == "Delete"
     scaleDown: {}
     policy:
       overrides: "reclaimPolicy: Retain"

@@ -12,6 +12,9 @@ spec:
       deletesIf: owner.metadata.?finalizers.orValue([]).exists(name, name == "enterprise.splunk.com/delete-pvc")
       keepBy: remove the finalizer enterprise.splunk.com/delete-pvc
       finalizers: [enterprise.splunk.com/delete-pvc]
+    onScaleDown: &on-scale-down
+      replicas: owner.?spec.?replicas.orValue(1)
+      deletesIf: "true"
     scaleDown: {}
     policy: &policy
       overrides: the absence of the finalizer enterprise.splunk.com/delete-pvc
@@ -19,6 +22,7 @@ spec:
     claims:
     - matchLabels: {app.kubernetes.io/instance: "splunk-${owner.metadata.name}-indexer", app.kubernetes.io/managed-by: splunk-operator}
     onDelete: *on-delete
+    onScaleDown: *on-scale-down
     scaleDown: {}
     policy: *policy
   - resource: {group: enterprise.splunk.com, versions: [v4], kind: SearchHeadCluster, plural: searchheadclusters}
@@ -26,6 +30,10 @@ spec:
     - matchLabels: {app.kubernetes.io/instance: "splunk-${owner.metadata.name}-search-head", app.kubernetes.io/managed-by: splunk-operator}
     - matchLabels: {app.kubernetes.io/instance: "splunk-${owner.metadata.name}-deployer", app.kubernetes.io/managed-by: splunk-operator}
     onDelete: *on-delete
+    onScaleDown:
+      replicas: >-
+        object.metadata.labels["app.kubernetes.io/instance"].endsWith("-deployer") ? 1 : owner.?spec.?replicas.orValue(3)
+      deletesIf: "true"
     scaleDown: {}
     policy: *policy
   - resource: {group: enterprise.splunk.com, versions: [v4], kind: ClusterManager, plural: clustermanagers}
@@ -50,5 +58,6 @@ spec:
     claims:
     - matchLabels: {app.kubernetes.io/instance: "splunk-${owner.metadata.name}-ingestor", app.kubernetes.io/managed-by: splunk-operator}
     onDelete: *on-delete
+    onScaleDown: *on-scale-down
     scaleDown: {}
     policy: *policy

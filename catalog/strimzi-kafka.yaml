@@ -11,7 +11,7 @@ spec:
         strimzi.io/kind: Kafka
         strimzi.io/cluster: ${owner.metadata.name}
     # With deleteClaim: true a claim is owned by its pool, which the Kafka's delete leaves.
-    onDelete: &on-delete
+    onDelete:
       keepBy: set deleteClaim to false in the storage of its node pool
     policy:
       overrides: "deleteClaim: false"
@@ -36,4 +36,14 @@ spec:
       example:
         labels: {strimzi.io/cluster: events}
         owner: {metadata: {labels: {strimzi.io/cluster: events}}}
-    onDelete: *on-delete
+    onDelete:
+      keptIf: >-
+        !owner.?spec.?storage.?deleteClaim.orValue(false)
+        && !owner.?spec.?storage.?volumes.orValue([]).exists(it, it.?deleteClaim.orValue(false))
+      keepBy: set deleteClaim to false in the storage of its node pool
+    onScaleDown:
+      replicas: owner.?spec.?replicas.orValue(0)
+      member: object.metadata.name.substring(object.metadata.name.lastIndexOf("-") + 1)
+      deletesIf: >-
+        object.metadata.?annotations[?"strimzi.io/delete-claim"].orValue("") == "true"
+        || owner.?spec.?storage.?deleteClaim.orValue(false)

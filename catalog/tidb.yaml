@@ -34,6 +34,11 @@ spec:
       owner.?spec.?suspendAction.?suspendStatefulSet.orValue(false)
       || ["pd", "tikv", "tiflash", "tidb", "ticdc", "pump", "tiproxy"].exists(part,
       owner.?spec[?part].?suspendAction.?suspendStatefulSet.orValue(false))
+    onDelete:
+      keptIf: owner.?spec.?pvReclaimPolicy.orValue("Retain") == "Retain"
+    onScaleDown:
+      replicas: owner.?spec[?object.metadata.labels["app.kubernetes.io/component"]].?replicas.orValue(0)
+      deletesIf: owner.?spec.?enablePVReclaim.orValue(false)
     scaleDown: {}
     policy:
       note: The operator sets each volume to spec.pvReclaimPolicy. Under its default, Retain, the volumes stay.

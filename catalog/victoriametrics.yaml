@@ -19,6 +19,9 @@ spec:
       deletesIf: owner.?spec[?object.metadata.labels["app.kubernetes.io/name"]].?persistentVolumeClaimRetentionPolicy.?whenDeleted.orValue("") == "Delete"
       keepBy: set persistentVolumeClaimRetentionPolicy.whenDeleted to Retain under spec.vmstorage and spec.vmselect
       finalizers: [apps.victoriametrics.com/finalizer]
+    onScaleDown:
+      replicas: owner.?spec[?object.metadata.labels["app.kubernetes.io/name"]].?replicaCount.orValue(1)
+      deletesIf: owner.?spec[?object.metadata.labels["app.kubernetes.io/name"]].?persistentVolumeClaimRetentionPolicy.?whenScaled.orValue("") == "Delete"
     scaleDown:
       keptIf: owner.?spec[?object.metadata.labels["app.kubernetes.io/name"]].?persistentVolumeClaimRetentionPolicy.?whenScaled.orValue("") == "Retain"
     policy:
@@ -48,6 +51,9 @@ spec:
       deletesIf: owner.?spec.?persistentVolumeClaimRetentionPolicy.?whenDeleted.orValue("") == "Delete"
       keepBy: set spec.persistentVolumeClaimRetentionPolicy.whenDeleted to Retain
       finalizers: [apps.victoriametrics.com/finalizer]
+    onScaleDown: &on-scale-down
+      replicas: owner.?spec.?replicaCount.orValue(1)
+      deletesIf: owner.?spec.?persistentVolumeClaimRetentionPolicy.?whenScaled.orValue("") == "Delete"
     scaleDown: &scale
       keptIf: owner.?spec.?persistentVolumeClaimRetentionPolicy.?whenScaled.orValue("") == "Retain"
     policy: &policy
@@ -59,6 +65,7 @@ spec:
         app.kubernetes.io/name: vmagent
         managed-by: vm-operator
     onDelete: *on-delete
+    onScaleDown: *on-scale-down
     scaleDown: *scale
     policy: *policy
   - resource: {group: operator.victoriametrics.com, versions: [v1], kind: VLSingle, plural: vlsingles}

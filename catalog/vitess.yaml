@@ -13,3 +13,11 @@ spec:
     onDelete:
       # By way of its keyspaces and shards, or of its EtcdLockserver.
       byDefault: Owned
+    onScaleDown:
+      replicas: >-
+        !("planetscale.com/keyspace" in object.metadata.labels)
+        || owner.?spec.?keyspaces.orValue([]).exists(it, it.name == object.metadata.labels["planetscale.com/keyspace"]) ? 1 : 0
+      member: object.metadata.name
+      setLabel: planetscale.com/keyspace
+      deletesIf: "true"
+      unforeseenIn: spec.keyspaces

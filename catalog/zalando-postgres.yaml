@@ -17,6 +17,8 @@ spec:
       doubt: the operator's settings, which decide that and the claims' labels, cannot be seen
       finalizers: [postgres-operator.acid.zalan.do]
     asleepIf: owner.?spec.?numberOfInstances.orValue(1) == 0
+    onScaleDown:
+      replicas: owner.?spec.?numberOfInstances.orValue(1)
     scaleDown: {}
     policy:
       note: |-

@@ -15,6 +15,9 @@ spec:
       deletesIf: owner.?spec.?persistence.?reclaimPolicy.orValue("") == "Delete"
       keepBy: set spec.persistence.reclaimPolicy to Retain
       finalizers: [cleanUpZookeeperPVC]
+    onScaleDown:
+      replicas: owner.?spec.?replicas.orValue(3)
+      deletesIf: owner.?spec.?persistence.?reclaimPolicy.orValue("") == "Delete"
     scaleDown: {}
     policy:
       overrides: "reclaimPolicy: Retain"

@@ -3012,6 +3012,56 @@ spec:
                           minLength: 1
                           nullable: true
                           type: string
+                        keptIf:
+                          description: "A CEL condition over `owner`: a setting keeps the data, and `deletesIf` does not read it. Only `diff` does."
+                          maxLength: 1024
+                          minLength: 1
+                          nullable: true
+                          type: string
+                      type: object
+                    onScaleDown:
+                      description: >-
+                        What the operator does when an owner asks for fewer members. Only `diff` reads
+                        it.
+                      nullable: true
+                      properties:
+                        deletesIf:
+                          description: |-
+                            A CEL condition: the operator has the claim deleted once its member has gone. Unset, that is up to
+                            `whenScaled` in the claim's StatefulSet.
+                          maxLength: 1024
+                          minLength: 1
+                          nullable: true
+                          type: string
+                        member:
+                          description: |-
+                            CEL for the name of the claim's member, where the members are not numbered from 0. Those whose names end in
+                            the highest numbers are taken to go first. Unset, the number at the end of the claim's name is its ordinal.
+                          maxLength: 1024
+                          minLength: 1
+                          nullable: true
+                          type: string
+                        replicas:
+                          description: CEL for the number of members that the owner asks for in the claim's set.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        setLabel:
+                          description: "With `member`: the label of a claim that names its set, if an owner has several."
+                          maxLength: 317
+                          minLength: 1
+                          nullable: true
+                          type: string
+                        unforeseenIn:
+                          description: |-
+                            The path of a part of the owner that `replicas` does not follow in full. A change that makes a number or a
+                            list in it smaller cannot be judged.
+                          maxLength: 1024
+                          nullable: true
+                          pattern: ^[^.\[\]]+([.][^.\[\]]+)*$
+                          type: string
+                      required:
+                      - replicas
                       type: object
                     policy:
                       description: Given if it has a ready policy.

@@ -98,6 +98,9 @@ pub struct CatalogOwner {
     /// What the operator does when an owner is deleted.
     #[serde(default, skip_serializing_if = "is_default")]
     pub on_delete: OnDelete,
+    /// What the operator does when an owner asks for fewer members. Only `diff` reads it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on_scale_down: Option<OnScaleDown>,
     /// A CEL condition over `owner`: its pods are stopped on purpose.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1, max = 1024))]
@@ -180,6 +183,10 @@ pub struct OnDelete {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1, max = 1024))]
     pub keep_by: Option<String>,
+    /// A CEL condition over `owner`: a setting keeps the data, and `deletesIf` does not read it. Only `diff` does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 1024))]
+    pub kept_if: Option<String>,
     /// Why it cannot be told whether the operator deletes a claim for which `deletesIf` holds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(min = 1, max = 1024))]
@@ -199,6 +206,34 @@ pub struct OnDelete {
     /// The operator deletes nothing when the owner goes with its definition.
     #[serde(default, skip_serializing_if = "is_default")]
     pub except_with_definition: bool,
+}
+
+/// Its CEL is over `owner` and `object`, which is one of the owner's claims.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct OnScaleDown {
+    /// CEL for the number of members that the owner asks for in the claim's set.
+    #[schemars(length(min = 1, max = 1024))]
+    pub replicas: String,
+    /// CEL for the name of the claim's member, where the members are not numbered from 0. Those whose names end in
+    /// the highest numbers are taken to go first. Unset, the number at the end of the claim's name is its ordinal.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 1024))]
+    pub member: Option<String>,
+    /// With `member`: the label of a claim that names its set, if an owner has several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 317))]
+    pub set_label: Option<String>,
+    /// A CEL condition: the operator has the claim deleted once its member has gone. Unset, that is up to
+    /// `whenScaled` in the claim's StatefulSet.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(min = 1, max = 1024))]
+    pub deletes_if: Option<String>,
+    /// The path of a part of the owner that `replicas` does not follow in full. A change that makes a number or a
+    /// list in it smaller cannot be judged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 1024), regex(pattern = PATH_PATTERN))]
+    pub unforeseen_in: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -35,7 +35,7 @@ mod workflow;
 
 pub use catalog::{
     CatalogEntry, CatalogEntrySpec, CatalogKind, CatalogOwner, CatalogUser, ClaimExample, ClaimField,
-    ClaimGroup, ClaimsFate, Ended, OnDelete, ReadyPolicy, ScaleDown,
+    ClaimGroup, ClaimsFate, Ended, OnDelete, OnScaleDown, ReadyPolicy, ScaleDown,
 };
 pub use cover::WaysOut;
 pub use duration::{parse_duration, precise_duration, readable_duration};

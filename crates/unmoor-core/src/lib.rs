@@ -29,6 +29,7 @@ pub mod kinds;
 pub mod lineage;
 mod link;
 mod lookup;
+mod managers;
 mod object;
 mod owner;
 mod plan;
@@ -56,7 +57,7 @@ pub use confirm::{Approved, Confirmation, Confirming, Draft, Question};
 pub use effort::Spender;
 pub use erasure::Erasure;
 pub use event::News;
-pub use facts::keep::is_keep_key;
+pub use facts::keep::{is_keep_key, other_tools_marks};
 pub use facts::{
     ANY_FILE_SYSTEM, BY_HAND, Class, Facts, KEPT_FOR_CLAIM, MoverFacts, Overlap, OwnFacts, Reader, Request,
     SELECTED_NODE, Shape, Sizes, VolumeFacts,
@@ -69,7 +70,8 @@ pub use kind::{Kind, Part};
 pub use kind_spec::KindSpec;
 pub use link::Link;
 pub use lookup::{KindInfo, Lookup, Objects, Seen, Unseen};
-pub use object::{CREATORS, FINALIZER_MANAGERS, HELM_KEEPERS, Object, Parent};
+pub use managers::{APPLIED_FIELDS, CREATORS, FINALIZER_MANAGERS, HELM_KEEPERS};
+pub use object::{Object, Parent};
 pub use owner::Owner;
 pub use plan::{Node, Plan};
 pub use planner::{Cache, Planner, WatchSpec, each};

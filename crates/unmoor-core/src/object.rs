@@ -12,15 +12,7 @@ use crate::facts::{Claim, Class, Cover, Mounts, MoverFacts, NO_COVER, OwnFacts, 
 use crate::interned::Interned;
 use crate::json::{items, text};
 use crate::kind::name_starts;
-
-/// A field of `metadata` that only [`Fields`] can ask for: who set each finalizer.
-pub const FINALIZER_MANAGERS: &str = "finalizer managers";
-
-/// Another: the managers of a claim's access modes, which are set when it is made.
-pub const CREATORS: &str = "creators";
-
-/// And the managers of Helm's annotation that keeps an object.
-pub const HELM_KEEPERS: &str = "helm keepers";
+use crate::managers;
 
 static LABELS: Interned<(Box<str>, Box<str>)> = Interned::new();
 static FINALIZERS: Interned<Box<str>> = Interned::new();
@@ -68,17 +60,7 @@ pub struct Parent {
 impl Object {
     /// Reads an object as the API server sends it. `own` reads the facts of one of unmoor's own kinds.
     pub fn new(kind: &Kind, mut json: Value, fields: &Fields, own: Option<Reader>) -> Object {
-        if fields.paths().any(|path| path.last().is_some_and(|last| last == FINALIZER_MANAGERS)) {
-            note_finalizer_managers(&mut json);
-        }
-        for (field, owned) in [
-            (CREATORS, "/f:spec/f:accessModes"),
-            (HELM_KEEPERS, "/f:metadata/f:annotations/f:helm.sh~1resource-policy"),
-        ] {
-            if fields.paths().any(|path| *path == ["metadata", field]) {
-                note_managers(&mut json, field, owned);
-            }
-        }
+        managers::note(&mut json, fields);
         if fields.paths().any(|path| *path == [CLAIM_NAMES]) {
             claim_names::note(&mut json);
         }
@@ -250,28 +232,6 @@ impl Parent {
             controller: reference["controller"] == true,
             blocks: reference["blockOwnerDeletion"] == true,
         }
-    }
-}
-
-fn note_finalizer_managers(json: &mut Value) {
-    let managers = items(&json["metadata"]["managedFields"]).flat_map(|entry| {
-        let owned = entry["fieldsV1"]["f:metadata"]["f:finalizers"].as_object().into_iter().flatten();
-        owned.filter_map(|(key, _)| {
-            Some((key.strip_prefix("v:")?.trim_matches('"'), entry["manager"].clone()))
-        })
-    });
-    let managers: Value = managers.collect();
-    if let Some(metadata) = json.get_mut("metadata").and_then(Value::as_object_mut) {
-        metadata.insert(FINALIZER_MANAGERS.to_owned(), managers);
-    }
-}
-
-fn note_managers(json: &mut Value, field: &str, owned: &str) {
-    let entries =
-        items(&json["metadata"]["managedFields"]).filter(|entry| entry["fieldsV1"].pointer(owned).is_some());
-    let managers: Value = entries.map(|entry| entry["manager"].clone()).collect();
-    if let Some(metadata) = json.get_mut("metadata").and_then(Value::as_object_mut) {
-        metadata.insert(field.to_owned(), managers);
     }
 }
 

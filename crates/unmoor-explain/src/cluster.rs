@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use serde_json::Value;
+use unmoor_api::marks::is_custom_group;
 use unmoor_api::names::TRASH_FINALIZER;
 use unmoor_api::{Finding, Phase, readable_duration, readable_size};
 use unmoor_core::{
@@ -28,8 +29,13 @@ pub struct Cluster<'a> {
     gates: OnceCell<Gates>,
     workloads: OnceCell<Workloads>,
     needed_every_kind: Cell<bool>,
+    /// For an answer that is only about storage.
+    pub(crate) sieve: Option<Sieve<'a>>,
     pub(crate) kept_by_record: RefCell<HashMap<Box<str>, KeptUids>>,
 }
+
+/// Whether objects of a kind in a namespace are storage, or own some. No other kind need be read.
+pub(crate) type Sieve<'a> = &'a dyn Fn(&Kind, &str) -> bool;
 
 /// The Deployments, StatefulSets and DaemonSets of all namespaces, each with its JSON.
 pub(crate) struct Workloads {
@@ -54,8 +60,13 @@ impl<'a> Cluster<'a> {
             gates: OnceCell::new(),
             workloads: OnceCell::new(),
             needed_every_kind: Cell::new(false),
+            sieve: None,
             kept_by_record: RefCell::default(),
         }
+    }
+
+    pub(crate) fn only(self, sieve: Sieve<'a>) -> Cluster<'a> {
+        Cluster { sieve: Some(sieve), ..self }
     }
 
     /// What the answer lacks, besides the reads that failed.
@@ -171,7 +182,22 @@ impl<'a> Cluster<'a> {
     /// The objects of every kind in a namespace, or in the whole cluster.
     pub(crate) fn everything(&self, namespace: &str) -> Found<'a> {
         self.needed_every_kind.set(true);
-        self.objects_of(|served| namespace.is_empty() || served.info.namespaced, namespace)
+        let is_there = |served: &Served| namespace.is_empty() || served.info.namespaced;
+        self.objects_of(|served| is_there(served) && self.matters(&served.kind, namespace), namespace)
+    }
+
+    /// Whether the delete of such an object is of interest. A custom resource's controller may do anything.
+    pub(crate) fn matters(&self, kind: &Kind, namespace: &str) -> bool {
+        is_custom_group(kind.group())
+            || *kind == *kinds::DEFINITION
+            || self.sieve.is_none_or(|sieve| sieve(kind, namespace))
+    }
+
+    /// Like [`Cluster::everything`], for a search by ownerReferences.
+    pub(crate) fn possible_dependents(&self, namespace: &str) -> Found<'a> {
+        let Some(sieve) = self.sieve else { return self.everything(namespace) };
+        let is_there = |served: &Served| namespace.is_empty() || served.info.namespaced;
+        self.objects_of(|served| is_there(served) && sieve(&served.kind, namespace), namespace)
     }
 
     pub(crate) fn objects_of(&self, wanted: impl Fn(&Served) -> bool, namespace: &str) -> Found<'a> {

@@ -1,4 +1,4 @@
-//! Explains deletions: why one is stuck, what one would do, what past ones have left, and which data is at risk.
+//! Explains deletions: why one is stuck, what one or a change of manifests would do, what past ones have left, and which data is at risk.
 //!
 //! Each answer is a pure function of a [`Cluster`]. The command line runs it, fetches what it missed, and runs
 //! it again. The crate is internal to unmoor and has no stable Rust interface; its JSON is stable.
@@ -9,6 +9,7 @@ mod clue;
 mod cluster;
 mod conversion;
 mod details;
+pub mod diff;
 mod finalizers;
 mod managed;
 mod operators;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use unmoor_core::{HELM_KEEPERS, Object, items, kinds, text};
+use unmoor_api::marks;
+use unmoor_core::{HELM_KEEPERS, Kind, Object, items, kinds, text};
 
 use crate::Cluster;
 use crate::reference::{Reference, mention};
@@ -13,7 +14,7 @@ const FLUX_FINALIZER: &str = "finalizers.fluxcd.io";
 const MARKS: &[&str] = &["metadata / annotations", "metadata / helm keepers"];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Sort {
+pub enum Sort {
     Application,
     Kustomization,
     HelmRelease,
@@ -36,8 +37,8 @@ enum Fate {
     Stays(String),
 }
 
-fn sort(object: &Object) -> Option<Sort> {
-    match (object.kind.group(), object.kind.name()) {
+pub fn sort(kind: &Kind) -> Option<Sort> {
+    match (kind.group(), kind.name()) {
         ("argoproj.io", "Application") => Some(Sort::Application),
         ("kustomize.toolkit.fluxcd.io", "Kustomization") => Some(Sort::Kustomization),
         ("helm.toolkit.fluxcd.io", "HelmRelease") => Some(Sort::HelmRelease),
@@ -47,7 +48,7 @@ fn sort(object: &Object) -> Option<Sort> {
 
 /// Whether [`managed`] tells what this finalizer does.
 pub fn follows(object: &Object, finalizer: &str) -> bool {
-    match sort(object) {
+    match sort(&object.kind) {
         Some(Sort::Application) => {
             matches!(finalizer.strip_prefix(ARGO_FINALIZER), Some("" | "/foreground" | "/background"))
         }
@@ -58,13 +59,13 @@ pub fn follows(object: &Object, finalizer: &str) -> bool {
 
 /// Whether the tool keeps its finalizer until what it has deleted is gone.
 pub fn waits_for_members(object: &Object, cluster: &Cluster) -> bool {
-    sort(object) != Some(Sort::Kustomization)
+    sort(&object.kind) != Some(Sort::Kustomization)
         || whole(object, cluster).is_some_and(|json| json["spec"]["deletionPolicy"] == "WaitForTermination")
 }
 
 /// Whether what an object manages is deleted without its own dependents.
 pub fn orphans_dependents(object: &Object, cluster: &Cluster) -> bool {
-    sort(object) == Some(Sort::HelmRelease)
+    sort(&object.kind) == Some(Sort::HelmRelease)
         && whole(object, cluster)
             .is_some_and(|json| json["spec"]["uninstall"]["deletionPropagation"] == "orphan")
 }
@@ -75,7 +76,7 @@ fn whole(object: &Object, cluster: &Cluster) -> Option<Value> {
 }
 
 pub fn managed(object: &Object, cluster: &Cluster) -> Option<Managed> {
-    let (sort, it) = (sort(object)?, mention(object));
+    let (sort, it) = (sort(&object.kind)?, mention(object));
     let json = whole(object, cluster)?;
     let mut managed =
         Managed { tool: if sort == Sort::Application { "Argo CD" } else { "Flux" }, ..Managed::default() };
@@ -89,7 +90,8 @@ pub fn managed(object: &Object, cluster: &Cluster) -> Option<Managed> {
     let members = match listed(sort, &json["status"]) {
         Some(listed) => {
             let read = |[group, kind, namespace, name]: &[String; 4]| {
-                cluster.read(cluster.served(group, kind)?, namespace, name, MARKS)?
+                let kind = cluster.served(group, kind).filter(|kind| cluster.matters(kind, namespace))?;
+                cluster.read(kind, namespace, name, MARKS)?
             };
             listed.iter().filter_map(read).collect()
         }
@@ -146,7 +148,7 @@ fn why_idle(sort: Sort, object: &Object, spec: &Value) -> Option<&'static str> {
     }
 }
 
-fn other_cluster(sort: Sort, spec: &Value) -> Option<String> {
+pub fn other_cluster(sort: Sort, spec: &Value) -> Option<String> {
     if sort != Sort::Application {
         return spec["kubeConfig"].is_object().then(|| "through its own kubeconfig".to_owned());
     }
@@ -158,7 +160,7 @@ fn other_cluster(sort: Sort, spec: &Value) -> Option<String> {
 }
 
 /// Each as its group, kind, namespace and name.
-fn listed(sort: Sort, status: &Value) -> Option<Vec<[String; 4]>> {
+pub fn listed(sort: Sort, status: &Value) -> Option<Vec<[String; 4]>> {
     if sort == Sort::Application {
         let entry = |entry: &Value| {
             ["group", "kind", "namespace", "name"].map(|field| text(&entry[field]).to_owned())
@@ -178,7 +180,7 @@ fn flux_id(id: &str) -> Option<[String; 4]> {
 }
 
 /// The namespace and name of the Flux object that last applied a member.
-fn applied_by<'m>(member: &'m Object, owner: &Object) -> Option<(&'m str, &'m str)> {
+pub fn applied_by<'m>(member: &'m Object, owner: &Object) -> Option<(&'m str, &'m str)> {
     let label = |key: &str| member.label(&format!("{}/{key}", owner.kind.group()));
     label("namespace").zip(label("name"))
 }
@@ -195,6 +197,24 @@ fn labelled(sort: Sort, release: &Object, spec: &Value, cluster: &Cluster) -> Ve
     its.filter_map(|member| cluster.read(&member.kind, member.namespace(), member.name(), MARKS)?).collect()
 }
 
+/// Whether an object says this under a key of Flux's, as an annotation or a label.
+pub fn tells_flux(json: &Value, key: &str, value: &str) -> bool {
+    marks::values(json, &format!("kustomize.toolkit.fluxcd.io/{key}"))
+        .any(|set| set.eq_ignore_ascii_case(value))
+}
+
+/// Why a Kustomization does not delete one of its inventory.
+pub fn flux_spares(member: &Object, owner: Option<&Object>) -> Option<String> {
+    let json = member.value();
+    let marks = [("prune", "disabled"), ("reconcile", "disabled"), ("ssa", "Ignore")];
+    if let Some((key, value)) = marks.into_iter().find(|(key, value)| tells_flux(&json, key, value)) {
+        return Some(format!("it has kustomize.toolkit.fluxcd.io/{key}: {value}"));
+    }
+    // One without the labels gets them back at the next apply.
+    let is_anothers = applied_by(member, owner?)? != (owner?.namespace(), owner?.name());
+    is_anothers.then(|| "another Kustomization has taken it over".to_owned())
+}
+
 fn fate(sort: Sort, member: &Object, owner: &Object, spec: &Value) -> Fate {
     let json = member.value();
     let annotation = |key: &str| text(&json["metadata"]["annotations"][key]);
@@ -204,27 +224,7 @@ fn fate(sort: Sort, member: &Object, owner: &Object, spec: &Value) -> Fate {
         || items(&json["metadata"][HELM_KEEPERS]).any(|name| text(name).starts_with("helm"));
     let is_definition = member.kind == *kinds::DEFINITION;
     match sort {
-        Sort::Kustomization => {
-            let excludes = |(key, value): &(&str, &str)| {
-                let key = format!("kustomize.toolkit.fluxcd.io/{key}");
-                [annotation(&key), member.label(&key).unwrap_or_default()]
-                    .iter()
-                    .any(|set| set.eq_ignore_ascii_case(value))
-            };
-            match [("prune", "disabled"), ("reconcile", "disabled"), ("ssa", "Ignore")]
-                .into_iter()
-                .find(excludes)
-            {
-                Some((key, value)) => stays(&format!("it has kustomize.toolkit.fluxcd.io/{key}: {value}")),
-                // One without the labels gets them back at the next apply.
-                None if applied_by(member, owner)
-                    .is_some_and(|by| by != (owner.namespace(), owner.name())) =>
-                {
-                    stays("another Kustomization has taken it over")
-                }
-                None => Fate::Goes,
-            }
-        }
+        Sort::Kustomization => flux_spares(member, Some(owner)).map_or(Fate::Goes, Fate::Stays),
         _ if annotation("helm.sh/resource-policy").trim().eq_ignore_ascii_case("keep") && is_heeded => {
             stays("it has helm.sh/resource-policy: keep")
         }

@@ -118,7 +118,16 @@ impl<'a> Operators<'a> {
 
     /// The entry for an object of any kind.
     pub fn kind_of(&self, object: &Object) -> Option<&OwnerKind> {
-        self.entry_of(object).map(|(kind, _)| kind)
+        self.entry_of(&object.kind).map(|(kind, _)| kind)
+    }
+
+    pub fn has_entry(&self, kind: &Kind) -> bool {
+        self.entry_of(kind).is_some()
+    }
+
+    /// Like [`Operators::operated`], for an object that is whole already.
+    pub fn as_given(&self, owner: &Arc<Object>) -> Option<Operated> {
+        Some(Operated { known: self.compile(self.kind_of(owner)?)?, owner: owner.clone() })
     }
 
     /// Whether the object's entry tells what this finalizer does to storage.
@@ -127,14 +136,14 @@ impl<'a> Operators<'a> {
             .is_some_and(|kind| kind.source().on_delete.finalizers.iter().any(|name| name == finalizer))
     }
 
-    fn entry_of(&self, object: &Object) -> Option<&(OwnerKind, Option<Kind>)> {
-        is_custom_group(object.kind.group()).then_some(())?;
-        self.entries().kinds.iter().find(|(kind, _)| kind.names(&object.kind))
+    fn entry_of(&self, kind: &Kind) -> Option<&(OwnerKind, Option<Kind>)> {
+        is_custom_group(kind.group()).then_some(())?;
+        self.entries().kinds.iter().find(|(known, _)| known.names(kind))
     }
 
     /// `None` unless the object is a catalogued owner.
     pub fn operated(&self, object: &Object) -> Option<Operated> {
-        let (kind, served) = self.entry_of(object)?;
+        let (kind, served) = self.entry_of(&object.kind)?;
         let known = self.compile(kind)?;
         let query = Query::named(served.as_ref()?, object.namespace(), object.name(), Look::Live);
         let owner = self.view.list(&query.reading(&known.owner_fields)).ok()?.first().cloned()?;

@@ -17,4 +17,4 @@ pub use owner::{
     TROUBLED, abandon, forecast, forecast_rest, is_fault, recording, records_of, selected_by_policies,
 };
 pub use policy::{Access, POLICY, POLICY_PLANNER, POLICY_SPEC, Policy, Program};
-pub use scale_down::SCALE_DOWN_PLANNER;
+pub use scale_down::{SCALE_DOWN_PLANNER, scaled_down_claims};

@@ -3,10 +3,12 @@
 mod abandon;
 mod agent;
 mod catalog;
+mod check;
 mod cluster;
 mod copy;
 mod daemon;
 mod demo;
+mod diff;
 mod explain;
 mod home;
 mod hook;
@@ -51,6 +53,8 @@ enum Command {
     Why(explain::why::Flags),
     /// Show what deleting an object would remove, keep and wait for
     Plan(explain::plan::Flags),
+    /// Show which data applying manifests would destroy, strand or leave unguarded
+    Diff(Box<diff::Flags>),
     /// Follow a deletion until the object and its teardown are done
     Watch(explain::watch::Flags),
     /// List storage that nothing uses or owns
@@ -104,7 +108,7 @@ fn main() -> ExitCode {
         Err(error) => {
             terminal::error(&format!("{error:#}"));
             let timed_out = error.is::<explain::watch::TimedOut>().then_some(TIMED_OUT);
-            let code = error.downcast_ref::<explain::audit::Failed>().map(|failed| failed.code);
+            let code = error.downcast_ref::<check::Failed>().map(|failed| failed.code);
             code.or(timed_out).map_or(ExitCode::FAILURE, ExitCode::from)
         }
     }
@@ -114,6 +118,7 @@ async fn run(Cli { command, cluster }: Cli) -> Result<()> {
     match command {
         Command::Why(flags) => explain::why::run(flags, &cluster).await,
         Command::Plan(flags) => explain::plan::run(flags, &cluster).await,
+        Command::Diff(flags) => diff::run(*flags, &cluster).await,
         Command::Watch(flags) => explain::watch::run(flags, &cluster).await,
         Command::Orphans(flags) => explain::orphans::run(flags, &cluster).await,
         Command::Audit(flags) => explain::audit::run(flags, &cluster).await,

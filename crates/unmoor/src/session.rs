@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
-use serde_json::json;
+use serde_json::{Value, json};
 use unmoor_api::Home;
 use unmoor_core::catalog::TO_IGNORE;
 use unmoor_core::{
@@ -14,7 +14,7 @@ use unmoor_core::{
 };
 use unmoor_plan::Features;
 use unmoor_plan::registry;
-use unmoor_runtime::{Api, Discovery, Executed, Executor, Freshness, Limits, Live, Outcome, Sent};
+use unmoor_runtime::{Api, Discovery, Executed, Executor, Freshness, Lane, Limits, Live, Outcome, Sent};
 
 use crate::catalog::Given;
 use crate::cluster::ClusterFlags;
@@ -151,6 +151,12 @@ impl Session {
 
     pub async fn get(&self, kind: &Kind, namespace: &str, name: &str) -> Result<Option<Arc<Object>>> {
         Ok(self.read(Query::named(kind, namespace, name, Look::Live)).await?.first().cloned())
+    }
+
+    /// One of the core group's objects with all its data, of which queries get none from a Secret.
+    pub async fn whole(&self, resource: &str, object: &Object) -> Result<Value> {
+        let path = format!("/api/v1/namespaces/{}/{resource}/{}", object.namespace(), object.name());
+        Ok(self.api.get(&path, Lane::Normal).await?)
     }
 
     /// Fails if the API server, which may know its kinds without etcd, gives no answer about an object.

@@ -21,6 +21,8 @@ const THEIRS: [(&str, &[&str]); 8] = [
     ("client.lifecycle.config.k8s.io/deletion", &["detach"]),
 ];
 
+const PARTS: [&str; 2] = ["annotations", "labels"];
+
 /// Whether a label or an annotation is one by which an object can ask to be kept.
 pub fn is_keep_key(key: &str) -> bool {
     key == KEEP_ANNOTATION || THEIRS.iter().any(|(theirs, _)| *theirs == key)
@@ -33,12 +35,19 @@ pub(crate) fn read(json: &Value) -> Option<(&'static str, bool)> {
         return Some((KEEP_ANNOTATION, meta["annotations"][KEEP_ANNOTATION] != value));
     }
     THEIRS.into_iter().find_map(|(key, keeping)| {
-        let keeps = |part: &&str| {
-            let mut options = text(&meta[*part][key]).split(',');
-            options.any(|option| keeping.iter().any(|word| option.trim().eq_ignore_ascii_case(word)))
-        };
-        ["annotations", "labels"].into_iter().find(keeps).map(|part| (key, part == "labels"))
+        let keeps = |part: &&str| keeping.iter().any(|word| has_option(&meta[*part][key], word));
+        PARTS.into_iter().find(keeps).map(|part| (key, part == "labels"))
     })
+}
+
+/// Each as its key, and the option that keeps.
+pub fn other_tools_marks(json: &Value) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let all = THEIRS.into_iter().flat_map(|(key, keeping)| keeping.iter().map(move |word| (key, *word)));
+    all.filter(|(key, word)| PARTS.iter().any(|part| has_option(&json["metadata"][part][key], word)))
+}
+
+fn has_option(options: &Value, word: &str) -> bool {
+    text(options).split(',').any(|option| option.trim().eq_ignore_ascii_case(word))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@
 mod answer;
 mod data;
 mod ownership;
-mod remedy;
+pub(crate) mod remedy;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

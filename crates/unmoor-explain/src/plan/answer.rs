@@ -45,6 +45,8 @@ pub struct Removal {
 #[serde(tag = "by")]
 pub enum Route {
     Request,
+    /// A request that leaves the dependents. Only `diff` has one.
+    Orphaning,
     OwnerReference,
     Namespace,
     Definition,
@@ -73,6 +75,23 @@ pub enum Route {
 }
 
 impl Route {
+    /// `with` is what takes the object along.
+    pub fn describe(&self, with: &str) -> String {
+        match self {
+            Route::Request | Route::Orphaning => "as asked".to_owned(),
+            Route::OwnerReference => format!("owned by {with}"),
+            Route::Namespace => format!("in {with}"),
+            Route::Definition => format!("defined by {with}"),
+            Route::Policy { policy, stage } => format!("policy {policy}, stage {stage}"),
+            Route::ReclaimPolicy => format!("reclaimed with {with}"),
+            Route::Unmoor => format!("made for {with}"),
+            Route::Managed { tool, .. } => format!("deleted by {tool} with {with}"),
+            Route::Operator { operator, doubt: None } => format!("deleted by {operator} with {with}"),
+            Route::Operator { operator, .. } => format!("may be deleted by {operator} with {with}"),
+            Route::Pending => format!("its delete is pending, and {with} holds it"),
+        }
+    }
+
     pub fn doubt(&self) -> Option<&str> {
         if let Route::Operator { doubt, .. } = self { doubt.as_deref() } else { None }
     }

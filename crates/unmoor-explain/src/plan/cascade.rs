@@ -33,8 +33,8 @@ pub struct Cascade<'a> {
     pub leaving: Vec<Leaving>,
     /// Dependents that an owner's deletion did not take, and why.
     pub spared: Vec<(Arc<Object>, String)>,
-    /// Objects that may take more along than they show.
-    pub unlisted: Vec<String>,
+    /// Objects that may take more along than they show, each as its index and why.
+    pub unlisted: Vec<(usize, String)>,
     /// Kinds that a namespace's or a definition's deletion could not read, each with the index of that.
     pub unread: Vec<(usize, &'a Served, Unseen)>,
     by_uid: HashMap<Box<str>, usize>,
@@ -44,10 +44,19 @@ pub struct Cascade<'a> {
 
 impl<'a> Cascade<'a> {
     pub fn from(object: &Arc<Object>, now: &View, cluster: &'a Cluster<'a>) -> Cascade<'a> {
+        Cascade::of([(object, Route::Request)], now, cluster)
+    }
+
+    /// For deletes that are asked for together.
+    pub fn of<'o>(
+        asked: impl IntoIterator<Item = (&'o Arc<Object>, Route)>,
+        now: &View,
+        cluster: &'a Cluster<'a>,
+    ) -> Cascade<'a> {
         let (doomed, forecasts, leaving, spared, unlisted, unread, by_uid, dependents) = Default::default();
         let mut cascade =
             Cascade { cluster, doomed, forecasts, leaving, spared, unlisted, unread, by_uid, dependents };
-        cascade.doom(object, Route::Request, None);
+        asked.into_iter().for_each(|(object, route)| cascade.doom(object, route, None));
         let mut next = 0;
         while next < cascade.doomed.len() {
             while next < cascade.doomed.len() {
@@ -152,17 +161,20 @@ impl<'a> Cascade<'a> {
                 self.doom(&member, Route::Managed { tool, confirm }, Some(index))
             });
             self.spared.extend(spares);
-            self.unlisted.extend(unknown);
+            self.unlisted.extend(unknown.map(|doubt| (index, doubt)));
         }
         let leaving = Leaving::of(&object, index, &self.doomed[index].route, cluster);
         let Doomed { route, with, .. } = &self.doomed[index];
-        let is_let_go = matches!(route, Route::Managed { .. })
-            && with.is_some_and(|with| managed::orphans_dependents(&self.doomed[with].object, cluster));
+        let is_let_go = *route == Route::Orphaning
+            || (matches!(route, Route::Managed { .. })
+                && with.is_some_and(|with| managed::orphans_dependents(&self.doomed[with].object, cluster)));
+        // Only a search of the whole cluster would find what a volume owns.
+        let is_end = cluster.sieve.is_some() && *route == Route::ReclaimPolicy;
 
         // kubectl's delete takes this finalizer off, and the garbage collector's heeds it.
         let orphans = object.has_finalizer("orphan")
             && (object.terminating || self.doomed[index].route == Route::OwnerReference);
-        for dependent in self.dependents_of(&object) {
+        for dependent in if is_end { Vec::new() } else { self.dependents_of(&object) } {
             let other_owner =
                 || dependent.parents.iter().find_map(|parent| self.keeps_alive(parent, &dependent));
             let orphaned = orphans
@@ -217,7 +229,7 @@ impl<'a> Cascade<'a> {
         let scope = if self.dependents.contains_key("") { "" } else { owner.namespace() };
         let index = self.dependents.entry(scope.to_owned()).or_insert_with(|| {
             let mut index = Dependents::default();
-            for object in self.cluster.everything(scope).objects {
+            for object in self.cluster.possible_dependents(scope).objects {
                 object
                     .parents
                     .iter()

@@ -1,14 +1,14 @@
 //! What a delete would remove, keep and wait for.
 
 mod answer;
-mod cascade;
+pub(crate) mod cascade;
 mod drivers;
 mod keeps;
-mod operators;
-mod overlay;
-mod reclaim;
-mod storage;
-mod unforeseen;
+pub(crate) mod operators;
+pub(crate) mod overlay;
+pub(crate) mod reclaim;
+pub(crate) mod storage;
+pub(crate) mod unforeseen;
 mod waits;
 mod warnings;
 
@@ -41,7 +41,7 @@ pub(crate) fn extent(object: &Arc<Object>, cluster: &Cluster) -> (usize, u64, bo
 
 /// For a background delete, which is kubectl's default. `previews` are policies to take as applied.
 pub fn plan(object: &Arc<Object>, previews: &[Arc<Object>], cluster: &Cluster) -> Plan {
-    let previewed = Overlay::previewing(cluster.view.snapshot(), previews);
+    let previewed = Overlay::with(cluster.view.snapshot(), previews);
     let now = View::new(&previewed, cluster.view.inputs);
     let cascade = Cascade::from(object, &now, cluster);
     let removal = |doomed: &cascade::Doomed| Removal {

@@ -1,25 +1,31 @@
-//! The cluster as it would be: with other policies, or without the objects that go.
+//! The cluster as it would be: with some objects applied, or without the objects that go.
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use unmoor_api::Mode;
-use unmoor_core::{Kind, KindInfo, Lookup, Object, Objects, Query, Snapshot, kinds};
-use unmoor_teardown::{AsRecord, POLICY};
+use unmoor_core::{Kind, KindInfo, Lookup, Object, Objects, Query, Snapshot, Table, kinds};
+use unmoor_teardown::AsRecord;
 
 pub struct Overlay<'a> {
     below: &'a dyn Snapshot,
-    previews: &'a [Arc<Object>],
+    applied: HashMap<Kind, Table>,
     goes: &'a dyn Fn(&str) -> bool,
 }
 
 impl<'a> Overlay<'a> {
-    pub fn previewing(below: &'a dyn Snapshot, previews: &'a [Arc<Object>]) -> Overlay<'a> {
-        Overlay { below, previews, goes: &|_| false }
+    /// Each object takes the place of the one that has its kind and name.
+    pub fn with(below: &'a dyn Snapshot, objects: &[Arc<Object>]) -> Overlay<'a> {
+        let mut applied: HashMap<Kind, Table> = HashMap::default();
+        objects
+            .iter()
+            .for_each(|object| drop(applied.entry(object.kind.clone()).or_default().insert(object.clone())));
+        Overlay { below, applied, goes: &|_| false }
     }
 
     /// `goes` is asked about UIDs.
     pub fn without(below: &'a dyn Snapshot, goes: &'a dyn Fn(&str) -> bool) -> Overlay<'a> {
-        Overlay { below, previews: &[], goes }
+        Overlay { below, applied: HashMap::default(), goes }
     }
 
     fn hides(&self, object: &Object) -> bool {
@@ -40,9 +46,9 @@ impl Snapshot for Overlay<'_> {
     fn read(&self, query: &Query) -> Lookup<Objects> {
         let mut objects = self.below.read(query)?.to_vec();
         objects.retain(|object| !self.hides(object));
-        if query.kind == *POLICY {
-            objects.retain(|applied| self.previews.iter().all(|preview| preview.name() != applied.name()));
-            objects.extend(self.previews.iter().filter(|preview| query.matches(preview)).cloned());
+        if let Some(applied) = self.applied.get(&query.kind) {
+            objects.retain(|object| applied.get(object.namespace(), object.name()).is_none());
+            objects.extend(applied.find(query));
             objects.sort_by(|a, b| a.id().cmp(b.id()));
         }
         Ok(objects.into())

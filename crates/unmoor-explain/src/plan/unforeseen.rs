@@ -24,6 +24,19 @@ pub fn finalizers<'a>(object: &'a Object, cluster: &Cluster) -> impl Iterator<It
 }
 
 pub fn find(cascade: &Cascade) -> Vec<String> {
+    let line = |(words, objects): (String, Vec<&Object>)| {
+        let more = (objects.len() > 1).then(|| format!(" and {} more", objects.len() - 1));
+        format!("{words} {}{}", mention(objects[0]), more.unwrap_or_default())
+    };
+    doubts(cascade)
+        .into_iter()
+        .map(line)
+        .chain(cascade.unlisted.iter().map(|(_, doubt)| doubt.clone()))
+        .collect()
+}
+
+/// The start of each sentence, with the objects that can end it.
+pub fn doubts<'a>(cascade: &'a Cascade) -> BTreeMap<String, Vec<&'a Object>> {
     let cluster = cascade.cluster;
     let mut alike: BTreeMap<String, Vec<&Object>> = BTreeMap::new();
     for object in cascade.doomed.iter().map(|doomed| &*doomed.object) {
@@ -62,11 +75,7 @@ pub fn find(cascade: &Cascade) -> Vec<String> {
     for (record, _) in drivers::records(cascade) {
         alike.entry("a storage system may erase a volume with".to_owned()).or_default().push(record);
     }
-    let line = |(words, objects): (String, Vec<&Object>)| {
-        let more = (objects.len() > 1).then(|| format!(" and {} more", objects.len() - 1));
-        format!("{words} {}{}", mention(objects[0]), more.unwrap_or_default())
-    };
-    alike.into_iter().map(line).chain(cascade.unlisted.iter().cloned()).collect()
+    alike
 }
 
 fn was_taken(snapshot: &Object) -> bool {

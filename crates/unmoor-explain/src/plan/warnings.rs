@@ -147,7 +147,7 @@ fn teardowns_set_off(cascade: &Cascade) -> Vec<String> {
 /// Who deletes on a route that heeds neither order nor `keep`.
 fn taker(route: &Route) -> Option<&str> {
     match route {
-        Route::Request | Route::Policy { .. } | Route::Unmoor | Route::Pending => None,
+        Route::Request | Route::Orphaning | Route::Policy { .. } | Route::Unmoor | Route::Pending => None,
         Route::Managed { tool, confirm } => (!confirm).then_some(tool),
         Route::Operator { operator, .. } => Some(operator),
         Route::OwnerReference => Some("the garbage collector"),

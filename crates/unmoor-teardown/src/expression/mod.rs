@@ -59,8 +59,15 @@ impl Expression {
         cost::bounded(|| Ok(prefixes.evaluate(&context(&Value::Null, owner)))).ok()?
     }
 
-    fn text(&self, owner: &Value) -> Result<String, String> {
-        match self.evaluate(&Value::Null, owner)? {
+    pub fn number(&self, object: &Value, owner: &Value) -> Result<i64, String> {
+        match self.evaluate(object, owner)? {
+            cel::Value::Int(number) => Ok(number),
+            other => Err(format!("`{}` must give an int, not {}", self.source, other.type_of())),
+        }
+    }
+
+    pub fn text(&self, object: &Value, owner: &Value) -> Result<String, String> {
+        match self.evaluate(object, owner)? {
             cel::Value::String(text) if text.is_empty() => {
                 Err(format!("`{}` gave an empty string", self.source))
             }

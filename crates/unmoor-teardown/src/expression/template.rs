@@ -49,7 +49,7 @@ impl Template {
     pub fn render(&self, owner: &Value) -> Result<String, String> {
         let parts = self.0.iter().map(|part| match part {
             Part::Text(text) => Ok(text.clone()),
-            Part::Expression(expression) => expression.text(owner),
+            Part::Expression(expression) => expression.text(&Value::Null, owner),
         });
         parts.collect()
     }
@@ -61,7 +61,7 @@ impl Template {
         let mut piece = String::new();
         for part in &self.0 {
             match part {
-                Part::Expression(expression) => piece += &expression.text(owner)?,
+                Part::Expression(expression) => piece += &expression.text(&Value::Null, owner)?,
                 Part::Text(text) => text.chars().for_each(|c| match c {
                     '*' => pieces.push(std::mem::take(&mut piece)),
                     _ => piece.push(c),

@@ -30,6 +30,11 @@ pub struct Known {
     pub(super) kept_when_scaled: Option<Arc<Expression>>,
     pub(super) elsewhere_if: Option<Arc<Expression>>,
     pub(super) kept_from_policy: Option<Arc<Expression>>,
+    pub(super) kept_by_setting: Option<Arc<Expression>>,
+    pub(super) replicas: Option<Arc<Expression>>,
+    pub(super) member: Option<Arc<Expression>>,
+    pub(super) deletes_when_scaled: Option<Arc<Expression>>,
+    /// Without those that only a comparison of two versions reads, since that has the whole owner.
     pub owner_fields: Fields,
     pub claim_fields: Fields,
 }
@@ -166,6 +171,13 @@ impl Known {
             condition("onDelete.elsewhereIf", source.on_delete.elsewhere_if.as_ref())?,
             condition("policy.keptIf", source.policy.as_ref().and_then(|it| it.kept_if.as_ref()))?,
         ];
+        let scaled = source.on_scale_down.as_ref();
+        let compared = [
+            condition("onDelete.keptIf", source.on_delete.kept_if.as_ref())?,
+            condition("onScaleDown.replicas", scaled.map(|it| &it.replicas))?,
+            condition("onScaleDown.member", scaled.and_then(|it| it.member.as_ref()))?,
+            condition("onScaleDown.deletesIf", scaled.and_then(|it| it.deletes_if.as_ref()))?,
+        ];
         if source.retain_patch.as_ref().is_some_and(|patch| serde_json::from_str::<Value>(patch).is_err()) {
             return Err(format!("{path}.retainPatch: is not JSON"));
         }
@@ -177,6 +189,9 @@ impl Known {
             Fields::new(noted.map(|key| vec!["metadata".to_owned(), "annotations".to_owned(), key.clone()]));
         let (owner_fields, claim_fields) =
             reads.fold((of_others, noted), |all, (owner, claim)| (all.0.union(owner), all.1.union(claim)));
+        let claim_fields =
+            compared.iter().flatten().fold(claim_fields, |all, it| all.union(&it.object_fields));
+        let [kept_by_setting, replicas, member, deletes_when_scaled] = compared;
         let [deletes_if, disowns_if, asleep_if, kept_when_scaled, elsewhere_if, kept_from_policy] =
             conditions;
         Ok(Known {
@@ -189,6 +204,10 @@ impl Known {
             kept_when_scaled,
             elsewhere_if,
             kept_from_policy,
+            kept_by_setting,
+            replicas,
+            member,
+            deletes_when_scaled,
             owner_fields,
             claim_fields,
         })

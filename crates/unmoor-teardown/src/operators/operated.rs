@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
 use unmoor_api::{ClaimGroup, ClaimsFate, Reason};
 use unmoor_core::{Look, Object, Query, Seen, View, catalog, finding};
 
@@ -125,7 +126,7 @@ impl Operated {
         Some(format!("a claim with the labels of {} may be something else's: {doubt}", self.operator()))
     }
 
-    pub(crate) fn keeps_when_scaled(&self, member: &Member) -> Seen<bool> {
+    pub fn keeps_when_scaled(&self, member: &Member) -> Seen<bool> {
         self.required(&self.known.kept_when_scaled, &member.claim)
     }
 
@@ -146,14 +147,21 @@ impl Operated {
         found
     }
 
-    fn holds(&self, condition: &Option<Arc<Expression>>, object: &Object) -> Option<Result<bool, String>> {
+    pub(super) fn holds(
+        &self,
+        condition: &Option<Arc<Expression>>,
+        object: &Object,
+    ) -> Option<Result<bool, String>> {
         let condition = condition.as_ref()?;
-        // Only what is read is handed over, since that is converted for each claim.
-        let [object, owner] = [(&condition.object_fields, object), (&condition.owner_fields, &self.owner)]
-            .map(|(fields, it)| {
-                fields.paths().next().map(|_| fields.project(&it.value())).unwrap_or_default()
-            });
+        let [object, owner] = self.inputs(condition, object);
         Some(condition.holds(&object, &owner))
+    }
+
+    /// Only what is read is handed over, since that is converted for each claim.
+    pub(super) fn inputs(&self, expression: &Expression, object: &Object) -> [Value; 2] {
+        [(&expression.object_fields, object), (&expression.owner_fields, &self.owner)].map(|(fields, it)| {
+            fields.paths().next().map(|_| fields.project(&it.value())).unwrap_or_default()
+        })
     }
 
     fn required(&self, condition: &Option<Arc<Expression>>, object: &Object) -> Seen<bool> {
@@ -163,7 +171,7 @@ impl Operated {
         self.holds(condition, object).unwrap_or(Ok(false)).map_err(failed)
     }
 
-    fn failure(&self, error: &str) -> String {
+    pub(super) fn failure(&self, error: &str) -> String {
         format!("in the catalogue's entry {}, {error}", self.known.kind.entry.name())
     }
 }

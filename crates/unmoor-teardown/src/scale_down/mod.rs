@@ -55,3 +55,9 @@ fn plan(namespace: &str, view: &View) -> Seen<Plan> {
     );
     Ok(plan)
 }
+
+/// The claims that go once they have been unused for long enough, each with what has the annotation.
+pub fn scaled_down_claims(namespace: &str, view: &View) -> Vec<(Arc<Object>, Arc<Object>)> {
+    let orders = orders::find(namespace, view).into_iter().flat_map(|found| found.orders.into_values());
+    orders.filter(|order| order.after.is_ok()).map(|order| (order.claim, order.owner)).collect()
+}

@@ -3,6 +3,7 @@
 mod auditing;
 mod children;
 mod copying;
+mod diffing;
 mod explaining;
 mod growth;
 mod guards;
@@ -15,7 +16,7 @@ mod workflows;
 
 use anyhow::{Result, bail};
 
-const NAMES: [&str; 16] = [
+const NAMES: [&str; 17] = [
     "children",
     "latency",
     "idle",
@@ -30,6 +31,7 @@ const NAMES: [&str; 16] = [
     "workflows",
     "explaining",
     "auditing",
+    "diffing",
     "guards",
     "replacing",
 ];
@@ -51,6 +53,7 @@ async fn main() -> Result<()> {
             "copying" => copying::beside_cp_and_rsync()?,
             "explaining" => explaining::run().await?,
             "auditing" => auditing::run().await?,
+            "diffing" => diffing::run().await?,
             "growth" => growth::run().await?,
             "guards" => guards::run().await?,
             "replacing" => replacing::run().await?,

@@ -1,13 +1,12 @@
 //! `unmoor audit`
 
-use std::fmt;
-
 use anyhow::{Result, bail};
 use unmoor_api::readable_size;
 use unmoor_core::{Gap, Look, Query, Scope, kinds};
 use unmoor_explain::audit::{Audit, Claim, Group, Outcome, Sum, audit};
 
 use super::{Answer, ask};
+use crate::check::Failed;
 use crate::cluster::ClusterFlags;
 use crate::session::{Json, Session};
 use crate::terminal::{self, BAD, BOLD, GOOD, PLAIN, WAITING};
@@ -23,21 +22,6 @@ pub struct Flags {
     #[arg(short, long, value_name = "FORMAT")]
     output: Option<Json>,
 }
-
-/// The check of `--fail-on` has not passed.
-#[derive(Debug)]
-pub struct Failed {
-    pub code: u8,
-    message: String,
-}
-
-impl fmt::Display for Failed {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Failed {}
 
 fn outcome(word: &str) -> Result<Outcome, String> {
     let names = Outcome::ALL.map(|outcome| format!("{outcome:?}"));
@@ -75,11 +59,10 @@ fn check(answer: &Answer<Audit>, fail_on: &[Outcome]) -> Result<()> {
     match (count(fail_on), count(&[Outcome::Unknown])) {
         _ if fail_on.is_empty() => Ok(()),
         (0, 0) => Ok(()),
-        (0, unknown) => bail!(Failed {
-            code: 5,
-            message: format!("claims that are Unknown, and may be {names}: {unknown}")
-        }),
-        (found, _) => bail!(Failed { code: 4, message: format!("claims that are {names}: {found}") }),
+        (0, unknown) => {
+            bail!(Failed::unknown(format!("claims that are Unknown, and may be {names}: {unknown}")))
+        }
+        (found, _) => bail!(Failed::found(format!("claims that are {names}: {found}"))),
     }
 }
 

@@ -10,7 +10,7 @@ use unmoor_api::names::API_VERSION;
 use unmoor_api::readable_size;
 use unmoor_core::{Fields, Object, kinds};
 use unmoor_explain::Reference;
-use unmoor_explain::plan::{Plan, Removal, Route, Wait, faults, plan};
+use unmoor_explain::plan::{Plan, Removal, Wait, faults, plan};
 use unmoor_explain::why::why_gone;
 use unmoor_teardown::{POLICY, POLICY_SPEC};
 use unmoor_volume::LOCAL_VOLUME;
@@ -92,20 +92,7 @@ fn previews(files: &[PathBuf]) -> Result<Vec<(String, Arc<Object>)>> {
 }
 
 fn route(removal: &Removal) -> String {
-    let with = removal.with.as_ref().map(ToString::to_string).unwrap_or_default();
-    match &removal.route {
-        Route::Request => "as asked".to_owned(),
-        Route::OwnerReference => format!("owned by {with}"),
-        Route::Namespace => format!("in {with}"),
-        Route::Definition => format!("defined by {with}"),
-        Route::Policy { policy, stage } => format!("policy {policy}, stage {stage}"),
-        Route::ReclaimPolicy => format!("reclaimed with {with}"),
-        Route::Unmoor => format!("made for {with}"),
-        Route::Managed { tool, .. } => format!("deleted by {tool} with {with}"),
-        Route::Operator { operator, doubt: None } => format!("deleted by {operator} with {with}"),
-        Route::Operator { operator, .. } => format!("may be deleted by {operator} with {with}"),
-        Route::Pending => format!("its delete is pending, and {with} holds it"),
-    }
+    removal.route.describe(&removal.with.as_ref().map(ToString::to_string).unwrap_or_default())
 }
 
 fn wait(wait: &Wait, home: &str) -> String {

@@ -1,7 +1,9 @@
 //! Reads and prints manifests as kubectl does.
 
 mod count;
+pub mod files;
 pub mod schema;
+mod templates;
 pub mod yaml;
 
 use std::borrow::Cow;
@@ -15,13 +17,16 @@ use serde_json::Value;
 use unmoor_core::text;
 
 use self::count::Count;
+use self::files::MAX_BYTES;
 use self::yaml::MAX_VALUES;
 
-const MAX_BYTES: u64 = 16 << 20;
-
-/// One object, and the file that it is from.
+/// One object, and where it is from.
 pub struct Document {
     pub file: String,
+    /// That of its document, which may be a list.
+    pub line: u64,
+    /// The chart's file that Helm has rendered it from.
+    pub template: Option<String>,
     pub object: Value,
 }
 
@@ -35,37 +40,29 @@ impl Document {
 
 /// The objects in a file, in a folder's files, or with `-` on standard input.
 pub fn read(path: &Path) -> Result<Vec<Document>> {
-    let is_input = path == Path::new("-");
-    let file = if is_input { "standard input".to_owned() } else { path.display().to_string() };
-    if ["http://", "https://"].iter().any(|scheme| file.starts_with(scheme)) {
-        bail!("{file}: unmoor talks only to the cluster; download the file, or pipe it in with -f -");
-    }
-    if !is_input && path.is_dir() {
-        return read_all(&manifests_in(path).context(file)?);
-    }
-    let objects =
-        if is_input { parse(std::io::stdin()) } else { File::open(path).map_err(Into::into).and_then(parse) };
-    let objects = objects.with_context(|| file.clone())?;
-    Ok(objects.into_iter().map(|object| Document { file: file.clone(), object }).collect())
+    let files = files::at(path, false)?;
+    Ok(files.iter().map(|file| read_file(file)).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
 pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Document>> {
     Ok(paths.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
-fn manifests_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files: Vec<PathBuf> = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
-    files.retain(|file| {
-        file.is_file()
-            && file
-                .extension()
-                .is_some_and(|ending| ["yaml", "yml", "json"].iter().any(|known| ending == *known))
-    });
-    files.sort();
-    Ok(files)
+pub fn read_file(path: &Path) -> Result<Vec<Document>> {
+    let file = files::name(path);
+    if files::is_input(path) {
+        read_from(std::io::stdin(), &file)
+    } else {
+        read_from(File::open(path).context(file.clone())?, &file)
+    }
 }
 
-fn parse(source: impl Read) -> Result<Vec<Value>> {
+/// `file` is the source's name in errors.
+pub fn read_from(source: impl Read, file: &str) -> Result<Vec<Document>> {
+    parse(source, file).with_context(|| file.to_owned())
+}
+
+fn parse(source: impl Read, file: &str) -> Result<Vec<Document>> {
     let mut bytes = Vec::new();
     source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_BYTES {
@@ -73,18 +70,38 @@ fn parse(source: impl Read) -> Result<Vec<Value>> {
     }
     let text = decode(&bytes)?;
     // Several JSON objects in a row are not YAML.
-    let json = || serde_json::Deserializer::from_str(&text);
-    let documents: Vec<Value> = match json().into_iter::<Count>().map(|count| Ok(count?.0)).sum() {
-        Ok(0..=MAX_VALUES) => json().into_iter().collect::<Result<_, _>>()?,
+    let counts = serde_json::Deserializer::from_str(&text).into_iter::<Count>();
+    let documents = match counts.map(|count| Ok(count?.0)).sum() {
+        Ok(0..=MAX_VALUES) => json_with_lines(&text)?,
         Ok(_) => bail!("has more than the limit of {MAX_VALUES} values"),
         Err::<_, serde_json::Error>(_) => {
-            yaml::documents(&text).map_err(|error| anyhow!(yaml::describe(&error)))?
+            yaml::with_lines(&text).map_err(|error| anyhow!(templates::explain(&error, &text)))?
         }
     };
-    let objects: Vec<Value> = documents.into_iter().flat_map(unlist).collect();
-    match objects.iter().position(|object| !object["kind"].is_string() || !object["apiVersion"].is_string()) {
-        Some(index) => bail!("document {} has no apiVersion or no kind", index + 1),
-        None => Ok(objects),
+    let (mut sources, mut found) = (templates::sources(&text).peekable(), Vec::new());
+    for (line, document) in documents {
+        let template = std::iter::from_fn(|| sources.next_if(|(at, _)| *at < line))
+            .last()
+            .map(|(_, source)| source.to_owned());
+        for object in unlist(document) {
+            templates::check_rendered(&object, line, &text)?;
+            if !object["kind"].is_string() || !object["apiVersion"].is_string() {
+                bail!("document {} has no apiVersion or no kind, at line {line}", found.len() + 1);
+            }
+            found.push(Document { file: file.to_owned(), line, template: template.clone(), object });
+        }
+    }
+    Ok(found)
+}
+
+fn json_with_lines(text: &str) -> Result<Vec<(u64, Value)>> {
+    let (mut values, mut documents) = (serde_json::Deserializer::from_str(text).into_iter(), Vec::new());
+    let (mut line, mut counted) = (1, 0);
+    loop {
+        let start = text.len() - text[values.byte_offset()..].trim_start().len();
+        let Some(value) = values.next() else { return Ok(documents) };
+        (line, counted) = (line + text[counted..start].matches('\n').count() as u64, start);
+        documents.push((line, value?));
     }
 }
 
@@ -119,6 +136,40 @@ pub fn render(objects: &[impl Serialize]) -> Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse(source: impl Read) -> Result<Vec<Value>> {
+        Ok(super::parse(source, "")?.into_iter().map(|document| document.object).collect())
+    }
+
+    #[test]
+    fn a_document_knows_its_line_and_its_template() {
+        let places = |text: &str| {
+            Vec::from_iter(
+                read_from(text.as_bytes(), "").unwrap().into_iter().map(|it| (it.line, it.template)),
+            )
+        };
+        let rendered = "---\r\n# Source: a/empty.yaml\r\n---\r\n# Source: a/b.yaml\r\napiVersion: v1\r\nkind: A\r\n---\r\n\r\napiVersion: v1\r\nkind: B";
+        assert_eq!(places(rendered), [(5, Some("a/b.yaml".to_owned())), (9, None)]);
+        let json = r#"{"apiVersion": "v1",
+            "kind": "A"}"#;
+        assert_eq!(places(&format!("\n{json}\n\n{json}")), [(2, None), (5, None)]);
+    }
+
+    #[test]
+    fn a_template_is_named_by_its_line_and_what_only_looks_like_one_is_read() {
+        let start = "apiVersion: v1\nkind: A\n";
+        for (rest, line) in [
+            ("metadata:\n  name: data-{{ .Release.Name }}", 4),
+            ("metadata: {}\n{{- if .Values.on }}\nspec: {}\n{{- end }}", 4),
+            ("spec:\n  note: '{{ x }}'\n  volumes:\n  - claimName: \"${claim}\"", 6),
+        ] {
+            let error = parse(format!("{start}{rest}").as_bytes()).unwrap_err().to_string();
+            assert!(error.contains(&format!("line {line}")) && error.contains("render it first"), "{error}");
+        }
+        let alike =
+            "metadata: {annotations: {a: '{{ $labels.job }}'}}\ndata: {storage: '{{ x }}', digest: 12e4567}";
+        assert_eq!(parse(format!("{start}{alike}").as_bytes()).unwrap()[0]["data"]["digest"], "12e4567");
+    }
 
     const YAML: &str = "# two\n---\napiVersion: v1\nkind: A\n---\n---\napiVersion: v1\nkind: B\n";
 
@@ -162,7 +213,6 @@ mod tests {
             (format!("l0: &l0 x\n{}", String::from_iter(levels)), "limit of 1000000 values"),
             (format!("a: {}{}", "[".repeat(500), "]".repeat(500)), "nested deeper than 100"),
             ("a: *nowhere".to_owned(), "line 1"),
-            ("a: 1\nb: .inf".to_owned(), "line 2"),
             ("a: 1\nb: {{ .Values.b }}".to_owned(), "line 2"),
             ("a: 1\n\tb: 2".to_owned(), "found a tab"),
             ("a: 1\n<<: 2".to_owned(), "line 2"),

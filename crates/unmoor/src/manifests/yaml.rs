@@ -2,13 +2,20 @@
 
 use serde_json::Value;
 use serde_saphyr::budget::BudgetBreach;
-use serde_saphyr::{DuplicateKeyPolicy, Error, MessageFormatter, UserMessageFormatter};
+use serde_saphyr::{
+    DuplicateKeyPolicy, Error, MessageFormatter, NonFiniteFloatPolicy, Spanned, UserMessageFormatter,
+};
 
 /// Of one file. A value takes up to a hundred times as much memory as its text.
 pub const MAX_VALUES: usize = 1_000_000;
 const MAX_DEPTH: usize = 100;
 
 pub fn documents(text: &str) -> Result<Vec<Value>, Error> {
+    Ok(with_lines(text)?.into_iter().map(|(_, document)| document).collect())
+}
+
+/// Each with the line on which it begins.
+pub fn with_lines(text: &str) -> Result<Vec<(u64, Value)>, Error> {
     // The parser counts keys too. All else that it could limit is bounded by these two.
     let budget = serde_saphyr::budget! {
         max_nodes: 2 * MAX_VALUES,
@@ -24,9 +31,12 @@ pub fn documents(text: &str) -> Result<Vec<Value>, Error> {
         budget: budget,
         duplicate_keys: DuplicateKeyPolicy::LastWins,
         legacy_octal_numbers: true,
+        // A digest such as 12e4567 is too large for a number, and so is text.
+        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
         with_snippet: false,
     };
-    serde_saphyr::from_multiple_with_options(text, options)
+    let documents: Vec<Spanned<Value>> = serde_saphyr::from_multiple_with_options(text, options)?;
+    Ok(documents.into_iter().map(|document| (document.referenced.line(), document.value)).collect())
 }
 
 pub fn describe(error: &Error) -> String {

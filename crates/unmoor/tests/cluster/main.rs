@@ -14,6 +14,8 @@ mod copy_command;
 #[cfg(target_os = "linux")]
 mod cost;
 mod delays;
+#[cfg(target_os = "linux")]
+mod diffing;
 mod edits;
 #[cfg(target_os = "linux")]
 mod engine;

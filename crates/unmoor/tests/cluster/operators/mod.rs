@@ -2,10 +2,10 @@
 
 mod auditing;
 mod entries;
-mod examples;
+pub mod examples;
 mod explaining;
 mod facts;
 mod files;
-mod lab;
+pub mod lab;
 mod scaling_down;
 mod users;

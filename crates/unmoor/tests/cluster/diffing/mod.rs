@@ -1,0 +1,9 @@
+//! `unmoor diff`
+
+mod edits;
+mod guards;
+mod input;
+mod operators;
+mod oracle;
+mod repo;
+mod tools;

@@ -1,0 +1,159 @@
+//! Each tool's own rules. Argo CD and Flux are stand-ins that only have their objects.
+
+use super::repo::*;
+
+const OPTIONS: &str = "argocd.argoproj.io/sync-options";
+
+/// Claims with each tool's mark, and one with none.
+async fn marked(repo: &Repo, traces: Value) -> [&'static str; 4] {
+    let marks = [
+        ("argo", OPTIONS, "Prune=false"),
+        ("flux", "kustomize.toolkit.fluxcd.io/prune", "disabled"),
+        ("helm", "helm.sh/resource-policy", "keep"),
+        ("plain", "a", "b"),
+    ];
+    let claims =
+        marks.map(|(name, key, value)| with(annotated(disk(name), key, value), json!({"metadata": traces})));
+    repo.deploy(&claims, 4).await;
+    repo.save("new.yaml", &[settings("other")]);
+    marks.map(|(name, ..)| name)
+}
+
+#[tokio::test]
+async fn argo_cd_prunes_what_its_application_lists() {
+    let repo = Repo::new("argo").await;
+    let names = marked(&repo, json!({"annotations": {"argocd.argoproj.io/tracking-id": "shop"}})).await;
+    let resources = |is_late: bool| {
+        names.map(|name| json!({"kind": "PersistentVolumeClaim", "namespace": repo.ns, "name": name, "requiresPruning": is_late}))
+    };
+    let fields = json!({"spec": {"destination": {"name": "in-cluster", "namespace": repo.ns}}, "status": {"resources": resources(false)}});
+    let app =
+        repo.create(with(object("argoproj.io/v1alpha1", "Application", "default", &repo.ns), fields)).await;
+    let (line, pruned) =
+        (format!("-f new.yaml --argo-app default/{}", repo.ns), "4 destroyed: flux helm plain; kept: argo");
+    repo.diff(&line).await.is(pruned).says("Prune=false in an earlier change");
+    repo.diff("-f new.yaml --from old.yaml").await.is(pruned);
+    // The Application names the namespace.
+    let same = format!("-f old.yaml --argo-app default/{} -o json", repo.ns);
+    Answer::of(repo.run(repo.command(), &same, b"").await).is("0");
+
+    repo.patch(&app, json!({"spec": {"syncPolicy": {"syncOptions": ["Prune=false"]}}})).await;
+    repo.diff(&line).await.is("5 unjudged: flux helm plain; kept: argo");
+    repo.patch(&app, json!({"spec": {"syncPolicy": null}})).await;
+    repo.admin.set_status(&app, json!({"resources": resources(true)})).await.unwrap();
+    repo.diff(&line).await.is("0");
+    repo.patch(&app, json!({"spec": {"syncPolicy": {"automated": {"prune": true}}}})).await;
+    repo.diff(&line).await.is(pruned);
+    repo.patch(&app, json!({"spec": {"destination": {"name": "far"}}})).await;
+    repo.diff(&line).await.is("5 unjudged: diff-argo").says("another cluster");
+    fails(
+        repo.output("-f new.yaml --argo-app default/none").await,
+        "there is no Application none in namespace default",
+    );
+}
+
+#[tokio::test]
+async fn flux_prunes_its_inventory() {
+    let repo = Repo::new("flux").await;
+    let names = marked(&repo, json!({"labels": {"kustomize.toolkit.fluxcd.io/name": "shop", "kustomize.toolkit.fluxcd.io/namespace": repo.ns}})).await;
+    let entries = names.map(|name| json!({"id": format!("{}_{name}__PersistentVolumeClaim", repo.ns)}));
+    let manifest = with(
+        object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", &repo.ns, "shop"),
+        json!({"spec": {"prune": true, "targetNamespace": repo.ns}}),
+    );
+    let held = json!({"metadata": {"finalizers": ["finalizers.fluxcd.io"]}, "status": {"inventory": {"entries": entries}}});
+    let owner = repo.create(with(manifest.clone(), held)).await;
+    let (flag, pruned) =
+        (format!("--flux-kustomization {}/shop", repo.ns), "4 destroyed: argo helm plain; kept: flux");
+    for old_set in [&*flag, "--from old.yaml"] {
+        repo.diff(&format!("-f new.yaml {old_set}")).await.is(pruned);
+    }
+    repo.diff(&format!("--uninstall {flag}"))
+        .await
+        .is("4 destroyed: argo helm plain")
+        .says("deleted by Flux");
+    repo.save("moved.yaml", &names.map(|name| with(disk(name), json!({"metadata": {"namespace": "base"}}))));
+    assert_eq!(repo.diff(&format!("-f moved.yaml {flag}")).await.code, 0);
+
+    repo.save("owner.yaml", &[edited(&manifest, "/spec/path", json!("./next"))]);
+    repo.diff("-f owner.yaml").await.is("5 unjudged: shop");
+    repo.diff("-f new.yaml --from owner.yaml").await.is("4 destroyed: argo helm plain");
+    repo.patch(&owner, json!({"spec": {"prune": false}})).await;
+    for old_set in [&*flag, "--from old.yaml"] {
+        repo.diff(&format!("-f new.yaml {old_set}")).await.is("0 kept: argo flux helm plain");
+    }
+}
+
+#[tokio::test]
+async fn kubectl_heeds_no_mark_and_prunes_only_what_it_applied() {
+    let repo = Repo::new("kubectl").await;
+    let team = format!("team={}", repo.ns);
+    marked(&repo, json!({"labels": {"team": repo.ns}})).await;
+    repo.create(claim(&repo.ns, "by-hand", json!({"team": repo.ns}))).await;
+    repo.provision(&repo.ns, 5, |_| "Delete").await;
+    fails(repo.output(&format!("-f new.yaml --prune -l {team}")).await, "no manifest matches the selector");
+    repo.save("new.yaml", &[edited(&settings("other"), "/metadata/labels/team", json!(repo.ns))]);
+    repo.diff(&format!("-f new.yaml --prune -l {team}")).await.is("4 destroyed: argo flux helm plain");
+    repo.diff(&format!("-f new.yaml --prune -l {team} --prune-allowlist core/v1/ConfigMap")).await.is("0");
+    repo.diff("-f new.yaml --from old.yaml").await.is("4 destroyed: plain; unjudged: argo flux helm");
+}
+
+#[tokio::test]
+async fn helm_makes_a_hook_again_at_each_upgrade_and_keeps_what_is_marked() {
+    let repo = Repo::new("hooks").await;
+    let hook = |name: &str, event: &str| annotated(disk(name), "helm.sh/hook", event);
+    let hooks = [hook("once", "pre-install"), hook("always", "pre-install,pre-upgrade"), settings("other")];
+    repo.write("chart/Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}");
+    repo.save("chart/templates/hooks.yaml", &hooks);
+    repo.save("chart/templates/kept.yaml", &[annotated(disk("kept"), "helm.sh/resource-policy", "keep")]);
+    let install = repo.helm("install shop chart");
+    // Helm waits for one hook before it makes the next.
+    let provision = async {
+        for count in 1..=3 {
+            repo.provision(&repo.ns, count, |_| "Delete").await;
+        }
+    };
+    tokio::join!(install, provision);
+    repo.write("old.yaml", repo.helm("template shop chart").await);
+    repo.change(&hooks, "")
+        .await
+        .is("4 destroyed: always; kept: kept")
+        .says("chart/templates/kept.yaml".replace("chart", "shop").as_str());
+    repo.diff("-f new.yaml --helm-release shop").await.is("4 destroyed: always; kept: kept");
+    repo.change(&hooks[2..], "").await.is("0 kept: kept");
+    repo.change(&[disk("fresh")], "").await.is("4 stranded: kept");
+    fails(
+        repo.output("-f new.yaml --helm-release none").await,
+        "there is no Helm release none in namespace diff-hooks",
+    );
+}
+
+#[tokio::test]
+async fn a_definition_takes_its_objects_and_a_finalizer_cannot_be_foreseen() {
+    let repo = Repo::new("definitions").await;
+    let defined = definition("diff.example.com/v1", "Vault", "vaults", "Namespaced");
+    let vault = with(
+        object("diff.example.com/v1", "Vault", &repo.ns, "main"),
+        json!({"metadata": {"finalizers": ["example.com/cleanup"]}}),
+    );
+    repo.save("old.yaml", &[settings("other")]);
+    repo.change(&[vault.clone(), defined.clone()], "").await.is("0");
+    repo.change(std::slice::from_ref(&vault), "")
+        .await
+        .is("5 unjudged: main")
+        .says("the cluster has no kind");
+
+    repo.deploy(std::slice::from_ref(&defined), 0).await;
+    let vault = eventually("the kind", || async { Ok(repo.admin.create(&vault).await.ok()) }).await.unwrap();
+    repo.create(owned_by(claim(&repo.ns, "gold", json!({})), &vault)).await;
+    repo.provision(&repo.ns, 1, |_| "Delete").await;
+    let removed = repo.change(&[settings("other")], "").await;
+    removed
+        .is("4 destroyed: gold; unjudged: main")
+        .says("vaults.diff.example.com is no longer in the manifests");
+    assert_eq!(repo.change(&[settings("other")], &format!("--allow {}/gold", repo.ns)).await.code, 5);
+    assert_eq!(
+        repo.change(&[settings("other")], &format!("--allow {0}/gold,{0}/main", repo.ns)).await.code,
+        0
+    );
+}
