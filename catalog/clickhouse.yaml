@@ -30,7 +30,6 @@ spec:
         || axis[0].matches("^[0-9]+$") && (int(axis[0]) < layout[?(axis[1] + "Count")].orValue(1) || int(axis[0]) < size(layout[?axis[1]].orValue([]))))))
         || size(owner.?spec.?configuration.?clusters.orValue([])) == 0 && object.metadata.labels[?"clickhouse.altinity.com/cluster"].orValue("") == "cluster" ? 1 : 0
       deletesIf: object.metadata.labels[?"clickhouse.altinity.com/reclaimPolicy"].orValue("") != "Retain"
-      unforeseenIn: spec.configuration.clusters
     scaleDown:
       keptIf: object.metadata.labels[?"clickhouse.altinity.com/reclaimPolicy"].orValue("") == "Retain"
   - resource: {group: clickhouse-keeper.altinity.com, versions: [v1], kind: ClickHouseKeeperInstallation, plural: clickhousekeeperinstallations}
@@ -53,6 +52,5 @@ spec:
         || axis[0].matches("^[0-9]+$") && (int(axis[0]) < layout[?(axis[1] + "Count")].orValue(1) || int(axis[0]) < size(layout[?axis[1]].orValue([]))))))
         || size(owner.?spec.?configuration.?clusters.orValue([])) == 0 && object.metadata.labels[?"clickhouse-keeper.altinity.com/cluster"].orValue("") == "cluster" ? 1 : 0
       deletesIf: object.metadata.labels[?"clickhouse-keeper.altinity.com/reclaimPolicy"].orValue("") != "Retain"
-      unforeseenIn: spec.configuration.clusters
     scaleDown:
       keptIf: object.metadata.labels[?"clickhouse-keeper.altinity.com/reclaimPolicy"].orValue("") == "Retain"

@@ -19,5 +19,13 @@ spec:
       keepBy: remove the finalizer percona.com/delete-pvc
       finalizers: [percona.com/delete-pvc]
     asleepIf: owner.?spec.?pause.orValue(false)
+    # Unconfirmed. It is built on Crunchy's operator, which does this.
+    onScaleDown:
+      replicas: >-
+        (owner.?spec.?instances.orValue([]).filter(it, it.?name.orValue("") in
+        ["", object.metadata.labels[?"postgres-operator.crunchydata.com/instance-set"].orValue("")]).map(it, it.?replicas.orValue(1)) + [0])[0]
+      member: object.metadata.labels[?"postgres-operator.crunchydata.com/instance"].orValue(object.metadata.name)
+      setLabel: postgres-operator.crunchydata.com/instance-set
+      deletesIf: "true"
     policy:
       overrides: the absence of the finalizer percona.com/delete-pvc

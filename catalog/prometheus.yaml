@@ -16,6 +16,7 @@ spec:
       deletesIf: owner.?spec.?persistentVolumeClaimRetentionPolicy.?whenDeleted.orValue("") == "Delete"
       keepBy: set spec.persistentVolumeClaimRetentionPolicy.whenDeleted to Retain
     onScaleDown: &on-scale-down
+      unforeseenIn: spec.shards
       replicas: owner.?spec.?replicas.orValue(1)
       deletesIf: owner.?spec.?persistentVolumeClaimRetentionPolicy.?whenScaled.orValue("") == "Delete"
     scaleDown: &scale

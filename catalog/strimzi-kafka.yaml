@@ -47,3 +47,4 @@ spec:
       deletesIf: >-
         object.metadata.?annotations[?"strimzi.io/delete-claim"].orValue("") == "true"
         || owner.?spec.?storage.?deleteClaim.orValue(false)
+      unforeseenIn: spec.storage.volumes

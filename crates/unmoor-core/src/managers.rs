@@ -14,7 +14,7 @@ pub const CREATORS: &str = "creators";
 /// And the managers of Helm's annotation that keeps an object.
 pub const HELM_KEEPERS: &str = "helm keepers";
 
-/// And the fields that each program which applies manifests has set, by its name.
+/// And the whole entries of the programs that apply manifests.
 pub const APPLIED_FIELDS: &str = "applied fields";
 
 /// Adds those of the fields above that are asked for.
@@ -26,10 +26,7 @@ pub fn note(json: &mut Value, fields: &Fields) {
             FINALIZER_MANAGERS => entries.flat_map(finalizers).collect(),
             CREATORS => managers_of(entries, "/f:spec/f:accessModes"),
             HELM_KEEPERS => managers_of(entries, "/f:metadata/f:annotations/f:helm.sh~1resource-policy"),
-            _ => entries
-                .filter(|it| applies(it))
-                .map(|it| (text(&it["manager"]), it["fieldsV1"].clone()))
-                .collect(),
+            _ => entries.filter(|entry| applies(entry)).cloned().collect(),
         };
         if let Some(metadata) = json.get_mut("metadata").and_then(Value::as_object_mut) {
             metadata.insert(field.to_owned(), noted);

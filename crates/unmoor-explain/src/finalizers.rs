@@ -146,10 +146,29 @@ pub fn is_foreign(finalizer: &str, kind: &Kind) -> bool {
     !is_ours(finalizer) && known(finalizer, kind).is_none()
 }
 
+/// Whether a custom kind is of a project that is known to deal with other things.
+pub fn has_no_storage(kind: &Kind) -> bool {
+    let projects = [
+        "cert-manager.io",
+        "external-secrets.io",
+        "gateway.networking.k8s.io",
+        "istio.io",
+        "keda.sh",
+        "traefik.io",
+    ];
+    projects.iter().any(|project| {
+        kind.group().strip_suffix(project).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+    })
+}
+
 /// For a foreign finalizer.
 pub fn may_take_storage(finalizer: &str, kind: &Kind) -> bool {
+    let is_projects_own = has_no_storage(kind)
+        && kind.group().rsplit('.').nth(1).is_some_and(|project| finalizer.contains(project));
     let is_artifact = ["source", "image", "notification"]
         .iter()
         .any(|part| kind.group().strip_prefix(part) == Some(".toolkit.fluxcd.io"));
-    !(HARMLESS.contains(&finalizer) || (is_artifact && finalizer == "finalizers.fluxcd.io"))
+    !(HARMLESS.contains(&finalizer)
+        || is_projects_own
+        || (is_artifact && finalizer == "finalizers.fluxcd.io"))
 }

@@ -70,7 +70,7 @@ pub fn orphans_dependents(object: &Object, cluster: &Cluster) -> bool {
             .is_some_and(|json| json["spec"]["uninstall"]["deletionPropagation"] == "orphan")
 }
 
-fn whole(object: &Object, cluster: &Cluster) -> Option<Value> {
+pub fn whole(object: &Object, cluster: &Cluster) -> Option<Value> {
     let fields = ["spec", "status / resources", "status / inventory"];
     Some(cluster.read(&object.kind, object.namespace(), object.name(), &fields)??.value())
 }
@@ -169,6 +169,13 @@ pub fn listed(sort: Sort, status: &Value) -> Option<Vec<[String; 4]>> {
     }
     let ids = status["inventory"].as_object().map(|_| items(&status["inventory"]["entries"]))?;
     Some(ids.filter_map(|entry| flux_id(text(&entry["id"]))).collect())
+}
+
+/// Those of an Application's objects that have left its source, and are still there.
+pub fn awaiting_prune(status: &Value) -> Vec<[String; 4]> {
+    let waiting: Value =
+        items(&status["resources"]).filter(|it| it["requiresPruning"] == true).cloned().collect();
+    listed(Sort::Application, &serde_json::json!({"resources": waiting})).unwrap_or_default()
 }
 
 /// `namespace_name_group_kind`, where a colon in a name is two underscores.

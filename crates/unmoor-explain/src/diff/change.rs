@@ -1,7 +1,7 @@
 //! The manifests before and after a change, paired by the objects that they name. No object is read for that.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -9,7 +9,7 @@ use unmoor_core::{Fields, Kind, Object, Requirement, ServedKinds, kinds};
 
 use super::answer::{Item, Place};
 use super::manifest::Manifest;
-use super::tools::{Rules, Tool, is_hook};
+use super::tools::{Rules, Tool};
 use crate::managed::{self, Sort};
 use crate::reference::{Reference, mention};
 
@@ -91,10 +91,9 @@ impl Change {
         mut options: Options,
         served: &ServedKinds,
     ) -> Result<Change, String> {
-        let mut rules =
-            Rules { tool: None, manager: None, force: options.force, uninstall: options.uninstall };
+        let mut rules = Rules { force: options.force, uninstall: options.uninstall, ..Rules::default() };
         let (mut pruning, mut unjudged) = (None, Vec::new());
-        let mut old = match old {
+        let old = match old {
             OldSet::None => Vec::new(),
             OldSet::Manifests(old) => old,
             OldSet::HelmRelease(old) => {
@@ -128,10 +127,14 @@ impl Change {
                 })
             }
         };
-        // `helm template` prints hooks, which are no part of a release.
-        old.retain(|manifest| !is_hook(&manifest.json));
         unjudged.extend(of_unknown_kinds(&old, &new, served));
-        Ok(Change { entries: pair(old, new, &options.namespace, served), rules, pruning, options, unjudged })
+        let entries = pair(old, new, &options.namespace, served);
+        let managers = entries.iter().filter(|entry| managed::sort(&entry.kind).is_some());
+        rules.declared.extend(
+            managers
+                .filter_map(|it| Some((it.reference().identity(), it.new.as_ref()?.json["spec"].clone()))),
+        );
+        Ok(Change { entries, rules, pruning, options, unjudged })
     }
 }
 
@@ -163,18 +166,18 @@ fn inventory(
         return Ok(vec![Manifest::listed(&Reference::of(owner), owner)]);
     }
     if let Some(resources) = json["status"].get_mut("resources").and_then(Value::as_array_mut) {
-        // What an earlier change has dropped, and no sync will prune unasked, is not this change's doing.
-        let prunes = spec["syncPolicy"]["automated"]["prune"] == true;
-        resources.retain(|it| it["hook"] != true && (prunes || it["requiresPruning"] != true));
+        resources.retain(|it| it["hook"] != true);
     }
     let listed = match managed::listed(sort, &json["status"]) {
         None if sort == Sort::Application => return Err("it does not list what it manages".to_owned()),
         listed => listed.unwrap_or_default(),
     };
-    let manifest = |[group, kind, namespace, name]: Identity| {
+    let dropped = BTreeSet::from_iter(managed::awaiting_prune(&json["status"]));
+    let manifest = |identity: Identity| {
+        let (was_dropped, [group, kind, namespace, name]) = (dropped.contains(&identity), identity);
         let kind = Kind::new(format!("{group}/v1").trim_start_matches('/'), &kind);
         let kind = served.find(&kind).map_or(&kind, |served| &served.kind);
-        Manifest::listed(&Reference::new(kind, &namespace, &name), owner)
+        Manifest { was_dropped, ..Manifest::listed(&Reference::new(kind, &namespace, &name), owner) }
     };
     Ok(listed.into_iter().map(manifest).collect())
 }

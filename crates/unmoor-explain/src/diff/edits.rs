@@ -2,38 +2,16 @@
 
 use serde_json::Value;
 use unmoor_api::readable_size;
-use unmoor_core::{Kind, Object, kinds};
+use unmoor_core::{Facts, Kind, Look, Object, kinds};
 
 use super::answer::{Diff, Item};
 use super::change::Change;
 use super::deletes::{Delete, Origin};
-use super::survey::{Edit, is_storage};
-use super::{claims, immutable, safeguards, scaling};
+use super::survey::{Edit, is_manager};
+use super::{claims, immutable, managers, merge, safeguards, scaling};
 use crate::cluster::Cluster;
 use crate::details::awaits_reclaim;
-use crate::managed::{self, Sort};
 use crate::reference::Reference;
-
-/// The fields of an Application, a Kustomization or a HelmRelease that decide what it applies.
-const SOURCES: [&str; 15] = [
-    "chart",
-    "chartRef",
-    "components",
-    "destination",
-    "namePrefix",
-    "nameSuffix",
-    "patches",
-    "path",
-    "postBuild",
-    "postRenderers",
-    "source",
-    "sourceRef",
-    "sources",
-    "values",
-    "valuesFrom",
-];
-/// With another of these, Flux uninstalls a Helm release and installs a new one.
-const RELEASE_IDENTITY: [&str; 3] = ["releaseName", "storageNamespace", "targetNamespace"];
 
 pub fn judge(edit: &Edit, change: &Change, cluster: &Cluster, diff: &mut Diff) -> Vec<Delete> {
     let Edit { entry, live, after, manifest } = edit;
@@ -58,7 +36,10 @@ pub fn judge(edit: &Edit, change: &Change, cluster: &Cluster, diff: &mut Diff) -
         return replace(&format!("is made again, since {cause}"), "take that annotation or option off it");
     }
     let violated = immutable::violated(&live.kind, &was, &is).filter(|_| has_data(live));
-    match (&violated, violated.as_ref().and_then(|_| handling.forced_by(manifest))) {
+    let (force, alters) =
+        (handling.forced_by(manifest), !entry.is_unchanged() && merge::alters(&was, manifest));
+    let refuse = |fault: &str| item(&format!("is rejected, since {fault}")).advising(way_through(&live.kind));
+    match (violated, force) {
         (Some(fault), Some(force)) => {
             return replace(
                 &format!("is deleted and made again under {force}, since {fault}"),
@@ -67,10 +48,24 @@ pub fn judge(edit: &Edit, change: &Change, cluster: &Cluster, diff: &mut Diff) -
         }
         // A manifest that was as wrong before is not this change's doing.
         (Some(_), None) if entry.is_unchanged() => {}
-        (Some(fault), None) => {
-            diff.refused.push(item(&format!("is rejected, since {fault}")).advising(way_through(&live.kind)))
+        (Some(fault), None) => diff.refused.push(refuse(&fault)),
+        (None, _) if let Some(fault) = cannot_grow(edit, &was, &is, cluster) => {
+            diff.refused.push(refuse(&fault))
         }
-        (None, _) => diff.refused.extend(cannot_grow(edit, &was, &is, cluster).map(|clause| item(&clause))),
+        (None, _) if alters && handling.only_replaces(manifest) => {
+            let unbinds = live.bound_volume().is_some() && manifest["spec"]["volumeName"].is_null();
+            diff.refused.extend(unbinds.then(|| refuse("Replace=true would take its spec.volumeName away")));
+        }
+        // Only a dry run would tell every edit that is invalid, and that takes the right to write.
+        (None, Some(force)) if alters && takes_data_along(live, &was) => {
+            let clause = format!(
+                "is edited under {force}, which deletes it with its data if the edit is invalid in any way"
+            );
+            diff.weakened.push(
+                item(&clause).advising("try it with kubectl apply --dry-run=server, or do not force it"),
+            );
+        }
+        (None, _) => {}
     }
     if awaits_reclaim(after) && !awaits_reclaim(live) {
         return Origin::new(
@@ -82,8 +77,8 @@ pub fn judge(edit: &Edit, change: &Change, cluster: &Cluster, diff: &mut Diff) -
         .deletes([after.clone()])
         .collect();
     }
-    if let Some(sort) = managed::sort(&live.kind) {
-        return of_manager(edit, sort, [&was, &is], cluster, diff);
+    if is_manager(&live.kind) {
+        return managers::judge([&was, &is], edit, cluster, diff);
     }
     let of_operator = scaling::of_operated(edit, cluster).map_err(|unjudged| diff.unjudged.push(*unjudged));
     [scaling::of_stateful_set(edit, cluster), of_operator.unwrap_or_default()].concat()
@@ -91,7 +86,12 @@ pub fn judge(edit: &Edit, change: &Change, cluster: &Cluster, diff: &mut Diff) -
 
 /// A StatefulSet without claims is no storage.
 fn has_data(object: &Object) -> bool {
-    object.kind != *kinds::STATEFUL_SET || !matches!(object.facts, unmoor_core::Facts::None)
+    object.kind != *kinds::STATEFUL_SET || !matches!(object.facts, Facts::None)
+}
+
+fn takes_data_along(object: &Object, json: &Value) -> bool {
+    claims::holds_data(object)
+        || json["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete"
 }
 
 fn way_through(kind: &Kind) -> &'static str {
@@ -115,63 +115,10 @@ fn cannot_grow(
         .claim()
         .filter(|claim| claim.is_bound && immutable::grows(was, is) && !entry.is_unchanged())?
         .class;
-    let class = if name.is_empty() {
-        None
-    } else {
-        cluster.view.get(&kinds::CLASS, "", name, unmoor_core::Look::Live).ok()?
-    };
+    let class =
+        if name.is_empty() { None } else { cluster.view.get(&kinds::CLASS, "", name, Look::Live).ok()? };
     let size = readable_size(after.claim()?.sizes.asked);
-    class.is_none_or(|class| class.class().is_some_and(|facts| !facts.allows_growth)).then(|| {
-        format!("is rejected, since it asks for {size} and has no class that allows volume expansion")
-    })
-}
-
-fn of_manager(
-    edit: &Edit,
-    sort: Sort,
-    [was, is]: [&Value; 2],
-    cluster: &Cluster,
-    diff: &mut Diff,
-) -> Vec<Delete> {
-    let (live, place) = (&edit.live, edit.entry.place());
-    let changed = |fields: &[&'static str]| {
-        fields.iter().copied().find(|field| was["spec"][field] != is["spec"][field])
-    };
-    if let Some(field) = changed(&RELEASE_IDENTITY).filter(|_| sort == Sort::HelmRelease) {
-        let origin = Origin::new(
-            live,
-            place,
-            &format!("has another spec.{field}, so Flux uninstalls its release"),
-            "undo that edit",
-        );
-        return origin.deletes([live.clone()]).collect();
-    }
-    if let Some(field) =
-        changed(&SOURCES).or(changed(&RELEASE_IDENTITY)).filter(|_| manages_storage(live, sort, was, cluster))
-    {
-        let cause = format!(
-            "{} has storage, and what it applies with this spec.{field} cannot be seen",
-            Reference::of(live)
-        );
-        diff.unjudged.push(
-            Item::new(live, 0, place, cause)
-                .advising("render what it will apply, and run unmoor diff on that"),
-        );
-    }
-    Vec::new()
-}
-
-fn manages_storage(manager: &Object, sort: Sort, json: &Value, cluster: &Cluster) -> bool {
-    if let Some(listed) = managed::listed(sort, &json["status"]) {
-        return listed
-            .iter()
-            .filter_map(|[group, kind, ..]| cluster.served(group, kind))
-            .any(|kind| is_storage(kind, cluster));
-    }
-    let namespace = json["spec"]["targetNamespace"].as_str().unwrap_or(manager.namespace());
-    let is_its =
-        |object: &Object| managed::applied_by(object, manager) == Some((manager.namespace(), manager.name()));
-    [&kinds::CLAIM, &kinds::STATEFUL_SET]
-        .iter()
-        .any(|kind| cluster.visible(kind, namespace).iter().any(|object| is_its(object)))
+    class
+        .is_none_or(|class| class.class().is_some_and(|facts| !facts.allows_growth))
+        .then(|| format!("it asks for {size} and has no class that allows volume expansion"))
 }

@@ -1,7 +1,7 @@
 //! The edits of storage that the API server rejects.
 
 use serde_json::{Value, json};
-use unmoor_core::{Kind, items, text};
+use unmoor_core::{Kind, items, kinds, text};
 
 use crate::details::bytes;
 
@@ -17,13 +17,20 @@ const MUTABLE_IN_VOLUME: [&str; 8] = [
     "volumeAttributesClassName",
 ];
 
-/// Names the first field that an edit may not change.
+/// Why an edit is invalid: mostly a field that it may not change.
 pub fn violated(kind: &Kind, live: &Value, after: &Value) -> Option<String> {
     let (was, is) = (&live["spec"], &after["spec"]);
     let changed = |fields: &[(&str, Value)], was: &Value, is: &Value| {
         let differs = |(field, default): &&(&str, Value)| or(&was[field], default) != or(&is[field], default);
         fields.iter().find(differs).map(|(field, _)| (*field).to_owned())
     };
+    let is_storage = [&kinds::CLAIM, &kinds::VOLUME, &kinds::STATEFUL_SET].iter().any(|it| ***it == *kind);
+    let labels = [after, &is["template"]]
+        .into_iter()
+        .flat_map(|it| it["metadata"]["labels"].as_object().into_iter().flatten());
+    if let Some((key, _)) = labels.filter(|_| is_storage).find(|(_, value)| !is_label_value(text(value))) {
+        return Some(format!("the value of the label {key} is not valid"));
+    }
     let field = match (kind.group(), kind.name()) {
         ("", "PersistentVolumeClaim") => return claim(live, after),
         ("", "PersistentVolume") => {
@@ -57,6 +64,14 @@ pub fn violated(kind: &Kind, live: &Value, after: &Value) -> Option<String> {
         _ => return None,
     };
     Some(format!("{field} cannot be changed"))
+}
+
+/// A chart's version with a `+` in it is not.
+fn is_label_value(value: &str) -> bool {
+    let is_inner = |c: char| "-_.".contains(c);
+    value.len() <= 63
+        && value.chars().all(|c| c.is_ascii_alphanumeric() || is_inner(c))
+        && value.trim_matches(is_inner) == value
 }
 
 fn or(value: &Value, default: &Value) -> Value {

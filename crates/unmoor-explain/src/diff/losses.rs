@@ -12,6 +12,7 @@ use unmoor_teardown::{POLICY, Policy};
 use super::answer::{Diff, Item};
 use super::claims::{holds_data, size};
 use super::deletes::{Delete, Origin};
+use super::managers;
 use crate::admission::{self, COVER, Operation};
 use crate::audit::remedy;
 use crate::cluster::Cluster;
@@ -268,7 +269,10 @@ impl Losses<'_> {
             .filter_map(|(index, object, doubt)| Some((index.or_else(|| self.owner_of(object))?, doubt)));
         let unfound =
             self.cascade.leaving.iter().filter_map(|it| Some((it.index, it.unfound(self.cascade.cluster)?)));
-        for (index, doubt) in doubts.chain(unfound).chain(self.cascade.unlisted.iter().cloned()) {
+        let unlisted = self.cascade.unlisted.iter().filter(|(index, _)| {
+            managers::have_storage(&self.cascade.doomed[*index].object, self.cascade.cluster)
+        });
+        for (index, doubt) in doubts.chain(unfound).chain(unlisted.cloned()) {
             diff.unjudged.extend(self.refusal(index).is_none().then(|| self.item(index, 0, &doubt)));
         }
     }

@@ -12,6 +12,8 @@ use crate::reference::{Reference, mention};
 pub struct Manifest {
     pub(super) json: Value,
     pub(super) place: Place,
+    /// An inventory has it only because an earlier change's prune is yet to happen.
+    pub(super) was_dropped: bool,
 }
 
 pub(super) fn is_workload(kind: &Kind) -> bool {
@@ -27,10 +29,25 @@ pub(super) fn is_workload(kind: &Kind) -> bool {
     all.iter().any(|workload| workload.same_objects(kind))
 }
 
+/// Helm prints a large number as `1.073741824e+09`, which the API server takes.
+fn whole_numbers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(whole_numbers),
+        Value::Object(fields) => fields.values_mut().for_each(whole_numbers),
+        Value::Number(number) if number.is_f64() => {
+            if let Some(whole) = number.as_f64().filter(|it| it.fract() == 0.0 && it.abs() < 9e18) {
+                *value = (whole as i64).into();
+            }
+        }
+        _ => {}
+    }
+}
+
 impl Manifest {
     /// Nothing of a Secret's data is kept. An error names the place, and no value.
     pub fn new(json: Value, place: Place) -> Result<Manifest, String> {
-        let mut manifest = Manifest { json, place };
+        let mut manifest = Manifest { json, place, was_dropped: false };
+        whole_numbers(&mut manifest.json);
         if let Some(fault) = manifest.fault() {
             return Err(format!("{}: this {} {fault}", manifest.place, manifest.kind().name()));
         }
@@ -92,7 +109,7 @@ impl Manifest {
     pub(super) fn listed(reference: &Reference, owner: &Object) -> Manifest {
         let metadata = json!({"name": reference.name, "namespace": reference.namespace});
         let json = json!({"apiVersion": reference.api_version, "kind": reference.kind, "metadata": metadata});
-        Manifest { json, place: Place::named(mention(owner)) }
+        Manifest { json, place: Place::named(mention(owner)), was_dropped: false }
     }
 
     pub(super) fn kind(&self) -> Kind {

@@ -5,9 +5,9 @@ use unmoor_core::{APPLIED_FIELDS, items, text};
 
 use super::tools::LAST_APPLIED;
 
-/// A field that was applied before, and that `new` lacks, goes. Any other that it lacks stays.
+/// A field that was applied before and that `new` lacks goes, as does one that is null there. Any other stays.
 pub fn apply(live: &Value, old: Option<&Value>, new: &Value) -> Value {
-    let last = old.cloned().unwrap_or_else(|| last_applied(live));
+    let last = last_applied(live, old);
     let mut after = live.clone();
     lay(&mut after, &settable(&last), &settable(new));
     let [was, last, new] =
@@ -23,23 +23,38 @@ fn settable(manifest: &Value) -> Value {
         |(key, _): &(&String, &Value)| !["apiVersion", "kind", "metadata", "status"].contains(&key.as_str());
     let fields = manifest.as_object().into_iter().flatten().filter(is_own);
     let mut settable: Value = fields.map(|(key, value)| (key, value.clone())).collect();
-    let metadata = &manifest["metadata"];
-    settable["metadata"] = json!({"labels": metadata["labels"], "annotations": metadata["annotations"]});
+    for part in ["labels", "annotations"] {
+        settable["metadata"][part] =
+            manifest["metadata"][part].as_object().cloned().unwrap_or_default().into();
+    }
     settable
 }
 
-/// From kubectl's copy of the manifest, or else from the fields that the tools own.
-fn last_applied(live: &Value) -> Value {
-    let metadata = &live["metadata"];
-    serde_json::from_str(text(&metadata["annotations"][LAST_APPLIED])).unwrap_or_else(|_| {
+/// An apply on the server goes by the fields that the tool still owns, and any other by the last manifest.
+fn last_applied(live: &Value, old: Option<&Value>) -> Value {
+    let entries = || items(&live["metadata"][APPLIED_FIELDS]);
+    let copy = serde_json::from_str::<Value>(text(&live["metadata"]["annotations"][LAST_APPLIED])).ok();
+    let is_server_side = copy.is_none() && entries().any(|entry| entry["operation"] == "Apply");
+    old.cloned().or(copy).filter(|_| !is_server_side).unwrap_or_else(|| {
         let mut all = json!({});
-        metadata[APPLIED_FIELDS]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .for_each(|(_, owned)| lay(&mut all, &Value::Null, &outline(owned)));
+        entries().for_each(|entry| lay(&mut all, &Value::Null, &outline(&entry["fieldsV1"])));
         all
     })
+}
+
+/// Whether `whole` has all that `part` has, and maybe more: other fields, or other items in any order.
+pub fn contains(whole: &Value, part: &Value) -> bool {
+    match part {
+        Value::Null => true,
+        Value::Object(fields) => fields.iter().all(|(key, field)| contains(&whole[key], field)),
+        Value::Array(all) => all.iter().all(|item| items(whole).any(|candidate| contains(candidate, item))),
+        scalar => scalar == whole,
+    }
+}
+
+/// Whether a manifest sets anything that the object does not have.
+pub fn alters(live: &Value, new: &Value) -> bool {
+    !contains(live, &settable(new))
 }
 
 /// Turns `fieldsV1` into an object that has those fields.
@@ -59,9 +74,9 @@ fn lay(live: &mut Value, last: &Value, new: &Value) {
         *live = Value::Object(Map::new());
     }
     let Value::Object(fields) = live else { return };
-    let given = new.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
-    for (key, value) in given {
+    for (key, value) in new.as_object().into_iter().flatten() {
         match value {
+            Value::Null => drop(fields.remove(key)),
             Value::Object(_) => lay(fields.entry(key).or_insert(Value::Null), &last[key], value),
             _ => drop(fields.insert(key.clone(), value.clone())),
         }
@@ -69,8 +84,7 @@ fn lay(live: &mut Value, last: &Value, new: &Value) {
     for (key, was) in
         last.as_object().into_iter().flatten().filter(|(key, was)| new[*key].is_null() && !was.is_null())
     {
-        let is_shared = was.is_object() || key == "labels" || key == "annotations";
-        let Some(field) = fields.get_mut(key).filter(|field| is_shared && field.is_object()) else {
+        let Some(field) = fields.get_mut(key).filter(|field| was.is_object() && field.is_object()) else {
             fields.remove(key);
             continue;
         };
@@ -96,7 +110,7 @@ mod tests {
         let owned = json!({"f:metadata": {"f:annotations": {".": {}, "f:chart": {}}, "f:finalizers": {"v:\"chart\"": {}}}, "f:spec": {"f:replicas": {}}});
         let (mut with_copy, mut with_fields) = (live(), live());
         with_copy["metadata"]["annotations"][LAST_APPLIED] = old.to_string().into();
-        with_fields["metadata"][APPLIED_FIELDS] = json!({"helm": owned});
+        with_fields["metadata"][APPLIED_FIELDS] = json!([{"fieldsV1": owned}]);
         let new = json!({"metadata": {"uid": "b", "annotations": null}, "spec": {"more": true}, "status": {"phase": "Lost"}});
         for (live, old) in [(live(), Some(&old)), (with_copy, None), (with_fields, None)] {
             let after = apply(&live, old, &new);
@@ -113,6 +127,6 @@ mod tests {
 
     #[test]
     fn a_field_that_no_manifest_ever_had_stays() {
-        assert_eq!(apply(&live(), Some(&json!({"spec": {}})), &json!({"spec": {}})), live());
+        assert_eq!(apply(&live(), Some(&json!({"spec": {}})), &json!({"spec": {}}))["spec"], live()["spec"]);
     }
 }

@@ -12,6 +12,7 @@ mod deletes;
 mod edits;
 mod immutable;
 mod losses;
+mod managers;
 mod manifest;
 mod merge;
 mod reach;
@@ -31,11 +32,10 @@ use unmoor_core::{Kind, Object, View, kinds};
 use unmoor_teardown::POLICY;
 
 use crate::cluster::Cluster;
-use crate::managed;
 use crate::plan::overlay::Overlay;
 use reach::Reach;
 use removals::Successors;
-use survey::{Edit, Survey, is_storage};
+use survey::{Edit, Survey, is_manager, is_storage};
 use tools::Tool;
 use watchful::Watchful;
 
@@ -57,8 +57,7 @@ pub fn diff<'a>(change: &Change, cluster: &'a Cluster<'a>) -> Diff {
     // An ApplicationSet owns Applications, which own no storage and delete some.
     let sieve = |kind: &Kind, namespace: &str| {
         reach.has(kind, namespace)
-            || (removed_groups.contains(kind.group())
-                && (managed::sort(kind).is_some() || is_storage(kind, cluster)))
+            || (removed_groups.contains(kind.group()) && (is_manager(kind) || is_storage(kind, cluster)))
     };
     let applied = applied_first(change, &survey, cluster);
     let overlays = [Overlay::with(&watchful, &applied), Overlay::with(cluster.view.snapshot(), &applied)];
@@ -71,7 +70,7 @@ pub fn diff<'a>(change: &Change, cluster: &'a Cluster<'a>) -> Diff {
     survey.edits.iter().for_each(|edit| deletes.extend(edits::judge(edit, change, now, &mut diff)));
     deletes.extend(scaling::by_unmoor(&survey.edits, now, after));
     let successors = Successors::among(&survey.created);
-    for removal in survey.removals.iter().filter(|it| may_take_storage(&it.live, &reach, cluster)) {
+    for removal in survey.removals.iter().filter(|it| may_take_storage(&it.live, &reach, now)) {
         let origin = removals::origin(removal, &successors, change, cluster);
         deletes.extend(removals::judge(removal, origin, change, cluster, &mut diff));
     }
@@ -98,18 +97,20 @@ pub fn diff<'a>(change: &Change, cluster: &'a Cluster<'a>) -> Diff {
 
 fn may_take_storage(object: &Object, reach: &Reach, cluster: &Cluster) -> bool {
     let kind = &object.kind;
+    if is_manager(kind) {
+        return managers::have_storage(object, cluster);
+    }
     *kind == *kinds::DEFINITION
         || is_storage(kind, cluster)
         || survey::is_guard(kind, object.name())
         || (is_custom_group(kind.group()) && !object.finalizers.is_empty())
-        || kind.group() == "argoproj.io"
         || reach.has(kind, object.namespace())
 }
 
 /// The objects as they are when the deletes are sent. Argo CD may prune first, so no new safeguard counts there.
 fn applied_first(change: &Change, survey: &Survey, cluster: &Cluster) -> Vec<Arc<Object>> {
     let is_first = |edit: &&Edit| {
-        managed::sort(&edit.live.kind).is_none()
+        !is_manager(&edit.live.kind)
             && (change.rules.of(&edit.live, cluster).tool != Some(Tool::Argo)
                 || manifest::is_workload(&edit.live.kind)
                 || !safeguards::lost(edit, cluster).is_empty())
@@ -136,9 +137,12 @@ fn doubt_the_place(change: &Change, survey: &Survey, cluster: &Cluster, diff: &m
     );
     let is_guessed = !entry.namespace.is_empty()
         && entry.old.as_ref().is_some_and(|old| old.json["metadata"]["namespace"].is_null());
-    if is_guessed && !change.options.is_namespace_given {
+    let is_mistyped = entry.namespace == change.options.namespace
+        && cluster.is_absent(&kinds::NAMESPACE, "", &entry.namespace);
+    if is_mistyped || (is_guessed && !change.options.is_namespace_given) {
         diff.unjudged.push(
-            Item::named(entry.reference(), entry.place(), doubt).advising("name the namespace with -n"),
+            Item::named(entry.reference(), entry.place(), doubt)
+                .advising("check the cluster, and name the namespace with -n"),
         );
     } else {
         diff.note = Some(doubt);

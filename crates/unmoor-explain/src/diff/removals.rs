@@ -3,17 +3,19 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use unmoor_core::{Object, kinds};
+use unmoor_core::{Kind, Object, kinds};
 
 use super::answer::{Diff, Item};
 use super::change::{Change, Entry};
 use super::claims;
 use super::deletes::{Delete, Origin};
-use super::survey::{Removal, is_guard};
+use super::manifest::is_workload;
+use super::survey::{Removal, is_guard, is_manager};
 use super::tools::Pruned;
 use crate::cluster::Cluster;
 use crate::plan::Route;
 use crate::reference::Reference;
+use crate::snapshots::is_snapshot;
 
 /// A successor is looked for among so many new objects of a kind.
 const CANDIDATES: usize = 64;
@@ -25,12 +27,17 @@ pub struct Successors<'a> {
     by_name: HashMap<(&'a str, &'a str), &'a Entry>,
 }
 
+/// Charts turn a Deployment into a StatefulSet of the same name, and back.
+fn family(kind: &Kind) -> &str {
+    if is_workload(kind) { "" } else { kind.name() }
+}
+
 impl<'a> Successors<'a> {
     pub fn among(created: &[&'a Entry]) -> Successors<'a> {
         let mut all = Successors::default();
         for entry in created {
             all.by_namespace.entry((entry.kind.name(), &entry.namespace)).or_default().push(entry);
-            all.by_name.insert((entry.kind.name(), &entry.name), entry);
+            all.by_name.insert((family(&entry.kind), &entry.name), entry);
         }
         all
     }
@@ -45,7 +52,7 @@ impl<'a> Successors<'a> {
         let beside = || {
             self.by_namespace.get(&(kind, object.namespace()))?.iter().take(CANDIDATES).max_by_key(likeness)
         };
-        self.by_name.get(&(kind, name)).or_else(beside).copied()
+        self.by_name.get(&(family(&object.kind), name)).or_else(beside).copied()
     }
 }
 
@@ -115,7 +122,7 @@ pub fn judge(
 
 fn has_storage(object: &Arc<Object>, cluster: &Cluster) -> bool {
     [&kinds::VOLUME, &kinds::NAMESPACE, &kinds::DEFINITION].iter().any(|kind| ***kind == object.kind)
-        || crate::managed::sort(&object.kind).is_some()
-        || crate::snapshots::is_snapshot(&object.kind)
+        || is_manager(&object.kind)
+        || is_snapshot(&object.kind)
         || !claims::made_for(object, cluster).is_empty()
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use unmoor_api::names::SCALED_DOWN_AFTER_ANNOTATION;
 use unmoor_core::{Facts, Fields, Link, Look, Object, Query, Scope, kinds, ordinal_in, stem};
-use unmoor_teardown::operators::{Dropped, Operated};
+use unmoor_teardown::operators::{Dropped, Member, Operated};
 use unmoor_teardown::scaled_down_claims;
 
 use super::answer::Item;
@@ -68,12 +68,6 @@ pub fn of_operated(
         return Err(unjudged(doubt));
     }
     let dropped = before.dropped_by(&edited, &members).map_err(unjudged)?;
-    if let Some(path) = before.unforeseen_in(&edited).filter(|_| dropped.is_empty() && !members.is_empty()) {
-        return Err(unjudged(format!(
-            "{path} gets smaller, and {} may delete claims for that",
-            before.operator()
-        )));
-    }
     let by_unmoor = |claim: &Arc<Object>| {
         members.iter().any(|it| it.claim.uid == claim.uid && is_cleaned_up(&edited, it, cluster))
     };
@@ -90,7 +84,14 @@ pub fn of_operated(
             .deletes([claim])
             .next()
     };
-    Ok(dropped.into_iter().filter_map(delete).collect())
+    let deletes = Vec::from_iter(dropped.into_iter().filter_map(delete));
+    match before.unforeseen_in(&edited).filter(|_| deletes.is_empty() && !members.is_empty()) {
+        Some(path) => Err(unjudged(format!(
+            "{path} gets smaller, and {} may delete claims for that",
+            before.operator()
+        ))),
+        None => Ok(deletes),
+    }
 }
 
 fn set_deletes(claim: &Object, cluster: &Cluster) -> bool {
@@ -103,7 +104,7 @@ fn set_deletes(claim: &Object, cluster: &Cluster) -> bool {
     cluster.view.list(&sets).unwrap_or_default().iter().any(|set| deletes_when_scaled(set))
 }
 
-fn is_cleaned_up(owner: &Operated, member: &unmoor_teardown::operators::Member, cluster: &Cluster) -> bool {
+fn is_cleaned_up(owner: &Operated, member: &Member, cluster: &Cluster) -> bool {
     owner.owner.marks().scaled_down_after.is_some()
         && owner.known.kind.source().scale_down.is_some()
         && !owner.owner.keeps_all()

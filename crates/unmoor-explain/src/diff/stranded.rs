@@ -1,13 +1,15 @@
 //! The claims that stay, and that their application no longer has.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use unmoor_core::{Facts, Link, Look, Object, Query, Scope, kinds, stem};
+use serde_json::Value;
+use unmoor_core::{Facts, Link, Look, Object, Query, Scope, kinds, stem, text};
 
 use super::answer::{Diff, Item};
 use super::change::{Change, Entry};
-use super::claims::{made_for, mounted_by, names_in, of_ordinals, size};
+use super::claims::{holds_data, made_for, mounted_by, names_in, of_ordinals, size};
 use super::deletes::Origin;
 use super::losses::Gone;
 use super::manifest::is_workload;
@@ -24,8 +26,8 @@ struct Afterwards<'a> {
     stems: HashMap<(&'a str, &'a str), i64>,
     /// The UIDs of the claims of operators' new owners.
     adopted: HashSet<Box<str>>,
-    /// The claims that the change creates with nothing in them.
-    empty: HashSet<(&'a str, &'a str)>,
+    /// The claims that the change creates from a snapshot or another claim.
+    copies: HashSet<(&'a str, &'a str)>,
     /// The UIDs of the workloads that no longer speak for their claims.
     changed: HashSet<&'a str>,
     lenient: &'a Cluster<'a>,
@@ -50,18 +52,16 @@ impl<'a> Afterwards<'a> {
         let created = || survey.created.iter().filter_map(|entry| entry.declared());
         let owners = created().filter_map(|object| lenient.operators.as_given(object));
         let adopted = owners.flat_map(|owner| owner.claims(lenient.view, Look::Live).unwrap_or_default());
-        let is_empty = |claim: &&Arc<Object>| {
-            claim.claim().is_some()
-                && ["dataSource", "dataSourceRef"]
-                    .iter()
-                    .all(|source| claim.value()["spec"][source].is_null())
+        let is_copy = |object: &&Arc<Object>| {
+            object.claim().is_some()
+                && ["dataSource", "dataSourceRef"].iter().any(|it| object.value()["spec"][it].is_object())
         };
         let changed = survey.edits.iter().map(|it| &it.live).chain(survey.removals.iter().map(|it| &it.live));
         Afterwards {
             mounted,
             stems,
             adopted: adopted.map(|member| member.claim.uid.clone()).collect(),
-            empty: created().filter(is_empty).map(|claim| (claim.namespace(), claim.name())).collect(),
+            copies: created().filter(is_copy).map(|claim| (claim.namespace(), claim.name())).collect(),
             changed: changed
                 .chain(gone.others.iter().map(|(object, _)| object))
                 .map(|object| &*object.uid)
@@ -99,12 +99,37 @@ impl<'a> Afterwards<'a> {
     /// Whether a workload gets a claim that it did not have, and that is empty.
     fn starts_empty(&self, before: &Object, after: &Object) -> bool {
         let makes_claims = matches!(&after.facts, Facts::Mounts(mounts) if !mounts.stems.is_empty());
-        makes_claims || gained(before, after).any(|name| self.empty.contains(&(after.namespace(), name)))
+        let has_data = |name: &str| {
+            self.copies.contains(&(after.namespace(), name))
+                || self
+                    .lenient
+                    .get(&kinds::CLAIM, after.namespace(), name)
+                    .is_some_and(|claim| holds_data(&claim))
+        };
+        makes_claims || !gained(before, after).all(has_data)
     }
 }
 
 fn gained<'a>(before: &'a Object, after: &'a Object) -> impl Iterator<Item = &'a str> {
     names_in(after).iter().filter(|name| !names_in(before).contains(name)).map(String::as_str)
+}
+
+/// The path and the name of each claim template in an operator's owner.
+fn templates_in(value: &Value, path: &str, is_template: bool) -> BTreeSet<(String, String)> {
+    match value {
+        Value::Array(all) => all.iter().flat_map(|item| templates_in(item, path, is_template)).collect(),
+        Value::Object(_) if is_template => {
+            [(path.to_owned(), value["metadata"]["name"].as_str().unwrap_or(text(&value["name"])).to_owned())]
+                .into()
+        }
+        Value::Object(fields) => {
+            let within = |(key, field): (&String, &Value)| {
+                templates_in(field, &format!("{path}.{key}"), key.starts_with("volumeClaimTemplate"))
+            };
+            fields.iter().flat_map(within).collect()
+        }
+        _ => BTreeSet::new(),
+    }
 }
 
 pub fn find<'a>(
@@ -155,10 +180,31 @@ pub fn find<'a>(
             strand(mounted_by(live, cluster), &origin, "its pods start without this data");
         }
     }
+    for edit in survey.edits.iter().filter(|edit| cluster.operators.has_entry(&edit.live.kind)) {
+        let [before, after] =
+            [&edit.live, &edit.after].map(|owner| templates_in(&owner.value()["spec"], "spec", false));
+        for (path, name) in before.difference(&after) {
+            let origin = Origin::new(
+                &edit.live,
+                edit.entry.place(),
+                &format!("loses a claim template in {path}"),
+                "keep that template and its name",
+            );
+            let mut claims = made_for(&edit.live, lenient);
+            // Claims are named after their template, and nothing tells those of one without a name from the others'.
+            claims.retain(|claim| {
+                if name.is_empty() {
+                    before.len() == 1
+                } else {
+                    claim.name().starts_with(&format!("{name}-"))
+                }
+            });
+            strand(claims, &origin, "its pods start without this data");
+        }
+    }
     for removal in &survey.removals {
         let Some(successor) = successors.of(&removal.live).and_then(Entry::declared) else { continue };
-        let is_clone = successor.claim().is_some()
-            && !afterwards.empty.contains(&(successor.namespace(), successor.name()));
+        let is_clone = afterwards.copies.contains(&(successor.namespace(), successor.name()));
         let mut claims = if is_clone { Vec::new() } else { made_for(&removal.live, cluster) };
         if afterwards.starts_empty(&removal.live, successor) {
             claims.extend(mounted_by(&removal.live, cluster));

@@ -13,10 +13,10 @@ use super::change::{Change, Entry, Pruning};
 use super::manifest::is_workload;
 use super::merge;
 use super::reach::Reach;
-use super::tools::LAST_APPLIED;
+use super::tools::{LAST_APPLIED, Pruned};
 use crate::cluster::Cluster;
-use crate::managed;
 use crate::reference::Reference;
+use crate::{finalizers, managed};
 
 static METADATA: LazyLock<Fields> = LazyLock::new(|| {
     let fields = [
@@ -80,13 +80,22 @@ pub fn is_guard(kind: &Kind, name: &str) -> bool {
         && name.starts_with("unmoor-")
 }
 
+/// Whether such objects have others applied: an Application, a set of them, a Kustomization or a HelmRelease.
+pub fn is_manager(kind: &Kind) -> bool {
+    managed::sort(kind).is_some() || (kind.group(), kind.name()) == ("argoproj.io", "ApplicationSet")
+}
+
+/// Whether a controller that may have storage acts on such an object's delete.
+pub fn is_controlled(kind: &Kind) -> bool {
+    is_custom_group(kind.group()) && !finalizers::has_no_storage(kind)
+}
+
 /// What to read of an entry's object, if anything.
 fn wanted(entry: &Entry, reach: &Reach, cluster: &Cluster) -> Option<&'static Fields> {
     let kind = &entry.kind;
     let is_container = *kind == *kinds::NAMESPACE || *kind == *kinds::DEFINITION;
     if entry.new.is_none() {
-        let matters =
-            is_container || is_workload(kind) || is_custom_group(kind.group()) || is_guard(kind, &entry.name);
+        let matters = is_container || is_workload(kind) || is_controlled(kind) || is_guard(kind, &entry.name);
         return (matters || reach.has(kind, &entry.namespace)).then_some(&METADATA);
     }
     let was_protected =
@@ -95,7 +104,7 @@ fn wanted(entry: &Entry, reach: &Reach, cluster: &Cluster) -> Option<&'static Fi
         // An apply also undoes what was changed by hand, so storage is read even if its manifest is as it was.
         () if is_storage(kind, cluster) || *kind == *kinds::NAMESPACE => Some(&WHOLE),
         () if entry.is_unchanged() => None,
-        () if is_workload(kind) || managed::sort(kind).is_some() => Some(&WHOLE),
+        () if is_workload(kind) || is_manager(kind) => Some(&WHOLE),
         () => (is_container || (is_custom_group(kind.group()) && was_protected())).then_some(&METADATA),
     }
 }
@@ -152,7 +161,9 @@ impl<'a> Survey<'a> {
             place: entry.place().clone(),
         };
         let Some(new) = entry.new.as_ref().map(|new| &new.json) else {
-            return self.removals.extend((!live.terminating).then(removal));
+            let is_left_over = entry.old.as_ref().is_some_and(|old| old.was_dropped)
+                && matches!(change.rules.of(live, cluster).pruned(None), Pruned::No(_));
+            return self.removals.extend((!live.terminating && !is_left_over).then(removal));
         };
         let handling = change.rules.of(live, cluster);
         if handling.leaves_release(new) && entry.old.is_some() {

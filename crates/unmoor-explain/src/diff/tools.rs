@@ -2,11 +2,15 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde_json::Value;
-use unmoor_core::{APPLIED_FIELDS, Fields, Kind, Look, Object, Query, items, kinds, other_tools_marks, text};
+use unmoor_core::{
+    APPLIED_FIELDS, Fields, Key, Kind, Look, Object, Query, items, kinds, other_tools_marks, text,
+};
 
 use crate::cluster::Cluster;
 use crate::managed::{flux_spares, tells_flux};
+use crate::reference::Reference;
 
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 const HELM_POLICY: &str = "helm.sh/resource-policy";
@@ -24,10 +28,13 @@ pub enum Tool {
 }
 
 /// What the command line says of the tool.
+#[derive(Default)]
 pub struct Rules {
     pub tool: Option<Tool>,
     /// The Application or the Kustomization.
     pub manager: Option<Arc<Object>>,
+    /// The specs that the new manifests give to such objects.
+    pub declared: HashMap<[String; 4], Value>,
     pub force: bool,
     pub uninstall: bool,
 }
@@ -60,14 +67,12 @@ fn words<'a>(json: &'a Value, annotation: &str) -> impl Iterator<Item = &'a str>
         .filter(|word| !word.is_empty())
 }
 
-pub fn is_hook(json: &Value) -> bool {
+fn is_hook(json: &Value) -> bool {
     words(json, HELM_HOOK).chain(words(json, ARGO_HOOK)).any(|word| word != "crd-install" && word != "Skip")
 }
 
 fn manages(json: &Value, manager: &str) -> bool {
-    json["metadata"][APPLIED_FIELDS]
-        .as_object()
-        .is_some_and(|all| all.keys().any(|name| name.starts_with(manager)))
+    items(&json["metadata"][APPLIED_FIELDS]).any(|entry| text(&entry["manager"]).starts_with(manager))
 }
 
 /// By the traces that each leaves.
@@ -88,16 +93,34 @@ fn kustomization_of(live: &Object, cluster: &Cluster) -> Option<Arc<Object>> {
     cluster.view.list(&query.reading(&Fields::of(&["spec / prune", "spec / force"]))).ok()?.first().cloned()
 }
 
+/// A tool may get its own new settings before the rest of a change, or after it.
+fn riskier(mut spec: Value, declared: &Value) -> Value {
+    if !spec.is_object() || declared.is_null() {
+        return spec;
+    }
+    for flag in ["prune", "force"].into_iter().filter(|flag| declared[flag] == true) {
+        spec[flag] = true.into();
+    }
+    let [was, is] =
+        [&spec, declared].map(|it| Vec::from_iter(items(&it["syncPolicy"]["syncOptions"]).cloned()));
+    let counts =
+        |option: &&Value| !text(option).starts_with("Prune") || (was.contains(option) && is.contains(option));
+    spec["syncPolicy"] =
+        serde_json::json!({"syncOptions": Value::from_iter(was.iter().chain(&is).filter(counts).cloned())});
+    spec
+}
+
 impl Rules {
     pub fn of<'a>(&'a self, live: &'a Object, cluster: &Cluster) -> Handling<'a> {
         let metadata = serde_json::json!({"metadata": live.value()["metadata"].take()});
         let tool = self.tool.or_else(|| tool_of(&metadata));
         let found = || kustomization_of(live, cluster).filter(|_| tool == Some(Tool::Flux));
-        let spec = self
-            .manager
-            .clone()
-            .or_else(found)
-            .map(|it| it.remember(it.kind.key().and("spec"), || it.value()["spec"].take()));
+        let spec = self.manager.clone().or_else(found).map(|manager| {
+            manager.remember(Key::of("rules"), || {
+                let declared = self.declared.get(&Reference::of(&manager).identity());
+                riskier(manager.value()["spec"].take(), declared.unwrap_or(&Value::Null))
+            })
+        });
         Handling { rules: self, tool, live, metadata, spec: spec.unwrap_or_default() }
     }
 }
@@ -105,6 +128,11 @@ impl Rules {
 impl Handling<'_> {
     fn may_be(&self, tool: Tool) -> bool {
         self.tool.is_none_or(|known| known == tool)
+    }
+
+    fn is_kubectls(&self) -> bool {
+        let has_copy = self.metadata["metadata"]["annotations"][LAST_APPLIED].is_string();
+        self.tool.map_or(has_copy || manages(&self.metadata, "kubectl"), |tool| tool == Tool::Kubectl)
     }
 
     fn app_options(&self) -> impl Iterator<Item = &str> {
@@ -120,6 +148,10 @@ impl Handling<'_> {
                 && self.rules.uninstall =>
             {
                 Pruned::Yes
+            }
+            // `helm template` prints hooks, which are no part of a release. Argo CD prunes none either.
+            None | Some(Tool::Argo) if old.is_some_and(is_hook) && !self.is_kubectls() => {
+                Pruned::No("it is a hook".to_owned())
             }
             // An uninstall goes by the stored manifest, and skips an object with any policy.
             Some(Tool::Helm) if self.rules.uninstall => stays(
@@ -156,9 +188,7 @@ impl Handling<'_> {
         let Some((key, word)) = other_tools_marks(&self.metadata).find(stops_pruning) else {
             return Pruned::Yes;
         };
-        if self.metadata["metadata"]["annotations"][LAST_APPLIED].is_string()
-            || manages(&self.metadata, "kubectl")
-        {
+        if self.is_kubectls() {
             return Pruned::Unsure(format!(
                 "it has {key}: {word}, but kubectl applied it, which prunes whatever the marks"
             ));
@@ -198,6 +228,11 @@ impl Handling<'_> {
         self.may_be(Tool::Argo) && all.any(|word| word == option)
     }
 
+    /// Whether the manifest takes the object's place whole, with no delete.
+    pub fn only_replaces(&self, new: &Value) -> bool {
+        self.syncs_with(new, "Replace=true") && !self.syncs_with(new, "Force=true") && !self.rules.force
+    }
+
     /// What has the tool delete the object and make it again, when an edit of it is invalid.
     pub fn forced_by(&self, new: &Value) -> Option<String> {
         let by_argo = ["Force=true", "Replace=true"].into_iter().find(|option| self.syncs_with(new, option));
@@ -226,7 +261,7 @@ impl Handling<'_> {
         );
         let deletes = policies.is_empty()
             || policies.iter().any(|policy| !["hook-failed", "HookFailed"].contains(policy));
-        if is_run && deletes && self.tool != Some(Tool::Flux) {
+        if is_run && deletes && !self.is_kubectls() && self.tool != Some(Tool::Flux) {
             return Some("it is a hook, which is deleted each time that it runs");
         }
         let is_forced = ["Force=true", "Replace=true"].iter().all(|option| self.syncs_with(new, option));

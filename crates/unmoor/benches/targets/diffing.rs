@@ -96,9 +96,9 @@ async fn populate(admin: &Admin, numbers: Range<usize>) -> Result<()> {
         manifests.into_iter().chain([of_set])
     };
     let created = create_all(admin, numbers.flat_map(with_set_claim)).await?;
-    let volumes = created
-        .iter()
-        .filter_map(|claim| Some(volume(claim["spec"]["volumeName"].as_str()?, "a.io", "Delete", claim)));
+    let claims = created.iter().filter(|object| object["kind"] == "PersistentVolumeClaim");
+    let volumes = claims
+        .map(|claim| volume(claim["metadata"]["name"].as_str().unwrap_or_default(), "a.io", "Delete", claim));
     create_all(admin, volumes).await.map(drop)
 }
 

@@ -68,7 +68,8 @@ fn parse(source: impl Read, file: &str) -> Result<Vec<Document>> {
     if bytes.len() as u64 > MAX_BYTES {
         bail!("larger than the limit of {} MiB", MAX_BYTES >> 20);
     }
-    let text = decode(&bytes)?;
+    // Files that were joined each bring their byte order mark.
+    let text = decode(&bytes)?.replace("\n\u{feff}", "\n");
     // Several JSON objects in a row are not YAML.
     let counts = serde_json::Deserializer::from_str(&text).into_iter::<Count>();
     let documents = match counts.map(|count| Ok(count?.0)).sum() {
@@ -107,8 +108,17 @@ fn json_with_lines(text: &str) -> Result<Vec<(u64, Value)>> {
 
 fn unlist(mut document: Value) -> Vec<Value> {
     let is_list = text(&document["kind"]).ends_with("List");
+    let (version, kind) =
+        (document["apiVersion"].clone(), text(&document["kind"]).trim_end_matches("List").to_owned());
+    // The items of a list that the API server sends have no kind of their own.
+    let typed = |mut item: Value| {
+        if item.is_object() && item["kind"].is_null() && is_list && !kind.is_empty() {
+            (item["apiVersion"], item["kind"]) = (version.clone(), kind.clone().into());
+        }
+        item
+    };
     match document.get_mut("items").filter(|items| is_list || items.is_array()).map(Value::take) {
-        Some(Value::Array(items)) => items.into_iter().flat_map(unlist).collect(),
+        Some(Value::Array(items)) => items.into_iter().map(typed).flat_map(unlist).collect(),
         Some(_) => Vec::new(),
         None => Vec::from_iter(Some(document).filter(|document| !document.is_null())),
     }
@@ -182,6 +192,7 @@ mod tests {
             format!("\u{feff}{}", YAML.replace('\n', "\r\n")).into_bytes(),
             format!("{a}\n{b}").into_bytes(),
             format!(r#"{{"apiVersion":"v1","kind":"List","items":[{a},{b}]}}"#).into_bytes(),
+            format!("{a}\n---\n\u{feff}apiVersion: v1\nkind: BList\nitems: [{{}}]").into_bytes(),
             utf16,
         ] {
             let kinds: Vec<Value> =

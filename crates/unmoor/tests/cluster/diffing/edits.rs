@@ -30,6 +30,8 @@ async fn a_rename_strands_the_claims_that_stay() {
         (vec![disk("fresh"), web("web", &["fresh"])], "4 stranded: files"),
         (vec![disk("fresh"), web("site", &["fresh"])], "4 stranded: files"),
         (vec![web("web", &[])], "4 stranded: files"),
+        (vec![web("web", &["mistyped"])], "4 stranded: files"),
+        (vec![set("web", 1, "Retain", "Retain")], "4 stranded: files"),
         (vec![clone, web("web", &["copy"])], "0"),
         (vec![web("site", &["files"])], "0"),
         (vec![], "0"),
@@ -70,7 +72,9 @@ async fn an_edit_is_refused_exactly_if_the_api_server_rejects_it() {
         (&files, "/spec/resources/requests/storage", json!("500Mi")),
         (&files, "/spec/resources/requests/storage", json!("2Gi")),
         (&files, "/spec/resources/requests/storage", json!("1024Mi")),
+        (&files, "/spec/resources/requests/storage", json!(1.073741824e9)),
         (&files, "/metadata/labels", json!({"a": "b"})),
+        (&files, "/metadata/labels", json!({"version": "1.2.3+build5"})),
         (&db, "/spec/volumeClaimTemplates/0/spec/resources/requests/storage", json!("2Gi")),
         (&db, "/spec/volumeClaimTemplates/0/spec/resources/requests/storage", json!("1024Mi")),
         (&db, "/spec/volumeClaimTemplates/0/spec/volumeMode", json!("Filesystem")),
@@ -94,7 +98,7 @@ async fn an_edit_is_refused_exactly_if_the_api_server_rejects_it() {
         assert_eq!(answer.brief(), expected, "{pointer}: {value}: {:#}", answer.json);
         outcomes.push(is_rejected);
     }
-    assert_eq!(outcomes.iter().filter(|is_rejected| **is_rejected).count(), 15);
+    assert_eq!(outcomes.iter().filter(|is_rejected| **is_rejected).count(), 16);
 }
 
 #[tokio::test]
@@ -117,12 +121,13 @@ async fn a_rejected_edit_destroys_when_it_is_forced() {
         .is(destroyed)
         .says("Replace=true");
     repo.change(&marked(&new, "kustomize.toolkit.fluxcd.io/force", "enabled"), "").await.is(destroyed);
-    repo.change(&marked(&old, options, "Replace=true"), "").await.is("0");
+    repo.change(&marked(&old, options, "Replace=true"), "").await.is("0 refused: files");
     repo.change(&marked(&old, options, "Replace=true,Force=true"), "")
         .await
         .is(destroyed)
         .says("whenever it syncs");
     repo.change(&old, "--force").await.is("0");
+    repo.change(&marked(&old, "a", "b"), "--force").await.is("0 weakened: db files");
     repo.change(&new, "--force").await.is(destroyed);
 
     succeeds(repo.kubectl("apply -f new.yaml --force --timeout=2m").await);

@@ -152,4 +152,6 @@ async fn a_forgotten_namespace_is_not_called_safe() {
     Answer::of(repo.run(repo.command(), "-f new.yaml --from old.yaml -o json", b"").await)
         .is("5 unjudged: files")
         .says("with -n");
+    Answer::of(repo.run(repo.command(), "-f new.yaml --from old.yaml -o json -n mistyped", b"").await)
+        .is("5 unjudged: files");
 }

@@ -91,6 +91,12 @@ async fn what_the_entry_does_not_tell_is_taken_from_the_stateful_set_or_not_judg
         .is("4 destroyed: pgdata-db-1");
     repo.change(&[edited(&owner, "/spec/numberOfInstances", json!("one"))], "").await.is("5 unjudged: db");
 
+    let storage = |name: &str| json!({"volumeClaimTemplate": {"metadata": {"name": name}}});
+    let (repo, owner) =
+        deployed("Prometheus", json!({"spec": {"shards": 2, "storage": storage("data")}}), "data-db-0").await;
+    repo.change(&[edited(&owner, "/spec/shards", json!(1))], "").await.is("5 unjudged: db");
+    repo.change(&[edited(&owner, "/spec/storage", storage("next"))], "").await.is("4 stranded: data-db-0");
+
     let keyspaces =
         |replicas: u32| json!([{"name": "a", "partitionings": [{"tabletPools": [{"replicas": replicas}]}]}]);
     let (repo, owner) = deployed(

@@ -27,8 +27,8 @@ async fn argo_cd_prunes_what_its_application_lists() {
         names.map(|name| json!({"kind": "PersistentVolumeClaim", "namespace": repo.ns, "name": name, "requiresPruning": is_late}))
     };
     let fields = json!({"spec": {"destination": {"name": "in-cluster", "namespace": repo.ns}}, "status": {"resources": resources(false)}});
-    let app =
-        repo.create(with(object("argoproj.io/v1alpha1", "Application", "default", &repo.ns), fields)).await;
+    let declared = object("argoproj.io/v1alpha1", "Application", "default", &repo.ns);
+    let app = repo.create(with(declared.clone(), fields)).await;
     let (line, pruned) =
         (format!("-f new.yaml --argo-app default/{}", repo.ns), "4 destroyed: flux helm plain; kept: argo");
     repo.diff(&line).await.is(pruned).says("Prune=false in an earlier change");
@@ -41,9 +41,12 @@ async fn argo_cd_prunes_what_its_application_lists() {
     repo.diff(&line).await.is("5 unjudged: flux helm plain; kept: argo");
     repo.patch(&app, json!({"spec": {"syncPolicy": null}})).await;
     repo.admin.set_status(&app, json!({"resources": resources(true)})).await.unwrap();
-    repo.diff(&line).await.is("0");
-    repo.patch(&app, json!({"spec": {"syncPolicy": {"automated": {"prune": true}}}})).await;
-    repo.diff(&line).await.is(pruned);
+    repo.diff(&line).await.is("4 destroyed: flux helm plain");
+    repo.save("app.yaml", &[with(declared, json!({"spec": {"syncPolicy": {"automated": {"prune": true}}}}))]);
+    repo.diff("-f app.yaml")
+        .await
+        .is("4 destroyed: flux helm plain; weakened: diff-argo")
+        .says("starts to prune");
     repo.patch(&app, json!({"spec": {"destination": {"name": "far"}}})).await;
     repo.diff(&line).await.is("5 unjudged: diff-argo").says("another cluster");
     fails(
@@ -81,6 +84,10 @@ async fn flux_prunes_its_inventory() {
     repo.patch(&owner, json!({"spec": {"prune": false}})).await;
     for old_set in [&*flag, "--from old.yaml"] {
         repo.diff(&format!("-f new.yaml {old_set}")).await.is("0 kept: argo flux helm plain");
+        repo.save("owner.yaml", std::slice::from_ref(&manifest));
+        repo.diff(&format!("-f owner.yaml {old_set}"))
+            .await
+            .is("4 destroyed: argo helm plain; weakened: shop; kept: flux");
     }
 }
 
@@ -115,13 +122,10 @@ async fn helm_makes_a_hook_again_at_each_upgrade_and_keeps_what_is_marked() {
     };
     tokio::join!(install, provision);
     repo.write("old.yaml", repo.helm("template shop chart").await);
-    repo.change(&hooks, "")
-        .await
-        .is("4 destroyed: always; kept: kept")
-        .says("chart/templates/kept.yaml".replace("chart", "shop").as_str());
+    repo.change(&hooks, "").await.is("4 destroyed: always; kept: kept").says("shop/templates/kept.yaml");
     repo.diff("-f new.yaml --helm-release shop").await.is("4 destroyed: always; kept: kept");
-    repo.change(&hooks[2..], "").await.is("0 kept: kept");
-    repo.change(&[disk("fresh")], "").await.is("4 stranded: kept");
+    repo.change(&hooks[2..], "").await.is("0 kept: always kept once");
+    repo.change(&[disk("fresh")], "").await.is("4 stranded: always kept once");
     fails(
         repo.output("-f new.yaml --helm-release none").await,
         "there is no Helm release none in namespace diff-hooks",
@@ -156,4 +160,93 @@ async fn a_definition_takes_its_objects_and_a_finalizer_cannot_be_foreseen() {
         repo.change(&[settings("other")], &format!("--allow {0}/gold,{0}/main", repo.ns)).await.code,
         0
     );
+}
+
+#[tokio::test]
+async fn a_hook_of_another_tool_is_pruned_like_anything_else() {
+    let repo = Repo::new("foreign-hooks").await;
+    repo.write("chart/Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}");
+    repo.save(
+        "chart/templates/claim.yaml",
+        &[annotated(disk("helms"), "argocd.argoproj.io/hook", "PreSync")],
+    );
+    repo.helm("install shop chart").await;
+    let kubectls = [annotated(disk("kubectls"), "helm.sh/hook", "pre-upgrade")];
+    repo.deploy(&kubectls, 2).await;
+    repo.change(&kubectls, "").await.is("0");
+    repo.change(&[settings("other")], "").await.is("4 destroyed: kubectls");
+    repo.diff("-f new.yaml --helm-release shop").await.is("4 destroyed: helms");
+}
+
+#[tokio::test]
+async fn a_field_that_is_dropped_or_null_is_reset_as_the_tool_does_it() {
+    let check =
+        async |(number, (is_server_side, old, new)): (usize, (bool, Option<Value>, Option<Value>))| {
+            let repo = Repo::new(&format!("replicas{number}")).await;
+            let chart = |replicas: Option<Value>| {
+                let mut db = edited(&set("db", 0, "Retain", "Delete"), "/spec/replicas", Value::Null);
+                replicas.into_iter().for_each(|replicas| db["spec"]["replicas"] = replicas);
+                repo.write("chart/Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}");
+                repo.save("chart/templates/db.yaml", &[db]);
+            };
+            chart(old);
+            repo.helm(&format!("install shop chart --server-side={is_server_side}")).await;
+            succeeds(repo.kubectl("scale statefulset db --replicas 3").await);
+            repo.provision(&repo.ns, 3, |_| "Delete").await;
+            chart(new);
+            let answer = repo.diff("-f chart/templates --helm-release shop").await;
+            repo.helm("upgrade shop chart").await;
+            let left = repo.now(&stateful_set(&repo.ns, "db", 0, json!({}))).await["spec"]["replicas"]
+                .as_u64()
+                .unwrap();
+            assert_eq!(
+                answer.items("destroyed").count() as u64,
+                3 - left,
+                "case {number}: {:#}",
+                answer.json
+            );
+            left
+        };
+    let cases = [true, false]
+        .into_iter()
+        .flat_map(|side| [(side, Some(json!(2)), None), (side, None, Some(Value::Null)), (side, None, None)]);
+    assert_eq!(futures::future::join_all(cases.enumerate().map(check)).await, [3, 1, 3, 1, 1, 3]);
+}
+
+#[tokio::test]
+async fn an_edit_of_what_applies_storage_is_not_judged_and_any_other_is_quiet() {
+    let repo = Repo::new("managers").await;
+    let application = |name: &str| {
+        with(
+            object("argoproj.io/v1alpha1", "Application", &repo.ns, name),
+            json!({"spec": {"source": {"path": "a"}}}),
+        )
+    };
+    let release = |name: &str| {
+        let fields = json!({"metadata": {"finalizers": ["finalizers.fluxcd.io"]}, "spec": {"values": {"on": true, "image": {"tag": "1"}}}});
+        with(object("helm.toolkit.fluxcd.io/v2", "HelmRelease", &repo.ns, name), fields)
+    };
+    let old = [application("root"), application("child"), release("db"), release("web")];
+    repo.deploy(&old, 0).await;
+    let entry = |group: &str, kind: &str, name: &str| json!({"resources": [{"group": group, "kind": kind, "namespace": repo.ns, "name": name}]});
+    repo.admin.set_status(&old[0], entry("argoproj.io", "Application", "child")).await.unwrap();
+    repo.admin.set_status(&old[1], entry("helm.toolkit.fluxcd.io", "HelmRelease", "db")).await.unwrap();
+    let labels = json!({"helm.toolkit.fluxcd.io/name": "db", "helm.toolkit.fluxcd.io/namespace": repo.ns});
+    let owner = repo
+        .create(with(object("v1", "ConfigMap", &repo.ns, "owner"), json!({"metadata": {"labels": labels}})))
+        .await;
+    repo.create(owned_by(claim(&repo.ns, "files", json!({})), &owner)).await;
+    repo.provision(&repo.ns, 1, |_| "Delete").await;
+    for (index, pointer, value, brief) in [
+        (0, "/spec/source/path", json!("b"), "5 unjudged: root"),
+        (2, "/spec/values/on", json!(false), "5 unjudged: db"),
+        (2, "/spec/values/image", json!({"tag": "2"}), "0"),
+        (2, "/spec/releaseName", json!("next"), "4 destroyed: files; unjudged: db"),
+        (3, "/spec/values/on", json!(false), "0"),
+        (3, "/metadata/name", json!("site"), "0"),
+    ] {
+        let mut new = old.clone();
+        new[index] = edited(&old[index], pointer, value);
+        repo.change(&new, "").await.is(brief);
+    }
 }
