@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::fmt;
 
+use foldhash::HashSet;
 use serde::Serialize;
 use unmoor_core::Object;
 
@@ -129,8 +130,12 @@ impl Diff {
         [destroyed, recoverable, stranded, refused, weakened, unjudged, kept]
     }
 
-    /// The largest comes first.
+    /// Data is listed once, under the worst that happens to it. In each list the largest comes first.
     pub(super) fn sort(&mut self) {
+        let mut told = HashSet::default();
+        for list in [&mut self.destroyed, &mut self.recoverable, &mut self.stranded, &mut self.kept] {
+            list.retain(|item| told.insert(item.object()));
+        }
         for list in self.lists_mut() {
             list.sort_by_cached_key(|item| {
                 (Reverse(item.bytes), item.id(), item.kind.clone(), item.cause.clone())

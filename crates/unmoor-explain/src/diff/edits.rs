@@ -67,6 +67,7 @@ pub fn judge(edit: &Edit, change: &Change, cluster: &Cluster, diff: &mut Diff) -
         }
         (None, _) => {}
     }
+    reassigned(edit, cluster, diff);
     if awaits_reclaim(after) && !awaits_reclaim(live) {
         return Origin::new(
             live,
@@ -82,6 +83,26 @@ pub fn judge(edit: &Edit, change: &Change, cluster: &Cluster, diff: &mut Diff) -
     }
     let of_operator = scaling::of_operated(edit, cluster).map_err(|unjudged| diff.unjudged.push(*unjudged));
     [scaling::of_stateful_set(edit, cluster), of_operator.unwrap_or_default()].concat()
+}
+
+/// A bound volume whose `claimRef` gets another name keeps the old UID, so Kubernetes takes its claim to be gone.
+fn reassigned(
+    Edit { live, after, manifest, entry }: &Edit,
+    cluster: &Cluster,
+    diff: &mut Diff,
+) -> Option<()> {
+    let (claim, given) =
+        (cluster.view.claim_of(live.volume()?, Look::Live).ok()??, &manifest["spec"]["claimRef"]);
+    let differs = |(field, was): &(&str, &str)| given[field].as_str().is_some_and(|is| is != *was);
+    [("namespace", claim.namespace()), ("name", claim.name())].into_iter().find(differs)?;
+    let cause = format!("{} gets another claimRef, which releases it from this claim", Reference::of(live));
+    let item = Item {
+        through: vec![Reference::of(live)],
+        ..Item::new(&claim, claims::size(live), entry.place(), cause)
+    };
+    let list = if after.volume()?.retained { &mut diff.recoverable } else { &mut diff.destroyed };
+    list.push(item.advising("keep its claimRef. To rename a claim, use unmoor move"));
+    Some(())
 }
 
 /// A StatefulSet without claims is no storage.

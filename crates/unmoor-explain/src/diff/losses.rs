@@ -209,9 +209,16 @@ impl Losses<'_> {
             .any(|it| self.erased(it) > 0);
         if is_erased || is_reclaimed || (!facts.deletes && !facts.retained && !is_saved) {
             let operated = cluster.operators.owners_of(claim).found.into_iter().next().map(|it| it.operated);
-            let remedy = remedy::against_loss(&[claim], operated.as_ref(), self.refusals.cluster);
             let remedy =
-                remedy.map(|(purpose, command)| format!(". {purpose}: {command}")).unwrap_or_default();
+                match self.cascade.find(&volume).is_some_and(|it| self.cascade.doomed[it].with.is_none()) {
+                    // No trash holds a volume that is itself deleted.
+                    true => format!(". Or set {} to Retain, in an earlier change", Reference::of(&volume)),
+                    false => remedy::against_loss(&[claim], operated.as_ref(), self.refusals.cluster)
+                        .map(|(purpose, command)| {
+                            format!(". Or, {}: {command}", purpose.replacen("To", "to", 1))
+                        })
+                        .unwrap_or_default(),
+                };
             return diff.destroyed.push(self.item(index, facts.bytes, "").advising(advice + &remedy));
         }
         let item = if is_saved && (!facts.retained || trash_mark::covers(&volume)) {

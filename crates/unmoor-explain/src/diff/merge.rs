@@ -10,6 +10,10 @@ pub fn apply(live: &Value, old: Option<&Value>, new: &Value) -> Value {
     let last = last_applied(live, old);
     let mut after = live.clone();
     lay(&mut after, &settable(&last), &settable(new));
+    // A volume must go on leading to the claim whose data it has.
+    if live["spec"]["claimRef"]["uid"].is_string() {
+        after["spec"]["claimRef"] = live["spec"]["claimRef"].clone();
+    }
     let [was, last, new] =
         [live, &last, new].map(|json| Vec::from_iter(items(&json["metadata"]["finalizers"])));
     let staying = was.into_iter().filter(|name| !last.contains(name) && !new.contains(name));

@@ -80,12 +80,6 @@ pub fn diff<'a>(change: &Change, cluster: &'a Cluster<'a>) -> Diff {
     }
     let gone = losses::find(&deletes, after, lenient, &mut diff);
     stranded::find(change, &survey, &gone, [after, lenient], &mut diff);
-    let told: HashSet<_> = [&diff.destroyed, &diff.recoverable, &diff.stranded]
-        .into_iter()
-        .flatten()
-        .map(Item::object)
-        .collect();
-    diff.kept.retain(|item| !told.contains(&item.object()));
     doubt_the_place(change, &survey, cluster, &mut diff);
 
     let mut gaps = watchful.gaps();

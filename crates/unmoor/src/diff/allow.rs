@@ -42,9 +42,9 @@ fn in_file(file: &Path) -> Result<Vec<String>> {
     if bytes.len() as u64 > MAX_BYTES {
         bail!("larger than the limit of {} MiB", MAX_BYTES >> 20);
     }
-    let text = manifests::decode(&bytes)?;
+    let text = manifests::decode(&bytes)?.replace("\r\n", "\n");
     let lines = (1..)
-        .zip(text.split('\n'))
+        .zip(text.split(['\n', '\r']))
         .map(|(number, line): (u64, _)| (number, line.split('#').next().unwrap_or_default().trim()));
     lines
         .filter(|(_, name)| !name.is_empty())

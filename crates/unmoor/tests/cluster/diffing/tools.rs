@@ -163,6 +163,33 @@ async fn a_definition_takes_its_objects_and_a_finalizer_cannot_be_foreseen() {
 }
 
 #[tokio::test]
+async fn a_volume_that_is_pruned_is_erased_only_with_its_claim() {
+    let repo = Repo::new("volumes").await;
+    let reserved = json!({"metadata": {"namespace": repo.ns, "name": "files"}});
+    let (files, volume) = (disk("files"), volume(&repo.ns, "a.io", "Delete", &reserved));
+    let volume = edited(&volume, "/spec/claimRef/uid", Value::Null);
+    repo.save("old.yaml", &[volume.clone(), files.clone()]);
+    succeeds(repo.kubectl("apply -f old.yaml").await);
+    repo.phase(&claim(&repo.ns, "files", json!({})), "Bound").await;
+    repo.change(&[files], "").await.is("0 weakened: diff-volumes");
+    repo.change(&[settings("other")], "")
+        .await
+        .is("4 destroyed: files")
+        .says("to Retain, in an earlier change");
+    let mut retained = edited(&volume, "/spec/persistentVolumeReclaimPolicy", json!("Retain"));
+    retained["spec"]["claimRef"]["uid"] = Value::Null;
+    repo.change(&[retained], "").await.is("4 recoverable: files");
+
+    let reassigned = edited(&volume, "/spec/claimRef/name", json!("other"));
+    repo.change(&[reassigned, disk("files")], "").await.is("4 destroyed: files").says("another claimRef");
+    succeeds(repo.kubectl("apply -f new.yaml").await);
+    repo.until(&volume, |found| {
+        ["Released", "Failed"].iter().any(|phase| found["status"]["phase"] == *phase)
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn a_hook_of_another_tool_is_pruned_like_anything_else() {
     let repo = Repo::new("foreign-hooks").await;
     repo.write("chart/Chart.yaml", "{apiVersion: v2, name: shop, version: 1.0.0}");
