@@ -85,7 +85,8 @@ pub fn judge(edit: &Edit, change: &Change, cluster: &Cluster, diff: &mut Diff) -
     [scaling::of_stateful_set(edit, cluster), of_operator.unwrap_or_default()].concat()
 }
 
-/// A bound volume whose `claimRef` gets another name keeps the old UID, so Kubernetes takes its claim to be gone.
+/// A bound volume whose `claimRef` gets another name keeps the old UID, so Kubernetes takes its claim to be gone,
+/// unless it happens to bind the two again first.
 fn reassigned(
     Edit { live, after, manifest, entry }: &Edit,
     cluster: &Cluster,
@@ -95,7 +96,8 @@ fn reassigned(
         (cluster.view.claim_of(live.volume()?, Look::Live).ok()??, &manifest["spec"]["claimRef"]);
     let differs = |(field, was): &(&str, &str)| given[field].as_str().is_some_and(|is| is != *was);
     [("namespace", claim.namespace()), ("name", claim.name())].into_iter().find(differs)?;
-    let cause = format!("{} gets another claimRef, which releases it from this claim", Reference::of(live));
+    let cause =
+        format!("{} gets another claimRef, which can release it from this claim", Reference::of(live));
     let item = Item {
         through: vec![Reference::of(live)],
         ..Item::new(&claim, claims::size(live), entry.place(), cause)

@@ -86,6 +86,11 @@ fn parse(source: impl Read, file: &str) -> Result<Vec<Document>> {
             .map(|(_, source)| source.to_owned());
         for object in unlist(document) {
             templates::check_rendered(&object, line, &text)?;
+            if yaml::has_lost_text(&object) {
+                bail!(
+                    "the document at line {line} has a value like 12e4567, which reads as an endless number; put it in quotes"
+                );
+            }
             if !object["kind"].is_string() || !object["apiVersion"].is_string() {
                 bail!("document {} has no apiVersion or no kind, at line {line}", found.len() + 1);
             }
@@ -178,7 +183,10 @@ mod tests {
         }
         let alike =
             "metadata: {annotations: {a: '{{ $labels.job }}'}}\ndata: {storage: '{{ x }}', digest: 12e4567}";
-        assert_eq!(parse(format!("{start}{alike}").as_bytes()).unwrap()[0]["data"]["digest"], "12e4567");
+        assert_eq!(parse(format!("{start}{alike}").as_bytes()).unwrap()[0]["data"]["storage"], "{{ x }}");
+        let error =
+            parse(format!("{start}metadata: {{labels: {{commit: 12e4567}}}}").as_bytes()).unwrap_err();
+        assert!(error.to_string().contains("put it in quotes"), "{error}");
     }
 
     const YAML: &str = "# two\n---\napiVersion: v1\nkind: A\n---\n---\napiVersion: v1\nkind: B\n";

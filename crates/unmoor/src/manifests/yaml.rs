@@ -11,11 +11,27 @@ pub const MAX_VALUES: usize = 1_000_000;
 const MAX_DEPTH: usize = 100;
 
 pub fn documents(text: &str) -> Result<Vec<Value>, Error> {
-    Ok(with_lines(text)?.into_iter().map(|(_, document)| document).collect())
+    Ok(parse(text, NonFiniteFloatPolicy::Reject)?.into_iter().map(|(_, document)| document).collect())
 }
 
-/// Each with the line on which it begins.
+/// Each with the line on which it begins. A digest such as 12e4567 comes out as `.inf`; see [`has_lost_text`].
 pub fn with_lines(text: &str) -> Result<Vec<(u64, Value)>, Error> {
+    parse(text, NonFiniteFloatPolicy::AsString)
+}
+
+/// Whether such a value is in a part of a manifest that a command may read.
+pub fn has_lost_text(value: &Value) -> bool {
+    let is_read =
+        |key: &str| !["annotations", "containers", "data", "initContainers", "stringData"].contains(&key);
+    match value {
+        Value::String(text) => [".inf", "-.inf", ".nan"].contains(&text.as_str()),
+        Value::Array(items) => items.iter().any(has_lost_text),
+        Value::Object(fields) => fields.iter().any(|(key, field)| is_read(key) && has_lost_text(field)),
+        _ => false,
+    }
+}
+
+fn parse(text: &str, too_large: NonFiniteFloatPolicy) -> Result<Vec<(u64, Value)>, Error> {
     // The parser counts keys too. All else that it could limit is bounded by these two.
     let budget = serde_saphyr::budget! {
         max_nodes: 2 * MAX_VALUES,
@@ -31,8 +47,7 @@ pub fn with_lines(text: &str) -> Result<Vec<(u64, Value)>, Error> {
         budget: budget,
         duplicate_keys: DuplicateKeyPolicy::LastWins,
         legacy_octal_numbers: true,
-        // A digest such as 12e4567 is too large for a number, and so is text.
-        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+        non_finite_float_policy: too_large,
         with_snippet: false,
     };
     let documents: Vec<Spanned<Value>> = serde_saphyr::from_multiple_with_options(text, options)?;

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Output, Stdio};
+use std::sync::Arc;
 
 use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
+use tokio::sync::OnceCell;
 use unmoor_sandbox::Sandbox;
 
 pub use crate::cluster::*;
-use crate::explaining::stage::Stage;
+use crate::explaining::stage::{Stage, bare_cluster};
 use crate::operators::lab::Lab;
 
 pub const LISTS: [&str; 7] =
@@ -29,9 +31,10 @@ pub struct Answer {
 impl Repo {
     /// On a cluster without unmoor.
     pub async fn new(ns: &str) -> Repo {
-        // The shared clusters last as long as the tests do.
-        let stage = Box::leak(Box::new(Stage::new(format!("diff-{ns}").leak()).await));
-        Repo::on(&stage.sandbox, stage.ns)
+        // The claims that these tests leave pending would crowd out other tests' Events.
+        static SHARED: OnceCell<Arc<Sandbox>> = OnceCell::const_new();
+        let sandbox = SHARED.get_or_init(bare_cluster).await;
+        Repo::on(sandbox, Stage::on(sandbox.clone(), format!("diff-{ns}").leak()).await.ns)
     }
 
     /// On one with unmoor and every catalogued kind. Its class has the name of its namespace, and this trash.

@@ -182,11 +182,6 @@ async fn a_volume_that_is_pruned_is_erased_only_with_its_claim() {
 
     let reassigned = edited(&volume, "/spec/claimRef/name", json!("other"));
     repo.change(&[reassigned, disk("files")], "").await.is("4 destroyed: files").says("another claimRef");
-    succeeds(repo.kubectl("apply -f new.yaml").await);
-    repo.until(&volume, |found| {
-        ["Released", "Failed"].iter().any(|phase| found["status"]["phase"] == *phase)
-    })
-    .await;
 }
 
 #[tokio::test]

@@ -17,7 +17,7 @@ pub struct Stage {
     pub sandbox: Arc<Sandbox>,
 }
 
-async fn bare_cluster() -> Arc<Sandbox> {
+pub async fn bare_cluster() -> Arc<Sandbox> {
     let mut crds = stand_ins();
     for (version, kind, scope) in [
         (SNAPSHOTS, "VolumeSnapshot", "Namespaced"),
@@ -44,7 +44,7 @@ impl Stage {
         Stage::on(bare_cluster().await, ns).await
     }
 
-    async fn on(sandbox: Arc<Sandbox>, ns: &'static str) -> Stage {
+    pub async fn on(sandbox: Arc<Sandbox>, ns: &'static str) -> Stage {
         let person = Person { admin: sandbox.admin() };
         person.create(namespace(ns)).await;
         person.until(&object("v1", "ServiceAccount", ns, "default"), |_| true).await;
