@@ -102,10 +102,8 @@ pub fn managed(object: &Object, cluster: &Cluster) -> Option<Managed> {
             labelled(sort, object, &json["spec"], cluster)
         }
     };
-    let has_option =
-        |option: &str| items(&json["spec"]["syncPolicy"]["syncOptions"]).any(|set| set == option);
     let doubt = match sort {
-        Sort::Application if has_option("Delete=false") => {
+        Sort::Application if has_option(&json["spec"], "Delete=false") => {
             Some("has Delete=false for all that it manages, which Argo CD ignores before 3.4")
         }
         Sort::HelmRelease if json["spec"]["uninstall"]["disableHooks"] != true => {
@@ -129,6 +127,15 @@ pub fn managed(object: &Object, cluster: &Cluster) -> Option<Managed> {
         }
     }
     Some(managed)
+}
+
+/// Those that an Application's spec sets for all its objects.
+pub fn sync_options(spec: &Value) -> impl Iterator<Item = &str> {
+    items(&spec["syncPolicy"]["syncOptions"]).map(text)
+}
+
+pub fn has_option(spec: &Value, option: &str) -> bool {
+    sync_options(spec).any(|set| set == option)
 }
 
 /// Why the tool deletes nothing at all.
@@ -242,7 +249,7 @@ fn fate(sort: Sort, member: &Object, owner: &Object, spec: &Value) -> Fate {
         Sort::Application if is_definition => stays("it is a definition"),
         Sort::Application => {
             let own = annotation("argocd.argoproj.io/sync-options").split(',');
-            let mut options = own.chain(items(&spec["syncPolicy"]["syncOptions"]).map(text));
+            let mut options = own.chain(sync_options(spec));
             match options.find_map(|option| option.trim().strip_prefix("Delete=")) {
                 Some("false") => stays("it has the sync option Delete=false"),
                 Some("confirm") => Fate::GoesIfConfirmed,

@@ -11,7 +11,7 @@ use super::merge::contains;
 use super::survey::{Edit, is_manager, is_storage};
 use super::tools::{Pruned, Rules, Tool};
 use crate::cluster::Cluster;
-use crate::managed::{self, Sort};
+use crate::managed::{self, Sort, has_option};
 use crate::reference::Reference;
 
 /// The fields that decide what is applied.
@@ -76,10 +76,6 @@ fn without_images(value: &Value) -> Value {
         Value::Array(items) => items.iter().map(without_images).collect(),
         other => other.clone(),
     }
-}
-
-fn has_option(spec: &Value, option: &str) -> bool {
-    items(&spec["syncPolicy"]["syncOptions"]).any(|set| set == option)
 }
 
 /// The settings by which the tool deletes more than it did.

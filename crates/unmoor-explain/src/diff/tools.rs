@@ -9,7 +9,7 @@ use unmoor_core::{
 };
 
 use crate::cluster::Cluster;
-use crate::managed::{flux_spares, tells_flux};
+use crate::managed::{flux_spares, has_option, sync_options, tells_flux};
 use crate::reference::Reference;
 
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -135,10 +135,6 @@ impl Handling<'_> {
         self.tool.map_or(has_copy || manages(&self.metadata, "kubectl"), |tool| tool == Tool::Kubectl)
     }
 
-    fn app_options(&self) -> impl Iterator<Item = &str> {
-        items(&self.spec["syncPolicy"]["syncOptions"]).map(text)
-    }
-
     /// `old` is its last manifest.
     pub fn pruned(&self, old: Option<&Value>) -> Pruned {
         let has = |mark: &str| Pruned::No(format!("it has {mark}"));
@@ -170,12 +166,10 @@ impl Handling<'_> {
                 .find_map(|word| word.strip_prefix("Prune="))
             {
                 Some("false") => has("the sync option Prune=false"),
-                None if self.app_options().any(|option| option == "Prune=false") => Pruned::Unsure(
+                None if has_option(&self.spec, "Prune=false") => Pruned::Unsure(
                     "only its Application has Prune=false, which older versions of Argo CD ignore".to_owned(),
                 ),
-                _ if self.app_options().any(|option| option == "PrunePropagationPolicy=orphan") => {
-                    Pruned::Alone
-                }
+                _ if has_option(&self.spec, "PrunePropagationPolicy=orphan") => Pruned::Alone,
                 _ => Pruned::Yes,
             },
             None => self.by_any_mark(),
@@ -223,8 +217,9 @@ impl Handling<'_> {
     }
 
     fn syncs_with(&self, new: &Value, option: &str) -> bool {
-        let mut all =
-            words(new, SYNC_OPTIONS).chain(words(&self.metadata, SYNC_OPTIONS)).chain(self.app_options());
+        let mut all = words(new, SYNC_OPTIONS)
+            .chain(words(&self.metadata, SYNC_OPTIONS))
+            .chain(sync_options(&self.spec));
         self.may_be(Tool::Argo) && all.any(|word| word == option)
     }
 

@@ -4,7 +4,7 @@ mod answer;
 pub(crate) mod cascade;
 mod drivers;
 mod keeps;
-pub(crate) mod operators;
+mod operators;
 pub(crate) mod overlay;
 pub(crate) mod reclaim;
 pub(crate) mod storage;

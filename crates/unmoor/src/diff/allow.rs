@@ -1,7 +1,6 @@
 //! The losses that someone has accepted.
 
 use std::collections::BTreeSet;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -37,12 +36,7 @@ impl Allowed {
 }
 
 fn in_file(file: &Path) -> Result<Vec<String>> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(file)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        bail!("larger than the limit of {} MiB", MAX_BYTES >> 20);
-    }
-    let text = manifests::decode(&bytes)?.replace("\r\n", "\n");
+    let text = manifests::read_text(std::fs::File::open(file)?, MAX_BYTES)?.replace("\r\n", "\n");
     let lines = (1..)
         .zip(text.split(['\n', '\r']))
         .map(|(number, line): (u64, _)| (number, line.split('#').next().unwrap_or_default().trim()));

@@ -63,13 +63,8 @@ pub fn read_from(source: impl Read, file: &str) -> Result<Vec<Document>> {
 }
 
 fn parse(source: impl Read, file: &str) -> Result<Vec<Document>> {
-    let mut bytes = Vec::new();
-    source.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        bail!("larger than the limit of {} MiB", MAX_BYTES >> 20);
-    }
     // Files that were joined each bring their byte order mark.
-    let text = decode(&bytes)?.replace("\n\u{feff}", "\n");
+    let text = read_text(source, MAX_BYTES)?.replace("\n\u{feff}", "\n");
     // Several JSON objects in a row are not YAML.
     let counts = serde_json::Deserializer::from_str(&text).into_iter::<Count>();
     let documents = match counts.map(|count| Ok(count?.0)).sum() {
@@ -98,6 +93,16 @@ fn parse(source: impl Read, file: &str) -> Result<Vec<Document>> {
         }
     }
     Ok(found)
+}
+
+/// `limit` is in bytes, and a whole number of MiB.
+pub fn read_text(source: impl Read, limit: u64) -> Result<String> {
+    let mut bytes = Vec::new();
+    source.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit {
+        bail!("larger than the limit of {} MiB", limit >> 20);
+    }
+    Ok(decode(&bytes)?.into_owned())
 }
 
 fn json_with_lines(text: &str) -> Result<Vec<(u64, Value)>> {
