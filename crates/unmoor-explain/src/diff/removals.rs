@@ -108,8 +108,9 @@ pub fn judge(
             return None;
         }
         Pruned::Unsure(why) => {
-            diff.unjudged
-                .extend(has_storage(live, cluster).then(|| item(format!("and may be pruned: {why}"))));
+            // Anything but a claim may own storage that only its cascade would show.
+            let matters = live.claim().is_none() || claims::holds_data(live);
+            diff.unjudged.extend(matters.then(|| item(format!("and may be pruned: {why}"))));
             return None;
         }
     };

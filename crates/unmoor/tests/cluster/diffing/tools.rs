@@ -272,3 +272,13 @@ async fn an_edit_of_what_applies_storage_is_not_judged_and_any_other_is_quiet() 
         repo.change(&new, "").await.is(brief);
     }
 }
+
+#[tokio::test]
+async fn a_marked_owner_that_kubectl_applied_is_not_called_safe() {
+    let repo = Repo::new("marked-owner").await;
+    repo.deploy(&[annotated(settings("owner"), "helm.sh/resource-policy", "keep")], 0).await;
+    let owner = repo.now(&object("v1", "ConfigMap", &repo.ns, "owner")).await;
+    repo.create(owned_by(claim(&repo.ns, "files", json!({})), &owner)).await;
+    repo.provision(&repo.ns, 1, |_| "Delete").await;
+    repo.change(&[settings("other")], "").await.is("5 unjudged: owner");
+}
