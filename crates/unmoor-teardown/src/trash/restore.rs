@@ -116,8 +116,10 @@ impl Stand<'_> {
     }
 
     fn finish(&self, claim: &Object) -> Seen<Progress> {
-        let is_bound = claim.claim().is_some_and(|claim| claim.is_bound);
-        if !is_bound && trash_mark::reservation(self.object).is_none() {
+        if claim.bound_volume().is_some_and(|name| name != self.object.name()) {
+            return refuse(format!("{claim} has got another volume meanwhile; run the command again"));
+        }
+        if !claim.claim().is_some_and(|claim| claim.is_bound) {
             return write_or_wait(successor::nudge(claim, self.object, self.view));
         }
         // The operator would do the same a moment later, and so undo a patch to `Retain` that follows the restore.
@@ -201,6 +203,9 @@ impl Stand<'_> {
                 (None, _) => self.create(None),
             };
         };
+        if reservation::open(object).is_some() && !successor::is_restored_from(claim, object) {
+            return write_or_wait(successor::adopt(object, claim));
+        }
         let name = json!({"spec": {"claimRef": {"namespace": order.namespace, "name": order.claim}}});
         let give = origin::noted(Action::patch(object, name), object).and_set_claim_uid(Some(&claim.uid));
         Ok(Progress::Write(match mark.map(|mark| json!(successor::given_to(claim, mark)).to_string()) {

@@ -78,11 +78,16 @@ fn take_up(claim: &Object, object: &Object, restored_from: &str) -> Action {
 }
 
 /// For the claim that has bound a reserved volume. From then on the restore ends like any other.
+///
+/// Kubernetes names the volume in the claim last. The reservation stays until [`begun`] can tell from the claim, or a
+/// second run would see no restore, and swap the displaced volume back in.
 pub fn adopt(object: &Object, claim: &Object) -> Option<Action> {
-    if !is_restored_from(claim, object) {
-        return Some(take_up(claim, object, &object.uid));
+    match claim.bound_volume() {
+        Some(other) if other != object.name() => None,
+        _ if !is_restored_from(claim, object) => Some(take_up(claim, object, &object.uid)),
+        None => None,
+        Some(_) => Some(mark::set(object, &given_to(claim, trash_mark::own_mark(object)?))),
     }
-    Some(mark::set(object, &given_to(claim, trash_mark::own_mark(object)?)))
 }
 
 pub fn given_to(claim: &Object, mark: &TrashMark) -> TrashMark {

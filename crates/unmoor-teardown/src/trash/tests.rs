@@ -174,3 +174,43 @@ fn a_move_waits_if_its_claim_went_after_the_volume_was_read() {
         }
     }
 }
+
+/// Kubernetes has given the reserved `disk` to a claim that a controller made, and that names this volume.
+fn taken_up(named: Option<&str>) -> TestCluster {
+    let mut cluster = TestCluster::installed(&Kinds::default());
+    let mark = json!({
+        "volumeUID": "disk", "reclaimPolicy": "Delete", "claimDeleted": true, "claim": {"uid": "earlier"},
+        "reservation": {"claim": "shop/data", "namespaceUID": "shop", "since": NOON},
+    });
+    cluster.put(&kinds::VOLUME, volume("Retain", "claim", "Bound", Some(&mark)));
+    let metadata = json!({"namespace": "shop", "name": "data", "uid": "claim"});
+    cluster.put(&kinds::CLAIM, json!({"metadata": metadata, "spec": {"volumeName": named}}));
+    cluster
+}
+
+#[test]
+fn a_restore_shows_on_its_volume_until_it_shows_on_its_claim() {
+    for (named, is_reserved) in [(None, true), (Some("other"), true), (Some("disk"), false)] {
+        let mut cluster = taken_up(named);
+        cluster.settle(&TRASH_PLANNER, "/disk");
+        let (disk, claim) =
+            (cluster.object(&kinds::VOLUME, "/disk"), cluster.object(&kinds::CLAIM, "shop/data"));
+        assert_eq!(unmoor_core::trash_mark::reservation(&disk).is_some(), is_reserved, "{named:?}");
+        assert_eq!(begun([&claim].into_iter()).is_empty(), is_reserved, "{named:?}");
+    }
+}
+
+#[test]
+fn a_restore_is_not_done_if_its_claim_got_another_volume() {
+    let order = unmoor_api::RestoreOrder {
+        volume: "disk".into(),
+        namespace: "shop".into(),
+        claim: "data".into(),
+        replace: true,
+        ..Default::default()
+    };
+    let mut cluster = taken_up(Some("other"));
+    cluster.patch(&kinds::CLAIM, "shop/data", json!({"status": {"phase": "Bound"}}));
+    let next = Restore { order: &order, is_dry_run: false, is_abroad: false }.next(&cluster.view());
+    assert!(matches!(next, Ok(Progress::Step(unmoor_api::RestoreStep::Refused { .. }))));
+}

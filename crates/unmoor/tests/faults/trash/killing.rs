@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
+use tokio::time::timeout;
 use unmoor_sandbox::AuditEvent;
 use unmoor_sandbox::objects::{database, idle_pods, namespace, pod};
-use unmoor_sandbox::proxy::{Fault, Proxy, Target, When};
+use unmoor_sandbox::proxy::{Fault, Proxy, Request, Target, When};
 
 use super::*;
-use crate::operator::Program;
+use crate::operator::{PATIENCE, Program};
 
 const DATA: &str = "data-db-0";
 
@@ -94,10 +95,13 @@ impl Scene<'_> {
     }
 
     fn start(&self, kubeconfig: &Path) -> Result<Child> {
-        let line = match self.story {
-            Story::Move => format!("move pvc/{DATA} --to {}/moved", self.name),
-            _ => format!("restore pvc/{DATA} --replace --yes"),
-        };
+        match self.story {
+            Story::Move => self.run(kubeconfig, &format!("move pvc/{DATA} --to {}/moved", self.name)),
+            _ => self.run(kubeconfig, &format!("restore pvc/{DATA} --replace --yes")),
+        }
+    }
+
+    fn run(&self, kubeconfig: &Path, line: &str) -> Result<Child> {
         start(self.rig, kubeconfig, &Vec::from_iter(line.split(' ').chain(["-n", &self.name])))
     }
 
@@ -200,4 +204,44 @@ async fn a_replace_or_a_move_that_is_killed_at_any_write_loses_nothing_and_ends_
     killed_at_every_write(&rig, &[Who::Alone]).await?;
     let _operator = Program::Operator.start(&rig).await?;
     killed_at_every_write(&rig, &[Who::Admin, Who::Team]).await
+}
+
+/// Kubernetes names the claim in the volume first, and the volume in the claim last. Here it stops in between.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_replace_that_is_run_again_while_its_claim_is_half_bound_keeps_to_its_volume() -> Result<()> {
+    let rig = Rig::start().await?;
+    let (sandbox, admin) = (&rig.sandbox, &rig.admin);
+    let scene = Scene { rig: &rig, name: "half-bound".into(), story: Story::MadeAgain, who: Who::Alone };
+    let data = scene.claim(DATA);
+    admin.create(&namespace(&scene.name)).await?;
+    let old = scene.bound("old", "Retain", json!({})).await?;
+    admin.delete(&data).await?;
+    scene.until(&old, "its release", |found| found["status"]["phase"] == "Released").await?;
+    let new = scene.bound("new", "Delete", json!({})).await?;
+
+    let proxy = Proxy::start(sandbox, sandbox.kubeconfig()).await?;
+    let creates = |write: &Request| write.body["spec"]["volumeName"].is_string();
+    let gate = proxy.inject(Target::write(creates), When::Before, Fault::Hold);
+    let mut first = scene.start(proxy.kubeconfig())?;
+    timeout(PATIENCE, gate.reached()).await?;
+    scene.until(&new, "its release", |found| found["status"]["phase"] == "Released").await?;
+    sandbox.pause_controllers();
+    let made = admin.create(&data).await?;
+    admin.patch(&old, json!({"spec": {"claimRef": {"uid": made["metadata"]["uid"]}}})).await?;
+    admin.set_status(&old, json!({"phase": "Bound"})).await?;
+    gate.release();
+    let is_nudged =
+        |it: &Value| text(&it["metadata"]["annotations"]["unmoor.dev/restored-from"]).contains(':');
+    scene.until(&made, "the wait for Kubernetes", is_nudged).await?;
+    first.kill().await?;
+
+    let again = scene.run(sandbox.kubeconfig(), &format!("restore pvc/{DATA} --replace --dry-run"))?;
+    let said = String::from_utf8(again.wait_with_output().await?.stdout)?;
+    ensure!(said.contains("To take it: --volume half-bound-new"), "{said}");
+    sandbox.resume_controllers();
+    ensure!(scene.start(sandbox.kubeconfig())?.wait().await?.success());
+    let claim = admin.get(&data).await?.unwrap_or_default();
+    assert_eq!(claim["metadata"]["uid"], made["metadata"]["uid"]);
+    assert_eq!(claim["spec"]["volumeName"], "half-bound-old");
+    Ok(())
 }
