@@ -8,12 +8,19 @@ use super::answer::{Diff, Item};
 use super::change::Change;
 use super::deletes::{Delete, Origin};
 use super::survey::{Edit, is_manager};
-use super::{claims, immutable, managers, merge, safeguards, scaling};
+use super::{claims, forced, immutable, managers, merge, safeguards, scaling};
 use crate::cluster::Cluster;
 use crate::details::awaits_reclaim;
 use crate::reference::Reference;
 
-pub fn judge(edit: &Edit, change: &Change, cluster: &Cluster, diff: &mut Diff) -> Vec<Delete> {
+/// Returns the deletes that are sure. Those that only an invalid edit would bring are added to `if_invalid`.
+pub fn judge(
+    edit: &Edit,
+    change: &Change,
+    cluster: &Cluster,
+    diff: &mut Diff,
+    if_invalid: &mut Vec<Delete>,
+) -> Vec<Delete> {
     let Edit { entry, live, after, manifest } = edit;
     let (was, is, place) = (live.value(), after.value(), entry.place());
     let item = |clause: &str| {
@@ -24,7 +31,7 @@ pub fn judge(edit: &Edit, change: &Change, cluster: &Cluster, diff: &mut Diff) -
             format!("{} {clause}", Reference::of(live)),
         )
     };
-    let replace = |clause: &str, advice: &str| {
+    let replace = |clause: &str, advice: &str| -> Vec<Delete> {
         Origin { is_replaced: true, ..Origin::new(live, place, clause, advice) }
             .deletes([live.clone()])
             .collect()
@@ -56,14 +63,13 @@ pub fn judge(edit: &Edit, change: &Change, cluster: &Cluster, diff: &mut Diff) -
             let unbinds = live.bound_volume().is_some() && manifest["spec"]["volumeName"].is_null();
             diff.refused.extend(unbinds.then(|| refuse("Replace=true would take its spec.volumeName away")));
         }
-        // Only a dry run would tell every edit that is invalid, and that takes the right to write.
-        (None, Some(force)) if alters && takes_data_along(live, &was) => {
-            let clause = format!(
-                "is edited under {force}, which deletes it with its data if the edit is invalid in any way"
-            );
-            diff.weakened.push(
-                item(&clause).advising("try it with kubectl apply --dry-run=server, or do not force it"),
-            );
+        (None, Some(force)) if !entry.is_unchanged() && forced::may_be_invalid(edit, &was, &is) => {
+            let clause =
+                format!("is edited under {force}, which deletes it if the edit is invalid in any way");
+            if_invalid.extend(replace(
+                &clause,
+                "try the edit with kubectl apply --dry-run=server, or do not force it",
+            ));
         }
         (None, _) => {}
     }
@@ -110,11 +116,6 @@ fn reassigned(
 /// A StatefulSet without claims is no storage.
 fn has_data(object: &Object) -> bool {
     object.kind != *kinds::STATEFUL_SET || !matches!(object.facts, Facts::None)
-}
-
-fn takes_data_along(object: &Object, json: &Value) -> bool {
-    claims::holds_data(object)
-        || json["spec"]["persistentVolumeClaimRetentionPolicy"]["whenDeleted"] == "Delete"
 }
 
 fn way_through(kind: &Kind) -> &'static str {

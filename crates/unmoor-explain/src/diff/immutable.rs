@@ -67,7 +67,7 @@ pub fn violated(kind: &Kind, live: &Value, after: &Value) -> Option<String> {
 }
 
 /// A chart's version with a `+` in it is not.
-fn is_label_value(value: &str) -> bool {
+pub fn is_label_value(value: &str) -> bool {
     let is_inner = |c: char| "-_.".contains(c);
     value.len() <= 63
         && value.chars().all(|c| c.is_ascii_alphanumeric() || is_inner(c))
@@ -79,7 +79,7 @@ fn or(value: &Value, default: &Value) -> Value {
 }
 
 /// The API server tells no empty value from a missing one.
-fn without_defaults(value: &Value) -> Value {
+pub fn without_defaults(value: &Value) -> Value {
     let cleared: Value = match value {
         Value::Object(fields) => fields
             .iter()

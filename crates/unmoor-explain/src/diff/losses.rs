@@ -60,6 +60,12 @@ impl Refusals<'_> {
         };
         self.known.borrow_mut().entry(object.uid.clone()).or_insert_with(ask).clone()
     }
+
+    /// A definition takes its objects unasked.
+    fn by(&self, object: &Object, route: &Route) -> Option<Refusal> {
+        let is_asked = !object.terminating && !matches!(route, Route::Definition | Route::ReclaimPolicy);
+        is_asked.then(|| self.of(object))?
+    }
 }
 
 struct Losses<'a> {
@@ -79,10 +85,15 @@ pub fn find<'a>(
     // A delete that is refused must not hide that another takes the same data.
     let (refused, sent): (Vec<&Delete>, Vec<&Delete>) =
         deletes.iter().partition(|it| refusals.of(&it.object).is_some());
+    let is_refused = |object: &Object, route: &Route| refusals.by(object, route).is_some();
     let (mut gone, mut told) = (Gone::default(), HashSet::default());
     for (asked, cluster) in [(sent, cluster), (refused, lenient)] {
-        let cascade =
-            Cascade::of(asked.iter().map(|it| (&it.object, it.route.clone())), cluster.view, cluster);
+        let cascade = Cascade::of(
+            asked.iter().map(|it| (&it.object, it.route.clone())),
+            &is_refused,
+            cluster.view,
+            cluster,
+        );
         let origins = asked.iter().rev().map(|it| (&*it.object.uid, &it.origin)).collect();
         let losses = Losses { cascade, origins, refusals: &refusals };
         for (index, doomed) in
@@ -117,13 +128,10 @@ impl Losses<'_> {
         self.origins[&*self.cascade.doomed[root].object.uid]
     }
 
-    /// Of its own delete, or of one that would lead to it. A definition takes its objects unasked.
+    /// Of its own delete, or of one that would lead to it.
     fn refusal(&self, index: usize) -> Option<Refusal> {
-        let links = self.cascade.chain(index).map(|index| &self.cascade.doomed[index]);
-        let mut asked = links.filter(|link| {
-            !link.object.terminating && !matches!(link.route, Route::Definition | Route::ReclaimPolicy)
-        });
-        asked.find_map(|link| self.refusals.of(&link.object))
+        let mut links = self.cascade.chain(index).map(|index| &self.cascade.doomed[index]);
+        links.find_map(|link| self.refusals.by(&link.object, &link.route))
     }
 
     /// An owner that is made again within a policy's delay has its claims back.

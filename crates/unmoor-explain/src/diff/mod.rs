@@ -10,6 +10,7 @@ mod change;
 mod claims;
 mod deletes;
 mod edits;
+mod forced;
 mod immutable;
 mod losses;
 mod managers;
@@ -66,8 +67,11 @@ pub fn diff<'a>(change: &Change, cluster: &'a Cluster<'a>) -> Diff {
     let [now, after, lenient] =
         &views.each_ref().map(|view| Cluster::new(view, cluster.served_kinds, cluster.kinds).only(&sieve));
 
-    let mut deletes = Vec::new();
-    survey.edits.iter().for_each(|edit| deletes.extend(edits::judge(edit, change, now, &mut diff)));
+    let (mut deletes, mut if_invalid) = (Vec::new(), Vec::new());
+    survey
+        .edits
+        .iter()
+        .for_each(|edit| deletes.extend(edits::judge(edit, change, now, &mut diff, &mut if_invalid)));
     deletes.extend(scaling::by_unmoor(&survey.edits, now, after));
     let successors = Successors::among(&survey.created);
     for removal in survey.removals.iter().filter(|it| may_take_storage(&it.live, &reach, now)) {
@@ -79,6 +83,8 @@ pub fn diff<'a>(change: &Change, cluster: &'a Cluster<'a>) -> Diff {
         drop((now.list(&kinds::CLAIM, &entry.namespace), now.list(&POLICY, "")));
     }
     let gone = losses::find(&deletes, after, lenient, &mut diff);
+    if_invalid.retain(|delete| may_take_storage(&delete.object, &reach, now));
+    forced::doubt(&if_invalid, after, lenient, &mut diff);
     stranded::find(change, &survey, &gone, [after, lenient], &mut diff);
     doubt_the_place(change, &survey, cluster, &mut diff);
 

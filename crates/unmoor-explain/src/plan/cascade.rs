@@ -24,6 +24,9 @@ pub struct Doomed {
 /// Objects by the UIDs of their owners.
 type Dependents = HashMap<String, Vec<Arc<Object>>>;
 
+/// Whether an object's delete by this route is refused.
+type IsRefused<'a> = &'a dyn Fn(&Object, &Route) -> bool;
+
 pub struct Cascade<'a> {
     pub cluster: &'a Cluster<'a>,
     pub doomed: Vec<Doomed>,
@@ -40,25 +43,39 @@ pub struct Cascade<'a> {
     by_uid: HashMap<Box<str>, usize>,
     /// By namespace. The empty one stands for the whole cluster.
     dependents: HashMap<String, Dependents>,
+    is_refused: IsRefused<'a>,
+    refused: Vec<Doomed>,
 }
 
 impl<'a> Cascade<'a> {
     pub fn from(object: &Arc<Object>, now: &View, cluster: &'a Cluster<'a>) -> Cascade<'a> {
-        Cascade::of([(object, Route::Request)], now, cluster)
+        Cascade::of([(object, Route::Request)], &|_, _| false, now, cluster)
     }
 
-    /// For deletes that are asked for together.
+    /// For deletes that are asked for together. Each object keeps one route, so those that are refused are tried last.
     pub fn of<'o>(
         asked: impl IntoIterator<Item = (&'o Arc<Object>, Route)>,
+        is_refused: IsRefused<'a>,
         now: &View,
         cluster: &'a Cluster<'a>,
     ) -> Cascade<'a> {
         let (doomed, forecasts, leaving, spared, unlisted, unread, by_uid, dependents) = Default::default();
-        let mut cascade =
-            Cascade { cluster, doomed, forecasts, leaving, spared, unlisted, unread, by_uid, dependents };
+        let mut cascade = Cascade {
+            cluster,
+            doomed,
+            forecasts,
+            leaving,
+            spared,
+            unlisted,
+            unread,
+            by_uid,
+            dependents,
+            is_refused,
+            refused: Vec::new(),
+        };
         asked.into_iter().for_each(|(object, route)| cascade.doom(object, route, None));
         let mut next = 0;
-        while next < cascade.doomed.len() {
+        while next < cascade.doomed.len() || cascade.take_up_refused() {
             while next < cascade.doomed.len() {
                 cascade.spread(next);
                 next += 1;
@@ -114,10 +131,25 @@ impl<'a> Cascade<'a> {
     }
 
     fn doom(&mut self, object: &Arc<Object>, route: Route, with: Option<usize>) {
-        if !self.takes(object) {
-            self.by_uid.insert(object.uid.clone(), self.doomed.len());
-            self.doomed.push(Doomed { object: object.clone(), route, with });
+        let doomed = Doomed { object: object.clone(), route, with };
+        match !self.takes(object) && (self.is_refused)(object, &doomed.route) {
+            true => self.refused.push(doomed),
+            false => self.add(doomed),
         }
+    }
+
+    fn add(&mut self, doomed: Doomed) {
+        if !self.takes(&doomed.object) {
+            self.by_uid.insert(doomed.object.uid.clone(), self.doomed.len());
+            self.doomed.push(doomed);
+        }
+    }
+
+    /// Returns whether that added any object.
+    fn take_up_refused(&mut self) -> bool {
+        let known = self.doomed.len();
+        std::mem::take(&mut self.refused).into_iter().for_each(|doomed| self.add(doomed));
+        self.doomed.len() > known
     }
 
     fn spread(&mut self, index: usize) {

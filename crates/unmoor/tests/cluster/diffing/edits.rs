@@ -127,7 +127,6 @@ async fn a_rejected_edit_destroys_when_it_is_forced() {
         .is(destroyed)
         .says("whenever it syncs");
     repo.change(&old, "--force").await.is("0");
-    repo.change(&marked(&old, "a", "b"), "--force").await.is("0 weakened: db files");
     repo.change(&new, "--force").await.is(destroyed);
 
     succeeds(repo.kubectl("apply -f new.yaml --force --timeout=2m").await);

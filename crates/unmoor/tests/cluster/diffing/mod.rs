@@ -6,4 +6,5 @@ mod input;
 mod operators;
 mod oracle;
 mod repo;
+mod routes;
 mod tools;
