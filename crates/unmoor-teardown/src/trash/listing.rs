@@ -1,5 +1,6 @@
 //! The trash as people see it.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -20,7 +21,8 @@ pub fn restorable(namespace: &str, any_class: bool, view: &View) -> Seen<Vec<Tra
     let (home, volumes) = (view.get(&kinds::NAMESPACE, "", namespace, Look::Live), everything(view));
     let (held, mut volumes, home) = (held(namespace, true, view), volumes?.to_vec(), home?);
     volumes.retain(|object| object.volume().is_some_and(|volume| volume.claim_name().0 == namespace));
-    let mut found = entries(&volumes, |object, volume| unclaimed(object, volume, any_class, view))?;
+    let standing = standing_in(namespace, any_class, view)?;
+    let mut found = entries(&volumes, standing)?;
     let went_first = |object: &&Arc<Object>| {
         let uid = trash_mark::own_mark(object)
             .filter(|mark| !mark.with_namespace)
@@ -37,8 +39,9 @@ pub fn restorable(namespace: &str, any_class: bool, view: &View) -> Seen<Vec<Tra
 /// What the users of a namespace are shown: the volumes whose marks name it, by its UID.
 pub(super) fn of_team(home: &Object, view: &View) -> Seen<Vec<TrashEntry>> {
     let marked = Query::new(&kinds::VOLUME, Scope::linked([Link::TrashOf(home.name())]), Look::Live);
-    let mut found = entries(&view.list(&marked)?, |object, volume| {
-        let standing = unclaimed(object, volume, true, view)?.filter(|_| is_marked_for(object, home));
+    let (marked, standing) = (view.list(&marked), standing_in(home.name(), true, view)?);
+    let mut found = entries(&marked?, |object, volume| {
+        let standing = standing(object, volume)?.filter(|_| is_marked_for(object, home));
         // A note may name another namespace's objects.
         Ok(standing.map(|(state, expires, note)| match (state, expires) {
             _ if state == State::Retained || is_kept_by_admin(object) => {
@@ -64,6 +67,23 @@ pub(super) fn is_kept_by_admin(object: &Object) -> bool {
     (object.keep.is_some() && !is_claims) || object.marks().protect.is_some()
 }
 
+/// A volume says Bound for a while after its claim has gone. A restore that overlooked it would take an older one.
+fn standing_in(
+    namespace: &str,
+    any_class: bool,
+    view: &View,
+) -> Seen<impl Fn(&Object, &VolumeFacts) -> Seen<Option<Standing>>> {
+    let claims = view.list(&Query::new(&kinds::CLAIM, Scope::All, Look::Live).within(namespace))?;
+    let uids = HashSet::<Box<str>>::from_iter(claims.iter().map(|claim| claim.uid.clone()));
+    Ok(move |object: &Object, volume: &VolumeFacts| {
+        let is_left = volume.phase == "Bound" && volume.retained && !uids.contains(volume.claim_uid());
+        let state = if trash_mark::covers(object) { State::InTrash } else { State::Retained };
+        let unreleased = (is_left && (any_class || volume.trash.is_some()))
+            .then(|| (state, None, "its claim has gone, and Kubernetes has yet to release it".to_owned()));
+        Ok(unclaimed(object, volume, any_class, view)?.or(unreleased))
+    })
+}
+
 fn unclaimed(object: &Object, volume: &VolumeFacts, any_class: bool, view: &View) -> Seen<Option<Standing>> {
     let is_released = volume.phase == "Released";
     let never = |cause: &str| format!("never expires: {cause}");
@@ -81,11 +101,15 @@ fn unclaimed(object: &Object, volume: &VolumeFacts, any_class: bool, view: &View
             (None, None) => (State::InTrash, None, "its clock starts when the operator sees it".to_owned()),
             (None, expires) => (State::InTrash, expires, volume.waiting_for.clone().unwrap_or_default()),
         },
-        None if trash_mark::reservation(object).is_some() => (
-            State::Restoring,
-            None,
-            "a restore has reserved it; if that was cut short, run it again".to_owned(),
-        ),
+        None if trash_mark::reservation(object).is_some()
+            && (!is_released || volume.claim_uid().is_empty()) =>
+        {
+            (
+                State::Restoring,
+                None,
+                "a restore has reserved it; if that was cut short, run it again".to_owned(),
+            )
+        }
         None if volume.phase == "Bound" => return Ok(None),
         None if volume.purged => {
             (State::Purged, None, format!("its provisioner has yet to erase it. {}", volume.message))

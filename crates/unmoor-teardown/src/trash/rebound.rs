@@ -36,8 +36,8 @@ pub fn with_claim(object: &Object, claim: &Object, view: &View) -> Seen<Option<A
 /// A volume that was given to another claim than its mark names, which has gone or never came. Someone may have
 /// seen it `Retain` and relied on that, so it never expires.
 pub fn after_another_claim(object: &Object) -> Option<Action> {
-    let (volume, mark) = (object.volume()?, trash_mark::in_force(object)?);
-    let was_reserved = trash_mark::reservation(object).is_some();
+    let (volume, was_reserved) = (object.volume()?, trash_mark::reservation(object).is_some());
+    let mark = if was_reserved { trash_mark::own_mark(object) } else { trash_mark::in_force(object) }?;
     if volume.phase != "Released" || volume.claim_uid().is_empty() {
         return None;
     }

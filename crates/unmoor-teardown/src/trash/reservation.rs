@@ -11,12 +11,15 @@ use unmoor_core::{Action, Link, Look, Object, Plan, Query, Scope, Seen, View, ki
 use super::{mark, origin};
 
 const LASTS: SignedDuration = SignedDuration::from_hours(24);
+/// With this on a volume whose claim gets another, Kubernetes clears all of its `claimRef`, and any claim can bind it.
+const BOUND_BY_CONTROLLER: &str = "pv.kubernetes.io/bound-by-controller";
 
 /// `write` sets the rest of the mark. The name stays in `claimRef`, so no claim of another name has a chance.
 pub fn make(write: Action, object: &Object, mark: TrashMark, reservation: Reservation) -> Action {
     let mark = TrashMark { reservation: Some(reservation), restoring_as: None, ..mark };
     origin::noted(write, object)
         .and_annotate(TRASH_ANNOTATION, json!(mark).to_string().as_str())
+        .and_annotate(BOUND_BY_CONTROLLER, None)
         .and_set_claim_uid(None)
 }
 

@@ -1,4 +1,5 @@
 use serde_json::{Value, json};
+use unmoor_api::TrashState;
 use unmoor_api::names::{POLICY_DEFINITION, TRASH_ANNOTATION, TRASH_FINALIZER};
 use unmoor_core::testing::TestCluster;
 use unmoor_core::{Body, Inputs, Kind, Kinds, Object, SubjectId, View, kinds};
@@ -213,4 +214,40 @@ fn a_restore_is_not_done_if_its_claim_got_another_volume() {
     cluster.patch(&kinds::CLAIM, "shop/data", json!({"status": {"phase": "Bound"}}));
     let next = Restore { order: &order, is_dry_run: false, is_abroad: false }.next(&cluster.view());
     assert!(matches!(next, Ok(Progress::Step(unmoor_api::RestoreStep::Refused { .. }))));
+}
+
+#[test]
+fn a_reservation_ends_if_its_claim_goes_before_it_is_bound() {
+    for policy in ["Delete", "Retain"] {
+        let mut cluster = taken_up(None);
+        let mark = mark_in(cluster.json(&kinds::VOLUME, "/disk"))
+            .to_string()
+            .replace("\"Delete\"", &format!("{policy:?}"));
+        let released =
+            json!({"metadata": {"annotations": {TRASH_ANNOTATION: mark}}, "status": {"phase": "Released"}});
+        cluster.patch(&kinds::VOLUME, "/disk", released);
+        cluster.delete(&kinds::CLAIM, "shop/data");
+        assert_eq!(restorable("shop", true, &cluster.view()).unwrap()[0].state, TrashState::Retained);
+        cluster.settle(&TRASH_PLANNER, "/disk");
+        let mark = mark_in(cluster.json(&kinds::VOLUME, "/disk"));
+        assert_eq!((&mark["reservation"], &mark["reclaimPolicy"]), (&Value::Null, &json!(policy)));
+        assert!(mark["noExpiry"].is_string());
+    }
+}
+
+#[test]
+fn a_restore_sees_a_volume_that_still_says_bound_once_its_claim_has_gone() {
+    let mut cluster = TestCluster::installed(&Kinds::default());
+    let mark = json!({"volumeUID": "disk", "reclaimPolicy": "Delete", "claimDeleted": true, "claim": {"uid": "claim"}});
+    cluster.put(&kinds::VOLUME, volume("Retain", "claim", "Bound", Some(&mark)));
+    let states = |cluster: &TestCluster| {
+        Vec::from_iter(
+            restorable("shop", false, &cluster.view()).unwrap().into_iter().map(|entry| entry.state),
+        )
+    };
+    assert_eq!(states(&cluster), [TrashState::InTrash]);
+    cluster.put(&kinds::CLAIM, claim(true, &[], None));
+    assert_eq!(states(&cluster), [TrashState::Held]);
+    cluster.put(&kinds::CLAIM, claim(false, &[], None));
+    assert_eq!(states(&cluster), []);
 }

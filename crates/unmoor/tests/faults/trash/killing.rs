@@ -206,15 +206,14 @@ async fn a_replace_or_a_move_that_is_killed_at_any_write_loses_nothing_and_ends_
     killed_at_every_write(&rig, &[Who::Admin, Who::Team]).await
 }
 
-/// Kubernetes names the claim in the volume first, and the volume in the claim last. Here it stops in between.
-#[tokio::test(flavor = "multi_thread")]
-async fn a_replace_that_is_run_again_while_its_claim_is_half_bound_keeps_to_its_volume() -> Result<()> {
-    let rig = Rig::start().await?;
-    let (sandbox, admin) = (&rig.sandbox, &rig.admin);
-    let scene = Scene { rig: &rig, name: "half-bound".into(), story: Story::MadeAgain, who: Who::Alone };
-    let data = scene.claim(DATA);
+/// Kubernetes names the claim in the volume first, and the volume in the claim last. It is paused in between, and the
+/// command is killed. Returns the wanted volume and the claim.
+async fn half_bound(scene: &Scene<'_>) -> Result<(Value, Value)> {
+    let (sandbox, admin, data) = (&scene.rig.sandbox, &scene.rig.admin, scene.claim(DATA));
     admin.create(&namespace(&scene.name)).await?;
     let old = scene.bound("old", "Retain", json!({})).await?;
+    let was_matched = json!({"metadata": {"annotations": {"pv.kubernetes.io/bound-by-controller": "yes"}}});
+    admin.patch(&old, was_matched).await?;
     admin.delete(&data).await?;
     scene.until(&old, "its release", |found| found["status"]["phase"] == "Released").await?;
     let new = scene.bound("new", "Delete", json!({})).await?;
@@ -234,14 +233,35 @@ async fn a_replace_that_is_run_again_while_its_claim_is_half_bound_keeps_to_its_
         |it: &Value| text(&it["metadata"]["annotations"]["unmoor.dev/restored-from"]).contains(':');
     scene.until(&made, "the wait for Kubernetes", is_nudged).await?;
     first.kill().await?;
+    Ok((old, made))
+}
 
+#[tokio::test(flavor = "multi_thread")]
+async fn a_replace_that_is_run_again_while_its_claim_is_half_bound_keeps_to_its_volume() -> Result<()> {
+    let rig = Rig::start().await?;
+    let (sandbox, admin) = (&rig.sandbox, &rig.admin);
+    let scene = Scene { rig: &rig, name: "half-bound".into(), story: Story::MadeAgain, who: Who::Alone };
+    let (_, made) = half_bound(&scene).await?;
     let again = scene.run(sandbox.kubeconfig(), &format!("restore pvc/{DATA} --replace --dry-run"))?;
     let said = String::from_utf8(again.wait_with_output().await?.stdout)?;
     ensure!(said.contains("To take it: --volume half-bound-new"), "{said}");
     sandbox.resume_controllers();
     ensure!(scene.start(sandbox.kubeconfig())?.wait().await?.success());
-    let claim = admin.get(&data).await?.unwrap_or_default();
+    let claim = admin.get(&made).await?.unwrap_or_default();
     assert_eq!(claim["metadata"]["uid"], made["metadata"]["uid"]);
     assert_eq!(claim["spec"]["volumeName"], "half-bound-old");
+    Ok(())
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_reserved_volume_whose_claim_gets_another_stays_closed_to_other_claims() -> Result<()> {
+    let rig = Rig::start().await?;
+    let scene = Scene { rig: &rig, name: "passed-over".into(), story: Story::MadeAgain, who: Who::Alone };
+    let (old, made) = half_bound(&scene).await?;
+    rig.admin.patch(&made, json!({"spec": {"volumeName": "another"}})).await?;
+    rig.sandbox.resume_controllers();
+    let unbound =
+        scene.until(&old, "its unbinding", |found| found["spec"]["claimRef"]["uid"].is_null()).await?;
+    assert_eq!(unbound["spec"]["claimRef"]["name"], DATA);
     Ok(())
 }
