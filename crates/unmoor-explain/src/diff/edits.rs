@@ -63,7 +63,7 @@ pub fn judge(
             let unbinds = live.bound_volume().is_some() && manifest["spec"]["volumeName"].is_null();
             diff.refused.extend(unbinds.then(|| refuse("Replace=true would take its spec.volumeName away")));
         }
-        (None, Some(force)) if !entry.is_unchanged() && forced::may_be_invalid(edit, &was, &is) => {
+        (None, Some(force)) if forced::may_be_invalid(edit, &was, &is) => {
             let clause =
                 format!("is edited under {force}, which deletes it if the edit is invalid in any way");
             if_invalid.extend(replace(

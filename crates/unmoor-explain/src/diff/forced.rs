@@ -3,24 +3,42 @@
 
 use foldhash::HashSet;
 use serde_json::Value;
-use unmoor_core::{Kind, kinds};
+use unmoor_core::{Kind, items, kinds, text};
 
 use super::answer::{Diff, Item};
 use super::deletes::Delete;
 use super::immutable::{is_label_value, without_defaults};
-use super::losses;
 use super::survey::Edit;
+use super::{losses, merge, stored};
 use crate::cluster::Cluster;
 use crate::details::bytes;
 
 /// Annotations may take 256 KiB, and kubectl keeps a copy of them among them.
 const ANNOTATION_BYTES: usize = 100 << 10;
 
+/// Parts of the keys of annotations whose values Kubernetes checks.
+const CHECKED_ANNOTATIONS: [&str; 5] = [
+    "alpha.kubernetes.io/",
+    "beta.kubernetes.io/",
+    "controller.kubernetes.io/",
+    "kubernetes.io/config.",
+    "api-approved.",
+];
+
 /// `was` and `is` are the live object before and after the edit.
 pub fn may_be_invalid(Edit { entry, live, manifest, .. }: &Edit, was: &Value, is: &Value) -> bool {
     let rest = |json: &Value| unchecked(&live.kind, json);
-    let is_as_before = entry.old.as_ref().is_some_and(|old| rest(&old.json) == rest(manifest));
-    !is_as_before && !is_same(&rest(was), &rest(is), false)
+    let mut earlier = entry.old.iter().map(|old| old.json.clone()).chain(merge::kubectls_copy(was));
+    was_exported(manifest, was)
+        || !(earlier.any(|old| rest(&old) == rest(manifest)) || stored::is_same(&rest(was), &rest(is)))
+}
+
+/// Such a manifest is in conflict with the live object, and force deletes on that too.
+fn was_exported(manifest: &Value, live: &Value) -> bool {
+    let (given, live) = (&manifest["metadata"], &live["metadata"]);
+    let differs = |field: &&str| !without_defaults(&given[field]).is_null() && given[field] != live[field];
+    !text(&given["resourceVersion"]).is_empty()
+        || ["uid", "ownerReferences", "deletionTimestamp", "deletionGracePeriodSeconds"].iter().any(differs)
 }
 
 /// Lists the data that would go with these objects, unless it is lost anyway.
@@ -32,7 +50,7 @@ pub fn doubt<'a>(deletes: &[Delete], cluster: &'a Cluster<'a>, lenient: &'a Clus
     diff.unjudged.extend(at_risk.filter(|item| !told.contains(&item.object())));
 }
 
-/// An object without what is known to be valid, or is judged by `immutable`.
+/// An object without what is known to be valid.
 fn unchecked(kind: &Kind, json: &Value) -> Value {
     let mut rest = json.clone();
     let mut drop_if = |parent: &str, is_valid: &dyn Fn(&str, &Value) -> bool| {
@@ -41,9 +59,8 @@ fn unchecked(kind: &Kind, json: &Value) -> Value {
         }
     };
     let is_label = |key: &str, value: &Value| is_key(key) && value.as_str().is_some_and(is_label_value);
-    // Kubernetes checks the values of its own.
     let is_note = |key: &str, value: &Value| {
-        let is_free = !key.contains("kubernetes.io/") || key.starts_with("kubectl.kubernetes.io/");
+        let is_free = !CHECKED_ANNOTATIONS.iter().any(|part| key.contains(part));
         is_free && is_key(&key.to_lowercase()) && value.is_string()
     };
     drop_if("", &|key, _| key == "status");
@@ -57,9 +74,7 @@ fn unchecked(kind: &Kind, json: &Value) -> Value {
     } else if kinds::STATEFUL_SET.same_objects(kind) {
         let (selector, pods) = (&json["spec"]["selector"], &json["spec"]["template"]["spec"]);
         let is_count = |value: &Value| value.as_u64().is_some_and(|count| i32::try_from(count).is_ok());
-        drop_if("/spec", &|key, value| {
-            key == "volumeClaimTemplates" || (key == "replicas" && is_count(value))
-        });
+        drop_if("/spec", &|key, value| key == "replicas" && is_count(value));
         drop_if("/spec/template/metadata/annotations", &is_note);
         drop_if("/spec/template/metadata/labels", &|key, value| {
             is_label(key, value)
@@ -68,14 +83,20 @@ fn unchecked(kind: &Kind, json: &Value) -> Value {
         });
         let is_image = |value: &Value| value.as_str().is_some_and(|it| !it.is_empty() && it.trim() == it);
         for list in ["containers", "initContainers"] {
-            for index in 0..pods[list].as_array().map_or(0, Vec::len) {
-                drop_if(&format!("/spec/template/spec/{list}/{index}"), &|key, value| {
-                    key == "image" && is_image(value)
-                });
+            for (index, container) in items(&pods[list]).enumerate() {
+                let path = format!("/spec/template/spec/{list}/{index}");
+                drop_if(&path, &|key, value| key == "image" && is_image(value));
+                for (place, _) in
+                    items(&container["env"]).enumerate().filter(|(_, it)| it["valueFrom"].is_null())
+                {
+                    drop_if(&format!("{path}/env/{place}"), &|key, value| {
+                        key == "value" && value.is_string()
+                    });
+                }
             }
         }
     }
-    without_defaults(&rest)
+    stored::without_omitted(&rest)
 }
 
 fn is_key(key: &str) -> bool {
@@ -86,54 +107,4 @@ fn is_key(key: &str) -> bool {
     !name.is_empty()
         && is_label_value(name)
         && domain.is_none_or(|it| it.len() <= 253 && it.split('.').all(is_host))
-}
-
-/// A manifest's list replaces the live one, so its items lack what the API server would fill in again.
-fn is_same(was: &Value, is: &Value, in_list: bool) -> bool {
-    match (was, is) {
-        (Value::Object(old), Value::Object(new)) => {
-            let stays = |(key, value): (&String, &Value)| match &**key {
-                "requests" | "limits" => amounts(&was[key]) == amounts(value),
-                _ => is_same(&was[key], value, in_list),
-            };
-            new.iter().all(stays) && (in_list || old.keys().all(|key| new.contains_key(key)))
-        }
-        (Value::Array(old), Value::Array(new)) => {
-            old.len() == new.len() && old.iter().zip(new).all(|(was, is)| is_same(was, is, true))
-        }
-        _ => was == is,
-    }
-}
-
-/// In thousandths, since the API server writes `0.5` as `500m`.
-fn amounts(resources: &Value) -> Value {
-    let amount = |value: &Value| {
-        let text = value.as_str().map_or_else(|| value.to_string(), String::from);
-        let parts = text.strip_suffix('m').and_then(|parts| parts.parse::<f64>().ok());
-        let whole = text.parse::<f64>().ok().or(Some(bytes(value) as f64).filter(|bytes| *bytes > 0.0));
-        parts.or(whole.map(|whole| whole * 1000.0)).map_or(text.into(), |parts| Value::from(parts.round()))
-    };
-    resources
-        .as_object()
-        .map_or_else(|| resources.clone(), |all| all.iter().map(|(key, it)| (key, amount(it))).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn what_the_api_server_fills_in_or_rewrites_is_no_edit() {
-        let pod = |container: Value, volumes: Value| json!({"containers": [container], "volumes": volumes});
-        let asking = |cpu: Value, memory: &str| json!({"name": "db", "resources": {"requests": {"cpu": cpu, "memory": memory}}});
-        let mut filled = asking(json!("500m"), "1Gi");
-        filled["imagePullPolicy"] = json!("Always");
-        let live = pod(filled, json!([{"name": "a"}]));
-        assert!(is_same(&live, &pod(asking(json!(0.5), "1024Mi"), json!([{"name": "a"}])), false));
-        assert!(!is_same(&live, &pod(asking(json!(0.6), "1Gi"), json!([{"name": "a"}])), false));
-        assert!(!is_same(&live, &pod(asking(json!(0.5), "1Gi"), json!([])), false));
-        assert!(!is_same(&live, &json!({"containers": live["containers"]}), false));
-    }
 }

@@ -110,7 +110,9 @@ fn asked(spec: &Value) -> u64 {
 fn template(template: &Value) -> Value {
     let (metadata, spec) = (&template["metadata"], &template["spec"]);
     let metadata = ["name", "labels", "annotations"].map(|field| without_defaults(&metadata[field]));
-    json!([metadata, fixed_parts(spec), asked(spec), spec["storageClassName"]])
+    let (limit, volume) = (bytes(&spec["resources"]["limits"]["storage"]), text(&spec["volumeName"]));
+    let classes = [&spec["storageClassName"], &spec["volumeAttributesClassName"]];
+    json!([metadata, fixed_parts(spec), asked(spec), limit, volume, classes])
 }
 
 fn claim(live: &Value, after: &Value) -> Option<String> {

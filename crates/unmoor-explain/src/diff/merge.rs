@@ -34,10 +34,15 @@ fn settable(manifest: &Value) -> Value {
     settable
 }
 
+/// The manifest that kubectl last applied on the client's side.
+pub fn kubectls_copy(live: &Value) -> Option<Value> {
+    serde_json::from_str(text(&live["metadata"]["annotations"][LAST_APPLIED])).ok()
+}
+
 /// An apply on the server goes by the fields that the tool still owns, and any other by the last manifest.
 fn last_applied(live: &Value, old: Option<&Value>) -> Value {
     let entries = || items(&live["metadata"][APPLIED_FIELDS]);
-    let copy = serde_json::from_str::<Value>(text(&live["metadata"]["annotations"][LAST_APPLIED])).ok();
+    let copy = kubectls_copy(live);
     let is_server_side = copy.is_none() && entries().any(|entry| entry["operation"] == "Apply");
     old.cloned().or(copy).filter(|_| !is_server_side).unwrap_or_else(|| {
         let mut all = json!({});

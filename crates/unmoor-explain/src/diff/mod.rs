@@ -20,6 +20,7 @@ mod reach;
 mod removals;
 mod safeguards;
 mod scaling;
+mod stored;
 mod stranded;
 mod survey;
 mod tools;

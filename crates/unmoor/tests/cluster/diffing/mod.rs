@@ -1,6 +1,7 @@
 //! `unmoor diff`
 
 mod edits;
+mod forced;
 mod guards;
 mod input;
 mod operators;
