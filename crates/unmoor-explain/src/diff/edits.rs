@@ -56,20 +56,22 @@ pub fn judge(
         // A manifest that was as wrong before is not this change's doing.
         (Some(_), None) if entry.is_unchanged() => {}
         (Some(fault), None) => diff.refused.push(refuse(&fault)),
-        (None, _) if let Some(fault) = cannot_grow(edit, &was, &is, cluster) => {
-            diff.refused.push(refuse(&fault))
-        }
-        (None, _) if alters && handling.only_replaces(manifest) => {
-            let unbinds = live.bound_volume().is_some() && manifest["spec"]["volumeName"].is_null();
-            diff.refused.extend(unbinds.then(|| refuse("Replace=true would take its spec.volumeName away")));
-        }
-        (None, Some(force)) if forced::may_be_invalid(edit, &was, &is) => {
+        (None, Some(force))
+            if !handling.only_replaces(manifest) && forced::may_be_invalid(edit, &was, &is) =>
+        {
             let clause =
                 format!("is edited under {force}, which deletes it if the edit is invalid in any way");
             if_invalid.extend(replace(
                 &clause,
                 "try the edit with kubectl apply --dry-run=server, or do not force it",
             ));
+        }
+        (None, _) if let Some(fault) = cannot_grow(edit, &was, &is, cluster) => {
+            diff.refused.push(refuse(&fault))
+        }
+        (None, _) if alters && handling.only_replaces(manifest) => {
+            let unbinds = live.bound_volume().is_some() && manifest["spec"]["volumeName"].is_null();
+            diff.refused.extend(unbinds.then(|| refuse("Replace=true would take its spec.volumeName away")));
         }
         (None, _) => {}
     }

@@ -13,7 +13,7 @@ use super::{losses, merge, stored};
 use crate::cluster::Cluster;
 use crate::details::bytes;
 
-/// Annotations may take 256 KiB, and kubectl keeps a copy of them among them.
+/// Annotations may take 256 KiB, and kubectl's copy of the manifest doubles them.
 const ANNOTATION_BYTES: usize = 100 << 10;
 
 /// Parts of the keys of annotations whose values Kubernetes checks.

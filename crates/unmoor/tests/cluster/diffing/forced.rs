@@ -74,6 +74,11 @@ async fn check(namespace: &str, apply: &str) {
     .await
     .is("5 unjudged: pgdata-db-0")
     .says("deletes it if the edit is invalid");
+    let grown = with(disk("files"), asking_for("2Gi"));
+    for (labels, brief) in [(json!({}), "0 refused: files"), (json!({"a b": "c"}), "5 unjudged: files")] {
+        repo.save("one.yaml", &[edited(&grown, "/metadata/labels", labels)]);
+        repo.diff("-f one.yaml --force").await.is(brief);
+    }
 }
 
 #[tokio::test]
