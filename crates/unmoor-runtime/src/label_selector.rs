@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use unmoor_api::LabelOperator;
-use unmoor_core::{Query, Requirement};
+use unmoor_core::{Query, Requirement, is_label_key, is_label_value};
 
 /// The narrowest selector that lets every query's answer through. What cannot be said in one is
 /// checked on our side, like everything else.
@@ -18,14 +18,11 @@ pub fn label_selector(queries: &[&Query]) -> String {
             }
             all.extend(twin.values.iter().map(String::as_str));
         }
-        let (prefix, name) = key.split_once('/').unwrap_or(("x", key));
-        let is_domain = prefix
-            .split('.')
-            .all(|part| is_label_text(part) && !part.contains(|c: char| c == '_' || c.is_uppercase()));
-        if !is_domain
-            || prefix.len() > 253
-            || !is_label_text(name)
-            || !all.iter().all(|value| is_label_text(value))
+        let (prefix, name) = key.split_once('/').unwrap_or(("", key));
+        let mut words = prefix.split('.').chain([name]).chain(all.iter().copied());
+        if !is_label_key(key)
+            || !all.iter().all(|value| !value.is_empty() && is_label_value(value))
+            || words.any(|word| matches!(word, "in" | "notin"))
         {
             return None;
         }
@@ -38,15 +35,6 @@ pub fn label_selector(queries: &[&Query]) -> String {
         })
     };
     first.labels.iter().filter_map(clause).collect::<Vec<_>>().join(",")
-}
-
-fn is_label_text(text: &str) -> bool {
-    let alphanumeric = |c: char| c.is_ascii_alphanumeric();
-    text.len() <= 63
-        && text.starts_with(alphanumeric)
-        && text.ends_with(alphanumeric)
-        && text.chars().all(|c| alphanumeric(c) || "-_.".contains(c))
-        && !matches!(text, "in" | "notin")
 }
 
 #[cfg(test)]

@@ -3,11 +3,11 @@
 
 use foldhash::HashSet;
 use serde_json::Value;
-use unmoor_core::{Kind, items, kinds, text};
+use unmoor_core::{Kind, is_label_key, is_label_value, items, kinds, text};
 
 use super::answer::{Diff, Item};
 use super::deletes::Delete;
-use super::immutable::{is_label_value, without_defaults};
+use super::immutable::without_defaults;
 use super::survey::Edit;
 use super::{losses, merge, stored};
 use crate::cluster::Cluster;
@@ -58,10 +58,10 @@ fn unchecked(kind: &Kind, json: &Value) -> Value {
             fields.retain(|key, value| !is_valid(key, value));
         }
     };
-    let is_label = |key: &str, value: &Value| is_key(key) && value.as_str().is_some_and(is_label_value);
+    let is_label = |key: &str, value: &Value| is_label_key(key) && value.as_str().is_some_and(is_label_value);
     let is_note = |key: &str, value: &Value| {
         let is_free = !CHECKED_ANNOTATIONS.iter().any(|part| key.contains(part));
-        is_free && is_key(&key.to_lowercase()) && value.is_string()
+        is_free && is_label_key(&key.to_lowercase()) && value.is_string()
     };
     drop_if("", &|key, _| key == "status");
     drop_if("/metadata", &|key, _| !["labels", "annotations", "finalizers"].contains(&key));
@@ -97,14 +97,4 @@ fn unchecked(kind: &Kind, json: &Value) -> Value {
         }
     }
     stored::without_omitted(&rest)
-}
-
-fn is_key(key: &str) -> bool {
-    let is_host = |part: &str| {
-        !part.is_empty() && is_label_value(part) && !part.contains(|c: char| c == '_' || c.is_uppercase())
-    };
-    let (domain, name) = key.split_once('/').map_or((None, key), |(domain, name)| (Some(domain), name));
-    !name.is_empty()
-        && is_label_value(name)
-        && domain.is_none_or(|it| it.len() <= 253 && it.split('.').all(is_host))
 }

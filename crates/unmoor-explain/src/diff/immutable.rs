@@ -1,7 +1,7 @@
 //! The edits of storage that the API server rejects.
 
 use serde_json::{Value, json};
-use unmoor_core::{Kind, items, kinds, text};
+use unmoor_core::{Kind, is_label_value, items, kinds, text};
 
 use crate::details::bytes;
 
@@ -64,14 +64,6 @@ pub fn violated(kind: &Kind, live: &Value, after: &Value) -> Option<String> {
         _ => return None,
     };
     Some(format!("{field} cannot be changed"))
-}
-
-/// A chart's version with a `+` in it is not.
-pub fn is_label_value(value: &str) -> bool {
-    let is_inner = |c: char| "-_.".contains(c);
-    value.len() <= 63
-        && value.chars().all(|c| c.is_ascii_alphanumeric() || is_inner(c))
-        && value.trim_matches(is_inner) == value
 }
 
 fn or(value: &Value, default: &Value) -> Value {

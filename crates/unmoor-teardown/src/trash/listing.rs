@@ -73,7 +73,7 @@ fn standing_in(
     any_class: bool,
     view: &View,
 ) -> Seen<impl Fn(&Object, &VolumeFacts) -> Seen<Option<Standing>>> {
-    let claims = view.list(&Query::new(&kinds::CLAIM, Scope::All, Look::Live).within(namespace))?;
+    let claims = claims_in(namespace, view)?;
     let uids = HashSet::<Box<str>>::from_iter(claims.iter().map(|claim| claim.uid.clone()));
     Ok(move |object: &Object, volume: &VolumeFacts| {
         let is_left = volume.phase == "Bound" && volume.retained && !uids.contains(volume.claim_uid());
@@ -133,7 +133,7 @@ fn unclaimed(object: &Object, volume: &VolumeFacts, any_class: bool, view: &View
 /// The volumes of claims that are deleted and have yet to go, in one namespace or in all. `uncovered` adds those that
 /// would not go to the trash.
 pub fn held(namespace: &str, uncovered: bool, view: &View) -> Seen<Vec<TrashEntry>> {
-    let claims = view.list(&Query::new(&kinds::CLAIM, Scope::All, Look::Live).within(namespace))?;
+    let claims = claims_in(namespace, view)?;
     let is_held = |claim: &&Arc<Object>| {
         let holds_data =
             claim.claim().is_some_and(|it| !it.is_temporary) && claim.label(FILE_SYSTEM_LABEL).is_none();
@@ -198,6 +198,10 @@ pub fn uncovered(view: &View) -> Seen<Vec<TrashEntry>> {
 type Standing = (State, Option<Timestamp>, String);
 
 const ON_PURPOSE: &str = "an unmoor command deleted it";
+
+fn claims_in(namespace: &str, view: &View) -> Seen<Objects> {
+    view.list(&Query::new(&kinds::CLAIM, Scope::All, Look::Live).within(namespace))
+}
 
 fn everything(view: &View) -> Seen<Objects> {
     let (volumes, _) = (view.all(&kinds::VOLUME, Look::Live), view.all(&kinds::CLASS, Look::Live)?);

@@ -201,16 +201,19 @@ fn a_restore_shows_on_its_volume_until_it_shows_on_its_claim() {
     }
 }
 
-#[test]
-fn a_restore_is_not_done_if_its_claim_got_another_volume() {
-    let order = unmoor_api::RestoreOrder {
+fn replacing() -> unmoor_api::RestoreOrder {
+    unmoor_api::RestoreOrder {
         volume: "disk".into(),
         namespace: "shop".into(),
         claim: "data".into(),
         replace: true,
         ..Default::default()
-    };
-    let mut cluster = taken_up(Some("other"));
+    }
+}
+
+#[test]
+fn a_restore_is_not_done_if_its_claim_got_another_volume() {
+    let (order, mut cluster) = (replacing(), taken_up(Some("other")));
     cluster.patch(&kinds::CLAIM, "shop/data", json!({"status": {"phase": "Bound"}}));
     let next = Restore { order: &order, is_dry_run: false, is_abroad: false }.next(&cluster.view());
     assert!(matches!(next, Ok(Progress::Step(unmoor_api::RestoreStep::Refused { .. }))));
@@ -250,4 +253,17 @@ fn a_restore_sees_a_volume_that_still_says_bound_once_its_claim_has_gone() {
     assert_eq!(states(&cluster), [TrashState::Held]);
     cluster.put(&kinds::CLAIM, claim(false, &[], None));
     assert_eq!(states(&cluster), []);
+}
+
+#[test]
+fn a_claim_that_asks_for_a_reserved_volume_is_marked_before_it_gets_that() {
+    let mut cluster = taken_up(Some("disk"));
+    cluster.patch(
+        &kinds::VOLUME,
+        "/disk",
+        json!({"spec": {"claimRef": {"uid": null}}, "status": {"phase": "Available"}}),
+    );
+    cluster.put(&kinds::NAMESPACE, json!({"metadata": {"name": "shop"}}));
+    let next = Restore { order: &replacing(), is_dry_run: false, is_abroad: false }.next(&cluster.view());
+    assert!(matches!(next, Ok(Progress::Write(write)) if write.target().name == "data"));
 }
