@@ -44,6 +44,8 @@ agent:
   runDir: /run/unmoor
   # The node's LVM settings and metadata backups. Empty for nodes whose /etc is read-only.
   lvmConfigDir: /etc/lvm
+  # Where the nodes mount the file systems that jobs have shared storage on, such as [/lus/kauai].
+  sharedFileSystems: []
   resources:
     requests: {cpu: 10m, memory: 32Mi}
   nodeSelector: {kubernetes.io/os: linux}
@@ -60,6 +62,8 @@ movers:
 # Job workflows. They need the agent, and for copies the movers.
 workflows:
   enabled: false
+  # Existing namespaces in which the account unmoor-scheduler may run jobs.
+  namespaces: []
 
 # Both need the Prometheus operator. Give them the labels that your Prometheus selects by.
 metrics:

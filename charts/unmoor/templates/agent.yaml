@@ -44,7 +44,13 @@ spec:
         - {name: lvm-locks, mountPath: /run/lock/lvm}
         - {name: lvm-run, mountPath: /run/lvm}
         - {name: lvm-config, mountPath: /etc/lvm}
+        {{- range $index, $path := $agent.sharedFileSystems }}
+        - {name: shared-{{ $index }}, mountPath: {{ $path }}, mountPropagation: HostToContainer}
+        {{- end }}
       volumes:
+      {{- range $index, $path := $agent.sharedFileSystems }}
+      - {name: shared-{{ $index }}, hostPath: {path: {{ $path }}}}
+      {{- end }}
       - {name: dev, hostPath: {path: /dev, type: Directory}}
       - {name: state, hostPath: {path: {{ $agent.stateDir }}, type: DirectoryOrCreate}}
       - {name: run, hostPath: {path: {{ $agent.runDir }}, type: DirectoryOrCreate}}

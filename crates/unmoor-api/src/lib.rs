@@ -47,13 +47,14 @@ pub use home::Home;
 pub use ids::Ids;
 pub use install::{admission_policies, definitions, manifests};
 pub use movement::{
-    CopyProgress, DataMovement, DataMovementSpec, Endpoint, Mount, MovementResult, MovementState,
-    MovementStatus, Route, VolumeRef, WorkerRef,
+    CopyProgress, DataMovement, DataMovementSpec, Endpoint, FolderAction, FolderTask, Mount, MovementResult,
+    MovementState, MovementStatus, Route, VolumeRef, WorkerRef,
 };
 pub use mover::{DataMover, DataMoverSpec, MoverStatus};
 pub use owner_fields::OwnerFields;
 pub use persistent::{
-    PersistentState, PersistentStatus, PersistentStorage, PersistentStorageSpec, StorageType, WorkflowRef,
+    PersistentState, PersistentStatus, PersistentStorage, PersistentStorageSpec, ScratchFolder, StoragePart,
+    StorageType, WorkflowRef,
 };
 pub use policy::{
     BlockerRule, Mode, OnBlocked, PolicyStatus, Rules, Stage, TeardownPolicy, TeardownPolicySpec, Trace,
@@ -75,10 +76,10 @@ pub use trash_request::{
 };
 pub use volume::{
     Adopt, AgentReport, ClaimRef, GrowthReport, Holder, HolderKind, LocalVolume, LocalVolumeSpec,
-    LvmLogicalVolume, MountReport, MountRequest, RawBlockDevice, ReadyDevice, ReclaimPolicy,
+    LvmLogicalVolume, MountReport, MountRequest, RawBlockDevice, ReadyDevice, ReclaimPolicy, SharedFolder,
     SparseLoopDevice, VolumeMode, VolumePhase, VolumeStatus, VolumeTemplate,
 };
-pub use workflow::{Driver, Standing, Workflow, WorkflowSpec, WorkflowState, WorkflowStatus};
+pub use workflow::{Driver, MOST_NODES, Standing, Workflow, WorkflowSpec, WorkflowState, WorkflowStatus};
 
 pub use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, MicroTime, Time};
 

@@ -2,7 +2,7 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Condition, Finding, MicroTime, is_default};
+use crate::{Condition, Finding, Holder, MicroTime, is_default};
 
 #[derive(CustomResource, Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[kube(
@@ -30,13 +30,42 @@ pub struct DataMovementSpec {
     #[serde(rename = "userID")]
     #[schemars(range(min = 0, max = 4294967294_i64))]
     pub user_id: i64,
-    /// The copy runs in this group, and in no other.
+    /// The copy runs in this group.
     #[serde(rename = "groupID")]
     #[schemars(range(min = 0, max = 4294967294_i64))]
     pub group_id: i64,
+    /// It also runs in those of these groups that the grants allow.
+    #[serde(default, rename = "supplementaryGroupIDs", skip_serializing_if = "is_default")]
+    #[schemars(length(max = 1024), inner(range(min = 0, max = 4294967294_i64)))]
+    pub supplementary_group_ids: Vec<i64>,
+    /// The destination is the copy itself, as for `cp -T`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exact: bool,
+    /// Writes this text as the destination, and copies nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 16384))]
+    pub text: Option<String>,
+    /// Makes or removes the folder of shared job storage, and copies nothing. The operator sets it, in unmoor's
+    /// own namespace.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<FolderTask>,
     /// Stops the copy. Files that are complete stay.
     #[serde(default)]
     pub cancel: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FolderTask {
+    /// What to do.
+    pub action: FolderAction,
+    /// The PersistentStorage whose folder it is.
+    pub of: Holder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum FolderAction {
+    Make,
+    Remove,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -136,6 +165,9 @@ pub struct Route {
     pub source: Mount,
     /// The storage that is written.
     pub destination: Mount,
+    /// The supplementary groups that the grants allow.
+    #[serde(default, rename = "groupIDs", skip_serializing_if = "is_default")]
+    pub group_ids: Vec<i64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -86,6 +86,11 @@ pub const ACCEPTED_ANNOTATION: &str = "unmoor.dev/accepted";
 pub const DESTROYS_ANNOTATION: &str = "unmoor.dev/destroys";
 /// On a Workflow in Teardown: its UID, if its job may have results that were not copied out.
 pub const UNSAVED_ANNOTATION: &str = "unmoor.dev/unsaved";
+/// On a deleted PersistentStorage: its UID, once its shared folder has been removed.
+pub const EMPTIED_ANNOTATION: &str = "unmoor.dev/emptied";
+/// On a Workflow: the file in which `unmoor job` tells its user of a failure. On kept storage: such a file and
+/// its text, as JSON, while no worker could write it.
+pub const NOTE_ANNOTATION: &str = "unmoor.dev/note";
 /// On a SharedFileSystem: its UID, a colon, and as JSON the UID of each namespace that it was granted to.
 pub const GRANTED_ANNOTATION: &str = "unmoor.dev/granted";
 
@@ -124,6 +129,8 @@ pub const TEMPLATE_LABEL: &str = "unmoor.dev/template";
 pub const ROOT_LABEL: &str = "unmoor.dev/allow-root";
 /// On a PersistentVolume: the UUID of the data behind it.
 pub const DATA_LABEL: &str = "unmoor.dev/data";
+/// On a LocalVolume that mounts shared job storage: a digest of that storage's `volumeName`.
+pub const FOLDER_LABEL: &str = "unmoor.dev/folder";
 pub const OWNER_UID_LABEL: &str = "unmoor.dev/owner-uid";
 pub const POLICY_LABEL: &str = "unmoor.dev/policy";
 /// On a slice: the Teardown that it is part of.
@@ -147,6 +154,8 @@ pub const STATEFUL_SET_POLICY: &str = "statefulset-claims";
 pub const AGENT_NAME: &str = "unmoor-agent";
 /// The workers' service account and role, and the start of their DaemonSets' names.
 pub const MOVER_NAME: &str = "unmoor-mover";
+/// A batch scheduler's service account and role.
+pub const SCHEDULER_NAME: &str = "unmoor-scheduler";
 /// The name of unmoor's CSIDriver. For a class with this provisioner, the scheduler heeds each node's room.
 pub const DRIVER: &str = "local.unmoor.dev";
 /// A StorageClass with one of these gives each claim a LocalVolume. No CSIDriver can have the second name.
@@ -157,6 +166,12 @@ pub fn agent_lease(node: &str) -> String {
     format!("{AGENT_NAME}-{node}")
 }
 
+/// The agents' run folder, unless they are given another.
+pub const RUN_DIR: &str = "/run/unmoor";
+/// In the run folder. An agent holds a lock on it while it is ready.
+pub const READY_FILE: &str = "ready";
+/// At the top of a shared file system. unmoor removes nothing outside it.
+pub const SCRATCH_FOLDER: &str = "unmoor-scratch";
 /// Where a worker sees the agent's mounts.
 pub const WORKER_MOUNTS: &str = "/run/unmoor/mounts";
 

@@ -145,6 +145,8 @@ reasons! {
     DirectiveFailed,
     /// A job's storage was kept, since its results were not copied out.
     ResultsKept,
+    /// The scheduler has yet to say which nodes a job has.
+    NodesPending,
 }
 
 impl Finding {

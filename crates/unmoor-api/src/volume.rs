@@ -3,7 +3,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::validation::NAME_PATTERN;
+use crate::validation::{NAME_PATTERN, PART_PATTERN};
 use crate::{Condition, Finding, Size, is_default};
 
 /// LVM's own rule, which keeps a name from passing for an option.
@@ -52,6 +52,9 @@ pub struct LocalVolumeSpec {
     /// A new logical volume, with the name of this object.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lvm_logical_volume: Option<LvmLogicalVolume>,
+    /// A job's folder on a shared file system, which the agent only mounts. The operator sets it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shared_folder: Option<SharedFolder>,
     /// What the PersistentVolume starts from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub template: Option<VolumeTemplate>,
@@ -82,13 +85,25 @@ pub struct LocalVolumeSpec {
     pub holder: Option<Holder>,
 }
 
-const PART_PATTERN: &str = "^[a-z0-9][-a-z0-9]*$";
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SharedFolder {
+    /// Where the node has the file system mounted.
+    #[schemars(length(max = 1024), regex(pattern = "^/"))]
+    pub root: String,
+    /// The folder, below `unmoor-scratch` in that.
+    #[schemars(length(max = 320), regex(pattern = "^[a-z0-9][-a-z0-9.]*/[a-z0-9][-a-z0-9]*$"))]
+    pub path: String,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct MountRequest {
     /// Tells this mount from the volume's others.
     #[schemars(length(max = 63), regex(pattern = PART_PATTERN))]
     pub id: String,
+    /// Where it lies in the agent's `mounts` folder. The default is `<uuid>.<id>`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 400), regex(pattern = "^[a-z0-9][-a-z0-9]*(/[a-z0-9][-a-z0-9.]*){2}$"))]
+    pub folder: Option<String>,
     /// The last part of its path.
     #[schemars(length(max = 63), regex(pattern = PART_PATTERN))]
     pub name: String,

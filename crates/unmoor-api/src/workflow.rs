@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::validation::NAME_PATTERN;
-use crate::{Condition, Finding, is_default};
+use crate::{Condition, Finding, Size, is_default};
 
 #[derive(CustomResource, Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[kube(
@@ -32,6 +32,9 @@ pub struct WorkflowSpec {
     /// With Teardown: abandon copies, and erase results that were not copied out.
     #[serde(default)]
     pub hurry: bool,
+    /// Completes a state without the nodes whose agent is down. `status.lostNodes` names them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub force_ready: bool,
     /// Names the scheduler.
     #[serde(rename = "wlmID")]
     #[schemars(length(max = 253))]
@@ -47,6 +50,13 @@ pub struct WorkflowSpec {
     #[serde(rename = "groupID")]
     #[schemars(range(min = 0, max = 4294967294_i64))]
     pub group_id: i64,
+    /// The user's other groups, for copies.
+    #[serde(default, rename = "supplementaryGroupIDs", skip_serializing_if = "is_default")]
+    #[schemars(length(max = 1024), inner(range(min = 0, max = 4294967294_i64)))]
+    pub supplementary_group_ids: Vec<i64>,
+    /// The most persistent and kept storage that the user may have in this namespace.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user_limit: Option<Size>,
     /// The job's `#DW` lines.
     #[serde(default)]
     #[schemars(length(max = 100), inner(length(max = 1024)))]
@@ -55,7 +65,17 @@ pub struct WorkflowSpec {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = 253), regex(pattern = NAME_PATTERN))]
     pub node_name: Option<String>,
+    /// The nodes that the scheduler allocated, each of which gets the storage. It is set once.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(length(min = 1, max = MOST_NODES), inner(length(max = 253), regex(pattern = NAME_PATTERN)))]
+    pub node_names: Vec<String>,
+    /// For a scheduler that allocates nodes only after DataIn. All that needs a node is then done in PreRun,
+    /// which waits for `nodeNames`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub defer_nodes: bool,
 }
+
+pub const MOST_NODES: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub enum WorkflowState {
@@ -92,9 +112,12 @@ pub struct WorkflowStatus {
     /// One for each directive and each state in which it has work.
     #[serde(default, skip_serializing_if = "is_default")]
     pub drivers: Vec<Driver>,
-    /// The node that has the storage, and so must run the job.
+    /// Without `spec.nodeNames`: the node that has the storage, and so must run the job.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub node_name: Option<String>,
+    /// The nodes that `forceReady` has completed a state without.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lost_nodes: Vec<String>,
     /// `Ready` is true when the state is complete.
     #[serde(default, skip_serializing_if = "is_default")]
     pub conditions: Vec<Condition>,

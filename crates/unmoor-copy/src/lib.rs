@@ -55,6 +55,12 @@ pub fn copy(
     engine::copy(request, &mut watch)
 }
 
+/// Private folders for jobs, and notes to their users.
+#[cfg(target_os = "linux")]
+pub mod scratch {
+    pub use crate::engine::scratch::{make, prepare, remove, write};
+}
+
 #[cfg(not(target_os = "linux"))]
 mod engine {
     use super::*;

@@ -6,7 +6,7 @@ use crate::action::Action;
 use crate::query::Look;
 
 /// What is left to do in a step.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Work {
     pub actions: Vec<Action>,
     pub waiting_for: Vec<Finding>,

@@ -12,5 +12,5 @@ pub use movement::{
 };
 pub use workflow::{
     Directive, PERSISTENT, PERSISTENT_PLANNER, PERSISTENT_SPEC, PersistentStorage, Rejection, WORKFLOW,
-    WORKFLOW_PLANNER, WORKFLOW_SPEC,
+    WORKFLOW_PLANNER, WORKFLOW_SPEC, Workflow, able_nodes, conflict, counted_bytes,
 };

@@ -1,7 +1,9 @@
 //! Connects the node's disks to the cluster.
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::io;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 use std::pin::pin;
 use std::sync::{Arc, Mutex};
@@ -12,7 +14,7 @@ use jiff::Timestamp;
 use tokio::sync::{Notify, watch};
 use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
-use unmoor_api::names::agent_lease;
+use unmoor_api::names::{READY_FILE, agent_lease};
 use unmoor_api::{MountReport, Reason};
 use unmoor_core::{Subject, SubjectId};
 use unmoor_runtime::{Api, Backoff, Control, Index, Lease, NodeRunner, lock};
@@ -58,6 +60,7 @@ pub async fn run(
     shutdown: impl Future<Output = ()>,
 ) -> io::Result<()> {
     let (node, mut shutdown) = (options.node.clone(), pin!(shutdown));
+    let ready_file = options.run_dir.join(READY_FILE);
     // This needs no API server, whose own storage may be among the volumes.
     let opening = spawn_blocking(move || {
         let disks = Disks::open(&options.node, &options.state_dir, &options.run_dir)?;
@@ -83,8 +86,12 @@ pub async fn run(
         agent.disks.note_trouble(error.map(|error| format!("cannot write the Lease {home}/{name}: {error}")));
         agent.index.wake(inventory());
     };
+    // For the node's health check. The kernel drops the lock however this process ends.
+    let ready_file = File::options().create(true).append(true).mode(0o600).open(ready_file)?;
     let readiness = |state: Result<(), String>| {
-        readiness(state.and_then(|()| agent.disks.inventory().trouble.clone().map_or(Ok(()), Err)))
+        let state = state.and_then(|()| agent.disks.inventory().trouble.clone().map_or(Ok(()), Err));
+        let _ = if state.is_ok() { ready_file.lock() } else { ready_file.unlock() };
+        readiness(state)
     };
     let until = async {
         tokio::select! {

@@ -8,4 +8,5 @@
 mod admission;
 pub mod agent;
 mod disks;
+mod launch;
 pub mod worker;

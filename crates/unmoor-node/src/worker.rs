@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::io;
 use std::path::PathBuf;
-use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -11,13 +10,14 @@ use futures::future::BoxFuture;
 use rustix::process::{Pid, Signal, kill_process};
 use serde::Deserialize;
 use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::{Child, Command};
 use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
 use unmoor_api::{CopyProgress, MovementResult};
 use unmoor_core::SubjectId;
 use unmoor_jobs::worker::{self, COPY_PLANNER, CopyCommand, CopySpec, CopyState, Run, Worker, WorkerState};
 use unmoor_runtime::{Api, Control, Index, NodeRunner, lock, log_readiness};
+
+use crate::launch;
 
 /// How long a copy has to remove its temporary files.
 const GRACE: Duration = Duration::from_secs(10);
@@ -137,7 +137,9 @@ impl Copies {
 
     /// Returns only when the process has ended.
     async fn supervise(&self, copy: &CopySpec, stop: &Notify) -> io::Result<CopyState> {
-        let mut child = self.start(copy)?;
+        let Some(mut child) = launch::start(&self.options.program, copy).await? else {
+            return Ok(CopyState::Located(copy.destination.1.clone()));
+        };
         let mut lines =
             BufReader::new(child.stdout.take().ok_or_else(|| io::Error::other("it has no output"))?).lines();
         // The process is not reaped until below, so its ID cannot have passed to another.
@@ -189,36 +191,5 @@ impl Copies {
                 format!("the copy was ended from outside, with {exit}"),
             ),
         })
-    }
-
-    fn start(&self, copy: &CopySpec) -> io::Result<Child> {
-        for point in &copy.mount_points {
-            if !crate::disks::is_mount_point(point.as_ref())? {
-                return Err(io::Error::other(format!(
-                    "nothing is mounted at {point}; is the DataMover's runDir the agent's?"
-                )));
-            }
-        }
-        let mut command = Command::new(&self.options.program);
-        command.args(["copy", "--output=json", &format!("--id={}", copy.uid)]);
-        command.args([
-            format!("--source-root={}", copy.source.0),
-            format!("--destination-root={}", copy.destination.0),
-        ]);
-        command.args(match copy.restarts {
-            None => &["--print-target"][..],
-            Some(0) => &["-T"],
-            Some(_) => &["-T", "--resume"],
-        });
-        command.args(["--", &copy.source.1, &copy.destination.1]);
-        // Setting the user also drops every other group.
-        command
-            .uid(copy.user)
-            .gid(copy.group)
-            .env_clear()
-            .current_dir("/")
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .spawn()
     }
 }

@@ -201,11 +201,12 @@ impl Verdicts<'_> {
         doors.iter().flatten().for_each(|door| self.block(door, cause));
     }
 
-    /// The others among a claim, its volume and the LocalVolume behind that, or a PersistentStorage's volume.
+    /// The others among a claim, its volume and the LocalVolume behind that, or a PersistentStorage's volumes.
     fn same_data(&mut self, object: &Arc<Object>) -> Vec<Arc<Object>> {
         if let Some(storage) = object.own::<PersistentStorage>() {
-            let found = self.get(&LOCAL_VOLUME, "", &storage.spec.volume_name);
-            return found.into_iter().filter(|found| is_held_by(found, object)).collect();
+            let parts = storage.spec.parts();
+            let found = parts.iter().filter_map(|part| self.get(&LOCAL_VOLUME, "", &part.volume_name));
+            return found.filter(|found| is_held_by(found, object)).collect();
         }
         let volume = match Volume::of(object) {
             Some(local) => self.get(&kinds::VOLUME, "", object.name()).filter(|found| local.is_behind(found)),

@@ -10,8 +10,8 @@
 //!
 //! The [`proxy`] injects faults between a [`Process`] and the API server.
 //!
-//! On Linux, each [`Tier`] adds something real: `Scratch` loop devices, `Node` a kubelet and pods, and
-//! `Guest` a kernel of its own.
+//! On Linux, each [`Tier`] adds something real: `Scratch` loop devices, `Node` a kubelet and pods, `Slurm`
+//! a batch scheduler, and `Guest` a kernel of its own.
 
 mod admin;
 #[cfg(target_os = "linux")]
@@ -35,9 +35,13 @@ pub mod objects;
 mod process;
 mod product;
 pub mod proxy;
+#[cfg(target_os = "linux")]
+mod relay;
 mod sandbox;
 #[cfg(target_os = "linux")]
 mod scratch;
+#[cfg(target_os = "linux")]
+mod slurm;
 mod tier;
 #[cfg(target_os = "linux")]
 mod tool;
@@ -60,4 +64,6 @@ pub use product::{Installation, OPERATOR_USER};
 pub use sandbox::{Options, Sandbox};
 #[cfg(target_os = "linux")]
 pub use scratch::Scratch;
+#[cfg(target_os = "linux")]
+pub use slurm::Slurm;
 pub use tier::Tier;

@@ -36,6 +36,16 @@ const NODE_TOOLS: Needs = &[
     ("/usr/lib/cni/ptp", "containernetworking-plugins"),
     ("busybox", "busybox-static"),
 ];
+const SLURM_TOOLS: Needs = &[
+    ("unshare", "util-linux"),
+    ("nsenter", "util-linux"),
+    ("setpriv", "util-linux"),
+    ("ip", "iproute2"),
+    ("munged", "munge"),
+    ("sbatch", "slurm-client"),
+    ("slurmctld", "slurmctld"),
+    ("slurmd", "slurmd"),
+];
 const IMAGE_TOOLS: Needs = &[("ldd", "libc-bin"), ("lvm", "lvm2")];
 const GUEST_TOOLS: Needs = &[
     ("qemu-system-x86_64", "qemu-system-x86"),
@@ -51,6 +61,8 @@ pub enum Tier {
     Devices,
     /// A real kubelet and pods, and all of `Devices`.
     Node,
+    /// A real slurmctld and two slurmd, and all of `Devices`.
+    Slurm,
     /// A virtual machine, for LVM and reboots. Needs no root.
     Guest,
     /// The programs that go into the image. Needs no root.
@@ -58,7 +70,7 @@ pub enum Tier {
 }
 
 impl Tier {
-    pub const ALL: [Tier; 4] = [Tier::Devices, Tier::Node, Tier::Guest, Tier::Image];
+    pub const ALL: [Tier; 5] = [Tier::Devices, Tier::Node, Tier::Slurm, Tier::Guest, Tier::Image];
 
     /// Why this machine cannot run the tier.
     pub fn missing(self) -> Option<String> {
@@ -72,6 +84,7 @@ impl Tier {
                 .or_else(|| absent(&[DISK_TOOLS, NODE_TOOLS]))
                 .or_else(no_static_busybox)
                 .or_else(no_namespaces),
+            Tier::Slurm => Tier::Devices.missing().or_else(|| absent(&[SLURM_TOOLS])).or_else(no_namespaces),
             Tier::Guest if env::consts::ARCH != "x86_64" => Some("it needs an x86-64 host".into()),
             Tier::Guest => absent(&[DISK_TOOLS, GUEST_TOOLS]).or_else(no_static_busybox).or_else(no_kernel),
             Tier::Image => absent(&[DISK_TOOLS, IMAGE_TOOLS]),

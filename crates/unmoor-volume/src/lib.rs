@@ -7,6 +7,6 @@ mod volume;
 
 pub use volume::{
     Backing, CLAIM_PLANNER, LOCAL_VOLUME, LOCAL_VOLUME_SPEC, LocalVolume, NODE_PLANNER, STORAGE_NODE,
-    STORAGE_NODE_SPEC, StorageNode, VOLUME_PLANNER, Volume, capacities, holding, is_held_by, order_reclaim,
-    release_work,
+    STORAGE_NODE_SPEC, StorageNode, VOLUME_PLANNER, Volume, absence, capacities, holder_kind, holding,
+    is_held_by, order_reclaim, release_work, room_left,
 };

@@ -189,7 +189,7 @@ fn fields(progress: &Progress) -> Value {
 }
 
 /// Prints the last JSON line: `line`, with the outcome added.
-fn conclude(mut line: Value, result: Result<(), Error>) -> Result<()> {
+pub fn conclude(mut line: Value, result: Result<(), Error>) -> Result<()> {
     match &result {
         Ok(()) => line["outcome"] = "Success".into(),
         Err(Error { cause: Cause::Cancelled, .. }) => line["outcome"] = "Cancelled".into(),

@@ -9,9 +9,12 @@ mod copy;
 mod daemon;
 mod demo;
 mod diff;
+#[cfg(target_os = "linux")]
+mod errand;
 mod explain;
 mod home;
 mod hook;
+mod job;
 mod manifests;
 mod mover;
 mod operator;
@@ -75,6 +78,8 @@ enum Command {
     Agent(agent::Flags),
     /// Run one node's copies, in a DataMover's pod
     Mover(mover::Flags),
+    /// Give a batch job its storage, for Slurm and other schedulers
+    Job(job::Flags),
     /// Show what is held, and whether the components are up
     Status(status::Flags),
     /// End a teardown or give up a LocalVolume, keeping what is left, on the record
@@ -89,6 +94,9 @@ enum Command {
     Uninstall(uninstall::Flags),
     /// Copy a file or a tree as `cp -a` does, in parallel, and safely if interrupted
     Copy(copy::Flags),
+    #[cfg(target_os = "linux")]
+    #[command(hide = true)]
+    Errand(errand::Flags),
     /// Print the script that completes unmoor's commands and flags in a shell
     Completion { shell: clap_complete::Shell },
 }
@@ -107,7 +115,8 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::error(&format!("{error:#}"));
-            let timed_out = error.is::<explain::watch::TimedOut>().then_some(TIMED_OUT);
+            let has_stalled = matches!(error.downcast_ref(), Some(job::Stop::Stalled(_)));
+            let timed_out = (has_stalled || error.is::<explain::watch::TimedOut>()).then_some(TIMED_OUT);
             let code = error.downcast_ref::<check::Failed>().map(|failed| failed.code);
             code.or(timed_out).map_or(ExitCode::FAILURE, ExitCode::from)
         }
@@ -134,6 +143,7 @@ async fn run(Cli { command, cluster }: Cli) -> Result<()> {
         Command::Operator(flags) => operator::run(flags, &cluster).await,
         Command::Agent(flags) => agent::run(flags, &cluster).await,
         Command::Mover(flags) => mover::run(flags, &cluster).await,
+        Command::Job(flags) => job::run(flags, cluster).await,
         Command::Status(flags) => status::run(flags, &cluster).await,
         Command::Abandon(flags) => abandon::run(flags, &cluster).await,
         Command::Trash(flags) => trash::run(flags, &cluster).await,
@@ -141,5 +151,7 @@ async fn run(Cli { command, cluster }: Cli) -> Result<()> {
         Command::Move(flags) => trash::moving::run(flags, &cluster).await,
         Command::Uninstall(flags) => uninstall::run(flags, &cluster).await,
         Command::Copy(flags) => copy::run(flags).await,
+        #[cfg(target_os = "linux")]
+        Command::Errand(flags) => errand::run(flags),
     }
 }

@@ -15,6 +15,9 @@ pub(crate) use workflow::{constrain_persistent, constrain_workflow};
 /// The name of a node, a class or most other objects.
 pub(crate) const NAME_PATTERN: &str = "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$";
 
+/// One part of a job's path.
+pub(crate) const PART_PATTERN: &str = "^[a-z0-9][-a-z0-9]*$";
+
 /// An entry's name is also that of its policy.
 pub(crate) fn constrain_entry(root: &mut Value) {
     short_name(root, 63);

@@ -57,5 +57,6 @@ pub(crate) fn constrain_movement(root: &mut Value) {
     root["required"] = json!(["spec"]);
     let spec = field(root, "spec");
     immutable(spec, &["source", "destination", "userID", "groupID"]);
+    immutable(spec, &["supplementaryGroupIDs", "exact", "text", "folder"]);
     rule(spec, "self.cancel || !oldSelf.cancel", "cancel cannot be taken back");
 }

@@ -5,10 +5,16 @@ use super::{field, immutable, rule, unchanged};
 pub(crate) fn constrain_volume(root: &mut Value) {
     root["required"] = json!(["spec"]);
     let spec = field(root, "spec");
+    let devices = "[has(self.sparseLoopDevice), has(self.rawBlockDevice), has(self.lvmLogicalVolume)]";
     rule(
         spec,
-        "[has(self.sparseLoopDevice), has(self.rawBlockDevice), has(self.lvmLogicalVolume)].exists_one(given, given)",
+        &format!("({devices}.exists_one(given, given)) || has(self.sharedFolder)"),
         "give exactly one of sparseLoopDevice, rawBlockDevice and lvmLogicalVolume",
+    );
+    rule(
+        spec,
+        &format!("!has(self.sharedFolder) || has(self.holder) && !{devices}.exists(given, given)"),
+        "sharedFolder needs a holder, and takes the place of a device",
     );
     let unpublished = "(has(self.publish) && !self.publish)";
     rule(spec, &format!("has(self.storageClassName) || {unpublished}"), "storageClassName is required");
@@ -25,6 +31,7 @@ pub(crate) fn constrain_volume(root: &mut Value) {
             "sparseLoopDevice",
             "rawBlockDevice",
             "lvmLogicalVolume",
+            "sharedFolder",
             "adopt",
             "publish",
             "fsType",

@@ -34,6 +34,28 @@ pub(crate) fn constrain_workflow(root: &mut Value) {
         "hurry is allowed only with desiredState Teardown",
     );
     immutable(spec, &["wlmID", "jobID", "userID", "groupID", "dwDirectives", "nodeName"]);
+    immutable(spec, &["supplementaryGroupIDs", "deferNodes"]);
+    let is_deferred = "has(self.deferNodes) && self.deferNodes";
+    rule(
+        spec,
+        "!has(oldSelf.nodeNames) || has(self.nodeNames) && self.nodeNames == oldSelf.nodeNames",
+        "nodeNames is set once",
+    );
+    rule(
+        spec,
+        &format!(
+            "!has(self.nodeNames) || has(oldSelf.nodeNames) || oldSelf.desiredState == 'Proposal' || {is_deferred}"
+        ),
+        "nodeNames must be set by Setup, unless the workflow has deferNodes",
+    );
+    for other in ["nodeNames", "deferNodes"] {
+        rule(
+            spec,
+            &format!("!has(self.{other}) || !has(self.nodeName)"),
+            &format!("give nodeName or {other}, not both"),
+        );
+    }
+    field(spec, "nodeNames")["x-kubernetes-list-type"] = json!("set");
     let job = field(spec, "jobID");
     *job = json!({"description": job["description"], "x-kubernetes-int-or-string": true, "maxLength": 253});
     directive(&mut field(spec, "dwDirectives")["items"]);
@@ -42,7 +64,10 @@ pub(crate) fn constrain_workflow(root: &mut Value) {
 /// The planner's parser is the same grammar, and a test compares the two.
 fn directive(line: &mut Value) {
     const NAME: &str = "name=[a-z][a-z0-9-]{1,62}";
-    let storage = format!(r"{NAME}|type=(raw|xfs|ext4|gfs2|lustre)|capacity=[0-9]+[KMGT]i?B|profile=\S+");
+    let storage = format!(
+        r"{NAME}|type=(raw|xfs|ext4|gfs2|lustre)|capacity=[0-9]+[KMGT]i?B|profile=\S+|requires=\S+|pool=\S+"
+    );
+    let using = format!(r"{NAME}|requires=\S+");
     let matches = |pattern: &str| format!("self.matches(r'{pattern}')");
     let commands = "jobdw|create_persistent|persistentdw|destroy_persistent|copy_in|copy_out|container";
     rule(
@@ -61,13 +86,13 @@ fn directive(line: &mut Value) {
             storage.as_str(),
             &["type", "capacity", "name"][..],
             format!(
-                "type=raw|xfs|ext4, capacity=10GiB (KB to TB, or KiB to TiB), an optional profile=CLASS, and {named}"
+                "type=raw|xfs|ext4|lustre, capacity=10GiB (KB to TB, or KiB to TiB), an optional profile=CLASS, and {named}"
             ),
         ),
-        ("persistentdw|destroy_persistent", NAME, &["name"], format!("only {named}")),
+        ("persistentdw|destroy_persistent", &using, &["name"], format!("only {named}")),
         (
             "copy_in|copy_out",
-            r"(source|destination)=\S+",
+            r"(source|destination)=\S+|profile=\S+",
             &["source", "destination"],
             "source=PATH and destination=PATH".to_owned(),
         ),
@@ -78,7 +103,7 @@ fn directive(line: &mut Value) {
         let is_other = matches(&format!(r"^\s*#DW\s+({commands})(\s|$)"));
         rule(line, &format!("!{is_other} || ({})", sound.join(" && ")), &format!("expected {expected}"));
     }
-    let twice = ["type", "capacity", "name", "profile", "source", "destination"]
+    let twice = ["type", "capacity", "name", "profile", "source", "destination", "requires", "pool"]
         .map(|key| format!(r"\s{key}=.*\s{key}="));
     rule(line, &format!("!{}", matches(&format!("(?s){}", twice.join("|")))), "expected each key only once");
 }
@@ -87,5 +112,6 @@ pub(crate) fn constrain_persistent(root: &mut Value) {
     root["required"] = json!(["spec"]);
     let spec = field(root, "spec");
     immutable(spec, &["userID", "type", "capacity", "profile", "nodeName", "volumeName"]);
+    immutable(spec, &["moreParts", "folder"]);
     rule(spec, "self.state != 'Creating' || oldSelf.state == 'Creating'", "state cannot go back to Creating");
 }

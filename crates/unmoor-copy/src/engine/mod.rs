@@ -14,6 +14,7 @@ mod locate;
 mod lustre;
 mod pair;
 mod resolve;
+pub mod scratch;
 mod status;
 mod temporary;
 mod tree;

@@ -72,3 +72,8 @@ pub fn objection(file_system: &Object, asker: Asker, writes: bool, view: &View) 
         })
     })
 }
+
+pub fn allows_group(file_system: &Object, namespace: &str, group: i64) -> bool {
+    let grant = file_system.own::<FileSystem>().and_then(|facts| facts.spec.namespaces.get(namespace));
+    grant.is_some_and(|grant| Ids::allow(grant.group_ids.as_deref(), group))
+}

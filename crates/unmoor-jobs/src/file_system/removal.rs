@@ -10,6 +10,7 @@ use unmoor_core::{
     Action, Link, Look, Object, Query, Scope, Seen, Users, Uses, View, finding, in_use, kinds,
 };
 
+use super::facts::folders_on;
 use super::pair::Pair;
 use crate::movement;
 use crate::movement::{MOVER, Movement, Mover};
@@ -136,7 +137,7 @@ pub fn retain(volume: &Object) -> Option<Action> {
         .then(|| Action::patch(volume, json!({"spec": {"persistentVolumeReclaimPolicy": "Retain"}})))
 }
 
-/// The movements that must end first.
+/// The movements that must end first, and the job storage that must go.
 pub fn copies(file_system: &str, extent: Extent, view: &View) -> Seen<Vec<Finding>> {
     let namespace = match extent {
         Extent::FileSystem => None,
@@ -149,9 +150,10 @@ pub fn copies(file_system: &str, extent: Extent, view: &View) -> Seen<Vec<Findin
         finding::about(Reason::Copying, object, format!("{doing}, until it ends, or is cancelled or deleted"))
     };
     let all = movement::movements_on(file_system, view)?;
-    Ok(all
-        .iter()
-        .filter(|movement| namespace.is_none_or(|name| name == movement.namespace()))
-        .map(copying)
-        .collect())
+    let all = all.iter().filter(|movement| namespace.is_none_or(|name| name == movement.namespace()));
+    let folders = if namespace.is_none() { folders_on(file_system, view)? } else { Default::default() };
+    let has_folder = |storage: &Arc<Object>| {
+        finding::about(Reason::InUse, storage, "has a folder on this file system, until it is deleted")
+    };
+    Ok(all.map(copying).chain(folders.iter().map(has_folder)).collect())
 }

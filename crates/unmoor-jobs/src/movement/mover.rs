@@ -11,7 +11,7 @@ use unmoor_core::{
 use super::facts::{MOVER, Mover};
 use super::template::{Mounted, daemon_set_name};
 use super::{facts, spare, template};
-use crate::file_system::facts::{FileSystem, SHARED_CLAIM};
+use crate::file_system::facts::{FileSystem, SHARED_CLAIM, folders_on};
 use crate::file_system::overlap::overlap;
 use crate::file_system::pair::Pair;
 use crate::file_system::{FILE_SYSTEM, pair};
@@ -147,7 +147,7 @@ fn delay(worker: &Object, digest: &str) -> Option<Finding> {
     Some(finding::about(Reason::Rollout, worker, message))
 }
 
-/// Each file system that has a claim for workers. One that is being deleted stays while it has copies.
+/// Each file system that has a claim for workers. One that is being deleted stays while it has copies or folders.
 fn mounts(view: &View) -> Seen<Vec<Mounted>> {
     let mut mounts = Vec::new();
     for object in view.all(&FILE_SYSTEM, Look::Live)?.iter() {
@@ -160,7 +160,9 @@ fn mounts(view: &View) -> Seen<Vec<Mounted>> {
                 && claim.label(SOURCE_LABEL) == Some(&pair::digest(spec))
         }) && object.has_finalizer(FILE_SYSTEM_FINALIZER)
             && overlap(object, view, Look::Live)?.is_none()
-            && (!object.terminating || !facts::movements_on(object.name(), view)?.is_empty())
+            && (!object.terminating
+                || !facts::movements_on(object.name(), view)?.is_empty()
+                || !folders_on(object.name(), view)?.is_empty())
         {
             mounts.push(Mounted { claim: name, root: spec.mount_root.clone() });
         }

@@ -56,10 +56,15 @@ fn plan(id: &SubjectId, view: &View) -> Plan {
     else {
         return Plan::finished();
     };
+    let task = movement.spec.folder.as_ref().filter(|_| !object.terminating && namespace == view.home());
+    // It can have no owner reference, which cannot leave its namespace.
+    if task.is_some_and(|task| matches!(route::folder_holder(task, view), Ok(None))) {
+        return Plan::doing(Action::discard(object));
+    }
     let mut status = movement.status.clone();
     if status.state == Some(MovementState::Finished) {
         return Plan {
-            forget: true,
+            forget: task.is_none(),
             ..Plan::doing(Action::set_finalizer(object, MOVEMENT_FINALIZER, false))
         };
     }

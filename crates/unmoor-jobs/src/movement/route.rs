@@ -1,9 +1,13 @@
 //! Which file systems a movement's paths lie on, and whether its namespace may have them.
 
-use unmoor_api::names::{FILE_SYSTEM_FINALIZER, OWNER_UID_LABEL, WORKER_MOUNTS};
-use unmoor_api::{DataMovementSpec, Endpoint, Mount, MountRequest, Route, VolumeMode};
+use std::sync::Arc;
+
+use unmoor_api::names::{FILE_SYSTEM_FINALIZER, OWNER_UID_LABEL, SCRATCH_FOLDER, WORKER_MOUNTS};
+use unmoor_api::{
+    DataMovementSpec, Endpoint, FolderAction, FolderTask, Mount, MountRequest, Route, VolumeMode,
+};
 use unmoor_core::{Look, Object, Seen, View};
-use unmoor_volume::{LOCAL_VOLUME, Volume};
+use unmoor_volume::{LOCAL_VOLUME, Volume, holder_kind, holding};
 
 use crate::file_system::facts::FileSystem;
 use crate::file_system::grant::Asker;
@@ -20,15 +24,67 @@ pub fn find(movement: &Object, spec: &DataMovementSpec, view: &View) -> Seen<Res
         Some(volume) => find_job_storage(side, &volume.name, movement, spec.user_id, view),
         None => find_file_system(side, &end.path, asker, view),
     };
-    let (source, destination) = (mount("source", &spec.source)?, mount("destination", &spec.destination)?);
-    Ok(source.and_then(|source| Ok(Route { source, destination: destination? })).and_then(
-        |route| match route.source.node_name.as_ref().zip(route.destination.node_name.as_ref()) {
-            Some((from, to)) if from != to => {
-                Err(format!("the source is on node {from}, and the destination on {to}"))
-            }
-            _ => Ok(route),
-        },
-    ))
+    let ends = match &spec.folder {
+        Some(task) => find_folder(task, movement, spec, view)?.map(|mount| (mount.clone(), mount)),
+        None => {
+            let (source, destination) =
+                (mount("source", &spec.source)?, mount("destination", &spec.destination)?);
+            source.and_then(|source| Ok((source, destination?)))
+        }
+    };
+    let (source, destination) = match ends {
+        Ok(ends) => ends,
+        Err(why) => return Ok(Err(why)),
+    };
+    if let Some((from, to)) =
+        source.node_name.as_ref().zip(destination.node_name.as_ref()).filter(|(a, b)| a != b)
+    {
+        return Ok(Err(format!("the source is on node {from}, and the destination on {to}")));
+    }
+    let mut group_ids = spec.supplementary_group_ids.clone();
+    group_ids.retain(|group| *group != 0);
+    for mount in [&source, &destination].into_iter().filter(|mount| mount.node_name.is_none()) {
+        let found = view.get(&FILE_SYSTEM, "", &mount.file_system, Look::Live)?;
+        let allows =
+            |group: &i64| found.as_ref().is_some_and(|it| grant::allows_group(it, asker.namespace, *group));
+        group_ids.retain(allows);
+    }
+    Ok(Ok(Route { source, destination, group_ids }))
+}
+
+/// The storage whose folder a movement makes or removes, if that still exists.
+pub fn folder_holder(task: &FolderTask, view: &View) -> Seen<Option<Arc<Object>>> {
+    let found = view.get(&holder_kind(&task.of), &task.of.namespace, &task.of.name, Look::Live)?;
+    Ok(found.filter(|found| *found.uid == task.of.uid))
+}
+
+/// A folder is removed only for storage that is being deleted, and then whatever has become of its grant.
+fn find_folder(
+    task: &FolderTask,
+    movement: &Object,
+    spec: &DataMovementSpec,
+    view: &View,
+) -> Seen<Result<Mount, String>> {
+    if movement.namespace() != view.home() {
+        return Ok(Err(format!("spec.folder is allowed only in namespace {}", view.home())));
+    }
+    let (path, removes) = (&spec.destination.path, task.action == FolderAction::Remove);
+    let found = file_system_at(path, view)?;
+    let Some((object, root)) =
+        found.as_ref().and_then(|it| Some((it, &it.own::<FileSystem>()?.spec.mount_root)))
+    else {
+        return Ok(Err(format!("{path:?} is under the mountRoot of no SharedFileSystem")));
+    };
+    let own = path.strip_prefix(&format!("{root}/{SCRATCH_FOLDER}/")).and_then(|rest| rest.split('/').next());
+    let is_asked = folder_holder(task, view)?.is_some_and(|holder| {
+        holder.terminating == removes && own.is_some_and(|own| holder.has_link(holding(own)))
+    });
+    let asker = Asker { namespace: &task.of.namespace, user: spec.user_id, group: spec.group_id };
+    match (is_asked, removes) {
+        (false, _) => Ok(Err("its storage does not ask for that".to_owned())),
+        (true, true) => Ok(Ok(mount_of(object))),
+        (true, false) => find_file_system("destination", path, asker, view),
+    }
 }
 
 fn find_job_storage(
@@ -66,35 +122,43 @@ fn find_job_storage(
                 file_system: String::new(),
                 uid: volume.object.uid.to_string(),
                 node_name: Some(volume.spec.node_name.clone()),
-                root: format!("{WORKER_MOUNTS}/{}.{}/{}", volume.uuid(), mount.id, mount.name),
+                root: match &mount.folder {
+                    Some(folder) => format!("{WORKER_MOUNTS}/{folder}/{}", mount.name),
+                    None => format!("{WORKER_MOUNTS}/{}.{}/{}", volume.uuid(), mount.id, mount.name),
+                },
             }),
         },
     )
 }
 
-pub fn find_file_system(side: &str, path: &str, asker: Asker, view: &View) -> Seen<Result<Mount, String>> {
+fn file_system_at(path: &str, view: &View) -> Seen<Option<Arc<Object>>> {
     for object in view.all(&FILE_SYSTEM, Look::Live)?.iter() {
-        let Some(spec) = object.own::<FileSystem>().map(|facts| &facts.spec) else { continue };
+        let has_it =
+            object.own::<FileSystem>().is_some_and(|facts| within(path, &facts.spec.mount_root).is_some());
         let is_rejected = object.terminating && !object.has_finalizer(FILE_SYSTEM_FINALIZER);
-        if within(path, &spec.mount_root).is_none()
-            || is_rejected
-            || overlap(object, view, Look::Live)?.is_some()
-        {
-            continue;
+        if has_it && !is_rejected && overlap(object, view, Look::Live)?.is_none() {
+            return Ok(Some(object.clone()));
         }
-        let refuse = |why: &str| Err(format!("the {side} {path:?} is on {object}, which {why}"));
-        return Ok(if let Some(why) = grant::objection(object, asker, side == "destination", view)? {
-            refuse(&why)
-        } else if object.terminating {
-            refuse("is being deleted")
-        } else {
-            Ok(Mount {
-                file_system: object.name().to_owned(),
-                uid: object.uid.to_string(),
-                node_name: None,
-                root: spec.mount_root.clone(),
-            })
-        });
     }
-    Ok(Err(format!("the {side} {path:?} is under the mountRoot of no SharedFileSystem")))
+    Ok(None)
+}
+
+fn mount_of(file_system: &Object) -> Mount {
+    Mount {
+        file_system: file_system.name().to_owned(),
+        uid: file_system.uid.to_string(),
+        node_name: None,
+        root: file_system.own::<FileSystem>().map(|facts| facts.spec.mount_root.clone()).unwrap_or_default(),
+    }
+}
+
+pub fn find_file_system(side: &str, path: &str, asker: Asker, view: &View) -> Seen<Result<Mount, String>> {
+    let Some(object) = file_system_at(path, view)? else {
+        return Ok(Err(format!("the {side} {path:?} is under the mountRoot of no SharedFileSystem")));
+    };
+    let objection = grant::objection(&object, asker, side == "destination", view)?;
+    Ok(match objection.or(object.terminating.then(|| "is being deleted".to_owned())) {
+        Some(why) => Err(format!("the {side} {path:?} is on {object}, which {why}")),
+        None => Ok(mount_of(&object)),
+    })
 }

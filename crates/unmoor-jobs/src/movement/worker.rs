@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use unmoor_api::{CopyProgress, MicroTime, Mount, MovementResult, MovementState};
+use unmoor_api::{CopyProgress, FolderAction, MicroTime, Mount, MovementResult, MovementState};
 use unmoor_core::{Look, Node, Object, Plan, Planner, Registry, SubjectId, View, WatchSpec, each};
 
 use super::facts::{MOVEMENT, Movement};
@@ -54,8 +54,18 @@ pub struct CopySpec {
     pub mount_points: Vec<String>,
     pub user: u32,
     pub group: u32,
+    pub other_groups: Vec<u32>,
+    pub errand: Errand,
     /// `None` asks only where the copy would land.
     pub restarts: Option<i32>,
+}
+
+/// What a movement does to its destination.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Errand {
+    Copy { exact: bool },
+    Write(String),
+    Folder(FolderAction),
 }
 
 pub enum Worker {}
@@ -154,6 +164,12 @@ fn copy_spec(object: &Object, movement: &Movement, restarts: Option<i32>) -> Opt
             .collect(),
         user: spec.user_id.try_into().ok()?,
         group: spec.group_id.try_into().ok()?,
+        other_groups: route.group_ids.iter().filter_map(|id| (*id).try_into().ok()).collect(),
+        errand: match (&spec.folder, &spec.text) {
+            (Some(task), _) => Errand::Folder(task.action),
+            (None, Some(text)) => Errand::Write(text.clone()),
+            (None, None) => Errand::Copy { exact: spec.exact },
+        },
         restarts,
     })
 }

@@ -51,30 +51,28 @@ impl Directive {
     pub fn parse(line: &str) -> Result<Directive, Rejection> {
         let mut words = line.split_ascii_whitespace();
         let (Some("#DW"), Some(command)) = (words.next(), words.next()) else {
-            return Err(syntax("#DW COMMAND key=value ..."));
+            return Err(syntax("expected #DW COMMAND key=value ..."));
         };
-        let mut keys = Keys(BTreeMap::new());
-        for word in words {
-            let (key, value) = word
-                .split_once('=')
-                .filter(|(key, value)| !key.is_empty() && !value.is_empty())
-                .ok_or_else(|| syntax("key=value"))?;
-            if keys.0.insert(key, value).is_some() {
-                return Err(syntax(&format!("{key} only once")));
-            }
-        }
+        let keys =
+            |required: &[&str], optional: &[&str]| Keys::read(command, words.clone(), required, optional);
+        let storage = || keys(&["type", "capacity", "name"], &["profile", "requires", "pool"])?.storage();
+        let named = || name(keys(&["name"], &["requires"])?.0["name"]);
+        let copy = |state: WorkflowState| {
+            let keys = keys(&["source", "destination"], &["profile"])?;
+            Ok(Directive::Copy(state, [keys.place("source")?, keys.place("destination")?]))
+        };
         match command {
-            "jobdw" => keys.storage().map(Directive::Job),
-            "create_persistent" => keys.storage().map(Directive::Create),
-            "persistentdw" => keys.only(["name"]).and_then(|[word]| name(word)).map(Directive::Use),
-            "destroy_persistent" => keys.only(["name"]).and_then(|[word]| name(word)).map(Directive::Destroy),
-            "copy_in" | "copy_out" => {
-                let [source, destination] = keys.only(["source", "destination"])?;
-                let state = if command == "copy_in" { WorkflowState::DataIn } else { WorkflowState::DataOut };
-                Ok(Directive::Copy(state, [place(source)?, place(destination)?]))
-            }
+            "jobdw" => storage().map(Directive::Job),
+            "create_persistent" => storage().map(Directive::Create),
+            "persistentdw" => named().map(Directive::Use),
+            "destroy_persistent" => named().map(Directive::Destroy),
+            "copy_in" => copy(WorkflowState::DataIn),
+            "copy_out" => copy(WorkflowState::DataOut),
             "container" => Err(Rejection::CannotBeMet("the container directive is not supported".to_owned())),
-            _ => Err(syntax("a known command")),
+            _ => Err(syntax(format!(
+                "{command:?} is no command; expected jobdw, create_persistent, persistentdw, destroy_persistent, \
+                 copy_in or copy_out"
+            ))),
         }
     }
 
@@ -88,6 +86,28 @@ impl Directive {
         Some((name, format!("DW_{sort}_{}", name.replace('-', "_"))))
     }
 
+    /// The folder that its storage is mounted in, below the agent's mounts.
+    pub(super) fn mount_folder(&self, namespace: &str, workflow: &str) -> String {
+        format!(
+            "{namespace}/{workflow}/{}",
+            if matches!(self, Directive::Job(_)) { "job" } else { "persistent" }
+        )
+    }
+
+    /// Its variable and the path in it, which is the same on every node.
+    pub fn variable(&self, run_dir: &str, namespace: &str, workflow: &str) -> Option<(String, String)> {
+        let ((name, variable), folder) = (self.mounted()?, self.mount_folder(namespace, workflow));
+        Some((variable, format!("{}/mounts/{folder}/{name}", run_dir.trim_end_matches('/'))))
+    }
+
+    /// The storage that it makes on each node.
+    pub fn local(&self) -> Option<&Storage> {
+        match self {
+            Directive::Job(storage) | Directive::Create(storage) if !storage.is_shared() => Some(storage),
+            _ => None,
+        }
+    }
+
     /// The persistent storage that it creates, uses or destroys.
     pub fn persistent_name(&self) -> Option<&str> {
         match self {
@@ -97,63 +117,97 @@ impl Directive {
             Directive::Job(_) | Directive::Copy(..) => None,
         }
     }
+}
 
-    pub fn works_in(&self, state: WorkflowState) -> bool {
-        use WorkflowState::*;
-        match self {
-            _ if state == Proposal || state == Teardown => true,
-            Directive::Job(_) | Directive::Use(_) => [Setup, PreRun, PostRun].contains(&state),
-            Directive::Create(_) => state == Setup,
-            Directive::Destroy(_) => false,
-            Directive::Copy(when, _) => state == *when,
-        }
+impl Storage {
+    pub fn is_shared(&self) -> bool {
+        self.storage_type == StorageType::Lustre
     }
 }
 
 struct Keys<'a>(BTreeMap<&'a str, &'a str>);
 
 impl<'a> Keys<'a> {
-    fn only<const N: usize>(&self, wanted: [&str; N]) -> Result<[&'a str; N], Rejection> {
-        let is_exact = self.0.len() == N && wanted.iter().all(|key| self.0.contains_key(key));
-        is_exact
-            .then(|| wanted.map(|key| self.0[key]))
-            .ok_or_else(|| syntax(&format!("the keys {}", wanted.join(", "))))
+    fn read(
+        command: &str,
+        words: impl Iterator<Item = &'a str>,
+        required: &[&str],
+        optional: &[&str],
+    ) -> Result<Keys<'a>, Rejection> {
+        let mut keys = BTreeMap::new();
+        for word in words {
+            let (key, value) =
+                word.split_once('=').ok_or_else(|| syntax(format!("expected key=value, not {word:?}")))?;
+            if !required.contains(&key) && !optional.contains(&key) {
+                let known = [required, optional].concat().join(", ");
+                return Err(syntax(format!("{command} has no key {key:?}; its keys are {known}")));
+            } else if value.is_empty() {
+                return Err(syntax(format!("{key}= has no value")));
+            } else if keys.insert(key, value).is_some() {
+                return Err(syntax(format!("{key}= is given twice")));
+            }
+        }
+        match required.iter().find(|key| !keys.contains_key(*key)) {
+            Some(key) => Err(syntax(format!("{command} needs {key}="))),
+            None => Ok(Keys(keys)),
+        }
     }
 
-    fn storage(mut self) -> Result<Storage, Rejection> {
-        let profile = self.0.remove("profile").map(String::from);
-        let [storage_type, capacity, word] = self.only(["type", "capacity", "name"])?;
+    fn storage(&self) -> Result<Storage, Rejection> {
+        let [storage_type, capacity, word] = ["type", "capacity", "name"].map(|key| self.0[key]);
         let (name, bytes) = (name(word)?, capacity_in_bytes(capacity)?);
+        let others = "raw, xfs, ext4 or lustre";
         let storage_type = match storage_type {
             "raw" => StorageType::Raw,
             "xfs" => StorageType::Xfs,
             "ext4" => StorageType::Ext4,
-            "gfs2" | "lustre" => {
-                return Err(Rejection::CannotBeMet(format!(
-                    "type {storage_type} is not supported; use raw, xfs or ext4"
-                )));
+            "lustre" => StorageType::Lustre,
+            "gfs2" => {
+                return Err(Rejection::CannotBeMet(format!("type gfs2 is not supported; use {others}")));
             }
-            _ => return Err(syntax("type=raw, xfs or ext4")),
+            _ => return Err(syntax(format!("type={storage_type}: expected {others}"))),
         };
-        let bytes = bytes.filter(|bytes| (1..=MOST_BYTES).contains(bytes));
-        let bytes = bytes.ok_or_else(|| {
-            Rejection::CannotBeMet("expected a capacity above 0 and of at most 1 EiB".to_owned())
+        let bytes = bytes.filter(|bytes| (1..=MOST_BYTES).contains(bytes)).ok_or_else(|| {
+            Rejection::CannotBeMet(format!(
+                "capacity={capacity}: expected a capacity above 0 and of at most 1 EiB"
+            ))
         })?;
-        Ok(Storage { name, storage_type, bytes, profile })
+        Ok(Storage {
+            name,
+            storage_type,
+            bytes,
+            profile: self.0.get("profile").map(|name| (*name).to_owned()),
+        })
+    }
+
+    fn place(&self, key: &str) -> Result<Place, Rejection> {
+        let word = self.0[key];
+        let cannot = |why: &str| Err(Rejection::CannotBeMet(format!("the {key} {word:?} {why}")));
+        let (start, path) = word.split_at(word.find('/').unwrap_or(word.len()));
+        if path.split('/').any(|part| part == "..") || path.contains('\0') {
+            return cannot("may have no .. and no NUL");
+        }
+        match start.strip_prefix('$') {
+            Some(variable) if variable.starts_with("DW_JOB_") || variable.starts_with("DW_PERSISTENT_") => {
+                let path = if path.is_empty() { "/" } else { path }.to_owned();
+                Ok(Place { variable: Some(variable.replace('-', "_")), path })
+            }
+            None if start.is_empty() => Ok(Place { variable: None, path: path.to_owned() }),
+            _ => cannot("must start with /, $DW_JOB_<name> or $DW_PERSISTENT_<name>"),
+        }
     }
 }
 
-fn syntax(expected: &str) -> Rejection {
-    Rejection::Syntax(format!("expected {expected}"))
+fn syntax(message: impl Into<String>) -> Rejection {
+    Rejection::Syntax(message.into())
 }
 
 fn name(word: &str) -> Result<String, Rejection> {
     let is_name = (2..=63).contains(&word.len())
         && word.starts_with(|c: char| c.is_ascii_lowercase())
         && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-');
-    is_name
-        .then(|| word.to_owned())
-        .ok_or_else(|| syntax("a name of 2 to 63 lower-case letters, digits and hyphens"))
+    let expected = "2 to 63 lower-case letters, digits and hyphens, with a letter first";
+    is_name.then(|| word.to_owned()).ok_or_else(|| syntax(format!("name={word}: expected {expected}")))
 }
 
 /// `None` if it overflows.
@@ -163,27 +217,48 @@ fn capacity_in_bytes(word: &str) -> Result<Option<u64>, Rejection> {
     let factor = units
         .iter()
         .find_map(|(base, names)| Some(base.pow(names.iter().position(|name| *name == unit)? as u32 + 1)));
+    let factor = factor.filter(|_| !digits.is_empty());
     let factor =
-        factor.filter(|_| !digits.is_empty()).ok_or_else(|| syntax("a capacity such as 10GiB or 500MB"))?;
+        factor.ok_or_else(|| syntax(format!("capacity={word}: expected a size such as 10GiB or 500MB")))?;
     Ok(digits.parse::<u64>().ok().and_then(|number| number.checked_mul(factor)))
 }
 
-fn place(word: &str) -> Result<Place, Rejection> {
-    let cannot = |why: &str| Err(Rejection::CannotBeMet(format!("the path {word:?} {why}")));
-    let (start, path) = word.split_at(word.find('/').unwrap_or(word.len()));
-    if path.split('/').any(|part| part == "..") || path.contains('\0') {
-        return cannot("may have no .. and no NUL");
-    }
-    match start.strip_prefix('$') {
-        Some(variable) if variable.starts_with("DW_JOB_") || variable.starts_with("DW_PERSISTENT_") => {
-            Ok(Place {
-                variable: Some(variable.replace('-', "_")),
-                path: if path.is_empty() { "/" } else { path }.to_owned(),
-            })
+/// What stands against a directive among the others of its job. It needs no cluster.
+pub fn conflict(directives: &[Result<Directive, Rejection>], index: usize) -> Option<String> {
+    let directive = directives[index].as_ref().ok()?;
+    let behind = |variable: &str| {
+        let gives = |other: &Directive| other.mounted().is_some_and(|(_, own)| own == variable);
+        directives.iter().position(|other| other.as_ref().is_ok_and(gives))
+    };
+    let to_place = |side: &str, place: &Place| {
+        let variable = place.variable.as_ref()?;
+        match behind(variable).map(|found| &directives[found]) {
+            None => Some(format!("the {side} ${variable} needs a jobdw or persistentdw of that name")),
+            Some(Ok(Directive::Job(Storage { storage_type: StorageType::Raw, .. }))) => {
+                Some(is_raw(side, variable))
+            }
+            Some(_) => None,
         }
-        None if start.is_empty() => Ok(Place { variable: None, path: path.to_owned() }),
-        _ => cannot("must start with /, $DW_JOB_<name> or $DW_PERSISTENT_<name>"),
+    };
+    match (directive, directive.mounted()) {
+        (_, Some((name, variable))) if behind(&variable) != Some(index) => {
+            Some(format!("the name {name} is used twice"))
+        }
+        (Directive::Create(_) | Directive::Destroy(_), _) if directives.len() > 1 => {
+            Some("it must be the only directive of its workflow".to_owned())
+        }
+        (Directive::Create(storage), _) if storage.name.ends_with('-') => {
+            Some("a persistent name may not end in a hyphen".to_owned())
+        }
+        (Directive::Copy(_, [source, destination]), _) => {
+            to_place("source", source).or_else(|| to_place("destination", destination))
+        }
+        _ => None,
     }
+}
+
+pub fn is_raw(side: &str, variable: &str) -> String {
+    format!("the {side} ${variable} is raw storage, which cannot be copied")
 }
 
 #[cfg(test)]

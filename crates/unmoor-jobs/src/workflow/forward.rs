@@ -1,237 +1,93 @@
 //! The states from Setup to DataOut.
 
-use serde_json::json;
-use unmoor_api::names::{API_VERSION, OWNER_UID_LABEL, WORKFLOW_FINALIZER};
-use unmoor_api::{
-    DataMovementSpec, Endpoint, Finding, MountRequest, MovementResult, PersistentState,
-    PersistentStorageSpec, Reason, Size, VolumeRef, WorkflowState,
-};
-use unmoor_core::sequence::Work;
-use unmoor_core::{Action, Object, finding};
+use unmoor_api::names::WORKFLOW_FINALIZER;
+use unmoor_api::{Reason, WorkflowState};
+use unmoor_core::{Action, Work, finding};
 
-use super::directive::{Place, Storage};
-use super::facts::{PERSISTENT, PersistentStorage};
-use super::job::{Job, Persistent};
+use super::halt::settle;
+use super::job::Job;
 use super::report::{DirectiveResult, Progress};
-use super::{Directive, placement, proposal, storage};
-use crate::movement;
-use crate::movement::{MOVEMENT, Movement};
-
-/// Why a directive is not done.
-enum Halt {
-    Work(Work),
-    Failed(String),
-}
-
-impl From<Box<Finding>> for Halt {
-    fn from(finding: Box<Finding>) -> Halt {
-        Halt::Work(Work::waiting(finding))
-    }
-}
-
-impl From<Work> for Halt {
-    fn from(work: Work) -> Halt {
-        Halt::Work(work)
-    }
-}
-
-fn task(outcome: Result<Work, Halt>) -> DirectiveResult {
-    match outcome {
-        Ok(work) | Err(Halt::Work(work)) => Ok(work),
-        Err(Halt::Failed(why)) => Err(why),
-    }
-}
+use super::{Directive, copies, mounts, placement, room, setup};
 
 pub fn progress(job: &Job, state: WorkflowState) -> Progress {
-    let mut progress = Progress {
-        tasks: job.directives.iter().map(|_| Ok(Work::default())).collect(),
-        ..Progress::default()
+    let mut progress = Progress::of(job);
+    let deferred = job.spec.defer_nodes;
+    let is_placing = state == WorkflowState::Setup && !deferred && job.nodes().is_empty();
+    let placed = if is_placing { placement::one_node(job) } else { Ok(None) };
+    progress.node = placed.clone().ok().flatten();
+    let for_all = |work: &dyn Fn() -> Work| each(job, state, |_, _| Ok(work()));
+    progress.tasks = match (Action::set_finalizer(job.object, WORKFLOW_FINALIZER, true), placed) {
+        (Some(hold), _) => job.directives.iter().map(|_| Ok(Work::doing([hold.clone()]))).collect(),
+        (_, Err(unknown)) => for_all(&|| Work::waiting(unknown.clone())),
+        // The status names the node before anything is made there.
+        (_, Ok(Some(node))) => {
+            let message = format!("has yet to get its storage on node {node}");
+            for_all(&|| Work::waiting(finding::about(Reason::StoragePending, job.object, message.clone())))
+        }
+        _ if state == WorkflowState::Setup && deferred => {
+            each(job, state, |index, directive| settle(setup::without_nodes(job, index, directive)))
+        }
+        _ if state == WorkflowState::Setup => allocate(job, state),
+        _ if state == WorkflowState::PreRun && deferred && job.nodes().is_empty() => {
+            let message = "has no spec.nodeNames, until its scheduler sets them";
+            for_all(&|| Work::waiting(finding::about(Reason::NodesPending, job.object, message)))
+        }
+        _ => {
+            progress.tasks = if state == WorkflowState::PreRun && deferred {
+                allocate(job, state)
+            } else {
+                progress.tasks
+            };
+            progress.has_more = !progress.is_done();
+            if !progress.has_more {
+                use_storage(job, state, &mut progress);
+            }
+            return progress;
+        }
     };
-    let node = (state == WorkflowState::Setup).then(|| node(job));
-    progress.node = node.clone().and_then(|node| node.ok().flatten());
-    for (index, directive) in job.parsed() {
-        let outcome = match (Action::set_finalizer(job.object, WORKFLOW_FINALIZER, true), &node, directive) {
-            (Some(hold), ..) => Ok(Work::doing([hold])),
-            _ if !directive.works_in(state) => continue,
-            (_, Some(Err(unknown)), _) => Err(unknown.clone().into()),
-            (_, Some(Ok(node)), _) => set_up(job, index, directive, node.as_deref().unwrap_or_default()),
-            (_, _, Directive::Copy(_, places)) => copy(job, index, state, places),
-            _ if state == WorkflowState::PreRun => mount(job, index, directive, false).map(|(_, path)| {
-                progress.env.extend(directive.mounted().map(|(_, variable)| (variable, path)));
-                Work::default()
-            }),
-            _ => unmount(job, index, directive, false),
-        };
-        progress.tasks[index] = task(outcome);
+    if state == WorkflowState::Setup {
+        progress.env = mounts::foreseen(job, progress.node.as_ref().or(job.nodes().first()));
     }
     progress
 }
 
-fn node(job: &Job) -> Result<Option<String>, Box<Finding>> {
-    let needs = placement::needs(job)?;
-    let has_storage = |(_, directive): (usize, &Directive)| directive.works_in(WorkflowState::Setup);
-    match job.status.node_name.clone() {
-        None if job.parsed().any(has_storage) => match placement::dictated(job)? {
-            None if !needs.is_empty() => placement::roomiest(&needs, job.view).map(Some),
-            dictated => Ok(dictated),
-        },
-        known => Ok(known),
+/// The result of each directive that has work in this state.
+fn each(
+    job: &Job,
+    state: WorkflowState,
+    mut task: impl FnMut(usize, &Directive) -> DirectiveResult,
+) -> Vec<DirectiveResult> {
+    let mut tasks = Progress::of(job).tasks;
+    for (index, directive) in job.parsed().filter(|(_, directive)| job.works_in(directive, state)) {
+        tasks[index] = task(index, directive);
     }
+    tasks
 }
 
-fn set_up(job: &Job, index: usize, directive: &Directive, node: &str) -> Result<Work, Halt> {
-    match directive {
-        Directive::Job(wanted) | Directive::Create(wanted) if node.is_empty() => {
-            Err(Halt::Failed(wanted.backing(job.view)?.err().unwrap_or("no node was chosen".to_owned())))
+/// Nothing is made on any node until all of them have room.
+fn allocate(job: &Job, state: WorkflowState) -> Vec<DirectiveResult> {
+    let obstacle = settle(room::obstacle(job));
+    each(job, state, |index, directive| match &obstacle {
+        Ok(work) if work.is_done() || directive.local().is_none() => {
+            settle(setup::on_nodes(job, index, directive))
         }
-        Directive::Job(wanted) => Ok(match job.volume(index, directive)? {
-            Some(volume) => storage::until_available(&volume),
-            None => wanted.create(&job.child_name(index), node, job.object, job.view)?,
-        }),
-        Directive::Create(wanted) => create(job, index, wanted, node),
-        Directive::Use(name) => match job.persistent(name)? {
-            Some(found) if found.spec.consumers.contains(&job.reference()) => Ok(Work::default()),
-            found => match (proposal::to_use(job, name, found.as_ref(), Some(node)), found) {
-                (None, Some(Persistent { object, mut spec })) => {
-                    spec.consumers.push(job.reference());
-                    Ok(Work::doing([Action::set_spec(&object, &spec)]))
-                }
-                (objection, _) => Err(Halt::Failed(objection.unwrap_or_default())),
-            },
-        },
-        Directive::Destroy(_) | Directive::Copy(..) => Ok(Work::default()),
-    }
-}
-
-fn create(job: &Job, index: usize, wanted: &Storage, node: &str) -> Result<Work, Halt> {
-    let Some(found) = job.persistent(&wanted.name)? else {
-        let spec = PersistentStorageSpec {
-            user_id: job.spec.user_id,
-            storage_type: wanted.storage_type,
-            capacity: Size::of(wanted.bytes),
-            profile: wanted.profile.clone(),
-            node_name: node.to_owned(),
-            volume_name: job.child_name(index),
-            results_of: None,
-            state: PersistentState::Creating,
-            owner: Some(job.reference()),
-            consumers: Vec::new(),
-        };
-        let metadata = json!({"namespace": job.object.namespace(), "name": wanted.name});
-        return Ok(Work::doing([Action::create_from(
-            &PERSISTENT,
-            json!({"metadata": metadata, "spec": spec}),
-        )]));
-    };
-    if found.spec.volume_name != job.child_name(index) {
-        return Err(Halt::Failed(proposal::exists(&wanted.name)));
-    }
-    if found.object.terminating {
-        return Err(Halt::Failed(format!("{} has been deleted", found.object)));
-    }
-    if found.spec.state != PersistentState::Creating {
-        return Ok(Work::default());
-    }
-    let causes = found
-        .object
-        .own::<PersistentStorage>()
-        .map(|facts| facts.status.blockers.clone())
-        .unwrap_or_default();
-    let pending = finding::about(Reason::StoragePending, &found.object, "has yet to get its volume");
-    Ok(match found.volume(job.view)?.map(|volume| storage::until_available(&volume)) {
-        None => Work { actions: Vec::new(), waiting_for: causes.into_iter().chain([pending]).collect() },
-        // The handover. From this write on, no Teardown of this workflow can take the storage with it.
-        Some(work) if work.is_done() => Work::doing([Action::set_spec(
-            &found.object,
-            &PersistentStorageSpec { state: PersistentState::Active, owner: None, ..found.spec },
-        )]),
-        Some(work) => work,
+        Err(_) if directive.local().is_none() => Ok(Work::default()),
+        _ => obstacle.clone(),
     })
 }
 
-/// The volume's name, and the mount's path.
-fn mount(job: &Job, index: usize, directive: &Directive, for_copies: bool) -> Result<(String, String), Halt> {
-    let name = directive.mounted().map(|(name, _)| name.to_owned()).unwrap_or_default();
-    let volume = job.volume(index, directive)?.filter(|volume| !volume.terminating);
-    let volume = volume.ok_or_else(|| Halt::Failed(format!("the LocalVolume of {name} has been deleted")))?;
-    let wanted = MountRequest {
-        id: job.mount_id(for_copies),
-        name,
-        user_id: job.spec.user_id,
-        group_id: job.spec.group_id,
-    };
-    Ok((volume.name().to_owned(), storage::mount(&volume, wanted)?))
-}
-
-fn unmount(job: &Job, index: usize, directive: &Directive, for_copies: bool) -> Result<Work, Halt> {
-    let volume = job.volume(index, directive)?;
-    Ok(volume
-        .map(|volume| storage::unmount(&volume, |id| id == job.mount_id(for_copies)))
-        .unwrap_or_default())
-}
-
-fn copy(job: &Job, index: usize, state: WorkflowState, places: &[Place; 2]) -> Result<Work, Halt> {
-    let storages =
-        places.each_ref().map(|place| place.variable.as_deref().and_then(|variable| job.behind(variable)));
-    let found = job.movement(index)?;
-    match found.as_deref().and_then(|found| Some((found, &found.own::<Movement>()?.status))) {
-        Some((_, status)) if status.status == Some(MovementResult::Success) => {}
-        Some((found, status)) if status.status.is_some() => {
-            return Err(Halt::Failed(format!(
-                "{found} ended as {:?}: {}",
-                status.status.unwrap_or(MovementResult::Failed),
-                status.message
-            )));
+fn use_storage(job: &Job, state: WorkflowState, progress: &mut Progress) {
+    let mut copies = copies::run(job, state);
+    progress.tasks = each(job, state, |index, directive| match directive {
+        Directive::Copy(..) => copies.remove(&index).unwrap_or(Ok(Work::default())),
+        Directive::Job(_) | Directive::Use(_) if state == WorkflowState::PreRun => {
+            settle(mounts::for_the_job(job, index, directive).map(|path| {
+                progress.env.extend(directive.mounted().map(|(_, variable)| variable).zip(path));
+                Work::default()
+            }))
         }
-        Some((found, status)) => {
-            let copying = finding::about(Reason::Copying, found, "is copying");
-            let causes =
-                status.blockers.iter().filter(|blocker| blocker.message != movement::ABOUT_TO_START).cloned();
-            return Ok(Work { actions: Vec::new(), waiting_for: causes.chain([copying]).collect() });
+        _ => {
+            settle(mounts::remove(job, index, directive, |id| id == job.mount_id(false)).map_err(Into::into))
         }
-        None => {
-            let endpoint = |side: usize| {
-                let volume =
-                    storages[side].map(|(index, storage)| mount(job, index, storage, true)).transpose()?;
-                Ok::<_, Halt>(Endpoint {
-                    volume_ref: volume.map(|(name, _)| VolumeRef { name }),
-                    path: places[side].path.clone(),
-                })
-            };
-            return Ok(Work::doing([start(job, index, endpoint(0)?, endpoint(1)?)]));
-        }
-    }
-    // The copies share their mounts, which go when the last has succeeded.
-    for (other, _) in
-        job.parsed().filter(|(_, directive)| matches!(directive, Directive::Copy(when, _) if *when == state))
-    {
-        let has_succeeded = |found: &Object| {
-            found.own::<Movement>().is_some_and(|found| found.status.status == Some(MovementResult::Success))
-        };
-        if !job.movement(other)?.as_deref().is_some_and(has_succeeded) {
-            return Ok(Work::default());
-        }
-    }
-    let mut work = Work::default();
-    for (index, storage) in storages.into_iter().flatten() {
-        work.add(unmount(job, index, storage, true)?);
-    }
-    Ok(work)
-}
-
-fn start(job: &Job, index: usize, source: Endpoint, destination: Endpoint) -> Action {
-    let (object, spec) = (job.object, job.spec);
-    // It holds no data, so the garbage collector may take one that was created too late.
-    let owner = json!({"apiVersion": API_VERSION, "kind": object.kind.name(), "name": object.name(), "uid": object.uid, "controller": true});
-    let metadata = json!({
-        "namespace": object.namespace(), "name": job.child_name(index), "labels": {OWNER_UID_LABEL: object.uid}, "ownerReferences": [owner],
     });
-    let spec = DataMovementSpec {
-        source,
-        destination,
-        user_id: spec.user_id,
-        group_id: spec.group_id,
-        cancel: false,
-    };
-    Action::create_from(&MOVEMENT, json!({"metadata": metadata, "spec": spec}))
 }

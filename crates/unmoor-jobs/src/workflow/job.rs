@@ -1,11 +1,19 @@
 //! A workflow, and the objects that its directives stand for.
 
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use unmoor_api::{PersistentStorageSpec, WorkflowRef, WorkflowSpec, WorkflowStatus};
-use unmoor_core::{Look, Object, Seen, View};
+use jiff::Timestamp;
+use unmoor_api::names::OWNER_UID_LABEL;
+use unmoor_api::{
+    LabelOperator, PersistentStorageSpec, WorkflowRef, WorkflowSpec, WorkflowState, WorkflowStatus,
+};
+use unmoor_core::{Look, Object, Query, Scope, Seen, View, Work};
+use unmoor_volume::absence;
 
 use super::facts::{PERSISTENT, PersistentStorage, Workflow};
+use super::storage::{self, Part};
 use super::{Directive, Rejection};
 use crate::movement::MOVEMENT;
 
@@ -16,6 +24,10 @@ pub struct Job<'a> {
     pub directives: &'a [Result<Directive, Rejection>],
     pub destroys: Option<&'a str>,
     pub view: &'a View<'a>,
+    /// The nodes that this plan has done without.
+    pub lost: RefCell<BTreeSet<String>>,
+    /// When this plan stops being right.
+    pub wake_at: Cell<Option<Timestamp>>,
 }
 
 /// A PersistentStorage.
@@ -36,6 +48,8 @@ impl<'a> Job<'a> {
             directives: &facts.directives,
             destroys,
             view,
+            lost: RefCell::default(),
+            wake_at: Cell::default(),
         })
     }
 
@@ -47,9 +61,36 @@ impl<'a> Job<'a> {
         WorkflowRef { name: self.object.name().to_owned(), uid: self.object.uid.to_string() }
     }
 
-    /// The name of the LocalVolume or the DataMovement that a directive makes.
-    pub fn child_name(&self, index: usize) -> String {
-        format!("job-{}-{index}", self.object.uid)
+    /// Empty until they are known.
+    pub fn nodes(&self) -> &'a [String] {
+        match &self.spec.node_names[..] {
+            [] => self.status.node_name.as_slice(),
+            named => named,
+        }
+    }
+
+    /// Whether a directive has work in a state.
+    pub fn works_in(&self, directive: &Directive, state: WorkflowState) -> bool {
+        use WorkflowState::*;
+        let is_local = |variable: &String| self.behind(variable).is_some_and(|(_, it)| it.local().is_some());
+        match directive {
+            _ if state == Proposal || state == Teardown => true,
+            Directive::Job(_) | Directive::Use(_) => [Setup, PreRun, PostRun].contains(&state),
+            Directive::Create(_) => state == Setup || (state == PreRun && self.spec.defer_nodes),
+            Directive::Destroy(_) => false,
+            Directive::Copy(DataIn, places)
+                if self.spec.defer_nodes && places.iter().flat_map(|place| &place.variable).any(is_local) =>
+            {
+                state == PreRun
+            }
+            Directive::Copy(when, _) => state == *when,
+        }
+    }
+
+    /// The name of the LocalVolume or the DataMovement that a directive makes for the node at this position.
+    pub fn child_name(&self, index: usize, part: usize) -> String {
+        let name = format!("job-{}-{index}", self.object.uid);
+        if part == 0 { name } else { format!("{name}-{part}") }
     }
 
     /// The job's own mount of its storage, or the one for its copies.
@@ -64,23 +105,50 @@ impl<'a> Job<'a> {
         }))
     }
 
-    /// The DataMovement of a copy.
-    pub fn movement(&self, index: usize) -> Seen<Option<Arc<Object>>> {
-        self.view.get(&MOVEMENT, self.object.namespace(), &self.child_name(index), Look::Live)
+    /// The name of the PersistentStorage that has the folder of a shared `jobdw`. Its user may have to type it.
+    pub fn scratch_name(&self, index: usize) -> String {
+        format!("scratch-{:.8}-{index}", self.object.uid)
     }
 
-    /// The LocalVolume behind `jobdw`, or behind `persistentdw` while this workflow is a consumer.
-    pub fn volume(&self, index: usize, directive: &Directive) -> Seen<Option<Arc<Object>>> {
-        match directive {
-            Directive::Job(_) => super::storage::held_by(self.object, &self.child_name(index), self.view),
+    /// The PersistentStorage behind a shared `jobdw`, or behind `persistentdw` while this workflow is a consumer.
+    pub fn storage(&self, index: usize, directive: &Directive) -> Seen<Option<Persistent>> {
+        Ok(match directive {
+            Directive::Job(wanted) if wanted.is_shared() => self
+                .persistent(&self.scratch_name(index))?
+                .filter(|found| found.spec.volume_name == self.child_name(index, 0)),
             Directive::Use(name) => {
-                match self.persistent(name)?.filter(|found| found.spec.consumers.contains(&self.reference()))
-                {
-                    Some(found) => found.volume(self.view),
-                    None => Ok(None),
-                }
+                self.persistent(name)?.filter(|it| it.spec.consumers.contains(&self.reference()))
             }
-            _ => Ok(None),
+            _ => None,
+        })
+    }
+
+    /// The DataMovements of a copy, by the position of their node.
+    pub fn movements(&self, index: usize) -> Seen<BTreeMap<usize, Arc<Object>>> {
+        let query = Query::new(&MOVEMENT, Scope::All, Look::Live).within(self.object.namespace());
+        let all = self.view.list(&query.labelled(OWNER_UID_LABEL, LabelOperator::In, &self.object.uid))?;
+        let first = self.child_name(index, 0);
+        let part = |found: &Object| match found.name().strip_prefix(&first)? {
+            "" => Some(0),
+            rest => rest.strip_prefix('-')?.parse().ok(),
+        };
+        Ok(all.iter().filter_map(|found| Some((part(found)?, found.clone()))).collect())
+    }
+
+    /// The LocalVolumes that the workflow itself holds for a directive: a `jobdw`, or its mounts of shared storage.
+    pub fn own_parts(&self, index: usize) -> Seen<Vec<Part>> {
+        // A status that was lost takes the one node's name with it, and its volume is found all the same.
+        let nodes = self.nodes().iter().cloned().chain(self.nodes().is_empty().then(String::new));
+        let places = nodes.enumerate().map(|(part, node)| (node, self.child_name(index, part)));
+        storage::parts(self.object, places.collect(), self.view)
+    }
+
+    /// The LocalVolumes through which a directive's storage is mounted.
+    pub fn parts(&self, index: usize, directive: &Directive) -> Seen<Vec<Part>> {
+        match (directive, self.storage(index, directive)?) {
+            (Directive::Use(_), Some(found)) if found.spec.folder.is_none() => found.parts(self.view),
+            (Directive::Job(_) | Directive::Use(_), _) => self.own_parts(index),
+            _ => Ok(Vec::new()),
         }
     }
 
@@ -88,10 +156,25 @@ impl<'a> Job<'a> {
     pub fn behind(&self, variable: &str) -> Option<(usize, &'a Directive)> {
         self.parsed().find(|(_, directive)| directive.mounted().is_some_and(|(_, name)| name == variable))
     }
+
+    /// Whether the state is to be completed without this node. If so, the status will name it.
+    pub fn does_without(&self, node: &str) -> bool {
+        let is_lost = self.spec.force_ready && absence(node, self.view).is_some();
+        self.lost.borrow_mut().extend(is_lost.then(|| node.to_owned()));
+        is_lost
+    }
+
+    /// A lost node is still told what to do, for when it returns, and is not waited for.
+    pub fn on_node(&self, node: &str, mut work: Work) -> Work {
+        if !work.waiting_for.is_empty() && self.does_without(node) {
+            work.waiting_for.clear();
+        }
+        work
+    }
 }
 
 impl Persistent {
-    pub fn volume(&self, view: &View) -> Seen<Option<Arc<Object>>> {
-        super::storage::held_by(&self.object, &self.spec.volume_name, view)
+    pub fn parts(&self, view: &View) -> Seen<Vec<Part>> {
+        storage::parts_of(&self.object, &self.spec, view)
     }
 }

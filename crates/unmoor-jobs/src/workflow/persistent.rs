@@ -1,28 +1,35 @@
-//! A PersistentStorage's own planner: its volume, its stale consumers, and its deletion.
+//! A PersistentStorage's own planner: its volumes or its folder, its stale consumers, and its deletion.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
-use unmoor_api::names::PERSISTENT_FINALIZER;
+use jiff::Timestamp;
+use unmoor_api::names::{PERSISTENT_FINALIZER, SCRATCH_FOLDER};
 use unmoor_api::{Finding, PersistentState, PersistentStatus, PersistentStorageSpec, Reason, WorkflowRef};
 use unmoor_core::finding::{self, Conditions, SHOWN};
 use unmoor_core::sequence::{self, Step, Work};
-use unmoor_core::{Action, KindSpec, Look, Object, Plan, Planner, Seen, StatusWrite, SubjectId, View, each};
+use unmoor_core::{
+    Action, KindSpec, Look, News, Object, Plan, Planner, Seen, StatusWrite, SubjectId, View, each,
+};
 use unmoor_volume::LOCAL_VOLUME;
 
 use super::directive::Storage;
 use super::facts::{PERSISTENT, PersistentStorage, WORKFLOW};
-use super::{facts, results, storage};
+use super::storage::Part;
+use super::{facts, folder, results, storage};
+use crate::file_system::FILE_SYSTEM;
 
 struct Held<'a> {
     object: &'a Object,
     spec: &'a PersistentStorageSpec,
     view: &'a View<'a>,
+    wake_at: Cell<Option<Timestamp>>,
 }
 
 pub static PERSISTENT_SPEC: KindSpec = KindSpec {
     verbs: &["create", "patch", "delete"],
     blockers: Some(|object| object.own::<PersistentStorage>().map_or(&[], |facts| &facts.status.blockers)),
-    takes: |object, view| Ok(Vec::from_iter(Held::of(object, view).map_or(Ok(None), |held| held.volume())?)),
+    takes: |object, view| Held::of(object, view).map_or(Ok(Vec::new()), |held| held.volumes()),
     waits: |object, view| Ok(Held::of(object, view).map(|held| held.gate()).unwrap_or_default()),
     ..KindSpec::new(&PERSISTENT, facts::read_persistent)
 };
@@ -42,7 +49,8 @@ fn plan(id: &SubjectId, view: &View) -> Plan {
     else {
         return Plan::finished();
     };
-    let work = Held { object, spec: &facts.spec, view }.upkeep().unwrap_or_else(Work::waiting);
+    let held = Held { object, spec: &facts.spec, view, wake_at: Cell::default() };
+    let work = held.upkeep().unwrap_or_else(Work::waiting);
     let blockers: Vec<Finding> =
         view.refusals().map(|(_, refusal)| refusal).chain(work.waiting_for).collect();
 
@@ -61,7 +69,7 @@ fn plan(id: &SubjectId, view: &View) -> Plan {
         blockers: finding::dated(blockers, SHOWN, &earlier.blockers, now),
     };
     let report = (status != *earlier).then(|| StatusWrite::new(object, &status, Vec::new()));
-    Plan { status: report.into_iter().collect(), ..Plan::doing(work.actions) }
+    Plan { status: report.into_iter().collect(), wake_at: held.wake_at.get(), ..Plan::doing(work.actions) }
 }
 
 pub fn consumers(object: &Object, spec: &PersistentStorageSpec) -> Vec<Finding> {
@@ -74,7 +82,7 @@ pub fn consumers(object: &Object, spec: &PersistentStorageSpec) -> Vec<Finding> 
 
 impl<'a> Held<'a> {
     fn of(object: &'a Object, view: &'a View<'a>) -> Option<Held<'a>> {
-        Some(Held { object, spec: &object.own::<PersistentStorage>()?.spec, view })
+        Some(Held { object, spec: &object.own::<PersistentStorage>()?.spec, view, wake_at: Cell::default() })
     }
 
     fn exists(&self, workflow: &WorkflowRef) -> Seen<bool> {
@@ -82,17 +90,15 @@ impl<'a> Held<'a> {
         Ok(found.is_some_and(|found| *found.uid == workflow.uid))
     }
 
-    fn volume(&self) -> Seen<Option<Arc<Object>>> {
-        storage::held_by(self.object, &self.spec.volume_name, self.view)
-    }
-
-    fn still_with_its_workflow(&self) -> Seen<Option<Arc<Object>>> {
-        let found = self.view.get(&LOCAL_VOLUME, "", &self.spec.volume_name, Look::Live)?;
-        Ok(found.filter(|_| self.spec.results_of.is_some()))
+    fn volumes(&self) -> Seen<Vec<Arc<Object>>> {
+        Ok(storage::parts_of(self.object, self.spec, self.view)?
+            .into_iter()
+            .filter_map(|part| part.volume)
+            .collect())
     }
 
     fn upkeep(&self) -> Seen<Work> {
-        let Held { object, spec, view } = *self;
+        let Held { object, spec, view, .. } = *self;
         let mut live = Vec::new();
         for consumer in &spec.consumers {
             live.extend(self.exists(consumer)?.then(|| consumer.clone()));
@@ -103,29 +109,28 @@ impl<'a> Held<'a> {
                 &PersistentStorageSpec { consumers: live, ..spec.clone() },
             )]));
         }
-        let volume = self.volume()?;
+        let volumes = self.volumes()?;
         let is_stale = |id: &str| !spec.consumers.iter().any(|consumer| id.starts_with(&consumer.uid));
-        let unmounting = volume.iter().flat_map(|volume| storage::unmount(volume, is_stale).actions).next();
-        if unmounting.is_some() {
-            return Ok(Work::doing(unmounting));
+        let unmounting =
+            Work::doing(volumes.iter().flat_map(|volume| storage::unmount(volume, is_stale).actions));
+        if !unmounting.is_done() {
+            return Ok(unmounting);
         }
         if object.terminating {
-            let release = || Work::doing(Action::set_finalizer(object, PERSISTENT_FINALIZER, false));
-            return Ok(
-                sequence::advance(std::slice::from_ref(self)).map_or_else(release, |position| position.work)
-            );
+            return sequence::advance(std::slice::from_ref(self))
+                .map_or_else(|| self.release(), |at| Ok(at.work));
         }
         let lost_owner = match &spec.owner {
             Some(owner) if !self.exists(owner)? => Some(owner),
             _ => None,
         };
-        Ok(match (Action::set_finalizer(object, PERSISTENT_FINALIZER, true), lost_owner, volume) {
+        Ok(match (Action::set_finalizer(object, PERSISTENT_FINALIZER, true), lost_owner) {
             // It came after its creator's Teardown, and nothing has been made for it.
-            (Some(_), Some(_), None) if spec.state == PersistentState::Creating => {
+            (Some(_), Some(_)) if spec.state == PersistentState::Creating && volumes.is_empty() => {
                 Work::doing(Action::discard(object))
             }
-            (Some(hold), ..) => Work::doing([hold]),
-            (_, Some(owner), _) => {
+            (Some(hold), _) => Work::doing([hold]),
+            (_, Some(owner)) => {
                 let message = "is gone, and did not finish; delete this storage, or set its state to Active and remove its owner";
                 Work::waiting(finding::named(
                     Reason::HolderGone,
@@ -138,43 +143,78 @@ impl<'a> Held<'a> {
             _ if spec.state == PersistentState::Destroying => {
                 Work { actions: Vec::new(), waiting_for: consumers(object, spec) }
             }
-            (.., Some(volume)) => storage::until_available(&volume),
-            (.., None) if spec.state == PersistentState::Creating => {
-                let (name, profile) = (object.name().to_owned(), spec.profile.clone());
-                let wanted = Storage {
-                    name,
-                    storage_type: spec.storage_type,
-                    bytes: spec.capacity.bytes().unwrap_or_default(),
-                    profile,
-                };
-                wanted.create(&spec.volume_name, &spec.node_name, object, view)?
-            }
-            (.., None) if let Some(volume) = self.still_with_its_workflow()? => Work::waiting(
-                finding::about(Reason::StoragePending, &volume, "has yet to be handed over by its workflow"),
-            ),
-            (.., None) => {
-                let message = "is gone, and is not made again".to_owned();
-                Work::waiting(finding::named(
-                    Reason::DataMissing,
-                    &LOCAL_VOLUME,
-                    "",
-                    &spec.volume_name,
-                    message,
-                ))
+            _ if spec.folder.is_some() => folder::upkeep(object, spec, view)?,
+            _ => {
+                let mut work = Work::default();
+                for part in storage::parts_of(object, spec, view)? {
+                    work.add(self.provide(&part)?);
+                }
+                work
             }
         })
+    }
+
+    fn provide(&self, part: &Part) -> Seen<Work> {
+        let Held { object, spec, view, .. } = *self;
+        if let Some(volume) = &part.volume {
+            return Ok(storage::until_available(volume));
+        }
+        if spec.state == PersistentState::Creating {
+            let (name, profile) = (object.name().to_owned(), spec.profile.clone());
+            let bytes = spec.capacity.bytes().unwrap_or_default();
+            return Storage { name, storage_type: spec.storage_type, bytes, profile }
+                .create(&part.name, &part.node, object, view);
+        }
+        let is_coming =
+            spec.results_of.is_some() && view.get(&LOCAL_VOLUME, "", &part.name, Look::Live)?.is_some();
+        let (reason, message) = match is_coming {
+            true => (Reason::StoragePending, "has yet to be handed over by its workflow"),
+            false => (Reason::DataMissing, "is gone, and is not made again"),
+        };
+        Ok(Work::waiting(finding::named(reason, &LOCAL_VOLUME, "", &part.name, message.to_owned())))
+    }
+
+    /// A folder that stays is named on its file system, which outlives the storage's namespace.
+    fn release(&self) -> Seen<Work> {
+        let Held { object, spec, view, .. } = *self;
+        let mut release = Action::set_finalizer(object, PERSISTENT_FINALIZER, false);
+        let is_emptied = object.own::<PersistentStorage>().is_some_and(|facts| facts.emptied);
+        if spec.folder.is_some() && !is_emptied && folder::is_left(object, view)? {
+            let file_system =
+                view.get(&FILE_SYSTEM, "", spec.profile.as_deref().unwrap_or_default(), Look::Cached)?;
+            let note = format!(
+                "{object} has left its folder {SCRATCH_FOLDER}/{} of user {}",
+                spec.volume_name, spec.user_id
+            );
+            let event = News::trouble("Retained", note).event(
+                file_system.as_deref().unwrap_or(object),
+                "Release",
+                view,
+            );
+            release = release.map(|release| release.announcing(event));
+        }
+        Ok(Work::doing(release))
     }
 }
 
 impl Step for Held<'_> {
     fn gate(&self) -> Vec<Finding> {
-        consumers(self.object, self.spec)
+        let mounts = self.spec.folder.as_ref().map(|_| folder::mounts(self.spec, self.view));
+        let mounts = mounts.into_iter().flat_map(|found| found.unwrap_or_else(|unknown| vec![*unknown]));
+        consumers(self.object, self.spec).into_iter().chain(mounts).collect()
     }
 
     fn work(&self, _: Look) -> Work {
-        let removing = self.volume().and_then(|volume| {
-            volume.map_or(Ok(Work::default()), |volume| storage::remove(&volume, self.object, self.view))
-        });
-        removing.unwrap_or_else(Work::waiting)
+        let Held { object, spec, view, .. } = *self;
+        let removing = || {
+            let (mut work, again) =
+                if spec.folder.is_some() { folder::remove(object, spec, view)? } else { Default::default() };
+            self.wake_at.set(again);
+            for volume in self.volumes()? {
+                work.add(storage::remove(&volume, object, view)?);
+            }
+            Seen::Ok(work)
+        };
+        removing().unwrap_or_else(Work::waiting)
     }
 }

@@ -1,40 +1,88 @@
-//! The one node on which a workflow's storage lies.
+//! Which nodes a workflow's storage can lie on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use unmoor_api::{Reason, readable_size};
-use unmoor_core::{Look, Query, Scope, Seen, View, finding};
+use unmoor_core::{Look, Object, Seen, View, finding};
 use unmoor_volume::{STORAGE_NODE, StorageNode};
 
 use super::Directive;
-use super::job::Job;
+use super::directive::Storage;
+use super::job::{Job, Persistent};
 
-/// The bytes that new storage needs, by volume group. Files have none.
+/// The bytes that new storage needs on one node, by volume group. Files have none.
 pub type Needs = BTreeMap<Option<String>, u64>;
 
 pub fn needs(job: &Job) -> Seen<Needs> {
     let mut needs = Needs::new();
-    for (_, directive) in job.parsed() {
-        if let Directive::Job(storage) | Directive::Create(storage) = directive
-            && let Ok(backing) = storage.backing(job.view)?
-        {
-            let bytes = needs.entry(backing.group()).or_default();
-            *bytes = bytes.saturating_add(storage.bytes_needed());
-        }
+    for storage in job.parsed().filter_map(|(_, directive)| directive.local()) {
+        add_need(&mut needs, storage, job.view)?;
     }
     Ok(needs)
 }
 
-/// The node that its first persistent storage or its spec dictates.
+pub fn add_need(needs: &mut Needs, storage: &Storage, view: &View) -> Seen<()> {
+    if let Ok(backing) = storage.backing(view)? {
+        let bytes = needs.entry(backing.group()).or_default();
+        *bytes = bytes.saturating_add(storage.bytes_needed());
+    }
+    Ok(())
+}
+
+/// For a workflow that names no nodes of its own: the one that its first persistent storage or its spec dictates.
 pub fn dictated(job: &Job) -> Seen<Option<String>> {
+    if job.spec.defer_nodes || !job.spec.node_names.is_empty() {
+        return Ok(None);
+    }
     for (_, directive) in job.parsed() {
         if let Directive::Use(name) = directive
-            && let Some(found) = job.persistent(name)?
+            && let Some(found) = job.persistent(name)?.filter(|found| found.spec.folder.is_none())
         {
-            return Ok(Some(found.spec.node_name));
+            let is_there = |node: &&String| found.spec.parts().iter().any(|part| part.node_name == **node);
+            return Ok(Some(
+                job.spec.node_name.as_ref().filter(is_there).unwrap_or(&found.spec.node_name).clone(),
+            ));
         }
     }
     Ok(job.spec.node_name.clone())
+}
+
+/// The node for such a workflow's Setup. `None` if it has no storage.
+pub fn one_node(job: &Job) -> Seen<Option<String>> {
+    if !job.parsed().any(|(_, directive)| directive.mounted().is_some() || directive.local().is_some()) {
+        return Ok(None);
+    }
+    dictated(job)?.map_or_else(|| roomiest(&needs(job)?, job.view), Ok).map(Some)
+}
+
+/// Says so if one of these nodes has no part of the storage.
+pub fn lacks(Persistent { object, spec }: &Persistent, nodes: &[String]) -> Option<String> {
+    let own = Vec::from_iter(spec.parts().into_iter().map(|part| part.node_name));
+    let without = nodes.iter().find(|node| spec.folder.is_none() && !own.contains(node))?;
+    Some(format!("{object} is on node {}, and the job has node {without}", own.join(", ")))
+}
+
+/// The nodes that could ever run a workflow's job, with what they have and the others lack. `None` if it mounts nothing.
+pub fn able_nodes(workflow: &Object, view: &View) -> Seen<Option<(BTreeSet<String>, String)>> {
+    let Some(job) = Job::of(workflow, view) else { return Ok(None) };
+    if !job.parsed().any(|(_, directive)| directive.mounted().is_some() || directive.local().is_some()) {
+        return Ok(None);
+    }
+    let (needs, nodes) = (needs(&job)?, view.all(&STORAGE_NODE, Look::Cached)?);
+    let fits = |node: &StorageNode| spare(node, &needs, true).is_some();
+    let able = nodes.iter().filter(|node| node.own::<StorageNode>().is_some_and(fits));
+    let mut able = BTreeSet::from_iter(able.map(|node| node.name().to_owned()));
+    let mut having = Vec::from_iter((!needs.is_empty()).then(|| format!("room for {}", describe(&needs))));
+    for (_, directive) in job.parsed() {
+        if let Directive::Use(name) = directive
+            && let Some(found) = job.persistent(name)?.filter(|found| found.spec.folder.is_none())
+        {
+            let parts = found.spec.parts();
+            able.retain(|node| parts.iter().any(|part| part.node_name == *node));
+            having.push(format!("the persistent storage {name}"));
+        }
+    }
+    Ok(Some((able, if having.is_empty() { "an agent".to_owned() } else { having.join(" and ") })))
 }
 
 /// The least that would be left of each of a node's pools, if all fits.
@@ -43,7 +91,7 @@ fn spare(node: &StorageNode, needs: &Needs, when_empty: bool) -> Option<u64> {
         let pool = node.pool(group.as_deref())?;
         if when_empty { pool.size } else { pool.free }.checked_sub(*bytes)
     };
-    needs.iter().map(left).min().flatten()
+    needs.iter().map(left).min().unwrap_or(Some(u64::MAX))
 }
 
 pub fn describe(needs: &Needs) -> String {
@@ -57,17 +105,22 @@ pub fn describe(needs: &Needs) -> String {
     needs.iter().map(each).collect::<Vec<_>>().join(" and ")
 }
 
-/// Whether a node could hold it all if it had nothing else. A node that is only full now is waited for.
-pub fn could_ever_fit(needs: &Needs, only: Option<&str>, view: &View) -> Seen<bool> {
-    let scope = only.map_or(Scope::All, |name| Scope::names([name]));
-    let nodes = view.list(&Query::new(&STORAGE_NODE, scope, Look::Cached))?;
-    Ok(nodes
-        .iter()
-        .filter_map(|node| node.own::<StorageNode>())
-        .any(|node| spare(node, needs, true).is_some()))
+/// Says so if a node could not hold it all even with nothing else. A node that is only full now is waited for.
+pub fn never_fits(needs: &Needs, node: &str, view: &View) -> Seen<Option<String>> {
+    let found = view.get(&STORAGE_NODE, "", node, Look::Cached)?;
+    let fits = found.as_ref().and_then(|found| spare(found.own::<StorageNode>()?, needs, true)).is_some();
+    Ok((!fits).then(|| format!("StorageNode {node} is missing, or cannot hold {}", describe(needs))))
 }
 
-pub fn roomiest(needs: &Needs, view: &View) -> Seen<String> {
+/// Says so if that holds for every node.
+pub fn fits_nowhere(needs: &Needs, view: &View) -> Seen<Option<String>> {
+    let nodes = view.all(&STORAGE_NODE, Look::Cached)?;
+    let fits =
+        nodes.iter().any(|node| node.own::<StorageNode>().is_some_and(|it| spare(it, needs, true).is_some()));
+    Ok((!fits).then(|| format!("no StorageNode can hold {}", describe(needs))))
+}
+
+fn roomiest(needs: &Needs, view: &View) -> Seen<String> {
     let nodes = view.all(&STORAGE_NODE, Look::Cached)?;
     let able = nodes.iter().filter_map(|object| {
         let node = object.own::<StorageNode>()?;
@@ -78,7 +131,10 @@ pub fn roomiest(needs: &Needs, view: &View) -> Seen<String> {
             .any(|condition| condition.type_ == "Ready" && condition.status == "True");
         Some((spare(node, needs, false).filter(|_| is_ready)?, object.name()))
     });
-    let message = || format!("no node with a running agent has room for {}", describe(needs));
+    let message = || match needs.is_empty() {
+        true => "no node has a running agent".to_owned(),
+        false => format!("no node with a running agent has room for {}", describe(needs)),
+    };
     able.max()
         .map(|(_, name)| name.to_owned())
         .ok_or_else(|| finding::named(Reason::NoRoom, &STORAGE_NODE, "", "", message()).into())

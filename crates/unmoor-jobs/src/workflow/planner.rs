@@ -1,8 +1,10 @@
 //! Takes a workflow to its desired state.
 
+use std::collections::HashSet;
+
 use unmoor_api::WorkflowState;
 use unmoor_api::names::WORKFLOW_FINALIZER;
-use unmoor_core::{Action, KindSpec, Look, Plan, Planner, SubjectId, View, Work, each};
+use unmoor_core::{Action, KindSpec, Look, Plan, Planner, SubjectId, View, each};
 
 use super::facts::{WORKFLOW, Workflow};
 use super::job::Job;
@@ -31,7 +33,7 @@ fn plan(id: &SubjectId, view: &View) -> Plan {
     };
     let state = if job.object.terminating { WorkflowState::Teardown } else { job.spec.desired_state };
     let has_begun = job.status.state == Some(state);
-    let mut progress = match state {
+    let progress = match state {
         WorkflowState::Teardown => match teardown::consent(&job).or_else(|| results::note_unsaved(&job)) {
             // Until that is stored, the old status is the only proof that PreRun was reached.
             Some(storing) => return report::keeping_state(&job, storing),
@@ -45,31 +47,21 @@ fn plan(id: &SubjectId, view: &View) -> Plan {
     if is_done && job.object.terminating {
         return Plan::doing(Action::set_finalizer(job.object, WORKFLOW_FINALIZER, false));
     }
-    let actions = progress.take_actions();
+    let actions = progress.actions();
     let is_placing = progress.node.is_some() && progress.node != job.status.node_name;
     let status = report::status(&job, state, &progress, is_done);
     // The state, and the node, are written before anything is done on their word. "Ready" is a decision too.
     if !job.directives.is_empty() && (!has_begun || is_placing || is_done) {
         return Plan::doing(status.map(Action::from));
     }
-    Plan { status: status.into_iter().collect(), ..Plan::doing(actions) }
+    Plan { status: status.into_iter().collect(), wake_at: job.wake_at.get(), ..Plan::doing(actions) }
 }
 
 impl Progress {
-    fn is_done(&self) -> bool {
-        self.tasks.iter().all(|task| task.as_ref().is_ok_and(Work::is_done))
-    }
-
     /// Nothing is allocated for a workflow that has failed.
-    fn take_actions(&mut self) -> Vec<Action> {
-        let mut actions: Vec<Action> = Vec::new();
-        if self.tasks.iter().all(Result::is_ok) {
-            for action in self.tasks.iter().flatten().flat_map(|work| &work.actions) {
-                if !actions.contains(action) {
-                    actions.push(action.clone());
-                }
-            }
-        }
-        actions
+    fn actions(&self) -> Vec<Action> {
+        let (mut seen, has_failed) = (HashSet::new(), self.tasks.iter().any(Result::is_err));
+        let actions = self.tasks.iter().flatten().flat_map(|work| &work.actions);
+        actions.filter(|action| !has_failed && seen.insert(*action)).cloned().collect()
     }
 }

@@ -1,13 +1,13 @@
 //! Checks that every directive can be met. Nothing is written but the status.
 
-use unmoor_api::{PersistentState, StorageType};
+use unmoor_api::{PersistentState, StorageType, WorkflowState};
 use unmoor_core::sequence::Work;
 use unmoor_core::{Look, Seen};
 
-use super::directive::{Place, Storage};
+use super::directive::{self, Place, Storage};
 use super::job::{Job, Persistent};
 use super::report::Progress;
-use super::{Directive, placement};
+use super::{Directive, folder, limit, mounts, placement};
 use crate::file_system::grant::Asker;
 use crate::movement;
 use crate::movement::Mover;
@@ -16,42 +16,42 @@ use crate::movement::Mover;
 type Objection = Seen<Option<String>>;
 
 pub fn progress(job: &Job) -> Progress {
+    let has_storage = job.parsed().any(|(_, it)| it.mounted().is_some() || it.local().is_some());
+    let node = placement::dictated(job).ok().flatten().filter(|_| has_storage);
+    let nodes = if job.spec.node_names.is_empty() { node.as_slice() } else { &job.spec.node_names };
     let check = |(index, parsed): (usize, &Result<Directive, super::Rejection>)| {
         let directive = parsed.as_ref().map_err(|rejection| rejection.message().to_owned())?;
-        objection(job, index, directive)
+        directive::conflict(job.directives, index).map_or(Ok(()), Err)?;
+        objection(job, directive, nodes)
             .map_or_else(|unknown| Ok(Work::waiting(unknown)), |found| found.map_or(Ok(Work::default()), Err))
     };
-    let has_storage = job
-        .parsed()
-        .any(|(_, directive)| directive.mounted().is_some() || matches!(directive, Directive::Create(_)));
-    let node = placement::dictated(job).ok().flatten().filter(|_| has_storage);
-    Progress { tasks: job.directives.iter().enumerate().map(check).collect(), node, ..Progress::default() }
+    let tasks = job.directives.iter().enumerate().map(check).collect();
+    Progress { tasks, env: mounts::foreseen(job, nodes.first()), node, ..Progress::default() }
 }
 
-fn objection(job: &Job, index: usize, directive: &Directive) -> Objection {
-    if let Some((name, variable)) = directive.mounted()
-        && job.behind(&variable).is_some_and(|(first, _)| first != index)
-    {
-        return Ok(Some(format!("the name {name} is used twice")));
-    }
+fn objection(job: &Job, directive: &Directive, nodes: &[String]) -> Objection {
     match directive {
-        Directive::Create(_) | Directive::Destroy(_) if job.directives.len() > 1 => {
-            Ok(Some("it must be the only directive of its workflow".to_owned()))
-        }
-        Directive::Create(storage) if storage.name.ends_with('-') => {
-            Ok(Some("a persistent name may not end in a hyphen".to_owned()))
-        }
-        Directive::Create(storage) if job.persistent(&storage.name)?.is_some() => {
-            Ok(Some(exists(&storage.name)))
-        }
-        Directive::Job(storage) | Directive::Create(storage) => to_new_storage(job, storage),
-        Directive::Use(name) => {
-            Ok(to_use(job, name, job.persistent(name)?.as_ref(), placement::dictated(job)?.as_deref()))
-        }
+        Directive::Create(storage) => match job.persistent(&storage.name)? {
+            Some(found) => Ok((!is_from_earlier_run(job, storage, &found)).then(|| exists(&storage.name))),
+            None => {
+                let copies = if storage.is_shared() { 1 } else { nodes.len().max(1) as u64 };
+                Ok(to_new_storage(job, storage, nodes)?
+                    .or(limit::objection(job, storage.bytes.saturating_mul(copies))?))
+            }
+        },
+        Directive::Job(storage) => to_new_storage(job, storage, nodes),
+        Directive::Use(name) => Ok(to_use(job, name, job.persistent(name)?.as_ref(), nodes)),
         Directive::Destroy(name) => Ok(job.persistent(name)?.and_then(|found| of_another_user(job, &found))),
-        Directive::Copy(_, [source, destination]) => Ok(to_place(job, "source", source)?
-            .or(to_place(job, "destination", destination)?)
-            .or(to_copying(job)?)),
+        Directive::Copy(state, [source, destination]) => {
+            // Results are never dropped for a limit, so a user who is over it gets no job that could leave more.
+            let from = source.variable.as_deref().and_then(|variable| job.behind(variable));
+            let may_be_kept =
+                *state == WorkflowState::DataOut && matches!(from, Some((_, Directive::Job(_))));
+            Ok(to_place(job, "source", source)?
+                .or(to_place(job, "destination", destination)?)
+                .or(to_workers(job, "copies need")?)
+                .or(if may_be_kept { limit::objection(job, 0)? } else { None }))
+        }
     }
 }
 
@@ -59,12 +59,22 @@ pub fn exists(name: &str) -> String {
     format!("the persistent storage {name} exists already")
 }
 
+/// A job that is requeued gets a new workflow of the same name, and must not fail over its own storage.
+pub fn is_from_earlier_run(job: &Job, wanted: &Storage, Persistent { object, spec }: &Persistent) -> bool {
+    job.spec.defer_nodes
+        && spec.created_by.as_deref() == Some(job.object.name())
+        && (spec.user_id, spec.storage_type) == (job.spec.user_id, wanted.storage_type)
+        && spec.capacity.bytes() == Some(wanted.bytes)
+        && spec.state == PersistentState::Active
+        && !object.terminating
+}
+
 fn of_another_user(job: &Job, found: &Persistent) -> Option<String> {
     (found.spec.user_id != job.spec.user_id)
         .then(|| format!("{} belongs to user {}", found.object, found.spec.user_id))
 }
 
-pub fn to_use(job: &Job, name: &str, found: Option<&Persistent>, node: Option<&str>) -> Option<String> {
+pub fn to_use(job: &Job, name: &str, found: Option<&Persistent>, nodes: &[String]) -> Option<String> {
     let Some(found @ Persistent { object, spec }) = found else {
         return Some(format!("there is no persistent storage {name}"));
     };
@@ -73,22 +83,25 @@ pub fn to_use(job: &Job, name: &str, found: Option<&Persistent>, node: Option<&s
             Some(format!("{object} is being destroyed"))
         }
         PersistentState::Creating => Some(format!("{object} is not complete yet")),
-        _ => node.filter(|node| *node != spec.node_name).map(|node| {
-            format!("{object} is on node {}, and the job's other storage on {node}", spec.node_name)
-        }),
+        _ if spec.is_scratch() => Some(format!("{object} is another job's scratch")),
+        _ => placement::lacks(found, nodes),
     })
 }
 
-fn to_new_storage(job: &Job, storage: &Storage) -> Objection {
+fn to_new_storage(job: &Job, storage: &Storage, nodes: &[String]) -> Objection {
+    if storage.is_shared() {
+        return Ok(folder::file_system_for(job, storage)?.err().or(to_workers(job, "shared storage needs")?));
+    }
     if let Err(why) = storage.backing(job.view)? {
         return Ok(Some(why));
     }
-    let (needs, node) = (placement::needs(job)?, placement::dictated(job)?);
-    let which = node
-        .as_ref()
-        .map_or("no StorageNode can".to_owned(), |node| format!("StorageNode {node} is missing, or cannot"));
-    Ok((!placement::could_ever_fit(&needs, node.as_deref(), job.view)?)
-        .then(|| format!("{which} hold {}", placement::describe(&needs))))
+    let needs = placement::needs(job)?;
+    for node in nodes.iter().filter(|node| !job.does_without(node)) {
+        if let Some(why) = placement::never_fits(&needs, node, job.view)? {
+            return Ok(Some(why));
+        }
+    }
+    if nodes.is_empty() { placement::fits_nowhere(&needs, job.view) } else { Ok(None) }
 }
 
 fn to_place(job: &Job, side: &str, place: &Place) -> Objection {
@@ -97,21 +110,17 @@ fn to_place(job: &Job, side: &str, place: &Place) -> Objection {
             Asker { namespace: job.object.namespace(), user: job.spec.user_id, group: job.spec.group_id };
         return Ok(movement::find_file_system(side, &place.path, asker, job.view)?.err());
     };
-    let storage_type = match job.behind(variable) {
-        Some((_, Directive::Job(storage))) => Some(storage.storage_type),
-        Some((_, Directive::Use(name))) => job.persistent(name)?.map(|found| found.spec.storage_type),
-        _ => return Ok(Some(format!("the {side} ${variable} needs a jobdw or persistentdw of that name"))),
-    };
-    Ok((storage_type == Some(StorageType::Raw))
-        .then(|| format!("the {side} ${variable} is raw storage, which cannot be copied")))
+    let Some((_, Directive::Use(name))) = job.behind(variable) else { return Ok(None) };
+    let is_raw = job.persistent(name)?.is_some_and(|found| found.spec.storage_type == StorageType::Raw);
+    Ok(is_raw.then(|| directive::is_raw(side, variable)))
 }
 
-fn to_copying(job: &Job) -> Objection {
+fn to_workers(job: &Job, what_needs: &str) -> Objection {
     let as_root = job.spec.user_id == 0 || job.spec.group_id == 0;
     let movers = movement::live_movers(job.view, Look::Cached)?;
     let is_possible =
         movers.iter().filter_map(|mover| mover.own::<Mover>()).any(|mover| !as_root || mover.spec.allow_root);
     Ok((!is_possible).then(|| {
-        format!("copies need a DataMover{}", if as_root { " with allowRoot: true, for ID 0" } else { "" })
+        format!("{what_needs} a DataMover{}", if as_root { " with allowRoot: true, for ID 0" } else { "" })
     }))
 }

@@ -1,11 +1,12 @@
 //! A workflow's status, as schedulers read it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use unmoor_api::{Driver, Finding, Reason, Standing, WorkflowState, WorkflowStatus};
 use unmoor_core::finding::{self, Conditions, SHOWN};
 use unmoor_core::sequence::Work;
 use unmoor_core::{News, Plan, StatusWrite};
+use unmoor_volume::STORAGE_NODE;
 
 use super::job::Job;
 
@@ -33,8 +34,31 @@ pub struct Progress {
     pub kept: Vec<Finding>,
 }
 
+impl Progress {
+    /// With nothing to do for any directive.
+    pub fn of(job: &Job) -> Progress {
+        Progress {
+            tasks: job.directives.iter().map(|_| Ok(Work::default())).collect(),
+            ..Progress::default()
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.tasks.iter().all(|task| task.as_ref().is_ok_and(Work::is_done))
+    }
+}
+
+fn is_ordinary(finding: &Finding) -> bool {
+    ORDINARY.into_iter().any(|reason| finding.is(reason))
+}
+
+fn lost(node: &str) -> Finding {
+    let message =
+        "was left out, since its agent is down. What it has of the job stays there until it is back";
+    finding::named(Reason::AgentUnreachable, &STORAGE_NODE, "", node, message.to_owned())
+}
+
 fn standing(waits: &[Finding]) -> Standing {
-    let is_ordinary = |finding: &Finding| ORDINARY.into_iter().any(|reason| finding.is(reason));
     if waits.iter().all(is_ordinary) { Standing::DriverWait } else { Standing::TransientCondition }
 }
 
@@ -52,11 +76,17 @@ pub fn status(job: &Job, state: WorkflowState, progress: &Progress, is_done: boo
     let failures: Vec<Finding> =
         failures.map(|message| finding::about(Reason::DirectiveFailed, object, message)).collect();
     let waits = progress.tasks.iter().flatten().flat_map(|work| work.waiting_for.iter().cloned());
-    let waits = finding::distinct(view.refusals().map(|(_, refusal)| refusal).chain(waits).collect());
+    let mut waits = finding::distinct(view.refusals().map(|(_, refusal)| refusal).chain(waits).collect());
+    // Among many nodes, the one in trouble must be among those that are shown.
+    waits.sort_by_key(is_ordinary);
+    let just_lost = job.lost.borrow();
+    let lost_nodes =
+        BTreeSet::from_iter(earlier.lost_nodes.iter().chain(just_lost.iter().filter(|_| is_done)));
+    let left = Vec::from_iter(progress.kept.iter().cloned().chain(lost_nodes.iter().map(|node| lost(node))));
     let (standing, message, blockers) = match failures.first() {
         Some(first) => (Standing::Error, first.message.clone(), failures),
         None if is_done => {
-            let kept: Vec<String> = progress.kept.iter().map(Finding::to_string).collect();
+            let kept: Vec<String> = left.iter().map(Finding::to_string).collect();
             (Standing::Completed, finding::shortened(kept.join(". ")), Vec::new())
         }
         None => (
@@ -68,7 +98,7 @@ pub fn status(job: &Job, state: WorkflowState, progress: &Progress, is_done: boo
     let news = blockers
         .first()
         .filter(|_| standing >= Standing::TransientCondition && earlier.status != Some(standing));
-    let kept = progress.kept.iter().filter(|_| is_done && message != earlier.message);
+    let kept = left.iter().take(SHOWN).filter(|_| is_done && message != earlier.message);
     let events: Vec<_> =
         news.into_iter().chain(kept).map(|it| News::warning(it).event(object, "Workflow", view)).collect();
     let own = [("DW_WORKFLOW_NAME", object.name()), ("DW_WORKFLOW_NAMESPACE", object.namespace())];
@@ -90,6 +120,7 @@ pub fn status(job: &Job, state: WorkflowState, progress: &Progress, is_done: boo
             .collect(),
         drivers: drivers(job, state, progress),
         node_name: progress.node.clone().or(earlier.node_name.clone()),
+        lost_nodes: lost_nodes.into_iter().cloned().collect(),
         blockers: finding::dated(blockers, SHOWN, &earlier.blockers, view.inputs.now),
     };
     (status != *earlier).then(|| StatusWrite::new(object, &status, events))
@@ -112,7 +143,7 @@ fn drivers(job: &Job, state: WorkflowState, progress: &Progress) -> Vec<Driver> 
     let mut drivers = Vec::new();
     for (index, parsed) in job.directives.iter().enumerate() {
         let is_watched = |watched: &WorkflowState| {
-            parsed.as_ref().map_or(*watched == WorkflowState::Proposal, |d| d.works_in(*watched))
+            parsed.as_ref().map_or(*watched == WorkflowState::Proposal, |it| job.works_in(it, *watched))
         };
         for watch_state in STATES.into_iter().filter(is_watched) {
             let known = job

@@ -1,17 +1,18 @@
 //! Results that were not copied out. Their storage outlives the Teardown, as persistent storage of the same user.
 //!
 //! ```text
-//! note that the job ran ─▶ copies end ─▶ create the PersistentStorage ─▶ give it the LocalVolume
+//! note that the job ran ─▶ copies end ─▶ create the PersistentStorage ─▶ give it the LocalVolumes
 //! ```
 
+use std::sync::Arc;
+
 use serde_json::json;
-use unmoor_api::names::{PERSISTENT_FINALIZER, UNSAVED_ANNOTATION};
+use unmoor_api::names::{KEEP_ANNOTATION, PERSISTENT_FINALIZER, UNSAVED_ANNOTATION};
 use unmoor_api::{
-    Finding, MovementResult, PersistentState, PersistentStorageSpec, Reason, Size, WorkflowState,
+    Finding, MovementResult, PersistentState, PersistentStorageSpec, Reason, Size, StoragePart, WorkflowState,
 };
 use unmoor_core::sequence::Work;
 use unmoor_core::{Action, Look, Object, Seen, finding, kinds};
-use unmoor_volume::LocalVolume;
 
 use super::directive::Storage;
 use super::facts::{PERSISTENT, PersistentStorage, Workflow};
@@ -23,37 +24,65 @@ use crate::movement::Movement;
 pub fn note_unsaved(job: &Job) -> Option<Work> {
     let has_results = match job.status.state {
         Some(WorkflowState::PreRun) => job.status.ready,
-        Some(WorkflowState::DataOut) => !job.status.ready,
+        Some(WorkflowState::DataOut) => !job.status.ready || !job.status.lost_nodes.is_empty(),
         state => matches!(state, None | Some(WorkflowState::PostRun)),
     };
     let is_due = has_results && wants_results(job) && !is_noted(job) && copies_out(job).next().is_some();
     is_due.then(|| Work::doing([Action::annotate(job.object, UNSAVED_ANNOTATION, &*job.object.uid)]))
 }
 
-/// What is left to do to keep the volume of a `jobdw`. `None` if it is not to be kept.
-pub fn keep(job: &Job, index: usize, wanted: &Storage, volume: &Object) -> Seen<Option<Work>> {
-    let Some(local) = volume.own::<LocalVolume>().filter(|_| !volume.terminating) else { return Ok(None) };
+/// What is left to do to keep the unsaved parts of a local `jobdw`, and the volumes that are not to be kept.
+pub fn keep(job: &Job, index: usize, wanted: &Storage) -> Seen<(Work, Vec<Arc<Object>>)> {
+    let (keeper, unsaved) = (keeper(job, index)?, unsaved_parts(job, index)?);
     // Once begun it is finished, whatever has been asked since.
-    if let Some(Persistent { object, .. }) = keeper(job, index)? {
-        return Ok(Some(if object.terminating {
-            Work::waiting(finding::terminating(&object))
+    let promised = keeper.as_ref().map(|keeper| keeper.spec.parts());
+    let (mut kept, mut volumes, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    for (number, part) in job.own_parts(index)?.into_iter().enumerate() {
+        let Some(volume) = part.volume else { continue };
+        let part = StoragePart { node_name: part.node, volume_name: part.name };
+        let is_kept =
+            promised.as_ref().map_or(wants_results(job) && unsaved(number), |all| all.contains(&part));
+        if is_kept && !volume.terminating {
+            kept.push(part);
+            volumes.push(volume);
         } else {
-            Work::doing([Action::patch(volume, json!({"spec": {"holder": storage::as_holder(&object)}}))])
-        }));
+            others.push(volume);
+        }
     }
-    if !wants_results(job) || !is_unsaved(job, index)? {
-        return Ok(None);
-    }
-    if !can_have_keeper(job, index)? {
-        return Ok(Some(storage::leave_on_its_node(volume)));
-    }
+    let work = match (keeper, kept.split_first()) {
+        (_, None) => Work::default(),
+        (Some(Persistent { object, .. }), _) if object.terminating => {
+            Work::waiting(finding::terminating(&object))
+        }
+        (Some(Persistent { object, .. }), _) => {
+            let patch = json!({"spec": {"holder": storage::as_holder(&object)}});
+            Work::doing(volumes.iter().map(|volume| Action::patch(volume, patch.clone())))
+        }
+        _ if !can_have_keeper(job, index)? => {
+            Work::doing(volumes.iter().flat_map(|volume| storage::leave_on_its_node(volume).actions))
+        }
+        (None, Some((first, more))) => Work::doing([create_keeper(job, index, wanted, first, more)]),
+    };
+    Ok((work, others))
+}
+
+fn create_keeper(
+    job: &Job,
+    index: usize,
+    wanted: &Storage,
+    first: &StoragePart,
+    more: &[StoragePart],
+) -> Action {
     let spec = PersistentStorageSpec {
         user_id: job.spec.user_id,
         storage_type: wanted.storage_type,
         capacity: Size::of(wanted.bytes),
         profile: wanted.profile.clone(),
-        node_name: local.spec.node_name.clone(),
-        volume_name: volume.name().to_owned(),
+        node_name: first.node_name.clone(),
+        volume_name: first.volume_name.clone(),
+        more_parts: more.to_vec(),
+        folder: None,
+        created_by: None,
         results_of: Some(job.object.name().to_owned()),
         state: PersistentState::Active,
         owner: None,
@@ -62,7 +91,29 @@ pub fn keep(job: &Job, index: usize, wanted: &Storage, volume: &Object) -> Seen<
     let metadata = json!({
         "namespace": job.object.namespace(), "name": keeper_name(job, index), "finalizers": [PERSISTENT_FINALIZER],
     });
-    Ok(Some(Work::doing([Action::create_from(&PERSISTENT, json!({"metadata": metadata, "spec": spec}))])))
+    Action::create_from(&PERSISTENT, json!({"metadata": metadata, "spec": spec}))
+}
+
+/// The write that keeps the storage of a shared `jobdw`, if it is to be kept and that is not stored yet.
+pub fn keep_folder(
+    job: &Job,
+    index: usize,
+    Persistent { object, spec }: &Persistent,
+) -> Seen<Option<Action>> {
+    if spec.owner != Some(job.reference()) || spec.state == PersistentState::Creating {
+        return Ok(None);
+    }
+    let is_consent = job.view.definition_stands(job.object)? && !job.object.keeps_all();
+    if is_consent && !(wants_results(job) && unsaved_parts(job, index)?(0)) {
+        return Ok(None);
+    }
+    Ok(match object.terminating {
+        true => (!object.keeps_all()).then(|| Action::annotate(object, KEEP_ANNOTATION, "true")),
+        false => {
+            let results_of = Some(job.object.name().to_owned());
+            Some(Action::set_spec(object, &PersistentStorageSpec { results_of, owner: None, ..spec.clone() }))
+        }
+    })
 }
 
 /// Each storage that was kept, and how to have its contents.
@@ -70,7 +121,10 @@ pub fn kept(job: &Job) -> Vec<Finding> {
     let mut sources: Vec<usize> = copies_out(job).map(|(_, source)| source).collect();
     sources.sort_unstable();
     sources.dedup();
-    let keepers = sources.into_iter().filter_map(|index| keeper(job, index).ok()?);
+    let keepers = sources.into_iter().filter_map(|index| match job.directives[index].as_ref().ok()? {
+        directive if directive.local().is_none() => job.storage(index, directive).ok()?,
+        _ => keeper(job, index).ok()?,
+    });
     keepers
         .filter_map(|it| Some(finding::about(Reason::ResultsKept, &it.object, advice(&it.object)?)))
         .collect()
@@ -104,16 +158,21 @@ fn copies_out(job: &Job) -> impl Iterator<Item = (usize, usize)> {
     })
 }
 
-fn is_unsaved(job: &Job, storage: usize) -> Seen<bool> {
-    for (index, _) in copies_out(job).filter(|(_, source)| *source == storage) {
-        let found = job.movement(index)?;
-        let result =
-            found.as_ref().and_then(|found| found.own::<Movement>()).map(|found| found.status.status);
-        if result.map_or(is_noted(job), |result| result != Some(MovementResult::Success)) {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+/// Tells whether the part of a `jobdw` at some position has results that are nowhere else.
+fn unsaved_parts(job: &Job, storage: usize) -> Seen<impl Fn(usize) -> bool> {
+    let (is_noted, is_shared) =
+        (is_noted(job), job.directives[storage].as_ref().is_ok_and(|it| it.local().is_none()));
+    let own = copies_out(job).filter(|(_, source)| *source == storage);
+    let copies = own.map(|(index, _)| job.movements(index)).collect::<Seen<Vec<_>>>()?;
+    let has_failed = |found: &Arc<Object>| {
+        found.own::<Movement>().is_none_or(|found| found.status.status != Some(MovementResult::Success))
+    };
+    Ok(move |part: usize| {
+        copies.iter().any(|movements| {
+            movements.get(&part).map_or(is_noted, has_failed)
+                || (is_shared && movements.values().any(has_failed))
+        })
+    })
 }
 
 /// Short, since its user has to type it.
@@ -124,7 +183,7 @@ fn keeper_name(job: &Job, index: usize) -> String {
 fn keeper(job: &Job, index: usize) -> Seen<Option<Persistent>> {
     Ok(job
         .persistent(&keeper_name(job, index))?
-        .filter(|found| found.spec.volume_name == job.child_name(index)))
+        .filter(|found| found.spec.volume_name.starts_with(&job.child_name(index, 0))))
 }
 
 /// Nothing can be created in a namespace, or under a definition, that is being deleted.

@@ -1,23 +1,45 @@
 //! The LocalVolumes behind job storage: making, mounting and removing them.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::json;
 use unmoor_api::names::DEVICE_FINALIZER;
 use unmoor_api::{
-    Finding, Holder, HolderKind, LocalVolumeSpec, MountRequest, Reason, ReclaimPolicy, Size, StorageType,
-    VolumeMode, VolumePhase,
+    Finding, Holder, HolderKind, LocalVolumeSpec, MountRequest, PersistentStorageSpec, Reason, ReclaimPolicy,
+    Size, StorageType, VolumeMode, VolumePhase,
 };
 use unmoor_core::sequence::Work;
-use unmoor_core::{Action, Look, Object, Seen, View, finding, kinds};
+use unmoor_core::{Action, Look, Object, Query, Scope, Seen, View, finding, kinds};
 use unmoor_volume::{Backing, LOCAL_VOLUME, LocalVolume, Volume, is_held_by};
 
 use super::directive::Storage;
 use super::facts::PersistentStorage;
 
-/// The volume of this name, if it is that holder's.
-pub fn held_by(holder: &Object, name: &str, view: &View) -> Seen<Option<Arc<Object>>> {
-    Ok(view.get(&LOCAL_VOLUME, "", name, Look::Live)?.filter(|found| is_held_by(found, holder)))
+/// What some storage has on one node.
+pub struct Part {
+    pub node: String,
+    pub name: String,
+    /// The LocalVolume of that name, if it exists and is this storage's.
+    pub volume: Option<Arc<Object>>,
+}
+
+/// `places` has each node, with the name of its volume.
+pub fn parts(holder: &Object, places: Vec<(String, String)>, view: &View) -> Seen<Vec<Part>> {
+    let names = Scope::names(places.iter().map(|(_, name)| name.as_str()));
+    let found = view.list(&Query::new(&LOCAL_VOLUME, names, Look::Live))?;
+    let held = found.iter().filter(|volume| is_held_by(volume, holder));
+    let held = BTreeMap::from_iter(held.map(|volume| (volume.name(), volume)));
+    let part = |(node, name): (String, String)| {
+        let volume = held.get(name.as_str()).map(|volume| Arc::clone(volume));
+        let known = volume.as_deref().and_then(Volume::of).map(|it| it.spec.node_name.clone());
+        Part { node: known.unwrap_or(node), name, volume }
+    };
+    Ok(places.into_iter().map(part).collect())
+}
+
+pub fn parts_of(storage: &Object, spec: &PersistentStorageSpec, view: &View) -> Seen<Vec<Part>> {
+    parts(storage, spec.parts().into_iter().map(|part| (part.node_name, part.volume_name)).collect(), view)
 }
 
 pub(super) fn as_holder(holder: &Object) -> Holder {
@@ -37,7 +59,7 @@ impl Storage {
     /// mkfs makes nothing smaller.
     pub fn bytes_needed(&self) -> u64 {
         self.bytes.max(match self.storage_type {
-            StorageType::Raw => 0,
+            StorageType::Raw | StorageType::Lustre => 0,
             StorageType::Ext4 => 16 << 20,
             StorageType::Xfs => 300 << 20,
         })
@@ -65,6 +87,7 @@ impl Storage {
         let backing = self.backing(view)?.map_err(invalid)?;
         let (mode, fs_type) = match self.storage_type {
             StorageType::Raw => (VolumeMode::Block, None),
+            StorageType::Lustre => return Ok(Work::default()),
             StorageType::Xfs => (VolumeMode::Filesystem, Some("xfs")),
             StorageType::Ext4 => (VolumeMode::Filesystem, Some("ext4")),
         };
@@ -104,9 +127,8 @@ pub fn until_available(object: &Object) -> Work {
 /// Has the agent make a mount. The error is what is left to do.
 pub fn mount(object: &Object, wanted: MountRequest) -> Result<String, Work> {
     let volume = Volume::of(object).ok_or_else(Work::default)?;
-    if !volume.spec.mounts.contains(&wanted) {
-        let mounts: Vec<&MountRequest> =
-            volume.spec.mounts.iter().filter(|other| other.id != wanted.id).chain([&wanted]).collect();
+    if volume.spec.mounts.iter().all(|other| other.id != wanted.id) {
+        let mounts: Vec<&MountRequest> = volume.spec.mounts.iter().chain([&wanted]).collect();
         return Err(Work::doing([Action::patch(object, json!({"spec": {"mounts": mounts}}))]));
     }
     match volume.mount(&wanted.id).filter(|_| volume.is_acted_on()) {

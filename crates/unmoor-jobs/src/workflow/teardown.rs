@@ -6,11 +6,13 @@ use unmoor_api::names::DESTROYS_ANNOTATION;
 use unmoor_api::{Finding, MovementState, PersistentState, PersistentStorageSpec, Reason, WorkflowState};
 use unmoor_core::sequence::{self, Step, Work};
 use unmoor_core::{Action, Look, Object, Seen, finding};
+use unmoor_volume::Volume;
 
 use super::facts::PersistentStorage;
 use super::job::{Job, Persistent};
+use super::persistent::consumers;
 use super::report::Progress;
-use super::{Directive, persistent, results, storage};
+use super::{Directive, mounts, results, storage};
 use crate::movement::Movement;
 
 #[derive(Clone, Copy)]
@@ -48,18 +50,22 @@ pub fn consent(job: &Job) -> Option<Work> {
 pub fn takes(job: &Job) -> Seen<Vec<Arc<Object>>> {
     let mut taken = Vec::new();
     for (index, directive) in job.parsed() {
-        taken.extend(match (directive, directive.persistent_name()) {
-            (Directive::Job(wanted), _) => match job.volume(index, directive)? {
-                Some(volume) if results::keep(job, index, wanted, &volume)?.is_none() => Some(volume),
-                _ => None,
-            },
-            (_, Some(name)) => {
-                job.persistent(name)?.filter(|found| goes_with(job, found)).map(|found| found.object)
-            }
-            _ => None,
-        });
+        if let Directive::Job(wanted) = directive
+            && !wanted.is_shared()
+        {
+            taken.extend(results::keep(job, index, wanted)?.1);
+        } else if let Some(found) = persistent(job, index, directive)?.filter(|found| goes_with(job, found)) {
+            let is_kept =
+                matches!(directive, Directive::Job(_)) && results::keep_folder(job, index, &found)?.is_some();
+            taken.extend((!is_kept).then_some(found.object));
+        }
     }
     Ok(taken)
+}
+
+/// The PersistentStorage that a directive has to do with.
+fn persistent(job: &Job, index: usize, directive: &Directive) -> Seen<Option<Persistent>> {
+    directive.persistent_name().map_or_else(|| job.storage(index, directive), |name| job.persistent(name))
 }
 
 /// Whether the job has not finished creating this storage, or is to destroy it.
@@ -72,11 +78,7 @@ pub fn progress(job: &Job) -> Progress {
     let steps =
         [TeardownStep::Movements, TeardownStep::Mounts, TeardownStep::Storage, TeardownStep::Receipts]
             .map(|step| Ending(step, job));
-    let mut progress = Progress {
-        tasks: job.directives.iter().map(|_| Ok(Work::default())).collect(),
-        kept: results::kept(job),
-        ..Progress::default()
-    };
+    let mut progress = Progress { kept: results::kept(job), ..Progress::of(job) };
     if let Some(position) = sequence::advance(&steps) {
         progress.has_more = position.step < TeardownStep::Storage as usize;
         job.parsed().for_each(|(index, directive)| {
@@ -104,45 +106,72 @@ impl Step for Ending<'_> {
 
 fn work(step: TeardownStep, job: &Job, index: usize, directive: &Directive) -> Work {
     let work = match (step, directive) {
-        (TeardownStep::Movements, Directive::Copy(state, _)) => end_copy(job, index, *state),
-        (TeardownStep::Receipts, Directive::Copy(..)) => {
-            job.movement(index).map(|found| found.map(|found| remove_copy(&found)).unwrap_or_default())
+        (TeardownStep::Movements, Directive::Copy(state, _)) => {
+            each_copy(job, index, |it| end_copy(job, it, *state))
         }
+        (TeardownStep::Receipts, Directive::Copy(..)) => each_copy(job, index, remove_copy),
         (TeardownStep::Movements | TeardownStep::Receipts, _) => Ok(Work::default()),
-        (TeardownStep::Mounts, _) => job.volume(index, directive).map(|volume| {
-            volume
-                .map(|volume| storage::unmount(&volume, |id| id.starts_with(&*job.object.uid)))
-                .unwrap_or_default()
-        }),
-        (TeardownStep::Storage, Directive::Job(wanted)) => job.volume(index, directive).and_then(|volume| {
-            let Some(volume) = volume else { return Ok(Work::default()) };
-            results::keep(job, index, wanted, &volume)?
-                .map_or_else(|| storage::remove(&volume, job.object, job.view), Ok)
-        }),
-        (TeardownStep::Storage, _) => directive
-            .persistent_name()
-            .map_or(Ok(None), |name| job.persistent(name))
-            .map(|found| found.map(|found| leave(job, found)).unwrap_or_default()),
+        (TeardownStep::Mounts, _) => {
+            mounts::remove(job, index, directive, |id| id.starts_with(&*job.object.uid))
+        }
+        (TeardownStep::Storage, _) => remove_storage(job, index, directive),
     };
     work.unwrap_or_else(Work::waiting)
 }
 
-fn end_copy(job: &Job, index: usize, state: WorkflowState) -> Seen<Work> {
-    let Some(found) = job.movement(index)? else { return Ok(Work::default()) };
+fn remove_storage(job: &Job, index: usize, directive: &Directive) -> Seen<Work> {
+    let (mut work, volumes) = match directive {
+        Directive::Job(wanted) if !wanted.is_shared() => results::keep(job, index, wanted)?,
+        Directive::Job(_) | Directive::Use(_) => {
+            (Work::default(), job.own_parts(index)?.into_iter().filter_map(|part| part.volume).collect())
+        }
+        _ => Default::default(),
+    };
+    for volume in volumes.iter().filter_map(|volume| Volume::of(volume)) {
+        work.add(job.on_node(&volume.spec.node_name, storage::remove(volume.object, job.object, job.view)?));
+    }
+    let Some(found) = persistent(job, index, directive)?.filter(|_| work.is_done()) else { return Ok(work) };
+    if let Directive::Job(_) = directive
+        && let Some(keep) = results::keep_folder(job, index, &found)?
+    {
+        return Ok(Work::doing([keep]));
+    }
+    // Storage that is being deleted goes by itself once its lost nodes are back.
+    let own_nodes = Vec::from_iter(found.spec.parts().into_iter().map(|part| part.node_name));
+    let is_held_up = found.object.terminating
+        && (own_nodes.iter().any(|node| job.does_without(node))
+            || (own_nodes.is_empty() && !volumes.is_empty()));
+    let left = leave(job, found);
+    Ok(if is_held_up { Work::doing(left.actions) } else { left })
+}
+
+fn each_copy(job: &Job, index: usize, step: impl Fn(&Object) -> Work) -> Seen<Work> {
+    let mut work = Work::default();
+    for found in job.movements(index)?.values() {
+        let worker = found.own::<Movement>().and_then(|movement| movement.status.worker.as_ref());
+        let is_lost =
+            |left: &Work| !left.is_done() && worker.is_some_and(|it| job.does_without(&it.node_name));
+        let left = step(found);
+        work.add(if is_lost(&left) { Work::doing(Action::discard(found)) } else { left });
+    }
+    Ok(work)
+}
+
+fn end_copy(job: &Job, found: &Object, state: WorkflowState) -> Work {
     let status = found.own::<Movement>().map(|movement| movement.status.clone()).unwrap_or_default();
     let is_waited_for = state == WorkflowState::DataOut && !job.spec.hurry && !job.object.terminating;
-    Ok(if status.state == Some(MovementState::Finished) {
+    if status.state == Some(MovementState::Finished) {
         Work::default()
     } else if is_waited_for && status.worker.is_some() && !found.terminating {
         let saving = finding::about(
             Reason::Copying,
-            &found,
+            found,
             "is copying results out, until it ends or spec.hurry is set",
         );
         Work { actions: Vec::new(), waiting_for: [saving].into_iter().chain(status.blockers).collect() }
     } else {
-        remove_copy(&found)
-    })
+        remove_copy(found)
+    }
 }
 
 fn remove_copy(found: &Object) -> Work {
@@ -169,7 +198,7 @@ fn leave(job: &Job, found: Persistent) -> Work {
     if !goes {
         return Work::default();
     }
-    let consumers = persistent::consumers(&object, &spec);
+    let consumers = consumers(&object, &spec);
     let causes =
         object.own::<PersistentStorage>().map(|facts| facts.status.blockers.clone()).unwrap_or_default();
     match &spec.owner {

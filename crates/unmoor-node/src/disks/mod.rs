@@ -10,6 +10,7 @@ mod ioctl;
 mod links;
 mod lvm;
 mod lvm_host;
+mod mount_points;
 mod mounts;
 mod observe;
 mod step;
@@ -38,7 +39,7 @@ use store::Store;
 use tools::Tools;
 use workbench::Workbench;
 
-pub use mounts::is_mount_point;
+pub use mount_points::is_mount_point;
 
 /// No job needs half as many. Something else is undoing the steps.
 const MOST_STEPS: usize = 32;
@@ -47,6 +48,7 @@ const MOST_STEPS: usize = 32;
 const FILES: &str = "/files";
 const RAW_DEVICES: &str = "/raw";
 const GROUPS: &str = "/groups";
+const MOUNT_POINTS: &str = "/mount-points";
 
 pub struct Disks {
     store: Store,
@@ -98,7 +100,10 @@ impl Disks {
     pub fn perform(&self, job: &Job) -> (Ending, Vec<MountReport>) {
         let _turn = self.turn(&job.uuid);
         // A volume that only claims to have this data must not take its holder's mounts away.
-        let is_holder = self.store.get(&job.uuid).is_some_and(|record| record.holder == job.uid);
+        let is_holder = self
+            .store
+            .get(&job.uuid)
+            .map_or(matches!(job.goal, DiskGoal::Share(_)), |it| it.holder == job.uid);
         let mut mounts = match is_holder.then(|| self.unmount_others(job)).transpose() {
             Ok(stuck) => stuck.unwrap_or_default(),
             Err(error) => {
@@ -106,10 +111,13 @@ impl Disks {
             }
         };
         // A raw volume's mount has a node of its device, which would lead to whatever gets that number next.
-        if let (DiskGoal::Release(_), Some(stuck)) = (&job.goal, mounts.first()) {
+        if let Some(stuck) = mounts.first().filter(|_| job.goal.is_release()) {
             return (Ending::Stopped(Trouble::new(Reason::DeviceBusy, stuck.problem.clone())), mounts);
         }
-        let mut ending = self.work_on_device(job);
+        let mut ending = match &job.goal {
+            DiskGoal::Share(folder) => Ending::of_sharing(&job.uuid, folder.as_ref()),
+            _ => self.work_on_device(job),
+        };
         if let Ending::Ready(device) = &mut ending {
             device.growth = job.grow_to.map(|wanted| self.grow(job, wanted, device));
             mounts.extend(self.mount_wanted(job, device));

@@ -1,22 +1,22 @@
-//! Job storage, mounted on the node at `mounts/<uuid>.<id>/<name>`. No unmount is ever forced or lazy.
+//! Job storage, mounted on the node. No unmount is ever forced or lazy.
 
 use std::fs::{self, Permissions};
 use std::io;
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::path::Path;
 use std::process::Command;
 
-use rustix::fs::{CWD, FileType, Mode, mknodat};
-use unmoor_api::{MountReport, MountRequest, ReadyDevice};
-use unmoor_volume::agent::Job;
+use rustix::fs::{CWD, FileType, Mode, OFlags, fstat, mknodat, open, openat};
+use rustix::mount::mount_bind;
+use unmoor_api::names::SCRATCH_FOLDER;
+use unmoor_api::{MountReport, MountRequest, ReadyDevice, SharedFolder};
+use unmoor_volume::agent::{DiskGoal, Job};
 
 use super::block::Block;
-use super::errors::{failed, if_present};
-use super::store::{make_private_folder, open_to_all};
+use super::errors::failed;
+use super::mount_points::{DEVICE, is_mount_point};
 use super::{Disks, gate, users};
-
-/// In Block mode the mount is a small file system with only this in it. It is busy while that is open.
-const DEVICE: &str = "device";
 
 impl Disks {
     /// Removes the mounts that the job does not want, and returns those that would not go.
@@ -40,14 +40,15 @@ impl Disks {
     }
 
     pub(super) fn mount_wanted(&self, job: &Job, device: &ReadyDevice) -> Vec<MountReport> {
+        let shared = if let DiskGoal::Share(shared) = &job.goal { shared.as_ref() } else { None };
         let mount = |wanted: &MountRequest| {
-            let point = self.mounts.join(format!("{}.{}", job.uuid, wanted.id)).join(&wanted.name);
-            let path = if device.fs_type.is_empty() { point.join(DEVICE) } else { point.clone() };
-            let problem = self
-                .mount(job, wanted, device, &point)
-                .err()
-                .map(|error| error.to_string())
-                .unwrap_or_default();
+            let (point, path) = self.paths(&job.uuid, wanted, device.fs_type.is_empty() && shared.is_none());
+            let mounted = self.claim_point(&job.uuid, wanted, &point).and_then(|()| match shared {
+                Some(_) if is_mount_point(&point)? => Ok(()),
+                Some(shared) => bind(shared, wanted, &point),
+                None => self.mount(job, wanted, device, &point),
+            });
+            let problem = mounted.err().map(|error| error.to_string()).unwrap_or_default();
             MountReport { id: wanted.id.clone(), path: path.display().to_string(), problem }
         };
         job.mounts.iter().map(mount).collect()
@@ -57,9 +58,6 @@ impl Disks {
         let block = Block { name: device.name.clone() };
         if !is_mount_point(point)? {
             gate::pass("mount", &job.name);
-            // While nothing is mounted on it, the job can neither write here nor mistake it for empty storage.
-            make_private_folder(point)?;
-            point.parent().map(open_to_all).transpose()?;
             let mut mount = Command::new("mount");
             match device.fs_type.as_str() {
                 "" => mount.args(["-t", "tmpfs", "-o", "nosuid,noexec,dev,size=4k,mode=755", "tmpfs"]),
@@ -87,11 +85,10 @@ impl Disks {
         chown(&handed_over, user, group).map_err(failed("hand over", &handed_over))
     }
 
-    fn unmount(&self, folder: &Path) -> io::Result<()> {
-        for entry in fs::read_dir(folder).map_err(failed("list", folder))? {
-            let point = entry?.path();
+    fn unmount(&self, entry: &Path) -> io::Result<()> {
+        for point in self.points_of(entry)? {
             if is_mount_point(&point)? {
-                let named = |error: io::Error| match users::of_mount(&point) {
+                let named = |error: io::Error| match users::of_mount(&point, &self.mounts) {
                     Some(user) => {
                         io::Error::other(format!("{} is held by {user}, until that lets go", point.display()))
                     }
@@ -100,17 +97,28 @@ impl Disks {
                 self.tools.run(Command::new("umount").arg(&point)).map_err(named)?;
                 tracing::info!("unmounted {}", point.display());
             }
-            fs::remove_dir(&point).map_err(failed("remove", &point))?;
         }
-        fs::remove_dir(folder).map_err(failed("remove", folder))
+        self.free_points(entry)
     }
 }
 
-pub fn is_mount_point(path: &Path) -> io::Result<bool> {
-    let Some(parent) = if_present(fs::metadata(path.parent().unwrap_or(path)))? else { return Ok(false) };
-    match fs::metadata(path) {
-        // A file system that has shut down answers nothing, and is mounted all the same.
-        Err(error) if error.raw_os_error() == Some(libc::EIO) => Ok(true),
-        found => Ok(if_present(found)?.is_some_and(|found| found.dev() != parent.dev())),
+/// The folder's user could put a link in its place, so it is opened first, and that very folder is bound.
+fn bind(shared: &SharedFolder, wanted: &MountRequest, point: &Path) -> io::Result<()> {
+    let path = Path::new(&shared.root).join(SCRATCH_FOLDER).join(&shared.path);
+    let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::CLOEXEC;
+    let below = |folder, name| openat(folder, name, flags | OFlags::NOFOLLOW, Mode::empty());
+    let opened = open(&shared.root, flags, Mode::empty())
+        .and_then(|root| [SCRATCH_FOLDER].into_iter().chain(shared.path.split('/')).try_fold(root, below));
+    let folder = opened.map_err(|error| {
+        let hint = "the node must have that file system mounted, and the chart's agent.sharedFileSystems must list it";
+        io::Error::other(format!("cannot open {}: {error}; {hint}", path.display()))
+    })?;
+    if i64::from(fstat(&folder)?.st_uid) != wanted.user_id {
+        return Err(io::Error::other(format!(
+            "{} does not belong to user {}",
+            path.display(),
+            wanted.user_id
+        )));
     }
+    mount_bind(format!("/proc/self/fd/{}", folder.as_raw_fd()), point).map_err(failed("mount", &path))
 }

@@ -26,7 +26,9 @@ impl Disks {
         let is_release = matches!(job.goal, DiskGoal::Release(_));
         let record = self.store.get(&job.uuid).filter(|record| !is_release || record.holder == job.uid);
         let storage = match (&record, &job.goal) {
-            (None, DiskGoal::Release(_)) => Storage::Absent { available: 0, unpromised: 0 },
+            (_, DiskGoal::Share(_)) | (None, DiskGoal::Release(_)) => {
+                Storage::Absent { available: 0, unpromised: 0 }
+            }
             (None, DiskGoal::Provide(wish)) => {
                 let must_know_user = matches!(wish.source, Source::Raw { .. });
                 let details = Details { signature: true, user: true, must_know_user };
@@ -48,7 +50,7 @@ impl Disks {
                             must_know_user: may_erase && record.prepared,
                         }
                     }
-                    DiskGoal::Provide(_) => Details {
+                    DiskGoal::Share(_) | DiskGoal::Provide(_) => Details {
                         signature: record.is_raw() || record.prepared || formatted,
                         user: !record.prepared && !formatted,
                         must_know_user: record.is_raw(),

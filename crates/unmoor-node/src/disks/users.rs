@@ -122,10 +122,10 @@ fn has_open(process: &Path, number: u64) -> io::Result<bool> {
 }
 
 /// A process that has a file open under a mount point, or works there. A worker sees it under another root.
-pub fn of_mount(point: &Path) -> Option<String> {
-    let own_part: PathBuf = point.components().rev().take(2).collect::<Vec<_>>().into_iter().rev().collect();
+pub fn of_mount(point: &Path, mounts: &Path) -> Option<String> {
+    let own_part = point.strip_prefix(mounts).unwrap_or(point);
     let leads_there = |link: PathBuf| {
-        fs::read_link(link).is_ok_and(|target| target.ancestors().any(|above| above.ends_with(&own_part)))
+        fs::read_link(link).is_ok_and(|target| target.ancestors().any(|above| above.ends_with(own_part)))
     };
     let holds_it = |folder: &Path| {
         let open = ["fd", "map_files"]

@@ -4,7 +4,6 @@ mod cgroups;
 mod config;
 mod image;
 mod logs;
-mod relay;
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -17,11 +16,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
 
-use self::relay::Relay;
 use crate::credentials::{IN_CLUSTER_ADDRESS, KUBELET_KUBECONFIG, random_secret};
 use crate::objects::object;
 use crate::process::log_tail;
 use crate::proxy::Proxy;
+use crate::relay::Relay;
 use crate::{Error, Sandbox, eventually, scratch, tier, tool};
 
 const SCRIPT: &str = include_str!("node.sh");

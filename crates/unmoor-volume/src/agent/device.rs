@@ -26,15 +26,22 @@ fn plan(name: &str, view: &View, AgentState { inventory, attempt }: &AgentState)
         return Plan::doing(Action::set_finalizer(object, DEVICE_FINALIZER, true));
     }
     let held = inventory.held_by(&object.uid);
+    let shared = volume.spec.shared_folder.as_ref();
     // With its record lost, a volume that was in service looks for its data once, or its release would miss it.
     let seeking = volume.device().is_some()
+        && shared.is_none()
         && volume.facts.data.is_some()
         && held.is_none()
         && !inventory.records.contains_key(volume.uuid())
         && attempt.as_ref().is_none_or(|attempt| *attempt.job.uid != *object.uid);
     let releasing = object.terminating && volume.order().is_some() && !seeking;
     // Until the order comes, a deleted volume's pods still need its device.
-    if object.terminating && !releasing && !seeking && !held.is_some_and(|record| record.prepared) {
+    if object.terminating
+        && !releasing
+        && !seeking
+        && shared.is_none()
+        && !held.is_some_and(|record| record.prepared)
+    {
         return Plan::default();
     }
     let mounts = if releasing { Vec::new() } else { volume.spec.mounts.clone() };
@@ -42,7 +49,7 @@ fn plan(name: &str, view: &View, AgentState { inventory, attempt }: &AgentState)
     let is_same_work = |attempt: &&Attempt| {
         let job = &attempt.job;
         *job.uid == *object.uid
-            && matches!(job.goal, DiskGoal::Release(_)) == releasing
+            && job.goal.is_release() == releasing
             && (&job.mounts, job.grow_to) == (&mounts, grow_to)
     };
     let attempt = attempt.as_deref().filter(is_same_work);
@@ -61,7 +68,9 @@ fn plan(name: &str, view: &View, AgentState { inventory, attempt }: &AgentState)
         None => Plan::default(),
     };
     let uuid = held.map_or(volume.uuid(), |record| &record.uuid);
-    let goal = if releasing {
+    let goal = if shared.is_some() {
+        DiskGoal::Share(shared.filter(|_| !releasing).cloned())
+    } else if releasing {
         DiskGoal::Release(volume.reclaim_policy())
     } else {
         match wish(&volume, uuid, inventory, view) {

@@ -36,7 +36,10 @@ fn misplacement(inventory: &Inventory, status: &StorageNodeStatus, view: &View) 
     }
     let on_node = Scope::linked([on_node(&inventory.node)]);
     let volumes = view.list(&Query::new(&LOCAL_VOLUME, on_node, Look::Live))?;
-    let begun = volumes.iter().filter_map(|object| Volume::of(object)).filter(Volume::has_storage);
+    let begun = volumes
+        .iter()
+        .filter_map(|object| Volume::of(object))
+        .filter(|it| it.has_storage() && it.spec.shared_folder.is_none());
     let begun: Vec<(&str, &str)> = begun.map(|volume| (volume.object.name(), volume.uuid())).collect();
     let kept = status.kept.iter().map(|left| (left.name.as_str(), left.uuid.as_str()));
     let unknown = begun.iter().copied().chain(kept).find(|(_, uuid)| !inventory.records.contains_key(*uuid));

@@ -1,7 +1,8 @@
 //! What the cluster asks of a node's disks, and how that went.
 
 use jiff::Timestamp;
-use unmoor_api::{MountReport, MountRequest, ReadyDevice, Reason, ReclaimPolicy, VolumeMode};
+use unmoor_api::names::SCRATCH_FOLDER;
+use unmoor_api::{MountReport, MountRequest, ReadyDevice, Reason, ReclaimPolicy, SharedFolder, VolumeMode};
 
 use super::{Format, Source};
 
@@ -23,6 +24,14 @@ pub struct Job {
 pub enum DiskGoal {
     Provide(Provide),
     Release(ReclaimPolicy),
+    /// There is no device, and nothing to do but the mounts. `None` releases the volume.
+    Share(Option<SharedFolder>),
+}
+
+impl DiskGoal {
+    pub fn is_release(&self) -> bool {
+        matches!(self, DiskGoal::Release(_) | DiskGoal::Share(None))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,6 +82,14 @@ pub struct Trouble {
 }
 
 impl Ending {
+    /// A shared folder needs no preparing.
+    pub fn of_sharing(uuid: &str, folder: Option<&SharedFolder>) -> Ending {
+        folder.map_or(Ending::Released, |SharedFolder { root, path }| {
+            let path = format!("{root}/{SCRATCH_FOLDER}/{path}");
+            Ending::Ready(ReadyDevice { uuid: uuid.to_owned(), path, ..ReadyDevice::default() })
+        })
+    }
+
     /// The device is ready, but has not grown as it should.
     pub fn is_stunted(&self) -> bool {
         matches!(self, Ending::Ready(ReadyDevice { growth: Some(growth), .. }) if !growth.reason.is_empty())

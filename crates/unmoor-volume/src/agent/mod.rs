@@ -55,5 +55,6 @@ pub fn next_step(job: &Job, seen: &Observed) -> Next {
     match &job.goal {
         DiskGoal::Provide(wish) => provide::next(job, wish, seen),
         DiskGoal::Release(policy) => release::next(*policy, seen),
+        DiskGoal::Share(folder) => Next::End(Ending::of_sharing(&job.uuid, folder.as_ref())),
     }
 }

@@ -9,6 +9,7 @@ use unmoor_core::{
 
 use super::capacity::OWN_CAPACITY;
 use super::facts::{LOCAL_VOLUME, STORAGE_NODE, StorageNode, on_node};
+use super::local::Source;
 use super::{Volume, capacity, facts};
 
 const LAST_SAID: &str = "its agent last said that it";
@@ -98,6 +99,20 @@ fn attend(object: &Object, node: &StorageNode, view: &View, plan: &mut Plan) -> 
         trouble => format!("{LAST_SAID} {trouble}"),
     };
     Ok(Some(finding::about(Reason::AgentUnreachable, object, message)))
+}
+
+/// The room that a node has for another volume: what its agent last said, less what was asked of it since.
+pub fn room_left(name: &str, group: Option<&str>, view: &View) -> Seen<u64> {
+    let node = view.get(&STORAGE_NODE, "", name, Look::Cached)?;
+    let pool = node.as_ref().and_then(|node| node.own::<StorageNode>()?.pool(group));
+    let volumes = view.list(&Query::new(&LOCAL_VOLUME, Scope::linked([on_node(name)]), Look::Cached))?;
+    let asked = volumes.iter().filter_map(|object| Volume::of(object)).filter(|it| it.report().is_none());
+    let bytes = asked.filter_map(|volume| match volume.source()? {
+        Source::File { bytes, .. } if group.is_none() => Some(bytes),
+        Source::Logical { group: own, bytes } if group == Some(&own) => Some(bytes),
+        _ => None,
+    });
+    Ok(bytes.fold(pool.unwrap_or_default().free, u64::saturating_sub))
 }
 
 /// Why the agent of a node cannot act, if that is so.

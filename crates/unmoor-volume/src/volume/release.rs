@@ -170,10 +170,11 @@ impl Release<'_> {
     fn leave_device(&self) -> Seen<Work> {
         let (name, leftover) = (&self.volume.spec.node_name, self.volume.leftover());
         let let_go = Work::doing(Action::set_finalizer(self.volume.object, DEVICE_FINALIZER, false));
-        if self
-            .view
-            .definition(&format!("storagenodes.{GROUP}"), Look::Live)?
-            .is_none_or(|found| found.terminating)
+        if self.volume.spec.shared_folder.is_some()
+            || self
+                .view
+                .definition(&format!("storagenodes.{GROUP}"), Look::Live)?
+                .is_none_or(|found| found.terminating)
         {
             return Ok(let_go);
         }

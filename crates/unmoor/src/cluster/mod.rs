@@ -45,6 +45,11 @@ impl ClusterFlags {
         Ok(Connection { api, namespace, server })
     }
 
+    /// Stands for `--kubeconfig`, unless that was given.
+    pub fn default_kubeconfig(&mut self, file: Option<String>) {
+        self.kubeconfig = self.kubeconfig.take().or(file);
+    }
+
     /// The namespace, if `-n` gave one.
     pub fn namespace(&self) -> Option<&str> {
         self.namespace.as_deref()

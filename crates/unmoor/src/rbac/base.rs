@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use unmoor_api::names::{AGENT_NAME, AGGREGATE_LABEL, GROUP, MOVER_NAME, OPERATOR_NAME};
+use unmoor_api::names::{AGENT_NAME, AGGREGATE_LABEL, GROUP, MOVER_NAME, OPERATOR_NAME, SCHEDULER_NAME};
 use unmoor_api::{CatalogKind, Home};
 use unmoor_core::catalog::Catalog;
 use unmoor_core::{kinds, user_kinds};
@@ -31,6 +31,25 @@ pub fn objects(features: Features, home: &Home) -> Vec<Value> {
         let rules = [rule(GROUP, &["datamovements"], &READ), statuses(&["datamovements"])];
         objects.extend(account(MOVER_NAME, json!({"rules": rules}), vec![host_access()], home));
     }
+    if features.workflows {
+        objects.extend(scheduler(home));
+    }
+    objects
+}
+
+/// A batch scheduler may read the nodes. `unmoor-scheduler-jobs` is to be bound in the namespace of its jobs.
+fn scheduler(home: &Home) -> Vec<Value> {
+    let reads =
+        [rule(GROUP, &["storagenodes"], &["get", "list"]), rule(STORAGE, &["storageclasses"], &["get"])];
+    let mut objects = account(SCHEDULER_NAME, json!({"rules": reads}), Vec::new(), home);
+    objects.retain(|object| !["Role", "RoleBinding"].iter().any(|kind| object["kind"] == *kind));
+    let rules = [
+        rule(GROUP, &["workflows"], &read_and(&WRITE)),
+        rule(GROUP, &["persistentstorages"], &read_and(&["patch"])),
+        rule(GROUP, &["datamovements"], &["get", "create", "delete"]),
+    ];
+    let metadata = json!({"name": format!("{SCHEDULER_NAME}-jobs")});
+    objects.push(json!({"apiVersion": format!("{RBAC}/v1"), "kind": "ClusterRole", "metadata": metadata, "rules": rules}));
     objects
 }
 

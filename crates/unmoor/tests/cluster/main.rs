@@ -43,6 +43,8 @@ mod rook;
 #[cfg(target_os = "linux")]
 mod shared;
 mod sharing;
+#[cfg(target_os = "linux")]
+mod slurm;
 mod stripping;
 mod structure;
 #[cfg(target_os = "linux")]

@@ -1,4 +1,4 @@
-//! Carries connections from a node's network namespace to the host's loopback.
+//! Carries connections from a private network namespace to the host's loopback.
 
 use std::fs::File;
 use std::net::{self, Ipv4Addr};
@@ -13,10 +13,10 @@ use crate::Error;
 
 /// It has a thread of its own, so it works while the test's runtime is blocked. Dropping it closes
 /// every connection.
-pub(super) struct Relay(mpsc::UnboundedSender<(net::TcpListener, u16)>);
+pub(crate) struct Relay(mpsc::UnboundedSender<(net::TcpListener, u16)>);
 
 impl Relay {
-    pub(super) fn start() -> Relay {
+    pub(crate) fn start() -> Relay {
         let (sender, mut routes) = mpsc::unbounded_channel();
         thread::spawn(move || -> io::Result<()> {
             tokio::runtime::Builder::new_current_thread().enable_io().build()?.block_on(async {
@@ -30,7 +30,7 @@ impl Relay {
     }
 
     /// Leads from `address` in the network namespace of the process `pid` to `port` on our loopback.
-    pub(super) fn add(&self, pid: u32, address: (Ipv4Addr, u16), port: u16) -> Result<(), Error> {
+    pub(crate) fn add(&self, pid: u32, address: (Ipv4Addr, u16), port: u16) -> Result<(), Error> {
         // A socket stays in the namespace where it was made, so one short-lived thread has to go there.
         let listen = move || {
             let namespace = File::open(format!("/proc/{pid}/ns/net"))?;
@@ -43,7 +43,7 @@ impl Relay {
             |listener| self.0.send((listener, port)).map_err(|_| io::Error::other("the relay has ended"));
         listener
             .and_then(send)
-            .map_err(Error::io(format!("listen on {}:{} in the node", address.0, address.1)))
+            .map_err(Error::io(format!("listen on {}:{} in the namespace", address.0, address.1)))
     }
 }
 

@@ -1,0 +1,157 @@
+//! Makes and removes private folders in a folder that all users share, and writes small files.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Write};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::path::Path;
+use std::sync::Arc;
+
+use rustix::fs::{self, AtFlags, FileType, Mode, OFlags};
+use rustix::io::Errno;
+use rustix::process::{geteuid, umask};
+
+use super::attempt::Attempt;
+use super::directory::Directory;
+use super::resolve::{Origin, SEARCH, names};
+use crate::{Cause, Error, Location};
+
+const UNFOLLOWED: OFlags = SEARCH.union(OFlags::NOFOLLOW);
+
+fn refusal(action: &'static str, why: &str) -> Cause {
+    Cause::Io { action, error: io::Error::other(why) }
+}
+
+/// The shared folder. In one that another user could rearrange, no folder would be private.
+fn open_shared(shared: &Path) -> Result<Arc<Directory>, Error> {
+    let opened = || {
+        let fd = fs::open(shared, UNFOLLOWED, Mode::empty()).to("open")?;
+        let (own, above) =
+            (fs::fstat(&fd).to("examine")?, fs::statat(&fd, "..", AtFlags::empty()).to("examine")?);
+        let mode = Mode::from_raw_mode(own.st_mode);
+        if ![0, above.st_uid].contains(&own.st_uid)
+            || (mode.intersects(Mode::WGRP | Mode::WOTH) && !mode.contains(Mode::SVTX))
+        {
+            return Err(refusal("trust it", "it must be root's, with mode 1777"));
+        }
+        Directory::top(fd, shared.to_owned())
+    };
+    opened().map_err(|cause| cause.at(shared))
+}
+
+/// Makes the shared folder, unless it exists.
+pub fn prepare(shared: &Path) -> Result<(), Error> {
+    // In one call, so that no crash leaves a folder that users cannot write to.
+    let mask = umask(Mode::empty());
+    let made = fs::mkdir(shared, Mode::from_raw_mode(0o1777));
+    umask(mask);
+    match made {
+        Err(error) if fs::lstat(shared).is_err() => {
+            Err(refusal("create it", &format!("{error}; an admin can, with mode 1777")).at(shared))
+        }
+        _ => open_shared(shared).map(drop),
+    }
+}
+
+/// Makes each folder of `inner`, for this process's user alone.
+pub fn make(shared: &Path, inner: &Path) -> Result<(), Error> {
+    let mut parent = open_shared(shared)?;
+    for name in names(inner) {
+        let (child, _) = parent.make(&name, Mode::RWXU)?;
+        ensure_own(child.own_stat()?.st_uid).map_err(child.blame())?;
+        parent.sync()?;
+        parent = child;
+    }
+    Ok(())
+}
+
+fn ensure_own(owner: u32) -> Result<(), Cause> {
+    if owner == geteuid().as_raw() { Ok(()) } else { Err(refusal("use it", "it belongs to another user")) }
+}
+
+/// A directory that holds only directories by now.
+struct Emptying {
+    directory: Arc<Directory>,
+    name: OsString,
+    left: Vec<OsString>,
+}
+
+/// Removes this user's folder `name`. It follows no link, and enters no mount.
+pub fn remove(shared: &Path, name: &OsStr) -> Result<(), Error> {
+    let top = open_shared(shared)?;
+    match fs::statat(top.fd()?, name, AtFlags::SYMLINK_NOFOLLOW) {
+        Err(Errno::NOENT) => return top.sync(),
+        found => found.to("examine").and_then(|stat| ensure_own(stat.st_uid)).map_err(top.about(name))?,
+    }
+    // A list, since a deep tree would overflow the stack.
+    let mut trail =
+        vec![Emptying { directory: top.clone(), name: OsString::new(), left: vec![name.to_owned()] }];
+    while let Some(mut here) = trail.pop() {
+        match (here.left.pop(), trail.last()) {
+            (Some(name), _) => {
+                let below = enter(&here.directory, name)?;
+                trail.extend([here].into_iter().chain(below));
+            }
+            (None, Some(above)) => unlink(&above.directory, &here.name, AtFlags::REMOVEDIR)?,
+            (None, None) => {}
+        }
+    }
+    top.sync()
+}
+
+/// Removes all that is no directory in it. What is no directory itself is removed, and not followed.
+fn enter(parent: &Arc<Directory>, name: OsString) -> Result<Option<Emptying>, Error> {
+    let pinned = match fs::openat(parent.fd()?, &name, UNFOLLOWED, Mode::empty()) {
+        Err(Errno::NOTDIR | Errno::LOOP | Errno::NOENT) => {
+            return unlink(parent, &name, AtFlags::empty()).map(|()| None);
+        }
+        opened => opened.to("open").map_err(parent.about(&name))?,
+    };
+    ensure_same_mount(&pinned, parent).map_err(parent.about(&name))?;
+    // A job may have left it closed to its own user. If it is another's, the next step says so.
+    let _ = fs::chmod(format!("/proc/self/fd/{}", pinned.as_raw_fd()), Mode::RWXU);
+    let (directory, _) = parent.child(&name)?;
+    ensure_same_mount(&*directory.fd()?, parent).map_err(directory.blame())?;
+    let mut left = Vec::new();
+    for entry in directory.entries()? {
+        match entry? {
+            entry if entry.kind == FileType::Directory => left.push(entry.name),
+            entry => unlink(&directory, &entry.name, AtFlags::empty())?,
+        }
+    }
+    Ok(Some(Emptying { directory, name, left }))
+}
+
+fn ensure_same_mount(child: &OwnedFd, parent: &Directory) -> Result<(), Cause> {
+    let above = parent.fd().map_err(|error| error.cause)?;
+    // A rename compares the mounts before it refuses the names, on any kernel, and so also tells a bound folder.
+    if fs::renameat(child, ".", &*above, ".") == Err(Errno::XDEV) {
+        return Err(refusal("remove it", "something is mounted there"));
+    }
+    Ok(())
+}
+
+fn unlink(parent: &Directory, name: &OsStr, flags: AtFlags) -> Result<(), Error> {
+    match fs::unlinkat(parent.fd()?, name, flags) {
+        Err(Errno::NOENT) => Ok(()),
+        removed => removed.to("remove").map_err(parent.about(name)),
+    }
+}
+
+/// Follows no link in the last name.
+pub fn write(location: &Location, text: &str) -> Result<(), Error> {
+    let (origin, way) = (Origin::of(location)?, names(&location.path));
+    let written = || {
+        let (name, parents) = way.split_last().ok_or(Errno::ISDIR).to("put a file there")?;
+        let flags = OFlags::WRONLY
+            | OFlags::CREATE
+            | OFlags::TRUNC
+            | OFlags::NOFOLLOW
+            | OFlags::NONBLOCK
+            | OFlags::CLOEXEC;
+        let file =
+            fs::openat(origin.directory(parents)?, name, flags, Mode::from_raw_mode(0o644)).to("create")?;
+        let mut file = std::fs::File::from(file);
+        file.write_all(text.as_bytes()).and_then(|()| file.sync_all()).to("write")
+    };
+    written().map_err(|cause| cause.at(location.shown()))
+}

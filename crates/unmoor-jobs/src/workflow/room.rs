@@ -1,0 +1,91 @@
+//! Room is taken on all of a job's nodes, or on none.
+
+use std::collections::BTreeMap;
+
+use jiff::SignedDuration;
+use unmoor_api::{Finding, Reason};
+use unmoor_core::{Action, Object, Seen, Work, finding};
+use unmoor_volume::{STORAGE_NODE, Volume, absence, room_left};
+
+use super::Directive;
+use super::halt::Halt;
+use super::job::Job;
+use super::placement::{self, Needs};
+use super::storage::Part;
+
+/// What keeps the job's missing volumes from being made. While it waits, the job gives back what it has.
+pub fn obstacle(job: &Job) -> Result<Work, Halt> {
+    let (mut held, mut missing) = (Vec::new(), BTreeMap::<String, Needs>::new());
+    for (index, directive) in job.parsed() {
+        let Some(wanted) = directive.local().filter(|_| !job.nodes().is_empty()) else { continue };
+        let nodes = match directive {
+            Directive::Job(_) => {
+                let (present, absent): (Vec<Part>, _) =
+                    job.own_parts(index)?.into_iter().partition(|it| it.volume.is_some());
+                held.extend(present.into_iter().filter_map(|part| part.volume));
+                absent.into_iter().map(|part| part.node).filter(|node| !job.does_without(node)).collect()
+            }
+            _ if job.persistent(&wanted.name)?.is_none() => job.nodes().to_vec(),
+            _ => Vec::new(),
+        };
+        for node in nodes {
+            placement::add_need(missing.entry(node).or_default(), wanted, job.view)?;
+        }
+    }
+    let refused = Vec::from_iter(held.iter().filter_map(|volume| refusal(volume)));
+    let going =
+        Vec::from_iter(held.iter().filter(|it| it.terminating).map(|volume| finding::terminating(volume)));
+    if missing.is_empty() && refused.is_empty() && going.is_empty() {
+        return Ok(Work::default());
+    }
+    if is_in_use(job, held.iter().map(|volume| &**volume))? {
+        return Err("one of its LocalVolumes has been deleted".to_owned().into());
+    }
+    let mut waits = going;
+    for (node, needs) in &missing {
+        placement::never_fits(needs, node, job.view)?.map_or(Ok(()), Err)?;
+        waits.extend(absence(node, job.view).or(shortage(job, node, needs)?));
+    }
+    let due = refused.iter().filter_map(|it| it.since.as_ref()?.0.checked_add(patience(job)).ok()).min();
+    if held.len() > 1 && due.is_some_and(|due| due <= job.view.inputs.now) {
+        waits.extend(refused.into_iter().cloned());
+    } else if held.len() > 1 {
+        job.wake_at.set(due);
+    }
+    let giving_back = held.iter().filter(|_| !waits.is_empty()).filter_map(|volume| Action::discard(volume));
+    Ok(Work { actions: giving_back.collect(), waiting_for: waits })
+}
+
+/// The agent has the last word on room, and another job may have come first.
+fn refusal(volume: &Object) -> Option<&Finding> {
+    let volume = Volume::of(volume).filter(|volume| volume.facts.data.is_none())?;
+    volume.status.blockers.iter().find(|blocker| blocker.is(Reason::NoRoom))
+}
+
+/// Two jobs that each have what the other lacks must not give it back at the same moment.
+fn patience(job: &Job) -> SignedDuration {
+    let spread = job.object.uid.bytes().map(i64::from).sum::<i64>() % 8;
+    SignedDuration::from_secs(2 + spread)
+}
+
+/// Once a volume has been mounted, none is given back or made anew.
+fn is_in_use<'a>(job: &Job, held: impl Iterator<Item = &'a Object>) -> Seen<bool> {
+    for (index, directive) in job.parsed() {
+        let is_staged =
+            matches!(directive, Directive::Copy(..)) && job.works_in(directive, job.spec.desired_state);
+        if is_staged && !job.movements(index)?.is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(held.filter_map(Volume::of).any(|volume| !volume.spec.mounts.is_empty()))
+}
+
+fn shortage(job: &Job, node: &str, needs: &Needs) -> Seen<Option<Finding>> {
+    for (group, bytes) in needs {
+        if room_left(node, group.as_deref(), job.view)? < *bytes {
+            let message = format!("has no room for {}, until other storage goes", placement::describe(needs));
+            return Ok(Some(finding::named(Reason::NoRoom, &STORAGE_NODE, "", node, message)));
+        }
+    }
+    Ok(None)
+}

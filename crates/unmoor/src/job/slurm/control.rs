@@ -1,0 +1,246 @@
+//! Asks and tells slurmctld, through Slurm's own commands. No shell is involved.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::terminal;
+
+/// Starts unmoor's part of a job's AdminComment, and a node's Reason.
+const SIGNATURE: &str = "unmoor: ";
+const AGENT_DOWN: &str = "unmoor: the storage agent is down";
+/// The free text comes last.
+const JOB_FORMAT: &str = "%A|%i|%T|%G|%D|%P|%N|%n|%x|%e|%r";
+const ENDED: [&str; 10] = [
+    "STAGE_OUT",
+    "COMPLETED",
+    "CANCELLED",
+    "FAILED",
+    "TIMEOUT",
+    "NODE_FAIL",
+    "PREEMPTED",
+    "OUT_OF_MEMORY",
+    "BOOT_FAIL",
+    "DEADLINE",
+];
+
+fn run(program: &str, arguments: &[&str]) -> Result<String> {
+    let mut command = Command::new(program);
+    // These could hide jobs, or choose others.
+    let is_filter = |name: &str| {
+        ["SQUEUE_", "SINFO_", "SCANCEL_", "SCONTROL_", "SLURM_CLUSTERS"].iter().any(|it| name.starts_with(it))
+    };
+    for (name, _) in std::env::vars_os().filter(|(name, _)| is_filter(&name.to_string_lossy())) {
+        command.env_remove(name);
+    }
+    command.args(arguments).env("SLURM_TIME_FORMAT", "%s").stdin(Stdio::null());
+    let output = command.output().with_context(|| format!("cannot run {program}"))?;
+    ensure!(output.status.success(), "{program} failed: {}", String::from_utf8_lossy(&output.stderr).trim());
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+pub struct Settings(BTreeMap<String, String>);
+
+impl Settings {
+    pub fn ask() -> Result<Settings> {
+        let text = run("scontrol", &["show", "config"])?;
+        let pairs = text.lines().filter_map(|line| line.split_once('='));
+        Ok(Settings(pairs.map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned())).collect()))
+    }
+
+    fn get(&self, name: &str) -> &str {
+        self.0.get(name).map_or("", String::as_str)
+    }
+
+    /// The `wlmID` of this cluster's workflows.
+    pub fn scheduler(&self) -> String {
+        format!("slurm/{}", self.get("ClusterName"))
+    }
+
+    /// With `PrivateData=jobs`, the jobs of others would pass for forgotten.
+    pub fn seeing_all_jobs(self) -> Result<Settings> {
+        let user = rustix::process::getuid();
+        let is_admin = user.is_root() || self.get("SlurmUser").ends_with(&format!("({})", user.as_raw()));
+        ensure!(is_admin, "only root and the SlurmUser are sure to see every job");
+        Ok(self)
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Job {
+    pub id: String,
+    /// Names it alone. The last task of an array has the ID of the whole array.
+    handle: String,
+    pub state: String,
+    pub group: u32,
+    pub node_count: usize,
+    partitions: String,
+    nodes: String,
+    required: String,
+    excluded: String,
+    ended: Option<i64>,
+    reason: String,
+}
+
+fn parse(line: &str) -> Option<Job> {
+    let fields = Vec::from_iter(line.splitn(11, '|').map(String::from));
+    let [id, handle, state, group, count, partitions, nodes, required, excluded, ended, reason] =
+        fields.try_into().ok()?;
+    // A range such as 1-4 asks for at least its first number, and 2K stands for 2,048.
+    let least = count.split('-').next().unwrap_or_default();
+    let node_count = least.strip_suffix('K').map_or(least.parse(), |it| it.parse().map(|it: usize| it << 10));
+    let (group, ended) = (group.parse().unwrap_or(u32::MAX), ended.parse().ok());
+    Some(Job {
+        id,
+        handle,
+        state,
+        group,
+        node_count: node_count.unwrap_or(1),
+        partitions,
+        nodes,
+        required,
+        excluded,
+        ended,
+        reason,
+    })
+}
+
+fn jobs(selection: &[&str]) -> Result<Vec<Job>> {
+    let arguments =
+        [&["--noheader", "--all", "--array", "--states=all", "--format", JOB_FORMAT], selection].concat();
+    Ok(run("squeue", &arguments)?.lines().filter_map(parse).collect())
+}
+
+pub fn all_jobs() -> Result<Vec<Job>> {
+    jobs(&[])
+}
+
+pub fn job(id: &str) -> Result<Job> {
+    jobs(&["--jobs", id])?
+        .into_iter()
+        .find(|job| job.id == id)
+        .with_context(|| format!("Slurm has no job {id}"))
+}
+
+fn host_names(list: &str) -> Result<Vec<String>> {
+    if ["", "(null)"].contains(&list) {
+        return Ok(Vec::new());
+    }
+    Ok(run("scontrol", &["show", "hostnames", list])?.lines().map(String::from).collect())
+}
+
+impl Job {
+    pub fn nodes(&self) -> Result<Vec<String>> {
+        host_names(&self.nodes)
+    }
+
+    pub fn required_nodes(&self) -> Result<Vec<String>> {
+        host_names(&self.required)
+    }
+
+    pub fn excluded_nodes(&self) -> Result<Vec<String>> {
+        host_names(&self.excluded)
+    }
+
+    /// The nodes of its partitions.
+    pub fn possible_nodes(&self) -> Result<Vec<String>> {
+        let text = run("sinfo", &["--noheader", "--Node", "--format=%N", "--partition", &self.partitions])?;
+        Ok(text.lines().map(|line| line.trim().to_owned()).collect())
+    }
+
+    pub fn exclude(&self, nodes: &[&String]) -> Result<()> {
+        // Thousands of names do not fit in one argument, and their ranges do.
+        let mut file = tempfile::NamedTempFile::new()?;
+        nodes.iter().try_for_each(|node| writeln!(file, "{node}"))?;
+        let list = run("scontrol", &["show", "hostlistsorted", &file.path().to_string_lossy()])?;
+        self.update(&format!("ExcNodeList={}", list.trim()))
+    }
+
+    fn update(&self, setting: &str) -> Result<()> {
+        run("scontrol", &["update", &format!("JobId={}", self.handle), setting]).map(drop)
+    }
+
+    fn field(&self, name: &str) -> Result<String> {
+        let arguments =
+            ["--noheader", "--all", "--states=all", "--Format", &format!("{name}:"), "--jobs", &self.handle];
+        Ok(run("squeue", &arguments)?.trim_end().to_owned())
+            .map(|text| if text == "(null)" { String::new() } else { text })
+    }
+
+    /// Replaces unmoor's part of the AdminComment. What the site has put there stays.
+    pub fn comment(&self, text: &str) -> Result<()> {
+        let now = self.field("admin_comment")?;
+        let (theirs, ours) = (now.split(SIGNATURE).next().unwrap_or_default().trim_end(), one_line(text));
+        let comment = if ours.is_empty() { theirs.to_owned() } else { format!("{theirs} {SIGNATURE}{ours}") };
+        if comment.trim() == now { Ok(()) } else { self.update(&format!("AdminComment={}", comment.trim())) }
+    }
+
+    /// A file in the folder of the job's output.
+    pub fn note_file(&self) -> Result<String> {
+        let (folder, output) = (self.field("WorkDir")?, self.field("StdOut")?);
+        let output = Path::new(&folder).join(output);
+        let is_known = |it: &&Path| !it.to_string_lossy().contains('%') && !it.starts_with("/dev");
+        let beside = output.parent().filter(|_| output != Path::new(&folder)).filter(is_known);
+        Ok(beside
+            .unwrap_or(Path::new(&folder))
+            .join(format!("unmoor-{}.txt", self.handle))
+            .to_string_lossy()
+            .into())
+    }
+
+    pub fn cancel(&self) -> Result<()> {
+        run("scancel", &[&self.handle]).map(drop)
+    }
+
+    pub fn has_been_over_for(&self, span: Duration) -> bool {
+        let since = self.ended.map(|ended| jiff::Timestamp::now().as_second() - ended);
+        ENDED.contains(&&*self.state) && since.is_some_and(|since| since >= span.as_secs() as i64)
+    }
+
+    /// Slurm never starts a job again by itself once its `pre_run` has failed.
+    pub fn awaits_release(&self) -> bool {
+        ["PENDING", "COMPLETING"].contains(&&*self.state)
+            && self.reason.replace('_', " ").contains("pre run error")
+    }
+
+    pub fn release(&self, after: Duration) -> Result<()> {
+        self.update(&format!("StartTime=now+{}", after.as_secs()))?;
+        run("scontrol", &["release", &self.handle]).map(drop)
+    }
+
+    /// Whether it stays as it is for good if it has no workflow.
+    pub fn is_stuck(&self, grace: Duration) -> bool {
+        self.awaits_release() || (self.state == "STAGE_OUT" && self.has_been_over_for(grace))
+    }
+}
+
+/// For a job that has no workflow. It is looked at again, since it may have been requeued meanwhile.
+pub fn unstick(id: &str, grace: Duration, pause: Duration) -> Result<()> {
+    match job(id).ok().filter(|job| job.is_stuck(grace)) {
+        Some(job) if job.awaits_release() => job.release(pause),
+        Some(job) => run("scancel", &["--hurry", &job.handle]).map(drop),
+        None => Ok(()),
+    }
+}
+
+/// A newline would break the rows of `squeue`.
+pub fn one_line(text: &str) -> String {
+    let line = terminal::inert(&Vec::from_iter(text.split_whitespace()).join(" "));
+    line[..line.floor_char_boundary(1000)].to_owned()
+}
+
+/// A node that someone else has drained, or marked down, is left as it is.
+pub fn set_health(node: &str, is_up: bool) -> Result<()> {
+    let reasons = run("sinfo", &["--noheader", "--all", "--Node", "--format=%E", "--nodes", node])?;
+    let change: &[&str] =
+        match reasons.lines().next().with_context(|| format!("Slurm has no node {node}"))?.trim() {
+            "none" if !is_up => &["State=DRAIN", &format!("Reason={AGENT_DOWN}")],
+            AGENT_DOWN if is_up => &["State=UNDRAIN"],
+            _ => return Ok(()),
+        };
+    run("scontrol", &[&["update", &format!("NodeName={node}")], change].concat()).map(drop)
+}

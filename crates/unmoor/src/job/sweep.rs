@@ -1,0 +1,107 @@
+//! `unmoor job sweep`: ends the workflows whose scheduler will call no more.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use futures::StreamExt;
+use tokio::time::{Instant, timeout_at};
+use unmoor_core::{Look, Query, Scope};
+use unmoor_jobs::WORKFLOW;
+
+use super::config::{Config, span};
+use super::desk::{Desk, Found, Stop};
+use super::slurm::control;
+use super::{note, script};
+use crate::manifests::read_text;
+use crate::session::Session;
+use crate::terminal::{self, PLAIN};
+
+const AT_ONCE: usize = 16;
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// Do not ask Slurm: this file, or - for standard input, has the ID of each job that --scheduler still knows
+    #[arg(long, value_name = "FILE", requires = "scheduler")]
+    known: Option<PathBuf>,
+    /// How long a job that has ended is left to its hooks. With --known: how old a workflow must be
+    #[arg(long, value_name = "DURATION", default_value = "1m", value_parser = span)]
+    grace: Duration,
+    /// Leave what is not done by then to the next sweep
+    #[arg(long, value_name = "DURATION", default_value = "10m", value_parser = span)]
+    timeout: Duration,
+    /// Say what would be ended, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub async fn run(flags: Flags, session: &Session, config: &Config, scheduler: Option<&str>) -> Result<()> {
+    let deadline = Instant::now() + flags.timeout;
+    let scheduler = match (&flags.known, scheduler) {
+        (Some(_), Some(name)) => name.to_owned(),
+        _ => control::Settings::ask()?.seeing_all_jobs()?.scheduler(),
+    };
+    // Workflows first: one that is made later belongs to a job that the scheduler may not have listed yet.
+    let all = session.read(Query::new(&WORKFLOW, Scope::All, Look::Live).within(&config.namespace)).await?;
+    let jobs = if flags.known.is_none() { control::all_jobs()? } else { Vec::new() };
+    let mut known = BTreeSet::from_iter(jobs.iter().map(|job| config.workflow_name(&job.id)));
+    if let Some(file) = &flags.known {
+        let text =
+            read_text(&script::read(file)?[..], 64 << 20).with_context(|| file.display().to_string())?;
+        known.extend(text.split_whitespace().map(|id| config.workflow_name(id)));
+    }
+    let over = jobs.iter().filter(|job| job.has_been_over_for(flags.grace));
+    let over = BTreeSet::from_iter(over.map(|job| config.workflow_name(&job.id)));
+    let is_due = |found: &Found| {
+        let name = found.0.name();
+        // A list that was made beforehand lacks the newest jobs.
+        let is_new = flags.known.is_some() && found.0.created > Some(jiff::Timestamp::now() - flags.grace);
+        found.facts().spec.wlm_id == scheduler
+            && name.starts_with(&config.workflow_name(""))
+            && !is_new
+            && (over.contains(name) || !known.contains(name))
+    };
+    let end = async |found: Found| {
+        let (name, has_ended) = (found.0.name().to_owned(), over.contains(found.0.name()));
+        let why = if has_ended { "its job has ended" } else { "its job is forgotten" };
+        if flags.dry_run {
+            terminal::line(PLAIN, &format!("would end {name}: {why}"));
+            return true;
+        }
+        let desk = Desk { session, config, scheduler: Some(&scheduler), name: name.clone(), tell: &|_| {} };
+        // A forgotten job may have stopped anywhere, so what it has is kept and not copied over earlier results.
+        let ending = async {
+            if has_ended { desk.finish_and_end(&found).await } else { desk.end(&found, false, None).await }
+        };
+        let late = Stop::Stalled("it is still at work".to_owned());
+        match timeout_at(deadline, ending).await.unwrap_or(Err(late)) {
+            Ok(told) => terminal::line(
+                PLAIN,
+                &[format!("ended {name}: {why}")].into_iter().chain(told).collect::<Vec<_>>().join(". "),
+            ),
+            Err(stop) => {
+                terminal::warning(&format!("{name} has not ended: {stop}"));
+                return false;
+            }
+        }
+        true
+    };
+    let due = futures::stream::iter(all.iter().filter_map(Found::of).filter(is_due));
+    let left =
+        due.map(end).buffer_unordered(AT_ONCE).filter(|is_done| std::future::ready(!is_done)).count().await;
+    if !flags.dry_run {
+        for job in jobs.iter().filter(|job| job.is_stuck(flags.grace)) {
+            if session.get(&WORKFLOW, &config.namespace, &config.workflow_name(&job.id)).await?.is_none() {
+                control::unstick(&job.id, flags.grace, config.wait)?;
+            }
+        }
+        if rustix::process::geteuid().is_root() {
+            note::deliver_the_rest(session, &config.namespace).await?;
+        }
+    }
+    if left > 0 {
+        bail!("{left} of the workflows are left for the next sweep");
+    }
+    Ok(())
+}

@@ -1,0 +1,89 @@
+//! Copies that fail, nodes that are full, and nodes that die.
+
+use super::farm::*;
+
+#[tokio::test]
+async fn results_that_were_not_copied_out_are_fetched_by_a_later_job() {
+    let Some(farm) = &Farm::start(json!({})).await else { return };
+    farm.root("mkdir /srv/locked; install -d -o alice /run/elsewhere").await;
+    let fetched = async |storage: &str, name: &str, folder: &str| {
+        let copy = format!("#DW copy_out source=$DW_JOB_{name}/result destination=/srv/locked/a");
+        let work = format!("srun sh -c 'echo saved >$DW_JOB_{name}/result'");
+        let id = farm.submit(&format!("--nodes=2 --output={folder}/%j.log"), &[storage, &copy, &work]).await;
+        assert_says(farm.ended(&id, "COMPLETED").await, "Permission denied");
+        // No worker mounts the second folder.
+        farm.root("unmoor job sweep").await;
+        let note = farm.root(&format!("find {folder}/unmoor-{id}.txt -user alice -exec cat {{}} +")).await;
+        assert_says(&note, "Permission denied");
+        let kept = farm.kept(&note);
+        assert_says(farm.root("scontrol show bbstat alice").await, &kept);
+        let copy = format!("#DW copy_out source=$DW_PERSISTENT_{kept}/result destination=/home/alice/{name}");
+        farm.run("", &[&format!("#DW persistentdw name={kept}"), &copy, "true"]).await;
+        farm.destroy(&kept).await;
+    };
+    let missing_input = async {
+        let id = farm
+            .submit("", &[LOCAL, "#DW copy_in source=/srv/none destination=$DW_JOB_scratch/", "touch ran"])
+            .await;
+        assert_says(farm.ended(&id, "CANCELLED").await, "No such file");
+        assert_says(farm.read(&format!("alice/unmoor-{id}.txt")), "/srv/none");
+    };
+    tokio::join!(
+        fetched(LOCAL, "scratch", "/home/alice"),
+        fetched(SHARED, "common", "/run/elsewhere"),
+        missing_input
+    );
+    for copy in ["scratch/node-1/result", "scratch/node-2/result", "common"] {
+        assert_eq!(farm.read(&format!("alice/{copy}")), "saved\n");
+    }
+    assert!(!farm.root("ls /home/alice").await.contains("ran\n"));
+    farm.assert_nothing_is_left().await;
+}
+
+#[tokio::test]
+async fn a_full_node_requeues_the_job_and_a_dead_one_costs_only_its_part() {
+    let Some(farm) = &Farm::start(json!({"wait": "5s"})).await else { return };
+    let (person, health) = (&farm.person, "SLURMD_NODENAME=node-2 /etc/slurm/health-check.sh");
+    // A sparse file is promised its room, and takes none.
+    let node = person.until(&storage_node("node-2"), |node| node["status"]["sparseSize"].is_string()).await;
+    person.create(local_class("local", json!({}))).await;
+    let filler = person
+        .create(local_volume(
+            "filler",
+            "node-2",
+            "local",
+            with(
+                sparse("16Mi"),
+                json!({"mode": "Block", "sparseLoopDevice": {"size": node["status"]["sparseFree"]}}),
+            ),
+        ))
+        .await;
+    person.phase(&filler, "Available").await;
+    person.until(&node, |now| now["status"]["sparseFree"] != node["status"]["sparseFree"]).await;
+    let id = farm.submit("--nodes=2", &["#DW jobdw type=ext4 capacity=64MiB name=scratch", COPY_OUT, WAITING]).await;
+    farm.shows(&id, &["JobState=CONFIGURING", "StorageNode node-2: has no room for 64.0 MiB"]).await;
+    assert_eq!(farm.slurm.agents[0].traces(), [""; 0]);
+    farm.shows(&id, &["JobState=PENDING", "unmoor: requeued: after 5 s"]).await;
+    person.remove(&filler).await;
+    farm.started(&id).await;
+
+    farm.on("node-2", health).await;
+    farm.slurm.stop("node-2", "agent", "TERM").await.unwrap();
+    let down = farm.slurm.run("node-2", "unmoor job health --wait 0s --drain node-2").await.unwrap();
+    assert_eq!(down.status.code(), Some(4));
+    assert_eq!(farm.root("sinfo -h -R -o '%N %E'").await, "node-2 unmoor: the storage agent is down\n");
+    farm.root(&format!("touch /home/alice/go-{id}")).await;
+    assert_says(farm.ended(&id, "COMPLETED").await, "node-2");
+    assert_eq!(farm.read(&format!("alice/out-{id}/node-1/result")), "node-1\n");
+    assert_eq!(farm.slurm.agents[0].traces(), [""; 0]);
+    let note = farm.read(&format!("alice/unmoor-{id}.txt"));
+    assert_says(&note, "the agent of node node-2 is down");
+
+    farm.slurm.start_agent("node-2").await.unwrap();
+    farm.on("node-2", health).await;
+    let kept = farm.kept(&note);
+    let reading = format!("cat $DW_PERSISTENT_{}/result", kept.replace('-', "_"));
+    assert_eq!(farm.run("", &[&format!("#DW persistentdw name={kept}"), &reading]).await, "node-2\n");
+    farm.destroy(&kept).await;
+    farm.assert_nothing_is_left().await;
+}
