@@ -1,12 +1,13 @@
 //! `unmoor job sweep`: ends the workflows whose scheduler will call no more.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use futures::StreamExt;
 use tokio::time::{Instant, timeout_at};
+use unmoor_api::{Standing, WorkflowState};
 use unmoor_core::{Look, Query, Scope};
 use unmoor_jobs::WORKFLOW;
 
@@ -18,6 +19,8 @@ use crate::manifests::read_text;
 use crate::session::Session;
 use crate::terminal::{self, PLAIN};
 
+/// Longer than a hook that is alive takes to notice that its work is done.
+const LEAST_IDLE: Duration = Duration::from_secs(10);
 const AT_ONCE: usize = 16;
 
 #[derive(clap::Args)]
@@ -53,6 +56,16 @@ pub async fn run(flags: Flags, session: &Session, config: &Config, scheduler: Op
     }
     let over = jobs.iter().filter(|job| job.has_been_over_for(flags.grace));
     let over = BTreeSet::from_iter(over.map(|job| config.workflow_name(&job.id)));
+    if !flags.dry_run {
+        let by_name = BTreeMap::from_iter(all.iter().map(|found| (found.name(), found)));
+        for job in jobs.iter().filter(|job| job.awaits_release() || job.state == "PENDING") {
+            let name = config.workflow_name(&job.id);
+            let found = by_name.get(name.as_str()).and_then(|found| Found::of(found));
+            if let Err(error) = revive(job, found, flags.grace, config) {
+                terminal::warning(&format!("job {}: {error:#}", job.id));
+            }
+        }
+    }
     let is_due = |found: &Found| {
         let name = found.0.name();
         // A list that was made beforehand lacks the newest jobs.
@@ -90,18 +103,29 @@ pub async fn run(flags: Flags, session: &Session, config: &Config, scheduler: Op
     let due = futures::stream::iter(all.iter().filter_map(Found::of).filter(is_due));
     let left =
         due.map(end).buffer_unordered(AT_ONCE).filter(|is_done| std::future::ready(!is_done)).count().await;
-    if !flags.dry_run {
-        for job in jobs.iter().filter(|job| job.is_stuck(flags.grace)) {
-            if session.get(&WORKFLOW, &config.namespace, &config.workflow_name(&job.id)).await?.is_none() {
-                control::unstick(&job.id, flags.grace, config.wait)?;
-            }
-        }
-        if rustix::process::geteuid().is_root() {
-            note::deliver_the_rest(session, &config.namespace).await?;
-        }
+    if !flags.dry_run && rustix::process::geteuid().is_root() {
+        note::deliver_the_rest(session, &config.namespace).await?;
     }
     if left > 0 {
         bail!("{left} of the workflows are left for the next sweep");
+    }
+    Ok(())
+}
+
+/// For a pending job whose hook has died, and that Slurm would leave as it is for good.
+fn revive(job: &control::Job, workflow: Option<Found>, grace: Duration, config: &Config) -> Result<()> {
+    let is_idle = |found: &Found| {
+        let since = found.facts().status.conditions.first().map(|ready| ready.last_transition_time.0);
+        found.desired() < WorkflowState::PreRun
+            && matches!(found.standing(), Some(Standing::Completed | Standing::Error))
+            && since.is_some_and(|since| since + grace.max(LEAST_IDLE) < jiff::Timestamp::now())
+    };
+    if job.awaits_release() {
+        job.release(config.wait)?;
+        terminal::line(PLAIN, &format!("released job {}, whose start had failed", job.id));
+    } else if workflow.as_ref().is_some_and(is_idle) && job.is_staging_in()? {
+        job.stage_in_again()?;
+        terminal::line(PLAIN, &format!("requeued job {}, whose stage-in Slurm had lost track of", job.id));
     }
     Ok(())
 }

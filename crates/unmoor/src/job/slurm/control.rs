@@ -212,18 +212,15 @@ impl Job {
         run("scontrol", &["release", &self.handle]).map(drop)
     }
 
-    /// Whether it stays as it is for good if it has no workflow.
-    pub fn is_stuck(&self, grace: Duration) -> bool {
-        self.awaits_release() || (self.state == "STAGE_OUT" && self.has_been_over_for(grace))
+    pub fn is_staging_in(&self) -> Result<bool> {
+        Ok(self.state == "PENDING" && self.field("BurstBufferState")? == "staging-in")
     }
-}
 
-/// For a job that has no workflow. It is looked at again, since it may have been requeued meanwhile.
-pub fn unstick(id: &str, grace: Duration, pause: Duration) -> Result<()> {
-    match job(id).ok().filter(|job| job.is_stuck(grace)) {
-        Some(job) if job.awaits_release() => job.release(pause),
-        Some(job) => run("scancel", &["--hurry", &job.handle]).map(drop),
-        None => Ok(()),
+    /// Nothing but a cancel takes a job out of stage-in.
+    pub fn stage_in_again(&self) -> Result<()> {
+        self.comment("Slurm lost track of its stage-in, so it was cancelled and requeued")?;
+        self.cancel()?;
+        run("scontrol", &["requeue", &self.handle]).map(drop)
     }
 }
 

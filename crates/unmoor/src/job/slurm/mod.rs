@@ -7,6 +7,7 @@ mod steering;
 
 use std::io::Write;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use unmoor_api::WorkflowState;
@@ -16,7 +17,7 @@ use unmoor_jobs::{WORKFLOW, able_nodes};
 use self::control::{Job, Settings, one_line};
 use self::steering::Choice;
 use super::config::Config;
-use super::desk::{Desk, Stop, connect};
+use super::desk::{Desk, Stop, Waiting, connect};
 use super::script::{Script, read};
 use super::steps::{Submission, print_variables};
 use super::{list, users};
@@ -102,7 +103,7 @@ async fn of_a_job(
     let desk =
         Desk { session, config, scheduler: Some(&scheduler), name: config.workflow_name(id), tell: &tell };
     match hook {
-        _ if is_teardown => tear_down(&desk, id, hook == Hook::HurriedTeardown, job.as_ref().ok()).await,
+        _ if is_teardown => tear_down(&desk, id, hook == Hook::HurriedTeardown).await,
         Hook::PostRun => stage_out(&desk, WorkflowState::PostRun).await,
         Hook::DataOut => stage_out(&desk, WorkflowState::DataOut).await,
         _ => {
@@ -189,7 +190,7 @@ async fn stage_out(desk: &Desk<'_>, state: WorkflowState) -> Result<()> {
     bail!(told.unwrap_or(stop.to_string()))
 }
 
-async fn tear_down(desk: &Desk<'_>, id: &str, is_hurried: bool, job: Option<&Job>) -> Result<()> {
+async fn tear_down(desk: &Desk<'_>, id: &str, is_hurried: bool) -> Result<()> {
     let found = match desk.look(Some(desk.config.wait)).await {
         // It is another cluster's.
         Err(Stop::Failed(_)) => None,
@@ -198,14 +199,22 @@ async fn tear_down(desk: &Desk<'_>, id: &str, is_hurried: bool, job: Option<&Job
     let quiet = Desk { tell: &|_| {}, name: desk.name.clone(), ..*desk };
     let mut ended = Ok(None);
     if let Some(found) = found {
-        // Slurm also hurries for reasons of its own. Only `scancel --hurry` of a job that runs gives its results up.
-        let is_cancelled = job
-            .is_some_and(|job| ["CANCELLED", "COMPLETING"].contains(&&*job.state) && !job.awaits_release());
-        ended = quiet
-            .end(&found, is_hurried && is_cancelled && found.desired() <= WorkflowState::PreRun, None)
-            .await;
+        let is_given_up = is_hurried && found.desired() <= WorkflowState::PreRun && is_cancelled(id).await;
+        ended = quiet.end(&found, is_given_up, None).await;
     }
     // What is left of the workflow makes the next setup wait, where the user sees it.
     control::job(id).ok().filter(Job::awaits_release).map(|job| job.release(desk.config.wait)).transpose()?;
     Ok(ended.map(drop)?)
+}
+
+/// Slurm also hurries for reasons of its own. Only `scancel --hurry` of a job that runs gives its results up.
+async fn is_cancelled(id: &str) -> bool {
+    let mut waiting = Waiting::new(&|_| {});
+    loop {
+        let state = control::job(id).map(|job| job.state).unwrap_or_default();
+        // This state hides how the job has ended.
+        if state != "COMPLETING" || waiting.pause("", Some(Duration::from_secs(60))).await.is_err() {
+            return state == "CANCELLED";
+        }
+    }
 }

@@ -42,7 +42,7 @@ async fn held_in_each_state(farm: &Farm) -> [String; 4] {
             &[
                 LOCAL,
                 "#DW copy_in source=/srv/input destination=$DW_JOB_scratch/",
-                "srun ls $DW_JOB_scratch/input",
+                "ls $DW_JOB_scratch/input",
             ],
         )
         .await;
@@ -137,6 +137,8 @@ async fn the_sweep_cleans_up_after_slurmctld_is_killed() {
     };
     let runs = running(farm, "").await;
     let [setting_up, staging_in, starting, staging_out] = held_in_each_state(farm).await;
+    farm.root(&format!("scontrol update job={runs} comment=all-are-saved")).await;
+    farm.slurm.until("grep -q all-are-saved /run/site/state/job_state").await.unwrap();
     farm.slurm.stop("head", "slurmctld", "KILL").await.unwrap();
     // As in a crash of its machine, the hooks go too, and the plugin's own state was not saved.
     farm.root("pkill -KILL -u slurm; rm -f /run/site/state/burst_buffer_lua_state*").await;
@@ -145,7 +147,9 @@ async fn the_sweep_cleans_up_after_slurmctld_is_killed() {
     signal_workers(farm, "CONT").await;
     fails(farm.as_user("alice", "unmoor job sweep").await, "only root and the SlurmUser");
     assert!(!sweep().await.contains(&format!("job-{runs}:")));
-    for id in [&staging_out, &starting, &setting_up, &staging_in] {
+    farm.until_prints("unmoor job sweep --grace 0s; ls /home/alice", &[&format!("out-{staging_out}\n")])
+        .await;
+    for id in [&starting, &setting_up, &staging_in] {
         farm.until_prints(
             &format!("unmoor job sweep --grace 0s; scontrol show job {id}"),
             &["JobState=COMPLETED "],

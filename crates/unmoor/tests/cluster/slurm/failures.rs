@@ -60,7 +60,9 @@ async fn a_full_node_requeues_the_job_and_a_dead_one_costs_only_its_part() {
         .await;
     person.phase(&filler, "Available").await;
     person.until(&node, |now| now["status"]["sparseFree"] != node["status"]["sparseFree"]).await;
-    let id = farm.submit("--nodes=2", &["#DW jobdw type=ext4 capacity=64MiB name=scratch", COPY_OUT, WAITING]).await;
+    let id = farm
+        .submit("--nodes=2", &["#DW jobdw type=ext4 capacity=64MiB name=scratch", COPY_OUT, WAITING])
+        .await;
     farm.shows(&id, &["JobState=CONFIGURING", "StorageNode node-2: has no room for 64.0 MiB"]).await;
     assert_eq!(farm.slurm.agents[0].traces(), [""; 0]);
     farm.shows(&id, &["JobState=PENDING", "unmoor: requeued: after 5 s"]).await;
