@@ -14,3 +14,7 @@ impl<T, E: Into<io::Error>> Attempt<T> for Result<T, E> {
         self.map_err(|error| Cause::Io { action, error: error.into() })
     }
 }
+
+pub fn refusal(action: &'static str, why: &str) -> Cause {
+    Cause::Io { action, error: io::Error::other(why) }
+}

@@ -2,30 +2,35 @@
 //!
 //! A rename can reach the disk ahead of the data, so a power loss would leave an empty file where a good
 //! one was. An `fsync` for each small file is slow, so where it can be trusted one `syncfs` serves thousands.
+//! The renames are then a third of the work, so a new directory of small files gets one for all of them.
 
 use std::ffi::{OsStr, OsString};
 use std::os::fd::OwnedFd;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
-use rustix::fs::{AtFlags, fstatfs, renameat, syncfs};
+use rustix::fs::{AtFlags, Mode, RenameFlags, fchmod, fstatfs, mkdirat, renameat, renameat_with, syncfs};
 use rustix::io::Errno;
 
 use super::attempt::Attempt;
+use super::count::Amount;
 use super::directory::Directory;
 use super::pair::Pair;
+use super::removal::remove_tree;
 use super::temporary;
 use crate::Error;
 
 /// These bound a batch's memory, and the work that an interruption loses.
-const BATCH_FILES: usize = 8192;
+const BATCH_FILES: u64 = 8192;
 const BATCH_BYTES: u64 = 256 << 20;
 
-/// A file under a temporary name. Dropping it removes it.
+/// A file or a directory under a temporary name. Dropping it removes it.
 pub struct Staged<'a> {
     place: Arc<Pair<'a>>,
     name: OsString,
     /// Empty once it is renamed.
     temporary: OsString,
+    is_directory: bool,
 }
 
 impl<'a> Staged<'a> {
@@ -35,10 +40,18 @@ impl<'a> Staged<'a> {
         name: &OsStr,
         create: impl FnOnce(&OwnedFd, &OsStr) -> rustix::io::Result<T>,
     ) -> Result<(Self, T), Error> {
-        let temporary = place.job.names.next();
+        // Nobody finds it under its own name there until the whole directory is in place.
+        let temporary = if place.is_unnamed() { name.to_owned() } else { place.job.names.next() };
         let created =
             create(&*place.target.fd()?, &temporary).to("create").map_err(place.target.about(name))?;
-        Ok((Staged { place: place.clone(), name: name.to_owned(), temporary }, created))
+        Ok((Staged { place: place.clone(), name: name.to_owned(), temporary, is_directory: false }, created))
+    }
+
+    pub fn directory(place: &Arc<Pair<'a>>, name: &OsStr) -> Result<(Self, Arc<Directory>), Error> {
+        let (mut staged, ()) = Staged::create(place, name, |parent, name| mkdirat(parent, name, Mode::RWXU))?;
+        staged.is_directory = true;
+        let directory = place.target.unnamed_child(name, &staged.temporary)?;
+        Ok((staged, directory))
     }
 
     pub fn temporary(&self) -> &OsStr {
@@ -48,21 +61,46 @@ impl<'a> Staged<'a> {
     /// The file must be synced.
     pub fn rename(mut self) -> Result<(), Error> {
         let directory = &self.place.target;
-        let fd = directory.fd()?;
-        renameat(&fd, &self.temporary, &fd, &self.name)
+        if self.temporary != self.name {
+            let (fd, flags) = (directory.fd()?, RenameFlags::NOREPLACE);
+            match self.is_directory {
+                true => match renameat_with(&fd, &self.temporary, &fd, &self.name, flags) {
+                    Err(Errno::EXIST) => return self.merge(),
+                    renamed => renamed,
+                },
+                false => renameat(&fd, &self.temporary, &fd, &self.name),
+            }
             .to("put in place")
             .map_err(directory.about(&self.name))?;
+        }
         self.temporary.clear();
+        Ok(())
+    }
+
+    /// Another copy has made the directory meanwhile.
+    fn merge(&self) -> Result<(), Error> {
+        let parent = &self.place.target;
+        let (ours, (theirs, _)) =
+            (parent.unnamed_child(&self.name, &self.temporary)?, parent.child(&self.name)?);
+        fchmod(ours.fd()?, Mode::RWXU).to("set the mode").map_err(ours.blame())?;
+        for entry in ours.entries()?.collect::<Result<Vec<_>, _>>()? {
+            let moved = renameat(ours.fd()?, &entry.name, theirs.fd()?, &entry.name);
+            moved.to("put in place").map_err(theirs.about(&entry.name))?;
+        }
         Ok(())
     }
 }
 
 impl Drop for Staged<'_> {
     fn drop(&mut self) {
-        if !self.temporary.is_empty() {
-            // The copy is failing already, and a resumed one tries again.
-            let _ = temporary::remove(&self.place.target, &self.temporary, AtFlags::empty());
-        }
+        let (directory, name) = (&self.place.target, &self.temporary);
+        let removed = match self.is_directory {
+            _ if name.is_empty() => return,
+            true => remove_tree(directory, name),
+            false => temporary::remove(directory, name, AtFlags::empty()),
+        };
+        // The copy is failing already, and a resumed one tries again.
+        self.place.has_debris.fetch_or(removed.is_err(), Relaxed);
     }
 }
 
@@ -71,7 +109,7 @@ impl Drop for Staged<'_> {
 pub struct Batch<'a> {
     /// None where each file must be synced by itself.
     file_system: Option<(Arc<Directory>, Arc<OwnedFd>)>,
-    waiting: Mutex<(Vec<Staged<'a>>, u64)>,
+    waiting: Mutex<(Vec<Staged<'a>>, Amount)>,
     /// Only one `syncfs` reports a write error, which may concern any batch. So it fails all later ones.
     failure: Mutex<Option<Errno>>,
 }
@@ -88,11 +126,11 @@ impl<'a> Batch<'a> {
     }
 
     /// The thread that fills a batch commits it, while the others start on the next.
-    pub fn add(&self, file: Staged<'a>, bytes: u64) -> Result<(), Error> {
+    pub fn add(&self, file: Staged<'a>, amount: Amount) -> Result<(), Error> {
         let mut waiting = self.waiting.lock().unwrap();
         waiting.0.push(file);
-        waiting.1 += bytes;
-        if waiting.0.len() < BATCH_FILES && waiting.1 < BATCH_BYTES {
+        waiting.1.add(amount);
+        if waiting.1.files < BATCH_FILES && waiting.1.bytes < BATCH_BYTES {
             return Ok(());
         }
         let (files, _) = std::mem::take(&mut *waiting);
@@ -101,7 +139,13 @@ impl<'a> Batch<'a> {
     }
 
     pub fn commit(&self) -> Result<(), Error> {
-        self.sync_and_rename(self.take())
+        // A directory joins the batch once all that is in it has left.
+        loop {
+            match self.take() {
+                files if files.is_empty() => return Ok(()),
+                files => self.sync_and_rename(files)?,
+            }
+        }
     }
 
     pub fn discard(&self) {

@@ -39,6 +39,8 @@ pub struct Directory {
     parent: Option<Arc<Directory>>,
     /// For the top of a tree, its whole path.
     name: OsString,
+    /// The name that it stands under for now.
+    temporary: Option<OsString>,
     open: Mutex<Weak<OwnedFd>>,
     descriptors: Arc<Descriptors>,
 }
@@ -56,17 +58,27 @@ impl Directory {
             identity: Identity::of(&fstat(&top).to("examine")?),
             parent: None,
             name: path.into(),
+            temporary: None,
             open: Mutex::new(Arc::downgrade(&top)),
             descriptors: Arc::new(Descriptors { top, recent: Mutex::default() }),
         }))
     }
 
     pub fn child(self: &Arc<Self>, name: &OsStr) -> Result<(Arc<Directory>, Stat), Error> {
-        let (fd, stat) = open_directory(&*self.fd()?, name).map_err(self.about(name))?;
+        self.child_under(name, None)
+    }
+
+    fn child_under(
+        self: &Arc<Self>,
+        name: &OsStr,
+        temporary: Option<&OsStr>,
+    ) -> Result<(Arc<Directory>, Stat), Error> {
+        let (fd, stat) = open_directory(&*self.fd()?, temporary.unwrap_or(name)).map_err(self.about(name))?;
         let child = Directory {
             identity: Identity::of(&stat),
             parent: Some(self.clone()),
             name: name.to_owned(),
+            temporary: temporary.map(OsStr::to_owned),
             open: Mutex::default(),
             descriptors: self.descriptors.clone(),
         };
@@ -83,6 +95,11 @@ impl Directory {
         Ok((self.child(name)?.0, made))
     }
 
+    /// The child `name`, while it stands under a temporary name.
+    pub fn unnamed_child(self: &Arc<Self>, name: &OsStr, temporary: &OsStr) -> Result<Arc<Directory>, Error> {
+        Ok(self.child_under(name, Some(temporary))?.0)
+    }
+
     /// Opens it again if need be, from the nearest ancestor that is open.
     pub fn fd(&self) -> Result<Arc<OwnedFd>, Error> {
         let mut closed = Vec::new();
@@ -93,7 +110,9 @@ impl Directory {
         });
         let start = still_open.unwrap_or_else(|| self.descriptors.top.clone());
         closed.into_iter().rev().try_fold(start, |parent, directory| {
-            match open_directory(&parent, &directory.name).map_err(directory.blame())? {
+            match open_directory(&parent, directory.temporary.as_ref().unwrap_or(&directory.name))
+                .map_err(directory.blame())?
+            {
                 (fd, stat) if Identity::of(&stat) == directory.identity => Ok(directory.keep_open(fd)),
                 _ => Err(Cause::Changed.at(directory.path())),
             }

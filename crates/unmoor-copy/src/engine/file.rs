@@ -10,7 +10,7 @@ use rustix::io::Errno;
 use super::attempt::Attempt;
 use super::commit::{Batch, Staged};
 use super::contents::{CHUNK, End, Refused, Transfer};
-use super::count::length;
+use super::count::{Amount, length};
 use super::directory::{Identity, is_directory, kind, look, open_to_read};
 use super::inode::{Extended, Inode};
 use super::job::Job;
@@ -87,7 +87,10 @@ impl<'a, 'b> FileCopier<'a, 'b> {
         };
         record(staged.temporary())?;
         drop(claim);
-        if waits_for_batch(place, &stat) { self.batch.add(staged, length(&stat)) } else { staged.rename() }?;
+        match waits_for_batch(place, &stat) && !place.is_unnamed() {
+            true => self.batch.add(staged, Amount { files: 1, bytes: length(&stat) })?,
+            false => staged.rename()?,
+        }
         status.advance(|progress| {
             progress.files += 1;
             progress.bytes = progress.bytes.saturating_add(unreported);

@@ -14,7 +14,7 @@ use rustix::io::Errno;
 use super::attempt::Attempt;
 use super::directory::{Directory, Identity, look};
 use super::job::Job;
-use super::temporary;
+use super::removal::remove_tree;
 use crate::{Cause, Error};
 
 pub struct Links {
@@ -57,7 +57,7 @@ impl Links {
 
     pub fn remove(&self) -> Result<(), Error> {
         let table = self.table.lock().unwrap().take();
-        table.map_or(Ok(()), |_| temporary::remove_directory(&self.top, &self.name))
+        table.map_or(Ok(()), |_| remove_tree(&self.top, &self.name))
     }
 
     fn table(&self) -> Result<Arc<OwnedFd>, Error> {

@@ -13,6 +13,7 @@ mod links;
 mod locate;
 mod lustre;
 mod pair;
+mod removal;
 mod resolve;
 pub mod scratch;
 mod status;

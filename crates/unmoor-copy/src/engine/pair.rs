@@ -1,10 +1,13 @@
 //! A source directory and the directory that it is copied to.
 
 use std::ffi::OsString;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
 
 use rustix::fs::{Mode, Stat, fchmod};
 
+use super::commit::{Batch, Staged};
+use super::count::Amount;
 use super::directory::Directory;
 use super::inode::Inode;
 use super::job::Job;
@@ -23,9 +26,19 @@ pub struct Pair<'a> {
     pub batched: bool,
     /// New files in the target start with an ACL that their source may not have.
     pub passes_on_acl: bool,
+    /// An unfinished file in the target could not be removed.
+    pub has_debris: AtomicBool,
+    unnamed: Option<Unnamed<'a>>,
     /// None if the target only holds the copy of one file.
     original: Option<Stat>,
     parent: Option<Arc<Pair<'a>>>,
+}
+
+/// A target that stands under a temporary name until the batch has synced all of it.
+pub struct Unnamed<'a> {
+    pub staged: Staged<'a>,
+    pub batch: Weak<Batch<'a>>,
+    pub amount: Amount,
 }
 
 /// A directory, and whether this copy made it.
@@ -57,16 +70,33 @@ impl<'a> Pair<'a> {
         source: Arc<Directory>,
         original: Stat,
         target: Made,
+        unnamed: Option<Unnamed<'a>>,
     ) -> Result<Arc<Self>, Error> {
         let mut pair = Pair::new(self.job, source, target)?;
+        pair.unnamed = unnamed;
         pair.batched = self.batched && pair.target.identity.device == self.target.identity.device;
         pair.parent = Some(self.clone());
         pair.prepare(Some(original))
     }
 
+    pub fn is_unnamed(&self) -> bool {
+        self.unnamed.is_some()
+    }
+
     fn new(job: &'a Job<'a>, source: Arc<Directory>, (target, fresh): Made) -> Result<Self, Error> {
         let passes_on_acl = attributes::may_have_default_acl(&*target.fd()?);
-        Ok(Pair { job, source, target, fresh, batched: false, passes_on_acl, original: None, parent: None })
+        Ok(Pair {
+            job,
+            source,
+            target,
+            fresh,
+            batched: false,
+            passes_on_acl,
+            has_debris: AtomicBool::new(false),
+            unnamed: None,
+            original: None,
+            parent: None,
+        })
     }
 
     fn prepare(mut self, original: Option<Stat>) -> Result<Arc<Self>, Error> {
@@ -107,8 +137,12 @@ impl Drop for Pair<'_> {
             && self.job.status.check().is_ok()
             && !std::thread::panicking()
         {
-            self.job.status.note(self.finish(&original));
+            let finished = self.finish(&original);
+            let whole = self.unnamed.take().filter(|_| finished.is_ok() && !self.has_debris.load(Relaxed));
+            let added = whole.and_then(|it| Some(it.batch.upgrade()?.add(it.staged, it.amount)));
+            self.job.status.note(finished.and(added.unwrap_or(Ok(()))));
         }
+        self.unnamed = None;
         // A loop, since a deep tree would overflow the stack.
         while let Some(mut parent) = self.parent.take().and_then(Arc::into_inner) {
             self.parent = parent.parent.take();

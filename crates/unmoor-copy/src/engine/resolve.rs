@@ -13,6 +13,7 @@ use crate::{Cause, Error, Location};
 
 /// Opens a directory that may be searched but not read.
 pub const SEARCH: OFlags = OFlags::PATH.union(OFlags::DIRECTORY).union(OFlags::CLOEXEC);
+pub const UNFOLLOWED: OFlags = SEARCH.union(OFlags::NOFOLLOW);
 /// As in the kernel.
 const MAX_SYMLINKS: usize = 40;
 

@@ -1,25 +1,19 @@
 //! Makes and removes private folders in a folder that all users share, and writes small files.
 
-use std::ffi::{OsStr, OsString};
-use std::io::{self, Write};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::ffi::OsStr;
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use rustix::fs::{self, AtFlags, FileType, Mode, OFlags};
+use rustix::fs::{self, AtFlags, Mode, OFlags};
 use rustix::io::Errno;
 use rustix::process::{geteuid, umask};
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, refusal};
 use super::directory::Directory;
-use super::resolve::{Origin, SEARCH, names};
+use super::removal::remove_tree;
+use super::resolve::{Origin, UNFOLLOWED, names};
 use crate::{Cause, Error, Location};
-
-const UNFOLLOWED: OFlags = SEARCH.union(OFlags::NOFOLLOW);
-
-fn refusal(action: &'static str, why: &str) -> Cause {
-    Cause::Io { action, error: io::Error::other(why) }
-}
 
 /// The shared folder. In one that another user could rearrange, no folder would be private.
 fn open_shared(shared: &Path) -> Result<Arc<Directory>, Error> {
@@ -68,13 +62,6 @@ fn ensure_own(owner: u32) -> Result<(), Cause> {
     if owner == geteuid().as_raw() { Ok(()) } else { Err(refusal("use it", "it belongs to another user")) }
 }
 
-/// A directory that holds only directories by now.
-struct Emptying {
-    directory: Arc<Directory>,
-    name: OsString,
-    left: Vec<OsString>,
-}
-
 /// Removes this user's folder `name`. It follows no link, and enters no mount.
 pub fn remove(shared: &Path, name: &OsStr) -> Result<(), Error> {
     let top = open_shared(shared)?;
@@ -82,59 +69,8 @@ pub fn remove(shared: &Path, name: &OsStr) -> Result<(), Error> {
         Err(Errno::NOENT) => return top.sync(),
         found => found.to("examine").and_then(|stat| ensure_own(stat.st_uid)).map_err(top.about(name))?,
     }
-    // A list, since a deep tree would overflow the stack.
-    let mut trail =
-        vec![Emptying { directory: top.clone(), name: OsString::new(), left: vec![name.to_owned()] }];
-    while let Some(mut here) = trail.pop() {
-        match (here.left.pop(), trail.last()) {
-            (Some(name), _) => {
-                let below = enter(&here.directory, name)?;
-                trail.extend([here].into_iter().chain(below));
-            }
-            (None, Some(above)) => unlink(&above.directory, &here.name, AtFlags::REMOVEDIR)?,
-            (None, None) => {}
-        }
-    }
+    remove_tree(&top, name)?;
     top.sync()
-}
-
-/// Removes all that is no directory in it. What is no directory itself is removed, and not followed.
-fn enter(parent: &Arc<Directory>, name: OsString) -> Result<Option<Emptying>, Error> {
-    let pinned = match fs::openat(parent.fd()?, &name, UNFOLLOWED, Mode::empty()) {
-        Err(Errno::NOTDIR | Errno::LOOP | Errno::NOENT) => {
-            return unlink(parent, &name, AtFlags::empty()).map(|()| None);
-        }
-        opened => opened.to("open").map_err(parent.about(&name))?,
-    };
-    ensure_same_mount(&pinned, parent).map_err(parent.about(&name))?;
-    // A job may have left it closed to its own user. If it is another's, the next step says so.
-    let _ = fs::chmod(format!("/proc/self/fd/{}", pinned.as_raw_fd()), Mode::RWXU);
-    let (directory, _) = parent.child(&name)?;
-    ensure_same_mount(&*directory.fd()?, parent).map_err(directory.blame())?;
-    let mut left = Vec::new();
-    for entry in directory.entries()? {
-        match entry? {
-            entry if entry.kind == FileType::Directory => left.push(entry.name),
-            entry => unlink(&directory, &entry.name, AtFlags::empty())?,
-        }
-    }
-    Ok(Some(Emptying { directory, name, left }))
-}
-
-fn ensure_same_mount(child: &OwnedFd, parent: &Directory) -> Result<(), Cause> {
-    let above = parent.fd().map_err(|error| error.cause)?;
-    // A rename compares the mounts before it refuses the names, on any kernel, and so also tells a bound folder.
-    if fs::renameat(child, ".", &*above, ".") == Err(Errno::XDEV) {
-        return Err(refusal("remove it", "something is mounted there"));
-    }
-    Ok(())
-}
-
-fn unlink(parent: &Directory, name: &OsStr, flags: AtFlags) -> Result<(), Error> {
-    match fs::unlinkat(parent.fd()?, name, flags) {
-        Err(Errno::NOENT) => Ok(()),
-        removed => removed.to("remove").map_err(parent.about(name)),
-    }
 }
 
 /// Follows no link in the last name.

@@ -15,6 +15,7 @@ use rustix::io::Errno;
 use super::attempt::Attempt;
 use super::directory::Directory;
 use super::locate::{Ends, Shape};
+use super::removal::remove_tree;
 use crate::{Cause, Error, Request};
 
 /// Long names would leave directories larger and slower to search.
@@ -64,22 +65,13 @@ impl Names {
             let serial = entry.name.as_bytes().strip_prefix(self.prefix.as_bytes()).unwrap_or_default();
             if serial.len() == SERIAL_DIGITS && serial.iter().all(u8::is_ascii_hexdigit) {
                 match entry.kind {
-                    FileType::Directory => remove_directory(directory, &entry.name)?,
+                    FileType::Directory => remove_tree(directory, &entry.name)?,
                     _ => remove(directory, &entry.name, AtFlags::empty())?,
                 }
             }
         }
         Ok(())
     }
-}
-
-/// Removes a temporary directory, which holds only files.
-pub fn remove_directory(parent: &Arc<Directory>, name: &OsStr) -> Result<(), Error> {
-    let (directory, _) = parent.child(name)?;
-    for entry in directory.entries()? {
-        remove(&directory, &entry?.name, AtFlags::empty())?;
-    }
-    remove(parent, name, AtFlags::REMOVEDIR)
 }
 
 pub fn remove(directory: &Directory, name: &OsStr, flags: AtFlags) -> Result<(), Error> {

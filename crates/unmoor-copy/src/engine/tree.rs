@@ -7,14 +7,14 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustix::fs::Mode;
 
 use super::attempt::Attempt;
-use super::commit::{Batch, syncs_as_a_whole};
-use super::count::Counter;
+use super::commit::{Batch, Staged, syncs_as_a_whole};
+use super::count::{Counter, Leaves, Tally};
 use super::directory::{Directory, Entry, Identity};
 use super::file::FileCopier;
 use super::job::Job;
 use super::links::Links;
 use super::locate::Ends;
-use super::pair::{Pair, make_parents};
+use super::pair::{Pair, Unnamed, make_parents};
 use super::walk::{Visitor, walk};
 use crate::{Cause, Error, Phase};
 
@@ -25,7 +25,9 @@ pub fn copy<'a>(job: &'a Job<'a>, ends: &Ends) -> Result<(), Error> {
     let status = job.status;
     let pool = pool(ends)?;
     let original = ends.source.own_stat()?;
-    walk(&pool, status, &Counter { status, destination: ends.existing.identity }, ends.source.clone())?;
+    let leaves = Arc::default();
+    let counter = Counter { status, destination: ends.existing.identity };
+    walk(&pool, status, &counter, Tally::new(ends.source.clone(), &leaves))?;
 
     status.begin(Phase::Copying)?;
     let (target, fresh) = match ends.missing.split_last() {
@@ -38,11 +40,18 @@ pub fn copy<'a>(job: &'a Job<'a>, ends: &Ends) -> Result<(), Error> {
         // The target must be readable, or it can be neither synced nor given its attributes.
         None => ends.existing.child(".".as_ref()).map(|_| (ends.existing.clone(), false))?,
     };
-    let batch = Batch::new(&target)?;
+    let batch = Arc::new(Batch::new(&target)?);
     let top = Pair::top(job, ends.source.clone(), original, (target.clone(), fresh), batch.is_in_use())?;
     let links = Links::new(job, &target);
     let files = FileCopier::new(job, &batch, Some(&links));
-    let copier = TreeCopier { job, files, source: ends.source.identity, target: target.identity };
+    let copier = TreeCopier {
+        job,
+        files,
+        batch: &batch,
+        leaves: &leaves,
+        source: ends.source.identity,
+        target: target.identity,
+    };
     let written = walk(&pool, status, &copier, top.clone())
         .and_then(|()| status.begin(Phase::Syncing))
         .and_then(|()| batch.commit());
@@ -66,6 +75,8 @@ fn pool(ends: &Ends) -> Result<ThreadPool, Error> {
 struct TreeCopier<'a, 'b> {
     job: &'a Job<'a>,
     files: FileCopier<'a, 'b>,
+    batch: &'b Arc<Batch<'a>>,
+    leaves: &'b Leaves,
     source: Identity,
     target: Identity,
 }
@@ -83,12 +94,18 @@ impl<'a> Visitor for TreeCopier<'a, '_> {
         if source.identity == self.target {
             return Err(Cause::IntoItself.at(source.path()));
         }
+        let leaf = self.leaves.lock().unwrap().remove(&source.identity);
+        if let Some(amount) = leaf.filter(|_| parent.fresh && parent.batched && !parent.is_unnamed()) {
+            let (staged, target) = Staged::directory(parent, name)?;
+            let unnamed = Unnamed { staged, batch: Arc::downgrade(self.batch), amount };
+            return parent.child(source, original, (target, true), Some(unnamed));
+        }
         let (target, fresh) = parent.target.make(name, Mode::RWXU)?;
         // `a/b/.` copied to `a` would put `a/b/b` on top of `a/b`.
         if target.identity == self.source {
             return Err(Cause::IntoItself.at(target.path()));
         }
-        parent.child(source, original, (target, fresh))
+        parent.child(source, original, (target, fresh), None)
     }
 
     fn visit(&self, place: &Arc<Pair<'a>>, file: &Entry) -> Result<(), Error> {
