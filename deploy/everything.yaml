@@ -522,6 +522,59 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: unmoor-scheduler
+rules:
+- apiGroups:
+  - unmoor.dev
+  resources:
+  - storagenodes
+  verbs:
+  - get
+  - list
+- apiGroups:
+  - storage.k8s.io
+  resources:
+  - storageclasses
+  verbs:
+  - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unmoor-scheduler-jobs
+rules:
+- apiGroups:
+  - unmoor.dev
+  resources:
+  - workflows
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - unmoor.dev
+  resources:
+  - persistentstorages
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - unmoor.dev
+  resources:
+  - datamovements
+  verbs:
+  - get
+  - create
+  - delete
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   labels:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
   name: unmoor-trash-requests
@@ -587,6 +640,19 @@ roleRef:
 subjects:
 - kind: ServiceAccount
   name: unmoor-operator
+  namespace: unmoor-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: unmoor-scheduler
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: unmoor-scheduler
+subjects:
+- kind: ServiceAccount
+  name: unmoor-scheduler
   namespace: unmoor-system
 ---
 apiVersion: apiextensions.k8s.io/v1
@@ -1564,8 +1630,54 @@ spec:
                 required:
                 - path
                 type: object
+              exact:
+                description: The destination is the copy itself, as for `cp -T`.
+                type: boolean
+              folder:
+                description: |-
+                  Makes or removes the folder of shared job storage, and copies nothing. The operator sets it, in unmoor's
+                  own namespace.
+                nullable: true
+                properties:
+                  action:
+                    description: What to do.
+                    enum:
+                    - Make
+                    - Remove
+                    type: string
+                  of:
+                    description: The PersistentStorage whose folder it is.
+                    properties:
+                      kind:
+                        description: The holder's kind.
+                        enum:
+                        - Workflow
+                        - PersistentStorage
+                        type: string
+                      name:
+                        description: Its name.
+                        maxLength: 253
+                        type: string
+                      namespace:
+                        description: Its namespace.
+                        maxLength: 63
+                        type: string
+                      uid:
+                        description: Its UID.
+                        maxLength: 64
+                        type: string
+                    required:
+                    - kind
+                    - name
+                    - namespace
+                    - uid
+                    type: object
+                required:
+                - action
+                - of
+                type: object
               groupID:
-                description: The copy runs in this group, and in no other.
+                description: The copy runs in this group.
                 format: int64
                 maximum: 4294967294.0
                 minimum: 0.0
@@ -1592,6 +1704,20 @@ spec:
                 required:
                 - path
                 type: object
+              supplementaryGroupIDs:
+                description: It also runs in those of these groups that the grants allow.
+                items:
+                  format: int64
+                  maximum: 4294967294.0
+                  minimum: 0.0
+                  type: integer
+                maxItems: 1024
+                type: array
+              text:
+                description: Writes this text as the destination, and copies nothing.
+                maxLength: 16384
+                nullable: true
+                type: string
               userID:
                 description: The copy runs as this user.
                 format: int64
@@ -1621,6 +1747,23 @@ spec:
               rule: >-
                 has(self.groupID) == has(oldSelf.groupID) && (!has(self.groupID) ||
                 self.groupID == oldSelf.groupID)
+            - message: supplementaryGroupIDs cannot be changed
+              rule: >-
+                has(self.supplementaryGroupIDs) == has(oldSelf.supplementaryGroupIDs) &&
+                (!has(self.supplementaryGroupIDs) || self.supplementaryGroupIDs ==
+                oldSelf.supplementaryGroupIDs)
+            - message: exact cannot be changed
+              rule: >-
+                has(self.exact) == has(oldSelf.exact) && (!has(self.exact) || self.exact ==
+                oldSelf.exact)
+            - message: text cannot be changed
+              rule: >-
+                has(self.text) == has(oldSelf.text) && (!has(self.text) || self.text ==
+                oldSelf.text)
+            - message: folder cannot be changed
+              rule: >-
+                has(self.folder) == has(oldSelf.folder) && (!has(self.folder) || self.folder ==
+                oldSelf.folder)
             - message: cancel cannot be taken back
               rule: self.cancel || !oldSelf.cancel
           status:
@@ -1790,6 +1933,12 @@ spec:
                     - root
                     - uid
                     type: object
+                  groupIDs:
+                    description: The supplementary groups that the grants allow.
+                    items:
+                      format: int64
+                      type: integer
+                    type: array
                   source:
                     description: The storage that is read.
                     properties:
@@ -2285,6 +2434,12 @@ spec:
                 description: The agent makes these on the node, and removes any other.
                 items:
                   properties:
+                    folder:
+                      description: Where it lies in the agent's `mounts` folder. The default is `<uuid>.<id>`.
+                      maxLength: 400
+                      nullable: true
+                      pattern: ^[a-z0-9][-a-z0-9]*(/[a-z0-9][-a-z0-9.]*){2}$
+                      type: string
                     groupID:
                       description: The group that gets it.
                       format: int64
@@ -2349,6 +2504,26 @@ spec:
                 - null
                 nullable: true
                 type: string
+              sharedFolder:
+                description: >-
+                  A job's folder on a shared file system, which the agent only mounts. The
+                  operator sets it.
+                nullable: true
+                properties:
+                  path:
+                    description: The folder, below `unmoor-scratch` in that.
+                    maxLength: 320
+                    pattern: ^[a-z0-9][-a-z0-9.]*/[a-z0-9][-a-z0-9]*$
+                    type: string
+                  root:
+                    description: Where the node has the file system mounted.
+                    maxLength: 1024
+                    pattern: ^/
+                    type: string
+                required:
+                - path
+                - root
+                type: object
               sparseLoopDevice:
                 description: A file in the agent's state folder, on a loop device.
                 nullable: true
@@ -2391,7 +2566,11 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: give exactly one of sparseLoopDevice, rawBlockDevice and lvmLogicalVolume
-              rule: "[has(self.sparseLoopDevice), has(self.rawBlockDevice), has(self.lvmLogicalVolume)].exists_one(given, given)"
+              rule: >-
+                ([has(self.sparseLoopDevice), has(self.rawBlockDevice),
+                has(self.lvmLogicalVolume)].exists_one(given, given)) || has(self.sharedFolder)
+            - message: sharedFolder needs a holder, and takes the place of a device
+              rule: "!has(self.sharedFolder) || has(self.holder) && ![has(self.sparseLoopDevice), has(self.rawBlockDevice), has(self.lvmLogicalVolume)].exists(given, given)"
             - message: storageClassName is required
               rule: has(self.storageClassName) || (has(self.publish) && !self.publish)
             - message: "mounts and holder need publish: false"
@@ -2416,6 +2595,10 @@ spec:
               rule: >-
                 has(self.lvmLogicalVolume) == has(oldSelf.lvmLogicalVolume) &&
                 (!has(self.lvmLogicalVolume) || self.lvmLogicalVolume == oldSelf.lvmLogicalVolume)
+            - message: sharedFolder cannot be changed
+              rule: >-
+                has(self.sharedFolder) == has(oldSelf.sharedFolder) && (!has(self.sharedFolder)
+                || self.sharedFolder == oldSelf.sharedFolder)
             - message: adopt cannot be changed
               rule: >-
                 has(self.adopt) == has(oldSelf.adopt) && (!has(self.adopt) || self.adopt ==
@@ -2702,7 +2885,7 @@ spec:
           spec:
             properties:
               capacity:
-                description: Its size.
+                description: Its size, on each of its nodes.
                 maxLength: 24
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
@@ -2723,13 +2906,61 @@ spec:
                   - uid
                   type: object
                 type: array
+              createdBy:
+                description: >-
+                  The name of the workflow that created it. A job that is requeued finds its
+                  storage by this.
+                maxLength: 253
+                nullable: true
+                type: string
+              folder:
+                description: What shared storage has in place of a LocalVolume.
+                nullable: true
+                properties:
+                  groupID:
+                    description: The group that it is made and removed in.
+                    format: int64
+                    maximum: 4294967294.0
+                    minimum: 0.0
+                    type: integer
+                  name:
+                    description: The last part of its path.
+                    maxLength: 63
+                    pattern: ^[a-z0-9][-a-z0-9]*$
+                    type: string
+                required:
+                - groupID
+                - name
+                type: object
+              moreParts:
+                description: Its parts on other nodes, if it comes from a job that had several.
+                items:
+                  properties:
+                    nodeName:
+                      description: The node that it lies on.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    volumeName:
+                      description: Its LocalVolume.
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                  required:
+                  - nodeName
+                  - volumeName
+                  type: object
+                maxItems: 1024
+                type: array
               nodeName:
-                description: The node that it lies on.
+                description: The node that it lies on. Shared storage has none.
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 type: string
               owner:
-                description: "The workflow whose Teardown deletes it: its creator until it is complete, and later its destroyer."
+                description: |-
+                  The workflow whose Teardown deletes it: its creator until it is complete, and later its destroyer. The
+                  shared storage of a `jobdw` keeps its creator.
                 nullable: true
                 properties:
                   name:
@@ -2743,7 +2974,9 @@ spec:
                 - uid
                 type: object
               profile:
-                description: The StorageClass whose parameters it is made with.
+                description: >-
+                  The StorageClass whose parameters it is made with, or for `lustre` its
+                  SharedFileSystem.
                 maxLength: 253
                 nullable: true
                 type: string
@@ -2762,11 +2995,14 @@ spec:
                 - Destroying
                 type: string
               type:
-                description: A file system, or `raw` for a block device.
+                description: >-
+                  A file system, `raw` for a block device, or `lustre` for a folder that all
+                  nodes share.
                 enum:
                 - raw
                 - xfs
                 - ext4
+                - lustre
                 type: string
               userID:
                 description: Its user. Nobody else's workflow may use or destroy it.
@@ -2779,7 +3015,6 @@ spec:
                 type: string
             required:
             - capacity
-            - nodeName
             - state
             - type
             - userID
@@ -2810,6 +3045,14 @@ spec:
               rule: >-
                 has(self.volumeName) == has(oldSelf.volumeName) && (!has(self.volumeName) ||
                 self.volumeName == oldSelf.volumeName)
+            - message: moreParts cannot be changed
+              rule: >-
+                has(self.moreParts) == has(oldSelf.moreParts) && (!has(self.moreParts) ||
+                self.moreParts == oldSelf.moreParts)
+            - message: folder cannot be changed
+              rule: >-
+                has(self.folder) == has(oldSelf.folder) && (!has(self.folder) || self.folder ==
+                oldSelf.folder)
             - message: state cannot go back to Creating
               rule: self.state != 'Creating' || oldSelf.state == 'Creating'
           status:
@@ -6315,6 +6558,11 @@ spec:
         properties:
           spec:
             properties:
+              deferNodes:
+                description: |-
+                  For a scheduler that allocates nodes only after DataIn. All that needs a node is then done in PreRun,
+                  which waits for `nodeNames`.
+                type: boolean
               desiredState:
                 description: The state that the scheduler asks for.
                 enum:
@@ -6337,20 +6585,25 @@ spec:
                     rule: >-
                       self.matches(r'^\s*#DW\s+(jobdw|create_persistent|persistentdw|destroy_persistent|copy_in|copy_out|container)(\s+[a-zA-Z_][^\s=]*=\S+)*\s*$')
                   - message: >-
-                      expected type=raw|xfs|ext4, capacity=10GiB (KB to TB, or KiB to TiB), an
-                      optional profile=CLASS, and name=NAME; a name has 2 to 63 lower-case letters, digits
-                      and hyphens, and starts with a letter
-                    rule: "!self.matches(r'^\\s*#DW\\s+(jobdw|create_persistent)(\\s|$)') || (self.matches(r'^\\s*#DW\\s+\\S+(\\s+(name=[a-z][a-z0-9-]{1,62}|type=(raw|xfs|ext4|gfs2|lustre)|capacity=[0-9]+[KMGT]i?B|profile=\\S+))*\\s*$') && self.matches(r'\\stype=') && self.matches(r'\\scapacity=') && self.matches(r'\\sname='))"
+                      expected type=raw|xfs|ext4|lustre, capacity=10GiB (KB to TB, or KiB to TiB), an
+                      optional profile=CLASS, and name=NAME; a name has 2 to 63 lower-case letters,
+                      digits and hyphens, and starts with a letter
+                    rule: "!self.matches(r'^\\s*#DW\\s+(jobdw|create_persistent)(\\s|$)') || (self.matches(r'^\\s*#DW\\s+\\S+(\\s+(name=[a-z][a-z0-9-]{1,62}|type=(raw|xfs|ext4|gfs2|lustre)|capacity=[0-9]+[KMGT]i?B|profile=\\S+|requires=\\S+|pool=\\S+))*\\s*$') && self.matches(r'\\stype=') && self.matches(r'\\scapacity=') && self.matches(r'\\sname='))"
                   - message: >-
                       expected only name=NAME; a name has 2 to 63 lower-case letters, digits and
                       hyphens, and starts with a letter
-                    rule: "!self.matches(r'^\\s*#DW\\s+(persistentdw|destroy_persistent)(\\s|$)') || (self.matches(r'^\\s*#DW\\s+\\S+(\\s+(name=[a-z][a-z0-9-]{1,62}))*\\s*$') && self.matches(r'\\sname='))"
+                    rule: "!self.matches(r'^\\s*#DW\\s+(persistentdw|destroy_persistent)(\\s|$)') || (self.matches(r'^\\s*#DW\\s+\\S+(\\s+(name=[a-z][a-z0-9-]{1,62}|requires=\\S+))*\\s*$') && self.matches(r'\\sname='))"
                   - message: expected source=PATH and destination=PATH
-                    rule: "!self.matches(r'^\\s*#DW\\s+(copy_in|copy_out)(\\s|$)') || (self.matches(r'^\\s*#DW\\s+\\S+(\\s+((source|destination)=\\S+))*\\s*$') && self.matches(r'\\ssource=') && self.matches(r'\\sdestination='))"
+                    rule: "!self.matches(r'^\\s*#DW\\s+(copy_in|copy_out)(\\s|$)') || (self.matches(r'^\\s*#DW\\s+\\S+(\\s+(profile=\\S+|(source|destination)=\\S+))*\\s*$') && self.matches(r'\\ssource=') && self.matches(r'\\sdestination='))"
                   - message: expected each key only once
-                    rule: "!self.matches(r'(?s)\\stype=.*\\stype=|\\scapacity=.*\\scapacity=|\\sname=.*\\sname=|\\sprofile=.*\\sprofile=|\\ssource=.*\\ssource=|\\sdestination=.*\\sdestination=')"
+                    rule: "!self.matches(r'(?s)\\stype=.*\\stype=|\\scapacity=.*\\scapacity=|\\sname=.*\\sname=|\\sprofile=.*\\sprofile=|\\ssource=.*\\ssource=|\\sdestination=.*\\sdestination=|\\srequires=.*\\srequires=|\\spool=.*\\spool=')"
                 maxItems: 100
                 type: array
+              forceReady:
+                description: >-
+                  Completes a state without the nodes whose agent is down. `status.lostNodes`
+                  names them.
+                type: boolean
               groupID:
                 description: That user's group.
                 format: int64
@@ -6371,12 +6624,41 @@ spec:
                 nullable: true
                 pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 type: string
+              nodeNames:
+                description: >-
+                  The nodes that the scheduler allocated, each of which gets the storage. It is
+                  set once.
+                items:
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  type: string
+                maxItems: 1024
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: set
+              supplementaryGroupIDs:
+                description: The user's other groups, for copies.
+                items:
+                  format: int64
+                  maximum: 4294967294.0
+                  minimum: 0.0
+                  type: integer
+                maxItems: 1024
+                type: array
               userID:
                 description: The user that gets the storage, and that copies run as.
                 format: int64
                 maximum: 4294967294.0
                 minimum: 0.0
                 type: integer
+              userLimit:
+                description: The most persistent and kept storage that the user may have in this namespace.
+                maxLength: 24
+                nullable: true
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: must be a positive size of at most 1Ei, such as 10Gi
+                  rule: "type(self) == int ? self > 0 && self <= 1152921504606846976 : self.matches('^[+]?[0-9]*[.]?[0-9]+([KMGTPE]i|[kMGTPE]|[eE][+]?[0-9]{1,2})?$') && quantity(self).isGreaterThan(quantity('0')) && !quantity(self).isGreaterThan(quantity('1Ei'))"
               wlmID:
                 description: Names the scheduler.
                 maxLength: 253
@@ -6418,6 +6700,23 @@ spec:
               rule: >-
                 has(self.nodeName) == has(oldSelf.nodeName) && (!has(self.nodeName) ||
                 self.nodeName == oldSelf.nodeName)
+            - message: supplementaryGroupIDs cannot be changed
+              rule: >-
+                has(self.supplementaryGroupIDs) == has(oldSelf.supplementaryGroupIDs) &&
+                (!has(self.supplementaryGroupIDs) || self.supplementaryGroupIDs ==
+                oldSelf.supplementaryGroupIDs)
+            - message: deferNodes cannot be changed
+              rule: >-
+                has(self.deferNodes) == has(oldSelf.deferNodes) && (!has(self.deferNodes) ||
+                self.deferNodes == oldSelf.deferNodes)
+            - message: nodeNames is set once
+              rule: "!has(oldSelf.nodeNames) || has(self.nodeNames) && self.nodeNames == oldSelf.nodeNames"
+            - message: nodeNames must be set by Setup, unless the workflow has deferNodes
+              rule: "!has(self.nodeNames) || has(oldSelf.nodeNames) || oldSelf.desiredState == 'Proposal' || has(self.deferNodes) && self.deferNodes"
+            - message: give nodeName or nodeNames, not both
+              rule: "!has(self.nodeNames) || !has(self.nodeName)"
+            - message: give nodeName or deferNodes, not both
+              rule: "!has(self.deferNodes) || !has(self.nodeName)"
           status:
             nullable: true
             properties:
@@ -6553,13 +6852,18 @@ spec:
                   type: string
                 description: For the job's environment.
                 type: object
+              lostNodes:
+                description: The nodes that `forceReady` has completed a state without.
+                items:
+                  type: string
+                type: array
               message:
                 description: >-
                   What it waits for, which directive failed and why, or how to fetch results that
                   were kept.
                 type: string
               nodeName:
-                description: The node that has the storage, and so must run the job.
+                description: "Without `spec.nodeNames`: the node that has the storage, and so must run the job."
                 nullable: true
                 type: string
               observedGeneration:
@@ -6793,6 +7097,12 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: unmoor-operator
+  namespace: unmoor-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: unmoor-scheduler
   namespace: unmoor-system
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -970,6 +970,86 @@ kind: List
 metadata:
   name: unmoor-operator-workflows
 {{- end }}
+{{- if has $features (list "volumes,workflows" "volumes,movers,workflows") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unmoor-scheduler
+rules:
+- apiGroups:
+  - unmoor.dev
+  resources:
+  - storagenodes
+  verbs:
+  - get
+  - list
+- apiGroups:
+  - storage.k8s.io
+  resources:
+  - storageclasses
+  verbs:
+  - get
+{{- end }}
+{{- if has $features (list "volumes,workflows" "volumes,movers,workflows") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: unmoor-scheduler
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: unmoor-scheduler
+subjects:
+- kind: ServiceAccount
+  name: unmoor-scheduler
+  namespace: {{ quote $.Release.Namespace }}
+{{- end }}
+{{- if has $features (list "volumes,workflows" "volumes,movers,workflows") }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: unmoor-scheduler
+  namespace: {{ quote $.Release.Namespace }}
+{{- end }}
+{{- if has $features (list "volumes,workflows" "volumes,movers,workflows") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unmoor-scheduler-jobs
+rules:
+- apiGroups:
+  - unmoor.dev
+  resources:
+  - workflows
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - unmoor.dev
+  resources:
+  - persistentstorages
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - unmoor.dev
+  resources:
+  - datamovements
+  verbs:
+  - get
+  - create
+  - delete
+{{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -46,6 +46,7 @@ mod tier;
 #[cfg(target_os = "linux")]
 mod tool;
 mod watchdog;
+mod worker;
 
 pub use admin::{Admin, eventually};
 #[cfg(target_os = "linux")]

@@ -92,7 +92,7 @@ fn directive(line: &mut Value) {
         ("persistentdw|destroy_persistent", &using, &["name"], format!("only {named}")),
         (
             "copy_in|copy_out",
-            r"(source|destination)=\S+|profile=\S+",
+            r"profile=\S+|(source|destination)=\S+",
             &["source", "destination"],
             "source=PATH and destination=PATH".to_owned(),
         ),

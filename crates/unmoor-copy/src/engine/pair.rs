@@ -1,13 +1,11 @@
 //! A source directory and the directory that it is copied to.
 
 use std::ffi::OsString;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Weak};
 
 use rustix::fs::{Mode, Stat, fchmod};
 
-use super::commit::{Batch, Staged};
-use super::count::Amount;
 use super::directory::Directory;
 use super::inode::Inode;
 use super::job::Job;
@@ -34,12 +32,8 @@ pub struct Pair<'a> {
     parent: Option<Arc<Pair<'a>>>,
 }
 
-/// A target that stands under a temporary name until the batch has synced all of it.
-pub struct Unnamed<'a> {
-    pub staged: Staged<'a>,
-    pub batch: Weak<Batch<'a>>,
-    pub amount: Amount,
-}
+/// For a target that stands under a temporary name: has it synced and named. Dropping this removes the target.
+pub type Unnamed<'a> = Box<dyn FnOnce() -> Result<(), Error> + Send + Sync + 'a>;
 
 /// A directory, and whether this copy made it.
 type Made = (Arc<Directory>, bool);
@@ -139,8 +133,7 @@ impl Drop for Pair<'_> {
         {
             let finished = self.finish(&original);
             let whole = self.unnamed.take().filter(|_| finished.is_ok() && !self.has_debris.load(Relaxed));
-            let added = whole.and_then(|it| Some(it.batch.upgrade()?.add(it.staged, it.amount)));
-            self.job.status.note(finished.and(added.unwrap_or(Ok(()))));
+            self.job.status.note(finished.and(whole.map_or(Ok(()), |name| name())));
         }
         self.unnamed = None;
         // A loop, since a deep tree would overflow the stack.

@@ -14,7 +14,7 @@ use super::file::FileCopier;
 use super::job::Job;
 use super::links::Links;
 use super::locate::Ends;
-use super::pair::{Pair, Unnamed, make_parents};
+use super::pair::{Pair, make_parents};
 use super::walk::{Visitor, walk};
 use crate::{Cause, Error, Phase};
 
@@ -97,7 +97,8 @@ impl<'a> Visitor for TreeCopier<'a, '_> {
         let leaf = self.leaves.lock().unwrap().remove(&source.identity);
         if let Some(amount) = leaf.filter(|_| parent.fresh && parent.batched && !parent.is_unnamed()) {
             let (staged, target) = Staged::directory(parent, name)?;
-            let unnamed = Unnamed { staged, batch: Arc::downgrade(self.batch), amount };
+            let batch = Arc::downgrade(self.batch);
+            let unnamed = Box::new(move || batch.upgrade().map_or(Ok(()), |batch| batch.add(staged, amount)));
             return parent.child(source, original, (target, true), Some(unnamed));
         }
         let (target, fresh) = parent.target.make(name, Mode::RWXU)?;

@@ -6,10 +6,10 @@ use std::process::Command;
 use crate::random_tree::grow;
 use crate::support::*;
 
-struct Mount(PathBuf);
+pub struct Mount(PathBuf);
 
 impl Mount {
-    fn new(scratch: &Scratch, point: &str, options: &[&str], what: impl AsRef<Path>) -> Option<Mount> {
+    pub fn new(scratch: &Scratch, point: &str, options: &[&str], what: impl AsRef<Path>) -> Option<Mount> {
         let point = scratch.at(point);
         fs::create_dir_all(&point).unwrap();
         succeeds(Command::new("mount").args(options).arg(what.as_ref()).arg(&point)).then(|| Mount(point))

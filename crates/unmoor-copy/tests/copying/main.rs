@@ -7,6 +7,8 @@ mod confinement;
 mod fidelity;
 mod file_systems;
 mod interruption;
+mod leaves;
 mod placement;
 mod random_tree;
+mod scratch;
 mod support;

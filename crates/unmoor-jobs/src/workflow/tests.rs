@@ -2,17 +2,17 @@ use serde_json::{Value, json};
 use unmoor_api::names::{DESTROYS_ANNOTATION, PERSISTENT_FINALIZER, WORKFLOW_FINALIZER};
 use unmoor_core::testing::TestCluster;
 use unmoor_core::{Registry, kinds};
-use unmoor_volume::{LOCAL_VOLUME, LOCAL_VOLUME_SPEC};
+use unmoor_volume::{LOCAL_VOLUME, LOCAL_VOLUME_SPEC, STORAGE_NODE, STORAGE_NODE_SPEC};
 
 use super::*;
-use crate::movement::MOVEMENT_SPEC;
+use crate::movement::{MOVEMENT, MOVEMENT_SPEC};
 
 const SCRATCH: &str = "#DW jobdw type=ext4 capacity=1GiB name=scratch";
 const COPY_OUT: &str = "#DW copy_out source=$DW_JOB_scratch destination=/lus/out";
 
 /// The workflow `hpc/job` has reached the state `reached`, and is asked for `desired`.
 fn with_job(directives: &[&str], reached: &str, desired: &str) -> TestCluster {
-    let specs = [&WORKFLOW_SPEC, &PERSISTENT_SPEC, &LOCAL_VOLUME_SPEC, &MOVEMENT_SPEC];
+    let specs = [&WORKFLOW_SPEC, &PERSISTENT_SPEC, &LOCAL_VOLUME_SPEC, &MOVEMENT_SPEC, &STORAGE_NODE_SPEC];
     let mut cluster =
         TestCluster::installed(specs.into_iter().fold(<Registry>::default(), Registry::with_kind).kinds());
     cluster.put(&kinds::NAMESPACE, json!({"metadata": {"name": "hpc"}}));
@@ -21,6 +21,19 @@ fn with_job(directives: &[&str], reached: &str, desired: &str) -> TestCluster {
         "spec": {"desiredState": desired, "wlmID": "slurm", "jobID": 1, "userID": 1000, "groupID": 1000, "nodeName": "a", "dwDirectives": directives},
         "status": {"state": reached, "ready": true},
     }));
+    add_node(&mut cluster, "a", "2Gi");
+    cluster
+}
+
+fn add_node(cluster: &mut TestCluster, name: &str, free: &str) {
+    let status = json!({"sparseFree": free, "sparseSize": "2Gi"});
+    cluster.put(&STORAGE_NODE, json!({"metadata": {"name": name}, "spec": {}, "status": status}));
+}
+
+fn on_two_nodes(directives: &[&str], reached: &str, desired: &str) -> TestCluster {
+    let mut cluster = with_job(directives, reached, desired);
+    cluster.patch(&WORKFLOW, "hpc/job", json!({"spec": {"nodeName": null, "nodeNames": ["a", "b"]}}));
+    add_node(&mut cluster, "b", "2Gi");
     cluster
 }
 
@@ -106,4 +119,78 @@ fn only_a_job_that_ran_destroys_persistent_storage_and_only_once_nobody_uses_it(
         "that user is gone"
     );
     assert_eq!(cluster.settle(&WORKFLOW_PLANNER, "hpc/job"), ["Delete PersistentStorage shared"]);
+}
+
+#[test]
+fn no_node_gets_a_volume_until_all_have_room_and_a_job_that_is_refused_gives_back_what_it_has() {
+    let mut cluster = on_two_nodes(&[SCRATCH], "Proposal", "Setup");
+    add_node(&mut cluster, "b", "1Mi");
+    assert_eq!(cluster.settle(&WORKFLOW_PLANNER, "hpc/job"), [""; 0]);
+    assert_eq!(status(&cluster)["blockers"][0]["name"], "b");
+    add_node(&mut cluster, "b", "2Gi");
+    assert_eq!(
+        cluster.settle(&WORKFLOW_PLANNER, "hpc/job"),
+        ["Create LocalVolume job-job-0", "Create LocalVolume job-job-0-1"]
+    );
+
+    add_node(&mut cluster, "b", "1Mi");
+    let refusal = json!({"reason": "NoRoom", "apiVersion": "", "kind": "", "message": "", "since": "1960-01-01T00:00:00Z"});
+    cluster.patch(&LOCAL_VOLUME, "/job-job-0-1", json!({"status": {"blockers": [refusal]}}));
+    assert_eq!(
+        cluster.settle(&WORKFLOW_PLANNER, "hpc/job"),
+        ["Delete LocalVolume job-job-0", "Delete LocalVolume job-job-0-1"]
+    );
+}
+
+#[test]
+fn a_volume_that_has_been_mounted_is_never_given_back() {
+    let mut cluster = on_two_nodes(&[SCRATCH], "DataIn", "PreRun");
+    cluster.patch(&WORKFLOW, "hpc/job", json!({"spec": {"deferNodes": true}}));
+    add_node(&mut cluster, "b", "1Mi");
+    add_scratch(&mut cluster, json!([{"id": "job", "name": "scratch", "userID": 1000, "groupID": 1000}]));
+    assert_eq!(cluster.settle(&WORKFLOW_PLANNER, "hpc/job"), [""; 0]);
+    assert_eq!(status(&cluster)["status"], "Error");
+}
+
+#[test]
+fn only_the_parts_whose_copy_has_failed_are_kept() {
+    let mut cluster = on_two_nodes(&[SCRATCH, COPY_OUT], "Proposal", "Setup");
+    cluster.settle(&WORKFLOW_PLANNER, "hpc/job");
+    for (name, result) in [("job-job-1", "Success"), ("job-job-1-1", "Failed")] {
+        let spec =
+            json!({"source": {"path": "/"}, "destination": {"path": "/"}, "userID": 1000, "groupID": 1000});
+        let metadata = json!({"namespace": "hpc", "name": name, "labels": {"unmoor.dev/owner-uid": "job"}});
+        cluster.put(
+            &MOVEMENT,
+            json!({"metadata": metadata, "spec": spec, "status": {"state": "Finished", "status": result}}),
+        );
+    }
+    cluster.patch(
+        &WORKFLOW,
+        "hpc/job",
+        json!({"spec": {"desiredState": "Teardown"}, "status": {"state": "DataOut"}}),
+    );
+    let writes = cluster.settle(&WORKFLOW_PLANNER, "hpc/job");
+    assert_eq!(
+        Vec::from_iter(writes.iter().filter(|write| write.contains("LocalVolume"))),
+        ["Delete LocalVolume job-job-0", "Patch LocalVolume job-job-0-1"]
+    );
+    let kept = &cluster.json(&PERSISTENT, "hpc/kept-job-0")["spec"];
+    assert_eq!((&kept["nodeName"], &kept["moreParts"]), (&json!("b"), &Value::Null));
+}
+
+#[test]
+fn a_user_over_the_limit_gets_no_more_storage_and_can_still_fetch_and_free_it() {
+    for (directives, verdict) in [
+        (&["#DW create_persistent type=raw capacity=1MiB name=more"][..], "Error"),
+        (&["#DW persistentdw name=shared"], "Completed"),
+        (&["#DW destroy_persistent name=shared"], "Completed"),
+        (&[SCRATCH], "Completed"),
+    ] {
+        let mut cluster = with_job(directives, "Proposal", "Proposal");
+        cluster.patch(&WORKFLOW, "hpc/job", json!({"spec": {"userLimit": "1Mi"}, "status": null}));
+        add_persistent(&mut cluster, Value::Null);
+        cluster.settle(&WORKFLOW_PLANNER, "hpc/job");
+        assert_eq!(status(&cluster)["status"], verdict, "{directives:?}");
+    }
 }

@@ -22,7 +22,7 @@ const SETTINGS: &str = include_str!("slurm.conf");
 const ROOM: u64 = 1 << 30;
 const HOME: &str = "unmoor-system";
 
-/// Needs [`Tier::Slurm`](crate::Tier::Slurm), and a sandbox with a scheduler in which unmoor is running.
+/// Needs [`Tier::Slurm`](crate::Tier::Slurm), and a sandbox in which unmoor is running.
 ///
 /// Its users are `alice` and `bob`. `/home` and `/srv` are the SharedFileSystems `home` and `scratch`. No kubelet
 /// runs: each worker is started here for its pod. All ends when this is dropped, or this process dies.
@@ -176,21 +176,7 @@ impl Slurm {
         }
         let mover = admin.create(&data_mover("none")).await?;
         for node in Slurm::NODES {
-            let is_it = |pod: &Value| {
-                pod["spec"]["nodeName"] == node
-                    && pod["spec"]["volumes"].to_string().contains("file-system-1")
-            };
-            let pods = object("v1", "Pod", HOME, "");
-            let pod = eventually("a worker's pod", || async {
-                let all = admin.list(&pods, "").await?;
-                // No kubelet ends a pod that was made before both file systems were bound.
-                for old in all.iter().filter(|pod| pod["metadata"]["deletionTimestamp"].is_string()) {
-                    let path = admin.path(old).await? + "?gracePeriodSeconds=0";
-                    let _ = admin.request(http::Method::DELETE, &path, None).await;
-                }
-                Ok(all.into_iter().find(is_it))
-            });
-            let pod = pod.await?;
+            let pod = eventually("a worker's pod", || admin.ready_worker(node, 2)).await?;
             let (kubeconfig, uid) = (kubeconfig.display(), text(&pod["metadata"]["uid"]));
             self.start_daemon(
                 node,
@@ -198,12 +184,6 @@ impl Slurm {
                 &format!("unmoor mover --kubeconfig {kubeconfig} --node-name {node} --pod-uid {uid}"),
             )
             .await?;
-            admin
-                .set_status(
-                    &pod,
-                    json!({"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}),
-                )
-                .await?;
         }
         admin.until(&mover, "the workers", |found| found["status"]["readyWorkers"] == 2).await.map(drop)
     }

@@ -1,40 +1,87 @@
-//! `unmoor copy` beside `cp -a` and `rsync -a`, in the temporary directory.
+//! `unmoor copy` beside other tools, on fresh file systems on loop devices with direct I/O.
 //!
-//! Each starts with a cached source and nothing dirty, and is timed until a `sync -f` after it returns.
+//! Each starts with nothing dirty, and is timed until a `sync -f` after it returns.
 
 use std::fs;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
+use unmoor_sandbox::{Scratch, Tier};
 
 use crate::rig::{figure, percentile, target};
 
 const UNMOOR: &str = env!("CARGO_BIN_EXE_unmoor");
-const TOOLS: [[&str; 2]; 3] = [[UNMOOR, "copy"], ["cp", "-a"], ["rsync", "-a"]];
+/// Each keeps as much of a file's attributes as it can. Any but the first two may be missing.
+const TOOLS: [&[&str]; 6] = [
+    &[UNMOOR, "copy"],
+    &["cp", "-a"],
+    &["rsync", "-a"],
+    &["rclone", "copy", "--config=/dev/null", "--metadata", "--links"],
+    &["xcp", "--recursive", "--no-progress", "--no-target-directory"],
+    &["fpsync"],
+];
 const ROUNDS: usize = 3;
 const FILES_PER_DIRECTORY: usize = 100;
 
-pub fn beside_cp_and_rsync() -> Result<()> {
-    // Nothing is deleted until the end: ext4 is slow to create files just after many were deleted.
-    let scratch = tempfile::tempdir()?;
-    let [small, large, million] = ["small", "large", "million"].map(|name| scratch.path().join(name));
+struct Disk {
+    device: PathBuf,
+    top: PathBuf,
+    _scratch: Scratch,
+}
 
-    plant(&small, 100_000, 8192)?;
-    let [unmoor, cp, rsync] = race("100,000 files of up to 8 KiB", &small)?;
-    target("time over that of cp", unmoor / cp, 0.667, "");
-    target("time over that of rsync", unmoor / rsync, 0.5, "");
+impl Disk {
+    /// Nothing on it is ever deleted: ext4 is slow to create files just after many were.
+    fn new(mkfs: &[&str]) -> Result<Disk> {
+        let scratch = Scratch::new()?;
+        let (device, top) = (scratch.disk("disk", 40 << 30)?, scratch.path().join("top"));
+        run(Command::new("losetup").arg("--direct-io=on").arg(&device))?;
+        run(Command::new(mkfs[0]).args(&mkfs[1..]).arg(&device))?;
+        run(Command::new("mount").arg("--mkdir").args([&device, &top]))?;
+        Ok(Disk { device, top, _scratch: scratch })
+    }
 
-    fs::create_dir(&large)?;
-    let (mut file, block) = (fs::File::create(large.join("file"))?, noise(1 << 20));
+    fn empty_cache(&self) -> Result<()> {
+        run(Command::new("umount").arg(&self.top))?;
+        run(Command::new("mount").args([&self.device, &self.top]))
+    }
+}
+
+pub fn beside_other_tools() -> Result<()> {
+    const EXT4: &[&str] = &["mkfs.ext4", "-E", "lazy_itable_init=0,lazy_journal_init=0"];
+    if !Tier::Devices.available() {
+        return Ok(());
+    }
+    let is_installed = |tool: &&[&str]| Command::new(tool[0]).arg("-h").output().is_ok();
+    let (tools, missing): (Vec<&[&str]>, Vec<_>) = TOOLS.into_iter().partition(is_installed);
+    missing.iter().for_each(|tool| figure(tool[0], "not installed, so left out".to_owned()));
+    for (mkfs, is_cold) in [(EXT4, false), (EXT4, true), (&["mkfs.xfs"], false), (&["mkfs.xfs"], true)] {
+        let disk = Disk::new(mkfs)?;
+        plant(&disk.top.join("source"), 100_000, 8192)?;
+        let what = format!(
+            "100,000 files of up to 8 KiB, {}, {}",
+            &mkfs[0][5..],
+            if is_cold { "cold" } else { "cached" }
+        );
+        let times = race(&what, &disk, &tools, is_cold)?;
+        target("time over that of cp", times[0] / times[1], 1.0 / 1.6, "");
+        if let Some(best) = times[2..].iter().copied().reduce(f64::min) {
+            target("time over that of the fastest other", times[0] / best, 1.0, "");
+        }
+    }
+
+    let disk = Disk::new(EXT4)?;
+    fs::create_dir(disk.top.join("source"))?;
+    let (mut file, block) = (fs::File::create(disk.top.join("source/file"))?, noise(1 << 20));
     (0..2048).try_for_each(|_| file.write_all(&block))?;
-    let [unmoor, cp, _] = race("one file of 2 GiB", &large)?;
-    target("time over that of cp", unmoor / cp, 1.0, "");
+    drop(file);
+    let times = race("one file of 2 GiB", &disk, &tools[..2], false)?;
+    target("time over that of cp", times[0] / times[1], 1.0, "");
 
-    plant(&million, 1_000_000, 0)?;
-    target("peak memory at a million files", peak_memory(&million)?, 100.0, " MiB");
+    plant(&disk.top.join("million"), 1_000_000, 0)?;
+    target("peak memory at a million files", peak_memory(&disk.top.join("million"))?, 100.0, " MiB");
     Ok(())
 }
 
@@ -57,25 +104,33 @@ fn plant(top: &Path, files: usize, max_length: usize) -> Result<()> {
 }
 
 /// Each tool's median, in seconds. They take turns to go first.
-fn race(what: &str, source: &Path) -> Result<[f64; 3]> {
-    let sync = || run(Command::new("sync").arg("-f").arg(source));
-    let mut times = [const { Vec::new() }; 3];
+fn race(what: &str, disk: &Disk, tools: &[&[&str]], is_cold: bool) -> Result<Vec<f64>> {
+    let source = disk.top.join("source");
+    let sync = || run(Command::new("sync").arg("-f").arg(&source));
+    let mut times = vec![Vec::new(); tools.len()];
     for round in 0..ROUNDS {
-        for tool in (0..TOOLS.len()).map(|turn| (turn + round) % TOOLS.len()) {
-            let ([program, flag], copy) = (TOOLS[tool], source.with_extension(format!("{round}-{tool}")));
-            read_all(source)?;
+        for tool in (0..tools.len()).map(|turn| (turn + round) % tools.len()) {
+            let copy = disk.top.join(format!("{round}-{tool}"));
+            disk.empty_cache().and_then(|()| if is_cold { Ok(()) } else { read_all(&source) })?;
             sync()?;
             let started = Instant::now();
-            run(Command::new(program).arg(flag).arg(source.join(".")).arg(&copy))?;
+            run(Command::new(tools[tool][0]).args(&tools[tool][1..]).arg(source.join(".")).arg(&copy))?;
             sync()?;
             times[tool].push(started.elapsed().as_secs_f64());
-            // The large file's copies would fill the cache.
-            let _ = fs::remove_file(copy.join("file"));
+            ensure!(
+                copy.join("file").exists() || copy.join("9/999/file-99").exists(),
+                "{:?} copied nothing",
+                tools[tool]
+            );
         }
     }
-    let [unmoor, cp, rsync] = times.map(|times| percentile(&times, 50));
-    figure(what, format!("unmoor {unmoor:.2} s, cp {cp:.2} s, rsync {rsync:.2} s"));
-    Ok([unmoor, cp, rsync])
+    let medians = Vec::from_iter(times.iter().map(|times| percentile(times, 50)));
+    let named = tools
+        .iter()
+        .zip(&medians)
+        .map(|(tool, took)| format!("{} {took:.2} s", tool[0].replace(UNMOOR, "unmoor")));
+    figure(what, Vec::from_iter(named).join(", "));
+    Ok(medians)
 }
 
 fn read_all(path: &Path) -> Result<()> {

@@ -7,6 +7,7 @@ mod diffing;
 mod explaining;
 mod growth;
 mod guards;
+mod jobs;
 mod replacing;
 mod responsiveness;
 mod rig;
@@ -16,7 +17,7 @@ mod workflows;
 
 use anyhow::{Result, bail};
 
-const NAMES: [&str; 17] = [
+const NAMES: [&str; 19] = [
     "children",
     "latency",
     "idle",
@@ -29,6 +30,8 @@ const NAMES: [&str; 17] = [
     "volumes",
     "copying",
     "workflows",
+    "nodes",
+    "slurm",
     "explaining",
     "auditing",
     "diffing",
@@ -50,7 +53,7 @@ async fn main() -> Result<()> {
             "children" => children::against_the_floor().await?,
             "unthrottled" => children::unthrottled().await?,
             "latency" => responsiveness::latency().await?,
-            "copying" => copying::beside_cp_and_rsync()?,
+            "copying" => copying::beside_other_tools()?,
             "explaining" => explaining::run().await?,
             "auditing" => auditing::run().await?,
             "diffing" => diffing::run().await?,
@@ -60,6 +63,8 @@ async fn main() -> Result<()> {
             "idle" => responsiveness::idle().await?,
             "volumes" => volumes::run().await?,
             "workflows" => workflows::run().await?,
+            "nodes" => jobs::many_nodes().await?,
+            "slurm" => jobs::slurm_start().await?,
             "wide" => children::wide().await?,
             "crowded" => scale::crowded().await?,
             "scale" => scale::growth().await?,

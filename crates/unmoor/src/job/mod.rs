@@ -175,9 +175,9 @@ async fn step(command: Command, id: String, desk: &Desk<'_>) -> Result<()> {
             desk.stage_in().await?;
         }
         (Command::Start { nodes, .. }, _) => {
-            if !desk.start(&id, &nodes).await? {
-                terminal::warning("the job has run already, and its storage is no longer mounted");
-            }
+            let has_run = !desk.start(&id, &nodes).await?;
+            has_run
+                .then(|| terminal::warning("the job has run already, and its storage is no longer mounted"));
         }
         (Command::Finish(_), Some(found)) => desk.finish(&found, WorkflowState::DataOut).await?,
         (Command::End { hurry, .. }, Some(found)) => {

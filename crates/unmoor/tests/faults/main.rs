@@ -23,6 +23,7 @@ mod saboteur;
 mod scenarios;
 mod selection;
 mod shared_scenarios;
+mod spread_scenarios;
 mod suite;
 mod trash;
 mod user;

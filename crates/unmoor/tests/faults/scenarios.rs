@@ -8,7 +8,7 @@ use unmoor_sandbox::objects::{self, claim, object, pod, postgres, postgres_claim
 
 use crate::rig::{ELSEWHERE, HOME};
 use crate::user::User;
-use crate::{shared_scenarios, text, trash, volume_scenarios, workflow_scenarios};
+use crate::{shared_scenarios, spread_scenarios, text, trash, volume_scenarios, workflow_scenarios};
 
 pub struct Scenario {
     pub name: &'static str,
@@ -228,6 +228,20 @@ pub const ALL: &[Scenario] = &[
         play: |user| Box::pin(workflow_scenarios::unsaved(user)),
         cast: Cast::OperatorBesideAgent,
         faults: Faults::UsualAfter(6),
+        always: &[],
+    },
+    Scenario {
+        name: "two-nodes",
+        play: |user| Box::pin(spread_scenarios::two_nodes(user)),
+        cast: Cast::OperatorBesideAgent,
+        faults: Faults::UsualAfter(2),
+        always: &[],
+    },
+    Scenario {
+        name: "shared-scratch",
+        play: |user| Box::pin(spread_scenarios::shared_scratch(user)),
+        cast: Cast::OperatorBesideAgent,
+        faults: Faults::UsualAfter(3),
         always: &[],
     },
     Scenario {

@@ -87,7 +87,10 @@ impl Breaks {
                     missing(is, was).for_each(|name| self.add(at, format!("{name} is newly required")))
                 }
                 "x-kubernetes-validations" => {
-                    for rule in items(is).filter(|rule| !items(was).any(|old| takes_all_of(rule, old))) {
+                    let is_known = |rule: &Value| items(was).any(|old| takes_all_of(rule, old));
+                    for rule in
+                        items(is).filter(|rule| !is_known(rule) && !is_about_a_new_field(rule, old, new))
+                    {
                         self.add(at, format!("has the new rule {}", rule["rule"]));
                     }
                 }
@@ -118,9 +121,34 @@ fn missing<'a>(list: &'a Value, other: &'a Value) -> impl Iterator<Item = &'a Va
     items(list).filter(|item| !items(other).any(|known| known == *item))
 }
 
+/// Whether a rule holds for every object that lacks some field which the old schema did not have.
+fn is_about_a_new_field(rule: &Value, old: &Value, new: &Value) -> bool {
+    let (rule, fields) =
+        (rule["rule"].as_str().unwrap(), new["properties"].as_object().into_iter().flatten());
+    let mut added =
+        fields.filter(|(name, field)| old["properties"][name].is_null() && field["default"].is_null());
+    added.any(|(name, _)| {
+        let (now, before) = (format!("self.{name}"), format!("oldSelf.{name}"));
+        let is_guard =
+            |field: &String| rule.starts_with(&format!("!has({field}) || ")) && !rule.contains('?');
+        is_guard(&now)
+            || is_guard(&before)
+            || rule == format!("has({now}) == has({before}) && (!has({now}) || {now} == {before})")
+    })
+}
+
+/// What the rules for directives have gained since 0.1.0, which refused these keys outright.
+const NEW_KEYS: [&str; 4] = [
+    r"|requires=\S+|pool=\S+",
+    r"|requires=\S+",
+    r"profile=\S+|",
+    r"|\srequires=.*\srequires=|\spool=.*\spool=",
+];
+
 /// The same rule, or `(old) || more`. Only `?:` binds more loosely than that `||`.
 fn takes_all_of(new: &Value, old: &Value) -> bool {
     let [new_rule, old_rule] = [new, old].map(|it| it["rule"].as_str().unwrap());
+    let new_rule = &NEW_KEYS.iter().fold(new_rule.to_owned(), |rule, added| rule.replace(added, ""));
     let more = new_rule.strip_prefix(&format!("({old_rule}) || "));
     new["optionalOldSelf"] == old["optionalOldSelf"]
         && (new_rule == old_rule || more.is_some_and(|more| !more.contains('?')))

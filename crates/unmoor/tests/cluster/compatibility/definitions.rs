@@ -98,6 +98,7 @@ fn each_incompatible_change_to_a_schema_is_named_with_its_field() {
             rules("(self.size > 0) || true ? false : true"),
             ".spec: has the new rule",
         ),
+        ("x-kubernetes-validations", rules("!has(self.mode) || self.size > 1"), ".spec: has the new rule"),
         ("properties/name/x-kubernetes-validations", rules("self != 'a'"), ".spec.name: has the new rule"),
         ("x-kubernetes-validations/0/optionalOldSelf", json!(true), ".spec: has the new rule"),
     ] {

@@ -159,7 +159,7 @@ async fn the_sweep_cleans_up_after_slurmctld_is_killed() {
     assert_copied_out(farm, &staging_out);
 
     farm.slurm.stop("head", "slurmctld", "KILL").await.unwrap();
-    farm.root("pkill -KILL -u slurm; pkill -KILL -u alice; rm -r /run/site/state/job_state*").await;
+    farm.root("pkill -KILL -u slurm; pkill -KILL -u alice; rm /run/site/state/job_state*; echo FirstJobId=100 >>/etc/slurm/slurm.conf").await;
     farm.slurm.start_slurmctld().await.unwrap();
     assert_says(
         farm.root("unmoor job sweep --dry-run").await,

@@ -89,3 +89,39 @@ async fn a_full_node_requeues_the_job_and_a_dead_one_costs_only_its_part() {
     farm.destroy(&kept).await;
     farm.assert_nothing_is_left().await;
 }
+
+#[tokio::test]
+async fn a_shared_folder_holds_its_file_system_is_never_removed_in_use_and_goes_with_its_namespace() {
+    let Some(farm) = &Farm::start(json!({})).await else { return };
+    let (person, shared) = (&farm.person, file_system("scratch", json!({})));
+    let create =
+        |name: &str| format!("#DW create_persistent type=lustre capacity=1GiB name={name} profile=scratch");
+    for name in ["erased", "kept"] {
+        farm.run("", &[&create(name), "true"]).await;
+    }
+    person.patch(&persistent_storage(Slurm::NAMESPACE, "kept"), annotating("keep", Some("true"))).await;
+    let id = farm.submit("--nodelist=node-1", &[LOCAL, SHARED, "echo a >$DW_JOB_common/a", WAITING]).await;
+    farm.started(&id).await;
+    let path = format!("/run/unmoor/mounts/slurm/job-{id}/job/common");
+    farm.on(
+        "node-1",
+        &format!("cd {path}; setsid sleep infinity >/dev/null 2>&1 & echo $! >/run/site/stray-node-1.pid"),
+    )
+    .await;
+
+    person.delete(&shared).await;
+    person.blocked(&shared, "InUse", "has a folder on this file system").await;
+    person.delete(&namespace(Slurm::NAMESPACE)).await;
+    person.blocked(&farm.workflow(&id), "DeviceBusy", "sleep").await;
+    assert_eq!(farm.root("cat /srv/unmoor-scratch/*/common/a").await, "a\n");
+    farm.slurm.stop("node-1", "stray", "KILL").await.unwrap();
+    for gone in [farm.workflow(&id), persistent_storage(Slurm::NAMESPACE, "erased")] {
+        person.gone(&gone).await;
+    }
+    farm.until_prints("cd /srv/unmoor-scratch; echo left: $(ls -d */* | cut -d/ -f2).", &["left: kept."])
+        .await;
+    assert_says(
+        person.told(&person.now(&shared).await, "Retained").await,
+        "has left its folder unmoor-scratch/job-",
+    );
+}

@@ -29,7 +29,7 @@ pub struct Farm {
 impl Farm {
     pub async fn start(settings: Value) -> Option<Farm> {
         Tier::Slurm.available().then_some(())?;
-        let cluster = Cluster::start(Options { scheduler: true, ..Options::default() }).await;
+        let cluster = Cluster::start(Options::default()).await;
         let slurm =
             Slurm::start(&cluster.sandbox, Path::new(BINARY), Path::new(PLUGIN), settings).await.unwrap();
         Some(Farm { slurm, person: cluster.person(), cluster })

@@ -1,6 +1,8 @@
 //! Job workflows and persistent storage.
 
+mod commands;
 mod jobs;
+mod nodes;
 mod persistent;
 mod results;
 mod rules;

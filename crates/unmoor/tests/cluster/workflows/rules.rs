@@ -48,9 +48,10 @@ async fn the_api_server_rejects_exactly_the_lines_whose_syntax_the_parser_does()
     let sound = [
         "#DW jobdw type=xfs capacity=10GiB name=ab profile=p",
         "#DW create_persistent name=a-1 capacity=1TB type=raw",
-        "#DW persistentdw name=ab",
+        "#DW persistentdw name=ab requires=copy-offload",
+        "#DW jobdw pool=a requires=a,b type=lustre capacity=1MB name=ab",
         "#DW destroy_persistent name=ab",
-        "#DW copy_out source=$DW_JOB_ab destination=/a=b",
+        "#DW copy_out source=$DW_JOB_ab destination=/a=b profile=p",
     ];
     let damage = [
         "",
@@ -62,6 +63,9 @@ async fn the_api_server_rejects_exactly_the_lines_whose_syntax_the_parser_does()
         "capacity=1G",
         "capacity=GB",
         "x=y",
+        "pool=b",
+        "requires=c",
+        "profile=d",
         "name=",
         "jobdw",
         "source=/",
