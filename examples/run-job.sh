@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Drives one job's Workflow with kubectl, the way Slurm's burst buffer plugin does.
+# Drives one job's Workflow with kubectl, and needs no unmoor binary. Slurm uses `unmoor job` instead.
 #
 #   run-job.sh NAME JOB_SCRIPT
 #

@@ -41,15 +41,18 @@ impl Release {
         let name = format!("unmoor-{VERSION}-{}-{}", self.os, self.arch);
         let folder = into.join(&name);
         let _ = fs::remove_dir_all(&folder);
-        fs::create_dir_all(folder.join("policies"))?;
+        fs::create_dir_all(&folder)?;
         // Two copies, since krew refuses an archive that has a link.
         for command in ["unmoor", "kubectl-unmoor"] {
             fs::copy(binary, folder.join(command))?;
         }
         fs::copy(repository.join("LICENSE"), folder.join("LICENSE"))?;
-        for policy in fs::read_dir(repository.join("policies"))? {
-            let policy = policy?;
-            fs::copy(policy.path(), folder.join("policies").join(policy.file_name()))?;
+        for part in ["policies", "slurm"] {
+            fs::create_dir(folder.join(part))?;
+            for file in fs::read_dir(repository.join(part))? {
+                let file = file?;
+                fs::copy(file.path(), folder.join(part).join(file.file_name()))?;
+            }
         }
         let archive = format!("{name}.tar.gz");
         output(Command::new("tar").args(["-czf", &archive, &name]).current_dir(into))?;

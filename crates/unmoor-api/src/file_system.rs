@@ -13,7 +13,7 @@ use crate::{Condition, Finding, Ids, is_default};
     kind = "SharedFileSystem",
     category = "unmoor",
     status = "FileSystemStatus",
-    doc = "A file system that exists already, and the namespaces that get a claim on it. Its data is never erased.",
+    doc = "A file system that exists already, and the namespaces that get a claim on it. Only the folders that unmoor made on it are ever erased.",
     printcolumn(name = "Mount Root", type_ = "string", json_path = ".spec.mountRoot"),
     printcolumn(
         name = "Ready",

@@ -80,6 +80,14 @@ items:
     namespace: physics
     annotations: {unmoor.dev/unsaved: 5c2b8e77-90d4-4b3a-b6c2-000000000011}
 - apiVersion: unmoor.dev/v1alpha1
+  kind: PersistentStorage
+  metadata:
+    name: removed
+    namespace: physics
+    annotations:
+      unmoor.dev/emptied: 5c2b8e77-90d4-4b3a-b6c2-000000000012
+      unmoor.dev/note: '{"file":"/home/alice/unmoor-7.txt","text":"kept","group":4001}'
+- apiVersion: unmoor.dev/v1alpha1
   kind: SharedFileSystem
   metadata:
     name: granted

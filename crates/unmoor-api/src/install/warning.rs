@@ -54,6 +54,8 @@ const ANNOTATIONS: Places = &[
     (ACCEPTED_ANNOTATION, &["datamovements.unmoor.dev"]),
     (DESTROYS_ANNOTATION, &["workflows.unmoor.dev"]),
     (UNSAVED_ANNOTATION, &["workflows.unmoor.dev"]),
+    (EMPTIED_ANNOTATION, &["persistentstorages.unmoor.dev"]),
+    (NOTE_ANNOTATION, &["workflows.unmoor.dev", "persistentstorages.unmoor.dev"]),
     (GRANTED_ANNOTATION, &["sharedfilesystems.unmoor.dev"]),
 ];
 const LABELS: Places = &[
@@ -67,6 +69,7 @@ const LABELS: Places = &[
     (TEMPLATE_LABEL, ANYWHERE),
     (ROOT_LABEL, ANYWHERE),
     (DATA_LABEL, ANYWHERE),
+    (FOLDER_LABEL, ANYWHERE),
     (OWNER_UID_LABEL, ANYWHERE),
     (POLICY_LABEL, ANYWHERE),
     (TEARDOWN_LABEL, ANYWHERE),

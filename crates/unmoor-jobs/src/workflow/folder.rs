@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
-use unmoor_api::names::{EMPTIED_ANNOTATION, FOLDER_LABEL, SCRATCH_FOLDER};
+use unmoor_api::names::{EMPTIED_ANNOTATION, FOLDER_LABEL, MOVEMENT_FINALIZER, SCRATCH_FOLDER};
 use unmoor_api::{
     DataMovementSpec, Endpoint, Finding, FolderAction, FolderTask, LabelOperator, MovementResult,
     MovementStatus, PersistentState, PersistentStorageSpec, Reason, SharedFileSystemSpec, SharedFolder,
@@ -174,7 +174,11 @@ impl<'a> Errand<'a> {
     fn discard(&self) -> Work {
         let Some(found) = &self.found else { return Work::default() };
         let causes = self.status().into_iter().flat_map(|status| status.blockers.clone());
+        // Its own planner is about to write it, and a delete would only conflict with that.
+        let is_settling =
+            found.has_finalizer(MOVEMENT_FINALIZER) && self.status().is_some_and(|it| it.status.is_some());
         match Action::discard(found) {
+            Some(_) if is_settling => Work::waiting(finding::about(Reason::Copying, found, "has just ended")),
             Some(delete) => Work::doing([delete]),
             None => Work {
                 actions: Vec::new(),

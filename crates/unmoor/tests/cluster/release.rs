@@ -38,6 +38,7 @@ async fn the_archive_gives_a_kubectl_plugin_when_unpacked_as_its_krew_manifest_s
     let listing = run(Command::new("tar").arg("-xvvzf").arg(&archive).current_dir(folder.path()));
     assert!(listing.lines().all(|line| line.starts_with(['-', 'd'])), "krew takes no links: {listing}");
     assert_says(&listing, "/policies/zalando-postgres.yaml");
+    assert_says(&listing, "/slurm/burst_buffer.lua");
     fs::create_dir(&installed).unwrap();
     for file in platform["files"].as_array().unwrap() {
         let from = folder.path().join(text(&file["from"]));

@@ -86,8 +86,6 @@ pub async fn two_nodes(user: &mut User) -> Result<()> {
     ensure!(other.traces().is_empty(), "{:?} is left on the other node", other.traces());
     agent.signal(Signal::Term);
     agent.wait().await;
-    user.delete(&object("v1", "Node", "", OTHER)).await?;
-    user.until_gone(&node).await?;
     remove_mover(user, &mover).await
 }
 
