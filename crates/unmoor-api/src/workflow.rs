@@ -115,7 +115,7 @@ pub struct WorkflowStatus {
     /// Without `spec.nodeNames`: the node that has the storage, and so must run the job.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub node_name: Option<String>,
-    /// The nodes that `forceReady` has completed a state without.
+    /// The nodes that the present state does without, under `forceReady`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lost_nodes: Vec<String>,
     /// `Ready` is true when the state is complete.

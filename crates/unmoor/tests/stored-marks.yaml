@@ -80,6 +80,11 @@ items:
     namespace: physics
     annotations: {unmoor.dev/unsaved: 5c2b8e77-90d4-4b3a-b6c2-000000000011}
 - apiVersion: unmoor.dev/v1alpha1
+  kind: LocalVolume
+  metadata:
+    name: mounts-a-folder
+    labels: {unmoor.dev/folder: 3f9c0a51d27e48b6}
+- apiVersion: unmoor.dev/v1alpha1
   kind: PersistentStorage
   metadata:
     name: removed

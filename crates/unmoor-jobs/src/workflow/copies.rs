@@ -96,6 +96,13 @@ fn on_each_node(job: &Job, index: usize, places: &[Place; 2]) -> Result<Vec<Dire
     };
     let copy = |(part, node): (usize, Option<&str>)| {
         let outcome = match movements.get(&part) {
+            None if [&source, &destination]
+                .iter()
+                .filter_map(|end| end.part(node))
+                .any(|it| job.never_got(it)) =>
+            {
+                Ok(Work::default())
+            }
             Some(found) => follow(found, node),
             None => start(job, &job.child_name(index, part), [&source, &destination], node),
         };

@@ -24,8 +24,8 @@ pub struct Job<'a> {
     pub directives: &'a [Result<Directive, Rejection>],
     pub destroys: Option<&'a str>,
     pub view: &'a View<'a>,
-    /// The nodes that this plan has done without.
-    pub lost: RefCell<BTreeSet<String>>,
+    /// The nodes that have work left, and cannot do it.
+    pub down: RefCell<BTreeSet<String>>,
     /// When this plan stops being right.
     pub wake_at: Cell<Option<Timestamp>>,
 }
@@ -48,7 +48,7 @@ impl<'a> Job<'a> {
             directives: &facts.directives,
             destroys,
             view,
-            lost: RefCell::default(),
+            down: RefCell::default(),
             wake_at: Cell::default(),
         })
     }
@@ -157,11 +157,19 @@ impl<'a> Job<'a> {
         self.parsed().find(|(_, directive)| directive.mounted().is_some_and(|(_, name)| name == variable))
     }
 
-    /// Whether the state is to be completed without this node. If so, the status will name it.
+    /// For a node that the state would have to wait for: whether it is completed without. Either way the status
+    /// names a node that is down.
     pub fn does_without(&self, node: &str) -> bool {
-        let is_lost = self.spec.force_ready && absence(node, self.view).is_some();
-        self.lost.borrow_mut().extend(is_lost.then(|| node.to_owned()));
-        is_lost
+        let is_down = absence(node, self.view).is_some();
+        self.down.borrow_mut().extend(is_down.then(|| node.to_owned()));
+        is_down && self.spec.force_ready
+    }
+
+    /// Whether `forceReady` has completed Setup without this part. Its node may be back since.
+    pub fn never_got(&self, part: &Part) -> bool {
+        let is_left_out = self.spec.force_ready && part.volume.is_none();
+        self.down.borrow_mut().extend(is_left_out.then(|| part.node.clone()));
+        is_left_out
     }
 
     /// A lost node is still told what to do, for when it returns, and is not waited for.

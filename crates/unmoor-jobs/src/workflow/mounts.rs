@@ -37,6 +37,7 @@ pub fn for_the_job(job: &Job, index: usize, directive: &Directive) -> Result<Opt
     let is_used = |part: &Part| job.nodes().is_empty() || job.nodes().contains(&part.node);
     for part in job.parts(index, directive)?.into_iter().filter(is_used) {
         let mounted = match (&part.volume, &shared) {
+            (None, None) if job.never_got(&part) => continue,
             (None, _) if job.does_without(&part.node) => continue,
             (None, Some((folder, label))) => Err(sharing(job, &part, folder, label).into()),
             _ => mount(job, directive, &part, false),

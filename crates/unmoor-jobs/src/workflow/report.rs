@@ -1,12 +1,12 @@
 //! A workflow's status, as schedulers read it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use unmoor_api::{Driver, Finding, Reason, Standing, WorkflowState, WorkflowStatus};
 use unmoor_core::finding::{self, Conditions, SHOWN};
 use unmoor_core::sequence::Work;
 use unmoor_core::{News, Plan, StatusWrite};
-use unmoor_volume::STORAGE_NODE;
+use unmoor_volume::{STORAGE_NODE, absence};
 
 use super::job::Job;
 
@@ -54,7 +54,7 @@ fn is_ordinary(finding: &Finding) -> bool {
 
 fn lost(node: &str) -> Finding {
     let message =
-        "was left out, since its agent is down. What it has of the job stays there until it is back";
+        "was left out, since its agent was down. What it has of the job stays there until it is back";
     finding::named(Reason::AgentUnreachable, &STORAGE_NODE, "", node, message.to_owned())
 }
 
@@ -76,12 +76,16 @@ pub fn status(job: &Job, state: WorkflowState, progress: &Progress, is_done: boo
     let failures: Vec<Finding> =
         failures.map(|message| finding::about(Reason::DirectiveFailed, object, message)).collect();
     let waits = progress.tasks.iter().flatten().flat_map(|work| work.waiting_for.iter().cloned());
-    let mut waits = finding::distinct(view.refusals().map(|(_, refusal)| refusal).chain(waits).collect());
+    let (lost_nodes, awaited): (Vec<String>, Vec<String>) =
+        job.down.borrow().iter().cloned().partition(|_| job.spec.force_ready);
+    let mut waits = Vec::from_iter(view.refusals().map(|(_, refusal)| refusal).chain(waits));
+    let is_named = |node: &str| waits.iter().any(|it| it.is(Reason::AgentUnreachable) && it.name == node);
+    let absent =
+        Vec::from_iter(awaited.iter().filter(|node| !is_named(node)).filter_map(|node| absence(node, view)));
+    waits.extend(absent);
     // Among many nodes, the one in trouble must be among those that are shown.
-    waits.sort_by_key(is_ordinary);
-    let just_lost = job.lost.borrow();
-    let lost_nodes =
-        BTreeSet::from_iter(earlier.lost_nodes.iter().chain(just_lost.iter().filter(|_| is_done)));
+    waits.sort_by_key(|wait| (is_ordinary(wait), !wait.is(Reason::AgentUnreachable)));
+    let waits = finding::distinct(waits);
     let left = Vec::from_iter(progress.kept.iter().cloned().chain(lost_nodes.iter().map(|node| lost(node))));
     let (standing, message, blockers) = match failures.first() {
         Some(first) => (Standing::Error, first.message.clone(), failures),
@@ -120,7 +124,7 @@ pub fn status(job: &Job, state: WorkflowState, progress: &Progress, is_done: boo
             .collect(),
         drivers: drivers(job, state, progress),
         node_name: progress.node.clone().or(earlier.node_name.clone()),
-        lost_nodes: lost_nodes.into_iter().cloned().collect(),
+        lost_nodes,
         blockers: finding::dated(blockers, SHOWN, &earlier.blockers, view.inputs.now),
     };
     (status != *earlier).then(|| StatusWrite::new(object, &status, events))

@@ -48,6 +48,13 @@ fn add_persistent(cluster: &mut TestCluster, consumers: Value) {
     cluster.put(&PERSISTENT, json!({"metadata": {"namespace": "hpc", "name": "shared", "finalizers": [PERSISTENT_FINALIZER]}, "spec": spec}));
 }
 
+fn add_movement(cluster: &mut TestCluster, name: &str, status: Value) {
+    let spec =
+        json!({"source": {"path": "/"}, "destination": {"path": "/"}, "userID": 1000, "groupID": 1000});
+    let metadata = json!({"namespace": "hpc", "name": name, "labels": {"unmoor.dev/owner-uid": "job"}});
+    cluster.put(&MOVEMENT, json!({"metadata": metadata, "spec": spec, "status": status}));
+}
+
 fn taken(cluster: &TestCluster) -> Vec<String> {
     let taken = (WORKFLOW_SPEC.takes)(&cluster.object(&WORKFLOW, "hpc/job"), &cluster.view()).unwrap();
     taken.iter().map(ToString::to_string).collect()
@@ -157,13 +164,7 @@ fn only_the_parts_whose_copy_has_failed_are_kept() {
     let mut cluster = on_two_nodes(&[SCRATCH, COPY_OUT], "Proposal", "Setup");
     cluster.settle(&WORKFLOW_PLANNER, "hpc/job");
     for (name, result) in [("job-job-1", "Success"), ("job-job-1-1", "Failed")] {
-        let spec =
-            json!({"source": {"path": "/"}, "destination": {"path": "/"}, "userID": 1000, "groupID": 1000});
-        let metadata = json!({"namespace": "hpc", "name": name, "labels": {"unmoor.dev/owner-uid": "job"}});
-        cluster.put(
-            &MOVEMENT,
-            json!({"metadata": metadata, "spec": spec, "status": {"state": "Finished", "status": result}}),
-        );
+        add_movement(&mut cluster, name, json!({"state": "Finished", "status": result}));
     }
     cluster.patch(
         &WORKFLOW,
@@ -193,4 +194,26 @@ fn a_user_over_the_limit_gets_no_more_storage_and_can_still_fetch_and_free_it() 
         cluster.settle(&WORKFLOW_PLANNER, "hpc/job");
         assert_eq!(status(&cluster)["status"], verdict, "{directives:?}");
     }
+}
+
+#[test]
+fn a_node_that_dies_during_its_copy_is_named_and_force_ready_keeps_its_part() {
+    let mut cluster = on_two_nodes(&[SCRATCH, COPY_OUT], "Proposal", "Setup");
+    cluster.settle(&WORKFLOW_PLANNER, "hpc/job");
+    let worker = json!({"name": "worker", "uid": "worker", "nodeName": "b"});
+    add_movement(&mut cluster, "job-job-1", json!({"state": "Finished", "status": "Success"}));
+    add_movement(&mut cluster, "job-job-1-1", json!({"state": "Running", "worker": worker}));
+    let down = json!({"reason": "AgentUnreachable", "apiVersion": "", "kind": "", "message": ""});
+    cluster.patch(&STORAGE_NODE, "/b", json!({"status": {"blockers": [down]}}));
+    let mut ask = |spec: Value| {
+        cluster.patch(&WORKFLOW, "hpc/job", json!({"spec": spec}));
+        cluster.settle(&WORKFLOW_PLANNER, "hpc/job");
+        status(&cluster).clone()
+    };
+    let waiting = ask(json!({"desiredState": "DataOut"}));
+    assert_eq!((&waiting["ready"], &waiting["blockers"][0]["name"]), (&json!(false), &json!("b")));
+    let forced = ask(json!({"forceReady": true}));
+    assert_eq!((&forced["ready"], &forced["lostNodes"]), (&json!(true), &json!(["b"])));
+    assert_eq!(ask(json!({"desiredState": "Teardown"}))["ready"], true);
+    assert_eq!(cluster.json(&PERSISTENT, "hpc/kept-job-0")["spec"]["nodeName"], "b");
 }

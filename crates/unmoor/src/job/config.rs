@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value, json};
 use unmoor_api::names::RUN_DIR;
 use unmoor_api::{Size, parse_duration};
 
@@ -54,7 +55,7 @@ pub fn span(text: &str) -> Result<Duration, &'static str> {
 }
 
 fn duration<'de, D: Deserializer<'de>>(from: D) -> Result<Duration, D::Error> {
-    let value = serde_json::Value::deserialize(from)?;
+    let value = Value::deserialize(from)?;
     span(value.as_str().unwrap_or_default())
         .map_err(|why| serde::de::Error::custom(format!("{why}, not {value}")))
 }
@@ -75,10 +76,16 @@ impl Config {
         let mut documents = yaml::documents(text).map_err(|error| anyhow!(yaml::describe(&error)))?;
         documents.retain(|document| !document.is_null());
         ensure!(documents.len() <= 1, "expected one document");
-        let config: Config = documents.pop().map_or(Ok(Config::default()), serde_json::from_value)?;
-        for name in config.node_names.values().chain([&config.namespace, &config.prefix]) {
+        let settings: Map<String, Value> = documents.pop().map_or(Ok(Map::new()), serde_json::from_value)?;
+        // One at a time, so that an error can name its setting.
+        for (key, value) in &settings {
+            serde_json::from_value::<Config>(json!({key: value})).with_context(|| key.clone())?;
+        }
+        let config: Config = serde_json::from_value(settings.into())?;
+        let nodes = config.node_names.values().map(|name| ("nodeNames", name));
+        for (key, name) in nodes.chain([("namespace", &config.namespace), ("prefix", &config.prefix)]) {
             node_name(name)
-                .map_err(|_| anyhow!("{name:?} is no name of lower-case letters, digits, - and ."))?;
+                .map_err(|_| anyhow!("{key}: {name:?} is no name of lower-case letters, digits, - and ."))?;
         }
         ensure!(config.run_dir.starts_with('/'), "runDir must be an absolute path");
         let is_size = config.user_limit.as_ref().is_none_or(|limit| limit.bytes().is_some());
@@ -110,11 +117,11 @@ mod tests {
         assert_eq!(Config::parse("# nothing\n").unwrap().prefix, "job");
         for (text, says) in [
             ("wiat: 1s", "wiat"),
-            ("wait: 90", "not 90"),
+            ("wait: 90", "wait: expected a duration"),
             ("userLimit: 1GiB", "500Gi"),
             ("prefix: A/b", "A/b"),
         ] {
-            let error = Config::parse(text).err().unwrap().to_string();
+            let error = format!("{:#}", Config::parse(text).err().unwrap());
             assert!(error.contains(says), "{error}");
         }
     }

@@ -215,10 +215,7 @@ impl Desk<'_> {
                 _ => is_losing_a_node.then(|| json!({"forceReady": true})),
             };
             let is_working = found.waits_for(Reason::Copying) || found.waits_for(Reason::Wiping);
-            if is_working
-                && (standing == Some(Standing::DriverWait)
-                    || desired == WorkflowState::Teardown && !found.waits_for(Reason::AgentUnreachable))
-            {
+            if is_working && standing == Some(Standing::DriverWait) {
                 waiting.has_moved();
             }
             let mut cause = found.cause();

@@ -56,6 +56,11 @@ impl Script {
         let own =
             all.iter().enumerate().take_while(|(_, line)| line.starts_with('#') || !line.contains("<<"));
         for (at, line) in own {
+            ensure!(
+                !line.contains("\r#DW"),
+                "line {}: lines must end in a line feed, and not in a carriage return alone",
+                at + 1
+            );
             let is_like =
                 line.split_ascii_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case(MARK));
             if is_like && line.contains('=') && (at >= head || !line.starts_with(MARK)) {
@@ -212,6 +217,7 @@ mod tests {
             let error = checked(&format!("#!/bin/sh\n{CLEAN}\n{line}\n")).unwrap_err();
             assert!(error.starts_with("line 3: ") && error.contains(says), "{error}");
         }
+        assert!(checked(&format!("#!/bin/sh\r{CLEAN}\r")).unwrap_err().contains("carriage return"));
         assert!(checked(&format!("set -e\n{CLEAN}")).unwrap_err().contains("line 2: "));
         assert!(checked(&format!("{CLEAN}\n").repeat(101)).unwrap_err().contains("at most 100"));
     }
