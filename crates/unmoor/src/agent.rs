@@ -52,8 +52,7 @@ pub async fn run(_: Flags, _: &ClusterFlags) -> Result<()> {
 pub fn node_name(text: &str) -> Result<String, &'static str> {
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     let is_valid = text.len() <= 253
-        && text.starts_with(is_plain)
-        && text.ends_with(is_plain)
+        && text.split('.').all(|part| part.starts_with(is_plain) && part.ends_with(is_plain))
         && text.chars().all(|c| is_plain(c) || "-.".contains(c));
     is_valid.then(|| text.to_owned()).ok_or("a node's name has only lower-case letters, digits, - and .")
 }

@@ -87,6 +87,14 @@ fn end<'a>(job: &Job<'a>, place: &'a Place) -> Result<End<'a>, Halt> {
 fn on_each_node(job: &Job, index: usize, places: &[Place; 2]) -> Result<Vec<DirectiveResult>, Halt> {
     let (source, destination, movements) =
         (end(job, &places[0])?, end(job, &places[1])?, job.movements(index)?);
+    if let (End::Local(_, parts, _), End::Local(..), Ok(Directive::Copy(WorkflowState::DataOut, _))) =
+        (&source, &destination, &job.directives[index])
+        && let Some(part) = parts.iter().find(|part| destination.part(Some(&part.node)).is_none())
+    {
+        return Err(
+            format!("the source has a part on node {}, and the destination has none", part.node).into()
+        );
+    }
     let nodes: Vec<(usize, Option<&str>)> = match (&source, &destination) {
         (End::Shared(_), End::Shared(_)) => vec![(0, None)],
         (End::Local(_, parts, _), other) | (other, End::Local(_, parts, _)) => {

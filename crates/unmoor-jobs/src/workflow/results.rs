@@ -100,7 +100,9 @@ pub fn keep_folder(
     index: usize,
     Persistent { object, spec }: &Persistent,
 ) -> Seen<Option<Action>> {
-    if spec.owner != Some(job.reference()) || spec.state == PersistentState::Creating {
+    // It is settled before the workflow stops being a consumer. After that, the movements that tell may have gone.
+    let is_open = spec.owner == Some(job.reference()) && spec.consumers.contains(&job.reference());
+    if !is_open || spec.state == PersistentState::Creating {
         return Ok(None);
     }
     let is_consent = job.view.definition_stands(job.object)? && !job.object.keeps_all();

@@ -217,3 +217,19 @@ fn a_node_that_dies_during_its_copy_is_named_and_force_ready_keeps_its_part() {
     assert_eq!(ask(json!({"desiredState": "Teardown"}))["ready"], true);
     assert_eq!(cluster.json(&PERSISTENT, "hpc/kept-job-0")["spec"]["nodeName"], "b");
 }
+
+#[test]
+fn a_shared_folder_whose_results_were_saved_is_not_kept_once_the_proof_has_gone() {
+    let shared = "#DW jobdw type=lustre capacity=1GiB name=scratch";
+    for (consumers, is_kept) in [(json!([{"name": "job", "uid": "job"}]), true), (Value::Null, false)] {
+        let mut cluster = with_job(&[shared, COPY_OUT], "PostRun", "Teardown");
+        let spec = json!({
+            "userID": 1000, "type": "lustre", "capacity": "1Gi", "volumeName": "job-job-0", "state": "Active",
+            "folder": {"name": "scratch", "groupID": 1000}, "owner": {"name": "job", "uid": "job"}, "consumers": consumers,
+        });
+        let metadata = json!({"namespace": "hpc", "name": "scratch-job-0", "finalizers": [PERSISTENT_FINALIZER], "deletionTimestamp": "2027-01-01T00:00:00Z"});
+        cluster.put(&PERSISTENT, json!({"metadata": metadata, "spec": spec}));
+        cluster.settle(&WORKFLOW_PLANNER, "hpc/job");
+        assert_eq!(cluster.object(&PERSISTENT, "hpc/scratch-job-0").keeps_all(), is_kept);
+    }
+}

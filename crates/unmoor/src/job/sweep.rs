@@ -2,18 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use futures::StreamExt;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep, timeout_at};
 use unmoor_api::{Standing, WorkflowState};
-use unmoor_core::{Look, Query, Scope};
+use unmoor_core::{Look, Object, Objects, Query, Scope};
 use unmoor_jobs::WORKFLOW;
 
 use super::config::{Config, span};
 use super::desk::{Desk, Found, Stop};
-use super::slurm::control;
+use super::slurm::control::{self, Job};
 use super::{note, script};
 use crate::manifests::read_text;
 use crate::session::Session;
@@ -57,14 +58,7 @@ pub async fn run(flags: Flags, session: &Session, config: &Config, scheduler: Op
     let over = jobs.iter().filter(|job| job.has_been_over_for(flags.grace));
     let over = BTreeSet::from_iter(over.map(|job| config.workflow_name(&job.id)));
     if !flags.dry_run {
-        let by_name = BTreeMap::from_iter(all.iter().map(|found| (found.name(), found)));
-        for job in jobs.iter().filter(|job| job.awaits_release() || job.state == "PENDING") {
-            let name = config.workflow_name(&job.id);
-            let found = by_name.get(name.as_str()).and_then(|found| Found::of(found));
-            if let Err(error) = revive(job, found, flags.grace, config) {
-                terminal::warning(&format!("job {}: {error:#}", job.id));
-            }
-        }
+        revive(&jobs, &all, flags.grace, session, config).await?;
     }
     let is_due = |found: &Found| {
         let name = found.0.name();
@@ -112,20 +106,46 @@ pub async fn run(flags: Flags, session: &Session, config: &Config, scheduler: Op
     Ok(())
 }
 
-/// For a pending job whose hook has died, and that Slurm would leave as it is for good.
-fn revive(job: &control::Job, workflow: Option<Found>, grace: Duration, config: &Config) -> Result<()> {
-    let is_idle = |found: &Found| {
-        let since = found.facts().status.conditions.first().map(|ready| ready.last_transition_time.0);
-        found.desired() < WorkflowState::PreRun
-            && matches!(found.standing(), Some(Standing::Completed | Standing::Error))
-            && since.is_some_and(|since| since + grace.max(LEAST_IDLE) < jiff::Timestamp::now())
+/// Sees to the pending jobs that Slurm would leave as they are for good.
+async fn revive(
+    jobs: &[Job],
+    workflows: &Objects,
+    grace: Duration,
+    session: &Session,
+    config: &Config,
+) -> Result<()> {
+    let report = |job: &Job, done: Result<&str>| match done {
+        Ok(done) => {
+            terminal::line(PLAIN, &format!("{done} job {}, which Slurm would have left pending", job.id))
+        }
+        Err(error) => terminal::warning(&format!("job {}: {error:#}", job.id)),
     };
-    if job.awaits_release() {
-        job.release(config.wait)?;
-        terminal::line(PLAIN, &format!("released job {}, whose start had failed", job.id));
-    } else if workflow.as_ref().is_some_and(is_idle) && job.is_staging_in()? {
-        job.stage_in_again()?;
-        terminal::line(PLAIN, &format!("requeued job {}, whose stage-in Slurm had lost track of", job.id));
+    for job in jobs.iter().filter(|job| job.awaits_release()) {
+        report(job, job.release(config.wait).map(|()| "released"));
+    }
+    // A hook that is alive makes its workflow at once, and moves on as soon as that has nothing left to do.
+    let is_idle = |workflow: Option<&Arc<Object>>| {
+        workflow.and_then(Found::of).is_none_or(|found| {
+            let since = found.facts().status.conditions.first().map(|ready| ready.last_transition_time.0);
+            found.desired() < WorkflowState::PreRun
+                && matches!(found.standing(), Some(Standing::Completed | Standing::Error))
+                && since.is_some_and(|since| since + grace < jiff::Timestamp::now())
+        })
+    };
+    let by_name = BTreeMap::from_iter(workflows.iter().map(|found| (found.name(), found)));
+    let before = |job: &Job| by_name.get(config.workflow_name(&job.id).as_str()).copied();
+    let suspects = Vec::from_iter(jobs.iter().filter(|job| is_idle(before(job)) && job.is_staging_in()));
+    if !suspects.is_empty() {
+        sleep(LEAST_IDLE).await;
+    }
+    for job in suspects {
+        let now = session.get(&WORKFLOW, &config.namespace, &config.workflow_name(&job.id)).await?;
+        let version = |found: &Arc<Object>| (found.uid.clone(), found.generation);
+        if now.as_ref().map(version) == before(job).map(version)
+            && control::job(&job.id).is_ok_and(|it| it.is_staging_in())
+        {
+            report(job, job.stage_in_again());
+        }
     }
     Ok(())
 }

@@ -1,13 +1,13 @@
-//! Asks and tells slurmctld, through Slurm's own commands. No shell is involved.
+//! Asks and tells slurmctld.
 
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use super::command::run;
 use crate::terminal;
 
 /// Starts unmoor's part of a job's AdminComment, and a node's Reason.
@@ -27,21 +27,6 @@ const ENDED: [&str; 10] = [
     "BOOT_FAIL",
     "DEADLINE",
 ];
-
-fn run(program: &str, arguments: &[&str]) -> Result<String> {
-    let mut command = Command::new(program);
-    // These could hide jobs, or choose others.
-    let is_filter = |name: &str| {
-        ["SQUEUE_", "SINFO_", "SCANCEL_", "SCONTROL_", "SLURM_CLUSTERS"].iter().any(|it| name.starts_with(it))
-    };
-    for (name, _) in std::env::vars_os().filter(|(name, _)| is_filter(&name.to_string_lossy())) {
-        command.env_remove(name);
-    }
-    command.args(arguments).env("SLURM_TIME_FORMAT", "%s").stdin(Stdio::null());
-    let output = command.output().with_context(|| format!("cannot run {program}"))?;
-    ensure!(output.status.success(), "{program} failed: {}", String::from_utf8_lossy(&output.stderr).trim());
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-}
 
 pub struct Settings(BTreeMap<String, String>);
 
@@ -193,7 +178,17 @@ impl Job {
     }
 
     pub fn cancel(&self) -> Result<()> {
-        run("scancel", &[&self.handle]).map(drop)
+        run("scancel", &[self.whole()]).map(drop)
+    }
+
+    /// The parts of a heterogeneous job are cancelled and requeued only together.
+    fn whole(&self) -> &str {
+        self.handle.split('+').next().unwrap_or_default()
+    }
+
+    /// A job that was requeued has given its nodes up.
+    pub fn was_cancelled_running(&self) -> bool {
+        self.state == "CANCELLED" && !self.nodes.is_empty()
     }
 
     pub fn has_been_over_for(&self, span: Duration) -> bool {
@@ -201,10 +196,23 @@ impl Job {
         ENDED.contains(&&*self.state) && since.is_some_and(|since| since >= span.as_secs() as i64)
     }
 
-    /// Slurm never starts a job again by itself once its `pre_run` has failed.
+    /// A job that is requeued has no end time, while its state may still be that of its last run.
+    pub fn will_run(&self) -> bool {
+        let is_between_runs = ["COMPLETING", "STAGE_OUT"].contains(&&*self.state);
+        self.state == "PENDING"
+            || (is_between_runs && (self.ended.is_none() || self.reason.contains("pre_run error")))
+    }
+
+    /// Slurm never starts a job again by itself once a hook has failed, even one of its earlier run.
     pub fn awaits_release(&self) -> bool {
-        ["PENDING", "COMPLETING"].contains(&&*self.state)
-            && self.reason.replace('_', " ").contains("pre run error")
+        let reason = self.reason.replace('_', " ");
+        let is_of_earlier_run = reason.starts_with("burst buffer/lua: ")
+            && ["slurm bb post run", "slurm bb data out", ": teardown: "]
+                .iter()
+                .any(|hook| reason.contains(hook));
+        // That reason hides a hold, which is not ours to lift.
+        let is_held = || !self.field("PriorityLong").is_ok_and(|priority| priority != "0");
+        self.will_run() && (reason.contains("pre run error") || (is_of_earlier_run && !is_held()))
     }
 
     pub fn release(&self, after: Duration) -> Result<()> {
@@ -212,15 +220,20 @@ impl Job {
         run("scontrol", &["release", &self.handle]).map(drop)
     }
 
-    pub fn is_staging_in(&self) -> Result<bool> {
-        Ok(self.state == "PENDING" && self.field("BurstBufferState")? == "staging-in")
+    pub fn is_staging_in(&self) -> bool {
+        self.state == "PENDING"
+            && self.reason == "BurstBufferStageIn"
+            && self.field("BurstBufferState").is_ok_and(|state| state == "staging-in")
     }
 
-    /// Nothing but a cancel takes a job out of stage-in.
-    pub fn stage_in_again(&self) -> Result<()> {
-        self.comment("Slurm lost track of its stage-in, so it was cancelled and requeued")?;
+    /// Nothing but a cancel takes a job out of stage-in. Returns what was done.
+    pub fn stage_in_again(&self) -> Result<&'static str> {
+        let may_requeue = self.field("BatchFlag")? != "0" && self.field("Requeue")? != "0";
+        let done = if may_requeue { "requeued" } else { "cancelled" };
+        self.comment(&format!("{done}: Slurm has lost track of its stage-in"))?;
         self.cancel()?;
-        run("scontrol", &["requeue", &self.handle]).map(drop)
+        may_requeue.then(|| run("scontrol", &["requeue", self.whole()])).transpose()?;
+        Ok(done)
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! `submit`, `process` and `paths` block slurmctld, so they ask neither it nor the cluster.
 
+mod command;
 pub mod control;
 mod steering;
 
@@ -9,7 +10,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use unmoor_api::WorkflowState;
 use unmoor_core::Look;
 use unmoor_jobs::{WORKFLOW, able_nodes};
@@ -63,10 +64,24 @@ pub async fn run(Flags { hook, id, uid }: Flags, config: &Config, cluster: &Clus
         Hook::Process => Script::read(&text)?.check().map(drop),
         Hook::Paths => print_variables(config, &id?, &Script::read(&text)?),
         Hook::Status => status(&String::from_utf8_lossy(&text), config, cluster).await,
-        _ => match of_a_job(hook, &id?, uid, &text, config, cluster).await {
-            Err(error) => bail!(one_line(&format!("{error:#}"))),
-            done => done,
-        },
+        _ => {
+            let id = id?;
+            command::retry_for(config.wait);
+            let mut done = of_a_job(hook, &id, uid, &text, config, cluster).await;
+            // A failure would keep a job from its next run. That run waits for what is left, where its user sees it.
+            if let Some(job) =
+                hook.is_teardown().then(|| control::job(&id).ok()).flatten().filter(Job::will_run)
+            {
+                done = if job.awaits_release() { job.release(config.wait) } else { Ok(()) };
+            }
+            done.map_err(|error| anyhow!(one_line(&format!("{error:#}"))))
+        }
+    }
+}
+
+impl Hook {
+    fn is_teardown(self) -> bool {
+        matches!(self, Hook::Teardown | Hook::HurriedTeardown)
     }
 }
 
@@ -90,7 +105,7 @@ async fn of_a_job(
     config: &Config,
     cluster: &ClusterFlags,
 ) -> Result<()> {
-    let is_teardown = matches!(hook, Hook::Teardown | Hook::HurriedTeardown);
+    let is_teardown = hook.is_teardown();
     if is_teardown {
         // When Slurm 22.05 kills a cancelled job's hooks, it can hit this one too.
         let _ = rustix::process::setsid();
@@ -107,7 +122,7 @@ async fn of_a_job(
         Hook::PostRun => stage_out(&desk, WorkflowState::PostRun).await,
         Hook::DataOut => stage_out(&desk, WorkflowState::DataOut).await,
         _ => {
-            let job = job.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))?;
+            let job = job.as_ref().map_err(|error| anyhow!("{error:#}"))?;
             let outcome = match hook {
                 Hook::Setup => set_up(&desk, job, uid.context("setup needs the user's ID")?, text).await,
                 Hook::DataIn => desk.stage_in().await.map_err(Into::into),
@@ -196,25 +211,20 @@ async fn tear_down(desk: &Desk<'_>, id: &str, is_hurried: bool) -> Result<()> {
         Err(Stop::Failed(_)) => None,
         found => found?,
     };
+    let Some(found) = found else { return Ok(()) };
     let quiet = Desk { tell: &|_| {}, name: desk.name.clone(), ..*desk };
-    let mut ended = Ok(None);
-    if let Some(found) = found {
-        let is_given_up = is_hurried && found.desired() <= WorkflowState::PreRun && is_cancelled(id).await;
-        ended = quiet.end(&found, is_given_up, None).await;
-    }
-    // What is left of the workflow makes the next setup wait, where the user sees it.
-    control::job(id).ok().filter(Job::awaits_release).map(|job| job.release(desk.config.wait)).transpose()?;
-    Ok(ended.map(drop)?)
+    let is_given_up = is_hurried && found.desired() <= WorkflowState::PreRun && is_cancelled(id).await;
+    Ok(quiet.end(&found, is_given_up, None).await.map(drop)?)
 }
 
 /// Slurm also hurries for reasons of its own. Only `scancel --hurry` of a job that runs gives its results up.
 async fn is_cancelled(id: &str) -> bool {
     let mut waiting = Waiting::new(&|_| {});
     loop {
-        let state = control::job(id).map(|job| job.state).unwrap_or_default();
+        let Ok(job) = control::job(id) else { return false };
         // This state hides how the job has ended.
-        if state != "COMPLETING" || waiting.pause("", Some(Duration::from_secs(60))).await.is_err() {
-            return state == "CANCELLED";
+        if job.state != "COMPLETING" || waiting.pause("", Some(Duration::from_secs(60))).await.is_err() {
+            return job.was_cancelled_running();
         }
     }
 }

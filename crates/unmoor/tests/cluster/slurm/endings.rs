@@ -178,3 +178,28 @@ async fn the_sweep_cleans_up_after_slurmctld_is_killed() {
     farm.destroy(&kept).await;
     farm.assert_nothing_is_left().await;
 }
+
+#[tokio::test]
+async fn jobs_outlast_a_cluster_that_is_away_and_a_cancel_meanwhile_erases_no_results() {
+    let Some(farm) = &Farm::start(json!({"wait": "3s"})).await else { return };
+    let requeued = running(farm, "").await;
+    let starting = farm.submit("--nodes=2 --exclusive", &[LOCAL, "true"]).await;
+    farm.shows(&starting, &["BurstBufferState=staged-in"]).await;
+    farm.root("mv /etc/unmoor/kubeconfig /etc/unmoor/away").await;
+    farm.root(&format!("scontrol requeue {requeued}")).await;
+    farm.shows(&starting, &["JobState=PENDING", "cannot use the kubeconfig"]).await;
+    farm.root(&format!("scancel {requeued}; mv /etc/unmoor/away /etc/unmoor/kubeconfig")).await;
+    farm.ended(&starting, "COMPLETED").await;
+    farm.until_prints(
+        &format!("unmoor job sweep --grace 0s; unmoor job list | grep -c job-{requeued}' '"),
+        &["0\n"],
+    )
+    .await;
+    let files = farm.root("ls /home/alice").await;
+    if files.contains(&format!("unmoor-{requeued}.txt")) {
+        farm.destroy(&farm.kept(&farm.read(&format!("alice/unmoor-{requeued}.txt")))).await;
+    } else {
+        assert_copied_out(farm, &requeued);
+    }
+    farm.assert_nothing_is_left().await;
+}

@@ -4,7 +4,7 @@ use super::farm::*;
 
 #[tokio::test]
 async fn results_that_were_not_copied_out_are_fetched_by_a_later_job() {
-    let Some(farm) = &Farm::start(json!({})).await else { return };
+    let Some(farm) = &Farm::start(json!({"wait": "10s"})).await else { return };
     farm.root("mkdir /srv/locked; install -d -o alice /run/elsewhere").await;
     let fetched = async |storage: &str, name: &str, folder: &str| {
         let copy = format!("#DW copy_out source=$DW_JOB_{name}/result destination=/srv/locked/a");
@@ -12,7 +12,9 @@ async fn results_that_were_not_copied_out_are_fetched_by_a_later_job() {
         let id = farm.submit(&format!("--nodes=2 --output={folder}/%j.log"), &[storage, &copy, &work]).await;
         assert_says(farm.ended(&id, "COMPLETED").await, "Permission denied");
         // No worker mounts the second folder.
-        farm.root("unmoor job sweep").await;
+        if folder == "/run/elsewhere" {
+            farm.root("unmoor job sweep").await;
+        }
         let note = farm.root(&format!("find {folder}/unmoor-{id}.txt -user alice -exec cat {{}} +")).await;
         assert_says(&note, "Permission denied");
         let kept = farm.kept(&note);
@@ -28,7 +30,29 @@ async fn results_that_were_not_copied_out_are_fetched_by_a_later_job() {
         assert_says(farm.ended(&id, "CANCELLED").await, "No such file");
         assert_says(farm.read(&format!("alice/unmoor-{id}.txt")), "/srv/none");
     };
+    let requeued = async {
+        let copy = "#DW copy_out source=$DW_JOB_scratch/final destination=/home/alice/final";
+        let id = farm.submit("", &[LOCAL, copy, WAITING, "echo done >$DW_JOB_scratch/final"]).await;
+        farm.started(&id).await;
+        farm.root(&format!("rm /home/alice/started-{id}; scontrol requeue {id}")).await;
+        farm.started(&id).await;
+        farm.root(&format!("touch /home/alice/go-{id}")).await;
+        farm.ended(&id, "COMPLETED").await;
+        assert_eq!(farm.read("alice/final"), "done\n");
+        farm.destroy(&farm.kept(&farm.read(&format!("alice/unmoor-{id}.txt")))).await;
+    };
+    let heterogeneous = async {
+        let id = farm
+            .submit(
+                "",
+                &["#SBATCH -N1", "#SBATCH hetjob", "#DW jobdw type=xfs capacity=900TiB name=ab", "true"],
+            )
+            .await;
+        assert_says(farm.ended(&id, "CANCELLED").await, "no StorageNode can hold");
+    };
     tokio::join!(
+        requeued,
+        heterogeneous,
         fetched(LOCAL, "scratch", "/home/alice"),
         fetched(SHARED, "common", "/run/elsewhere"),
         missing_input
