@@ -29,17 +29,17 @@ struct Note {
     group: u32,
 }
 
-pub async fn leave(desk: &Desk<'_>, workflow: &Found, lines: &[String]) {
+/// Returns why the file is not there yet, if it is not.
+pub async fn leave(desk: &Desk<'_>, workflow: &Found, lines: &[String]) -> Option<String> {
     let facts = workflow.facts();
-    let Some(file) = facts.note.clone() else { return };
+    let file = facts.note.clone()?;
     let lines = Vec::from_iter(lines.iter().map(|line| terminal::inert(line)));
     let mut text = format!("The storage of {} needs your attention.\n\n{}", desk.name, lines.join("\n\n"));
     text.truncate(text.floor_char_boundary(LONGEST));
     let note = Note { file, text: text + "\n", group: facts.spec.group_id as u32 };
-    if let Err(error) = by_a_worker(desk, workflow, &note).await {
-        terminal::warning(&format!("cannot write {}: {error:#}", note.file));
-        let _ = desk.insist(PATIENCE, async || put_by(desk, workflow, &note).await).await;
-    }
+    let error = by_a_worker(desk, workflow, &note).await.err()?;
+    let _ = desk.insist(PATIENCE, async || put_by(desk, workflow, &note).await).await;
+    Some(format!("No worker could write {}: {error:#}", note.file))
 }
 
 async fn by_a_worker(desk: &Desk<'_>, workflow: &Found, note: &Note) -> Result<()> {

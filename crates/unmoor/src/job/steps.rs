@@ -160,7 +160,8 @@ impl Desk<'_> {
         let failure = failure.filter(|failure| !lines.contains(failure));
         lines.splice(..0, failure);
         if !lines.is_empty() {
-            note::leave(self, &done, &lines).await;
+            let trouble = note::leave(self, &done, &lines).await;
+            lines.extend(trouble);
         }
         let delete = async || {
             let now = self.look(limit).await?.filter(|now| now.0.uid == done.0.uid);

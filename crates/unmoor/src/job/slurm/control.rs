@@ -149,11 +149,14 @@ impl Job {
         run("scontrol", &["update", &format!("JobId={}", self.handle), setting]).map(drop)
     }
 
+    /// Slurm may answer for a whole array, or for all parts of a heterogeneous job.
     fn field(&self, name: &str) -> Result<String> {
-        let arguments =
-            ["--noheader", "--all", "--states=all", "--Format", &format!("{name}:"), "--jobs", &self.handle];
-        Ok(run("squeue", &arguments)?.trim_end().to_owned())
-            .map(|text| if text == "(null)" { String::new() } else { text })
+        let format = format!("JobID:|,{name}:");
+        let text =
+            run("squeue", &["--noheader", "--all", "--states=all", "--Format", &format, "--jobs", &self.id])?;
+        let own = text.lines().find_map(|line| line.strip_prefix(&self.id)?.strip_prefix('|'));
+        let own = own.with_context(|| format!("Slurm has no job {}", self.id))?.trim_end();
+        Ok(if own == "(null)" { "" } else { own }.to_owned())
     }
 
     /// Replaces unmoor's part of the AdminComment. What the site has put there stays.

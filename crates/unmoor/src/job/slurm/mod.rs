@@ -69,9 +69,9 @@ pub async fn run(Flags { hook, id, uid }: Flags, config: &Config, cluster: &Clus
             command::retry_for(config.wait);
             let mut done = of_a_job(hook, &id, uid, &text, config, cluster).await;
             // A failure would keep a job from its next run. That run waits for what is left, where its user sees it.
-            if let Some(job) =
-                hook.is_teardown().then(|| control::job(&id).ok()).flatten().filter(Job::will_run)
-            {
+            let is_ending =
+                hook.is_teardown() || (done.is_err() && matches!(hook, Hook::PostRun | Hook::DataOut));
+            if let Some(job) = is_ending.then(|| control::job(&id).ok()).flatten().filter(Job::will_run) {
                 done = if job.awaits_release() { job.release(config.wait) } else { Ok(()) };
             }
             done.map_err(|error| anyhow!(one_line(&format!("{error:#}"))))

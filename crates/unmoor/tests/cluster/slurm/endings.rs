@@ -191,7 +191,7 @@ async fn jobs_outlast_a_cluster_that_is_away_and_a_cancel_meanwhile_erases_no_re
     farm.root(&format!("scancel {requeued}; mv /etc/unmoor/away /etc/unmoor/kubeconfig")).await;
     farm.ended(&starting, "COMPLETED").await;
     farm.until_prints(
-        &format!("unmoor job sweep --grace 0s; unmoor job list | grep -c job-{requeued}' '"),
+        &format!("unmoor job sweep --grace 0s; unmoor job list | grep -c ^job-{requeued}"),
         &["0\n"],
     )
     .await;

@@ -49,6 +49,7 @@ async fn results_that_were_not_copied_out_are_fetched_by_a_later_job() {
             )
             .await;
         assert_says(farm.ended(&id, "CANCELLED").await, "no StorageNode can hold");
+        assert_says(farm.read(&format!("alice/unmoor-{id}+1.txt")), "no StorageNode can hold");
     };
     tokio::join!(
         requeued,

@@ -88,7 +88,7 @@ impl Farm {
             assert!(
                 began.elapsed() < DEADLINE,
                 "{line} never printed {wanted:?}:\n{shown}\n{}",
-                self.root("unmoor job list").await
+                self.root("squeue --states=all --format='%i %T %e %Q %r'; unmoor job list").await
             );
             tokio::time::sleep(Duration::from_millis(250)).await;
         }
