@@ -6853,7 +6853,7 @@ spec:
                 description: For the job's environment.
                 type: object
               lostNodes:
-                description: The nodes that `forceReady` has completed a state without.
+                description: The nodes that the present state does without, under `forceReady`.
                 items:
                   type: string
                 type: array
