@@ -101,7 +101,18 @@ impl Farm {
     /// Once Slurm is done with the job, and its workflow is gone.
     pub async fn ended(&self, id: &str, state: &str) -> String {
         self.shows(id, &[&format!("JobState={state} ")]).await;
-        self.person.gone(&self.workflow(id)).await;
+        let (job, killed) = (self.workflow(id), format!("teardown for JobId={id} terminated by slurmctld"));
+        let is_gone = || async {
+            // Slurm 22.05 now and then kills that hook before it has begun. At a site the sweep then does this.
+            if std::fs::read_to_string(self.slurm.folder().join("slurmctld-head.log"))
+                .unwrap()
+                .contains(&killed)
+            {
+                self.root(&format!("unmoor job end {id}")).await;
+            }
+            Ok(self.person.admin.get(&job).await?.is_none().then_some(()))
+        };
+        eventually(&format!("the workflow of job {id} to go"), is_gone).await.unwrap();
         self.shows(id, &[&format!("JobState={state} ")]).await
     }
 
