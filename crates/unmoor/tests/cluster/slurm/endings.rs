@@ -33,24 +33,18 @@ async fn held_in_each_state(farm: &Farm) -> [String; 4] {
     let staging_out = running(farm, "").await;
     signal_workers(farm, "STOP").await;
     farm.root(&format!("touch /home/alice/go-{staging_out} /srv/input")).await;
-    let setting_up = farm.submit("", &[SHARED, "true"]).await;
+    until_copying_in(farm, &staging_out, "DataOut").await;
+    // One at a time: in Slurm 22.05 a hook can inherit another's pipe, and then holds that one up while it runs.
+    let held = async |state: &str, options: &str, lines: &[&str]| {
+        let id = farm.submit(options, lines).await;
+        until_copying_in(farm, &id, state).await;
+        id
+    };
+    let setting_up = held("Setup", "", &[SHARED, "true"]).await;
     let staging_in =
-        farm.submit("", &["#DW copy_in source=/srv/input destination=/home/alice/in-%j", "true"]).await;
-    let starting = farm
-        .submit(
-            "--nodes=2",
-            &[
-                LOCAL,
-                "#DW copy_in source=/srv/input destination=$DW_JOB_scratch/",
-                "ls $DW_JOB_scratch/input",
-            ],
-        )
-        .await;
-    for (id, state) in
-        [(&setting_up, "Setup"), (&staging_in, "DataIn"), (&starting, "PreRun"), (&staging_out, "DataOut")]
-    {
-        until_copying_in(farm, id, state).await;
-    }
+        held("DataIn", "", &["#DW copy_in source=/srv/input destination=/home/alice/in-%j", "true"]).await;
+    let copy = "#DW copy_in source=/srv/input destination=$DW_JOB_scratch/";
+    let starting = held("PreRun", "--nodes=2", &[LOCAL, copy, "ls $DW_JOB_scratch/input"]).await;
     [setting_up, staging_in, starting, staging_out]
 }
 
