@@ -33,11 +33,9 @@ pub fn progress(job: &Job, state: WorkflowState) -> Progress {
             for_all(&|| Work::waiting(finding::about(Reason::NodesPending, job.object, message)))
         }
         _ => {
-            progress.tasks = if state == WorkflowState::PreRun && deferred {
-                allocate(job, state)
-            } else {
-                progress.tasks
-            };
+            if state == WorkflowState::PreRun && deferred {
+                progress.tasks = allocate(job, state);
+            }
             progress.has_more = !progress.is_done();
             if !progress.has_more {
                 use_storage(job, state, &mut progress);

@@ -61,6 +61,11 @@ impl<'a> Job<'a> {
         WorkflowRef { name: self.object.name().to_owned(), uid: self.object.uid.to_string() }
     }
 
+    /// Whether it makes or mounts anything on a node.
+    pub fn has_storage(&self) -> bool {
+        self.parsed().any(|(_, directive)| directive.mounted().is_some() || directive.local().is_some())
+    }
+
     /// Empty until they are known.
     pub fn nodes(&self) -> &'a [String] {
         match &self.spec.node_names[..] {

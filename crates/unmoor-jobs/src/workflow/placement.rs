@@ -49,7 +49,7 @@ pub fn dictated(job: &Job) -> Seen<Option<String>> {
 
 /// The node for such a workflow's Setup. `None` if it has no storage.
 pub fn one_node(job: &Job) -> Seen<Option<String>> {
-    if !job.parsed().any(|(_, directive)| directive.mounted().is_some() || directive.local().is_some()) {
+    if !job.has_storage() {
         return Ok(None);
     }
     dictated(job)?.map_or_else(|| roomiest(&needs(job)?, job.view), Ok).map(Some)
@@ -65,12 +65,11 @@ pub fn lacks(Persistent { object, spec }: &Persistent, nodes: &[String]) -> Opti
 /// The nodes that could ever run a workflow's job, with what they have and the others lack. `None` if it mounts nothing.
 pub fn able_nodes(workflow: &Object, view: &View) -> Seen<Option<(BTreeSet<String>, String)>> {
     let Some(job) = Job::of(workflow, view) else { return Ok(None) };
-    if !job.parsed().any(|(_, directive)| directive.mounted().is_some() || directive.local().is_some()) {
+    if !job.has_storage() {
         return Ok(None);
     }
     let (needs, nodes) = (needs(&job)?, view.all(&STORAGE_NODE, Look::Cached)?);
-    let fits = |node: &StorageNode| spare(node, &needs, true).is_some();
-    let able = nodes.iter().filter(|node| node.own::<StorageNode>().is_some_and(fits));
+    let able = nodes.iter().filter(|node| could_hold(node, &needs));
     let mut able = BTreeSet::from_iter(able.map(|node| node.name().to_owned()));
     let mut having = Vec::from_iter((!needs.is_empty()).then(|| format!("room for {}", describe(&needs))));
     for (_, directive) in job.parsed() {
@@ -94,6 +93,11 @@ fn spare(node: &StorageNode, needs: &Needs, when_empty: bool) -> Option<u64> {
     needs.iter().map(left).min().unwrap_or(Some(u64::MAX))
 }
 
+/// Whether it all fits on a node that has nothing else.
+fn could_hold(node: &Object, needs: &Needs) -> bool {
+    node.own::<StorageNode>().is_some_and(|node| spare(node, needs, true).is_some())
+}
+
 pub fn describe(needs: &Needs) -> String {
     let each = |(group, bytes): (&Option<String>, &u64)| {
         format!(
@@ -108,15 +112,14 @@ pub fn describe(needs: &Needs) -> String {
 /// Says so if a node could not hold it all even with nothing else. A node that is only full now is waited for.
 pub fn never_fits(needs: &Needs, node: &str, view: &View) -> Seen<Option<String>> {
     let found = view.get(&STORAGE_NODE, "", node, Look::Cached)?;
-    let fits = found.as_ref().and_then(|found| spare(found.own::<StorageNode>()?, needs, true)).is_some();
+    let fits = found.is_some_and(|found| could_hold(&found, needs));
     Ok((!fits).then(|| format!("StorageNode {node} is missing, or cannot hold {}", describe(needs))))
 }
 
 /// Says so if that holds for every node.
 pub fn fits_nowhere(needs: &Needs, view: &View) -> Seen<Option<String>> {
     let nodes = view.all(&STORAGE_NODE, Look::Cached)?;
-    let fits =
-        nodes.iter().any(|node| node.own::<StorageNode>().is_some_and(|it| spare(it, needs, true).is_some()));
+    let fits = nodes.iter().any(|node| could_hold(node, needs));
     Ok((!fits).then(|| format!("no StorageNode can hold {}", describe(needs))))
 }
 

@@ -16,8 +16,7 @@ use crate::movement::Mover;
 type Objection = Seen<Option<String>>;
 
 pub fn progress(job: &Job) -> Progress {
-    let has_storage = job.parsed().any(|(_, it)| it.mounted().is_some() || it.local().is_some());
-    let node = placement::dictated(job).ok().flatten().filter(|_| has_storage);
+    let node = placement::dictated(job).ok().flatten().filter(|_| job.has_storage());
     let nodes = if job.spec.node_names.is_empty() { node.as_slice() } else { &job.spec.node_names };
     let check = |(index, parsed): (usize, &Result<Directive, super::Rejection>)| {
         let directive = parsed.as_ref().map_err(|rejection| rejection.message().to_owned())?;

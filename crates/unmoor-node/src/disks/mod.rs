@@ -114,10 +114,7 @@ impl Disks {
         if let Some(stuck) = mounts.first().filter(|_| job.goal.is_release()) {
             return (Ending::Stopped(Trouble::new(Reason::DeviceBusy, stuck.problem.clone())), mounts);
         }
-        let mut ending = match &job.goal {
-            DiskGoal::Share(folder) => Ending::of_sharing(&job.uuid, folder.as_ref()),
-            _ => self.work_on_device(job),
-        };
+        let mut ending = self.work_on_device(job);
         if let Ending::Ready(device) = &mut ending {
             device.growth = job.grow_to.map(|wanted| self.grow(job, wanted, device));
             mounts.extend(self.mount_wanted(job, device));

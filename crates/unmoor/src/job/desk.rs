@@ -139,6 +139,11 @@ pub async fn connect(
 }
 
 impl Desk<'_> {
+    /// The same, telling the job's user nothing of its waits.
+    pub fn quiet(&self) -> Desk<'_> {
+        Desk { tell: &|_| {}, name: self.name.clone(), ..*self }
+    }
+
     /// Runs a step until the cluster answers it.
     pub async fn insist<T>(
         &self,

@@ -186,8 +186,7 @@ async fn settle(desk: &Desk<'_>, job: &Job, outcome: Result<()>) -> Result<()> {
         Some(Stop::Failed(why)) => {
             job.comment(&format!("cancelled: {why}"))?;
             if let Ok(Some(found)) = desk.look(Some(desk.config.wait)).await {
-                let quiet = Desk { tell: &|_| {}, name: desk.name.clone(), ..*desk };
-                let _ = quiet.end(&found, false, Some(why.clone())).await;
+                let _ = desk.quiet().end(&found, false, Some(why.clone())).await;
             }
             job.cancel()?;
         }
@@ -212,9 +211,8 @@ async fn tear_down(desk: &Desk<'_>, id: &str, is_hurried: bool) -> Result<()> {
         found => found?,
     };
     let Some(found) = found else { return Ok(()) };
-    let quiet = Desk { tell: &|_| {}, name: desk.name.clone(), ..*desk };
     let is_given_up = is_hurried && found.desired() <= WorkflowState::PreRun && is_cancelled(id).await;
-    Ok(quiet.end(&found, is_given_up, None).await.map(drop)?)
+    Ok(desk.quiet().end(&found, is_given_up, None).await.map(drop)?)
 }
 
 /// Slurm also hurries for reasons of its own. Only `scancel --hurry` of a job that runs gives its results up.
