@@ -46,12 +46,18 @@ pub fn prepare(shared: &Path) -> Result<(), Error> {
     }
 }
 
-/// Makes each folder of `inner`, for this process's user alone.
+/// Makes each folder of `inner`. The last is for this process's user alone.
+/// Anyone may pass through the others, since the agent must, and its root may be squashed.
 pub fn make(shared: &Path, inner: &Path) -> Result<(), Error> {
-    let mut parent = open_shared(shared)?;
-    for name in names(inner) {
-        let (child, _) = parent.make(&name, Mode::RWXU)?;
+    let (mut parent, way) = (open_shared(shared)?, names(inner));
+    for (depth, name) in (1..).zip(&way) {
+        let (child, _) = parent.make(name, Mode::RWXU)?;
         ensure_own(child.own_stat()?.st_uid).map_err(child.blame())?;
+        if depth < way.len() {
+            fs::fchmod(child.fd()?, Mode::RWXU | Mode::XGRP | Mode::XOTH)
+                .to("set its mode")
+                .map_err(child.blame())?;
+        }
         parent.sync()?;
         parent = child;
     }

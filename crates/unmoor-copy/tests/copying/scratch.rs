@@ -15,7 +15,10 @@ fn a_folder_is_private_and_goes_whatever_its_job_has_left_in_it() {
         for _ in 0..2 {
             prepare(&shared).and_then(|()| make(&shared, "job/name".as_ref())).unwrap();
         }
-        assert_eq!(["shared", "shared/job"].map(|path| scratch.stat(path).mode() & 0o7777), [0o1777, 0o700]);
+        assert_eq!(
+            ["shared", "shared/job", "shared/job/name"].map(|path| scratch.stat(path).mode() & 0o7777),
+            [0o1777, 0o711, 0o700]
+        );
         scratch.write(&format!("shared/job/name/closed/{}file", "deep/".repeat(300)), "");
         symlink(scratch.at("precious"), scratch.at("shared/job/link")).unwrap();
         symlink(scratch.at("precious"), scratch.at("shared/swapped")).unwrap();

@@ -1,4 +1,4 @@
-//! The copy engine on a real NFS mount, in the guest.
+//! The copy engine and a job's shared folder on a real NFS mount, in the guest.
 
 use unmoor_sandbox::Guest;
 
@@ -40,15 +40,53 @@ done
 stat -f -c %T /mnt/nfs
 "#;
 
+/// A user's folder is made where root is squashed.
+const SQUASHED: &str = r#"
+umount /mnt/nfs
+cd /var/lib/unmoor
+install -d -m 1777 export/unmoor-scratch
+exportfs -i -o rw,fsid=0,root_squash,no_subtree_check,insecure 127.0.0.1:/var/lib/unmoor/export
+mount -t nfs4 -o vers=4.2 127.0.0.1:/ /mnt/nfs
+cp "$0" /run/binary
+setpriv --reuid 1000 --regid 1000 --clear-groups /run/binary errand make /mnt/nfs unmoor-scratch/job/common
+! ls /mnt/nfs/unmoor-scratch/job/common
+"#;
+
 #[tokio::test]
-async fn copies_onto_within_and_from_nfs_are_identical() {
+async fn copies_on_nfs_are_identical_and_a_shared_folder_is_mounted_though_root_is_squashed() {
     if !Tier::Guest.available() {
         return;
     }
-    let guest = Guest::start(&Cluster::shared().await.sandbox, &[]).await.unwrap();
+    let cluster = Cluster::shared().await;
+    let guest = Guest::start(&cluster.sandbox, &[]).await.unwrap();
     let printed = guest
         .run(&["sh", "-exc", &format!("exec 3>&1 1>&2\n{} >&3", SCRIPT.trim_end()), BINARY])
         .await
         .unwrap();
     assert_eq!(printed, "nfs\n");
+
+    guest.run(&["sh", "-exc", SQUASHED, BINARY]).await.unwrap();
+    let (person, node) = (cluster.person(), "squashed");
+    let kubeconfig =
+        cluster.sandbox.kubeconfig_for_node("unmoor-system", "unmoor-agent", node).await.unwrap();
+    let kubeconfig = format!("KUBECONFIG={}", kubeconfig.display());
+    guest.spawn("agent", &["env", &kubeconfig, BINARY, "agent", "--node-name", node]).unwrap();
+    let job = person.create(workflow("default", node, &[])).await;
+    let spec = json!({
+        "holder": {"kind": "Workflow", "namespace": "default", "name": node, "uid": uid(&job)},
+        "nodeName": node, "publish": false, "sharedFolder": {"root": "/mnt/nfs", "path": "job/common"},
+        "mounts": [{"id": "job", "name": "common", "folder": "hpc/job/job", "userID": 1000, "groupID": 1000}],
+    });
+    let volume = object("unmoor.dev/v1alpha1", "LocalVolume", "", node);
+    let volume = person.create(with(volume, json!({"spec": spec}))).await;
+    let path = "/run/unmoor/mounts/hpc/job/job/common";
+    let mounted = person.until(&volume, |now| now["status"].to_string().contains(path)).await;
+    assert!(!mounted["status"].to_string().contains("problem"), "{mounted}");
+    let write = format!(
+        "setpriv --reuid 1000 --regid 1000 --clear-groups touch {path}/a; ls /var/lib/unmoor/export/unmoor-scratch/job/common"
+    );
+    assert_eq!(guest.run(&["sh", "-ec", &write]).await.unwrap(), "a\n");
+    person.patch(&volume, json!({"spec": {"mounts": null}})).await;
+    person.remove(&volume).await;
+    assert_eq!(guest.run(&["find", "/run/unmoor/mounts", "-mindepth", "1"]).await.unwrap(), "");
 }
