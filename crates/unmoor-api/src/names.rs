@@ -84,6 +84,8 @@ pub const ABANDONED_ANNOTATION: &str = "unmoor.dev/abandoned";
 pub const ACCEPTED_ANNOTATION: &str = "unmoor.dev/accepted";
 /// On a Workflow in Teardown: its UID, a colon, and the UID of the PersistentStorage that it may destroy.
 pub const DESTROYS_ANNOTATION: &str = "unmoor.dev/destroys";
+/// On a Workflow: its UID, from when `unmoor job` asks for PreRun until it lets the job run.
+pub const STARTING_ANNOTATION: &str = "unmoor.dev/starting";
 /// On a Workflow in Teardown: its UID, if its job may have results that were not copied out.
 pub const UNSAVED_ANNOTATION: &str = "unmoor.dev/unsaved";
 /// On a deleted PersistentStorage: its UID, once its shared folder has been removed.

@@ -75,6 +75,15 @@ pub struct WorkflowSpec {
     pub defer_nodes: bool,
 }
 
+impl WorkflowSpec {
+    pub fn job_id_text(&self) -> String {
+        match &self.job_id {
+            IntOrString::Int(number) => number.to_string(),
+            IntOrString::String(text) => text.clone(),
+        }
+    }
+}
+
 pub const MOST_NODES: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]

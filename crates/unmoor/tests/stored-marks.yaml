@@ -80,6 +80,12 @@ items:
     namespace: physics
     annotations: {unmoor.dev/unsaved: 5c2b8e77-90d4-4b3a-b6c2-000000000011}
 - apiVersion: unmoor.dev/v1alpha1
+  kind: Workflow
+  metadata:
+    name: about-to-run
+    namespace: physics
+    annotations: {unmoor.dev/starting: 5c2b8e77-90d4-4b3a-b6c2-000000000013}
+- apiVersion: unmoor.dev/v1alpha1
   kind: LocalVolume
   metadata:
     name: mounts-a-folder

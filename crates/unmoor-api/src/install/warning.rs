@@ -53,6 +53,7 @@ const ANNOTATIONS: Places = &[
     (ABANDONED_ANNOTATION, LOCAL_VOLUMES),
     (ACCEPTED_ANNOTATION, &["datamovements.unmoor.dev"]),
     (DESTROYS_ANNOTATION, &["workflows.unmoor.dev"]),
+    (STARTING_ANNOTATION, &["workflows.unmoor.dev"]),
     (UNSAVED_ANNOTATION, &["workflows.unmoor.dev"]),
     (EMPTIED_ANNOTATION, &["persistentstorages.unmoor.dev"]),
     (NOTE_ANNOTATION, &["workflows.unmoor.dev", "persistentstorages.unmoor.dev"]),

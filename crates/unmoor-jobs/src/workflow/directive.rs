@@ -250,8 +250,18 @@ pub fn conflict(directives: &[Result<Directive, Rejection>], index: usize) -> Op
         (Directive::Create(storage), _) if storage.name.ends_with('-') => {
             Some("a persistent name may not end in a hyphen".to_owned())
         }
-        (Directive::Copy(_, [source, destination]), _) => {
-            to_place("source", source).or_else(|| to_place("destination", destination))
+        (Directive::Copy(state, [source, destination]), _) => {
+            let is_scratch = |variable: &&String| {
+                behind(variable).is_some_and(|found| matches!(directives[found], Ok(Directive::Job(_))))
+            };
+            let erased =
+                destination.variable.as_ref().filter(|_| *state == WorkflowState::DataOut).filter(is_scratch);
+            to_place("source", source).or_else(|| to_place("destination", destination)).or_else(|| {
+                Some(format!(
+                    "the destination ${} is erased with the job, so copy_out would save nothing",
+                    erased?
+                ))
+            })
         }
         _ => None,
     }

@@ -3,8 +3,10 @@
 use std::sync::LazyLock;
 
 use serde_json::Value;
-use unmoor_api::names::{DESTROYS_ANNOTATION, EMPTIED_ANNOTATION, NOTE_ANNOTATION, UNSAVED_ANNOTATION};
-use unmoor_api::{PersistentStatus, PersistentStorageSpec, WorkflowSpec, WorkflowStatus};
+use unmoor_api::names::{
+    DESTROYS_ANNOTATION, EMPTIED_ANNOTATION, NOTE_ANNOTATION, STARTING_ANNOTATION, UNSAVED_ANNOTATION,
+};
+use unmoor_api::{PersistentStatus, PersistentStorageSpec, WorkflowSpec, WorkflowState, WorkflowStatus};
 use unmoor_core::{Facts, Key, Kind, Link, OwnFacts, annotation, read_status};
 use unmoor_volume::holding;
 
@@ -20,6 +22,8 @@ pub struct Workflow {
     pub status: WorkflowStatus,
     pub directives: Vec<Result<Directive, Rejection>>,
     pub destroys: String,
+    /// Its scheduler has yet to let the job run, even if PreRun is ready.
+    pub starting: bool,
     /// Its job may have results that were not copied out.
     pub unsaved: bool,
     /// The file in which its user is told of a failure.
@@ -34,6 +38,16 @@ pub struct PersistentStorage {
     pub emptied: bool,
     /// What its user has yet to be told.
     pub note: Option<String>,
+}
+
+impl Workflow {
+    /// Whether its status shows that the job may have run. That of a Teardown no longer does.
+    pub fn may_have_run(&self) -> bool {
+        match self.status.state {
+            Some(WorkflowState::PreRun) => self.status.ready && !self.starting,
+            state => matches!(state, Some(WorkflowState::PostRun | WorkflowState::DataOut)),
+        }
+    }
 }
 
 impl OwnFacts for Workflow {}
@@ -51,6 +65,7 @@ pub fn read_workflow(json: &Value) -> Facts {
     Facts::own(json, |spec: WorkflowSpec| Workflow {
         directives: spec.dw_directives.iter().map(|line| Directive::parse(line)).collect(),
         destroys: annotation(json, DESTROYS_ANNOTATION).unwrap_or_default(),
+        starting: is_marked(json, STARTING_ANNOTATION),
         unsaved: is_marked(json, UNSAVED_ANNOTATION),
         note: annotation(json, NOTE_ANNOTATION),
         status: read_status(json).unwrap_or_default(),

@@ -12,6 +12,7 @@ use unmoor_api::{
 use unmoor_core::{Look, Object, Query, Scope, Seen, View, Work};
 use unmoor_volume::absence;
 
+use super::directive::Storage;
 use super::facts::{PERSISTENT, PersistentStorage, Workflow};
 use super::storage::{self, Part};
 use super::{Directive, Rejection};
@@ -59,6 +60,10 @@ impl<'a> Job<'a> {
 
     pub fn reference(&self) -> WorkflowRef {
         WorkflowRef { name: self.object.name().to_owned(), uid: self.object.uid.to_string() }
+    }
+
+    pub fn may_have_run(&self) -> bool {
+        self.object.own::<Workflow>().is_some_and(Workflow::may_have_run)
     }
 
     /// Whether it makes or mounts anything on a node.
@@ -187,6 +192,10 @@ impl<'a> Job<'a> {
 }
 
 impl Persistent {
+    pub fn storage(&self) -> Storage {
+        Storage::stored(&self.object, &self.spec)
+    }
+
     pub fn parts(&self, view: &View) -> Seen<Vec<Part>> {
         storage::parts_of(&self.object, &self.spec, view)
     }

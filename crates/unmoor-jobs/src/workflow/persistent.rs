@@ -15,6 +15,8 @@ use unmoor_volume::LOCAL_VOLUME;
 
 use super::directive::Storage;
 use super::facts::{PERSISTENT, PersistentStorage, WORKFLOW};
+use super::placement::{self, Needs};
+use super::room::Reservation;
 use super::storage::Part;
 use super::{facts, folder, results, storage};
 use crate::file_system::FILE_SYSTEM;
@@ -145,13 +147,30 @@ impl<'a> Held<'a> {
             }
             _ if spec.folder.is_some() => folder::upkeep(object, spec, view)?,
             _ => {
-                let mut work = Work::default();
-                for part in storage::parts_of(object, spec, view)? {
-                    work.add(self.provide(&part)?);
+                let parts = storage::parts_of(object, spec, view)?;
+                let mut work = self.lack_of_room(&parts)?;
+                if work.is_done() {
+                    for part in &parts {
+                        work.add(self.provide(part)?);
+                    }
                 }
                 work
             }
         })
+    }
+
+    /// New storage on several nodes takes room on all of them, or on none.
+    fn lack_of_room(&self, parts: &[Part]) -> Seen<Work> {
+        let Held { object, spec, view, .. } = *self;
+        if spec.state != PersistentState::Creating || parts.len() < 2 {
+            return Ok(Work::default());
+        }
+        let mut needs = Needs::new();
+        placement::add_need(&mut needs, &Storage::stored(object, spec), view)?;
+        let absent = parts.iter().filter(|part| part.volume.is_none());
+        let missing = absent.map(|part| (part.node.clone(), needs.clone())).collect();
+        let held = parts.iter().filter_map(|part| part.volume.clone()).collect();
+        Reservation { holder: object, held, missing }.obstacle(&self.wake_at, view)
     }
 
     fn provide(&self, part: &Part) -> Seen<Work> {
@@ -160,10 +179,7 @@ impl<'a> Held<'a> {
             return Ok(storage::until_available(volume));
         }
         if spec.state == PersistentState::Creating {
-            let (name, profile) = (object.name().to_owned(), spec.profile.clone());
-            let bytes = spec.capacity.bytes().unwrap_or_default();
-            return Storage { name, storage_type: spec.storage_type, bytes, profile }
-                .create(&part.name, &part.node, object, view);
+            return Storage::stored(object, spec).create(&part.name, &part.node, object, view);
         }
         let is_coming =
             spec.results_of.is_some() && view.get(&LOCAL_VOLUME, "", &part.name, Look::Live)?.is_some();

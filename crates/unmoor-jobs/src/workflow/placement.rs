@@ -13,12 +13,63 @@ use super::job::{Job, Persistent};
 /// The bytes that new storage needs on one node, by volume group. Files have none.
 pub type Needs = BTreeMap<Option<String>, u64>;
 
-pub fn needs(job: &Job) -> Seen<Needs> {
+fn needs(job: &Job) -> Seen<Needs> {
     let mut needs = Needs::new();
     for storage in job.parsed().filter_map(|(_, directive)| directive.local()) {
         add_need(&mut needs, storage, job.view)?;
     }
     Ok(needs)
+}
+
+/// What a job asks of each of its nodes.
+pub struct Demand {
+    new: Needs,
+    /// With the job's own persistent storage in the same pools, which never makes way for it.
+    whole: Needs,
+}
+
+impl Demand {
+    pub fn of(job: &Job) -> Seen<Demand> {
+        let new = needs(job)?;
+        let mut whole = new.clone();
+        for found in local_persistent(job)? {
+            add_need(&mut whole, &found.storage(), job.view)?;
+        }
+        whole.retain(|group, _| new.contains_key(group));
+        Ok(Demand { new, whole })
+    }
+
+    /// Whether it all fits on a node that has nothing else.
+    fn fits(&self, node: &Object) -> bool {
+        node.own::<StorageNode>().is_some_and(|node| spare(node, &self.whole, true).is_some())
+    }
+
+    fn describe(&self) -> String {
+        describe(&self.new) + if self.new == self.whole { "" } else { " beside the job's persistent storage" }
+    }
+
+    /// Says so if it could never fit on a node. One that is only full now is waited for.
+    pub fn never_fits(&self, node: &str, view: &View) -> Seen<Option<String>> {
+        let fits = view.get(&STORAGE_NODE, "", node, Look::Cached)?.is_some_and(|found| self.fits(&found));
+        Ok((!fits).then(|| format!("StorageNode {node} is missing, or cannot hold {}", self.describe())))
+    }
+
+    /// Says so if that holds for every node.
+    pub fn fits_nowhere(&self, view: &View) -> Seen<Option<String>> {
+        let fits = view.all(&STORAGE_NODE, Look::Cached)?.iter().any(|node| self.fits(node));
+        Ok((!fits).then(|| format!("no StorageNode can hold {}", self.describe())))
+    }
+}
+
+/// The persistent storage that the job uses, and that lies on nodes.
+fn local_persistent(job: &Job) -> Seen<Vec<Persistent>> {
+    let mut all = Vec::new();
+    for (_, directive) in job.parsed() {
+        if let Directive::Use(name) = directive {
+            all.extend(job.persistent(name)?.filter(|found| found.spec.folder.is_none()));
+        }
+    }
+    Ok(all)
 }
 
 pub fn add_need(needs: &mut Needs, storage: &Storage, view: &View) -> Seen<()> {
@@ -34,15 +85,11 @@ pub fn dictated(job: &Job) -> Seen<Option<String>> {
     if job.spec.defer_nodes || !job.spec.node_names.is_empty() {
         return Ok(None);
     }
-    for (_, directive) in job.parsed() {
-        if let Directive::Use(name) = directive
-            && let Some(found) = job.persistent(name)?.filter(|found| found.spec.folder.is_none())
-        {
-            let is_there = |node: &&String| found.spec.parts().iter().any(|part| part.node_name == **node);
-            return Ok(Some(
-                job.spec.node_name.as_ref().filter(is_there).unwrap_or(&found.spec.node_name).clone(),
-            ));
-        }
+    if let Some(found) = local_persistent(job)?.first() {
+        let is_there = |node: &&String| found.spec.parts().iter().any(|part| part.node_name == **node);
+        return Ok(Some(
+            job.spec.node_name.as_ref().filter(is_there).unwrap_or(&found.spec.node_name).clone(),
+        ));
     }
     Ok(job.spec.node_name.clone())
 }
@@ -68,18 +115,15 @@ pub fn able_nodes(workflow: &Object, view: &View) -> Seen<Option<(BTreeSet<Strin
     if !job.has_storage() {
         return Ok(None);
     }
-    let (needs, nodes) = (needs(&job)?, view.all(&STORAGE_NODE, Look::Cached)?);
-    let able = nodes.iter().filter(|node| could_hold(node, &needs));
+    let (demand, nodes) = (Demand::of(&job)?, view.all(&STORAGE_NODE, Look::Cached)?);
+    let able = nodes.iter().filter(|node| demand.fits(node));
     let mut able = BTreeSet::from_iter(able.map(|node| node.name().to_owned()));
-    let mut having = Vec::from_iter((!needs.is_empty()).then(|| format!("room for {}", describe(&needs))));
-    for (_, directive) in job.parsed() {
-        if let Directive::Use(name) = directive
-            && let Some(found) = job.persistent(name)?.filter(|found| found.spec.folder.is_none())
-        {
-            let parts = found.spec.parts();
-            able.retain(|node| parts.iter().any(|part| part.node_name == *node));
-            having.push(format!("the persistent storage {name}"));
-        }
+    let mut having =
+        Vec::from_iter((!demand.new.is_empty()).then(|| format!("room for {}", describe(&demand.new))));
+    for found in local_persistent(&job)? {
+        let parts = found.spec.parts();
+        able.retain(|node| parts.iter().any(|part| part.node_name == *node));
+        having.push(format!("the persistent storage {}", found.object.name()));
     }
     Ok(Some((able, if having.is_empty() { "an agent".to_owned() } else { having.join(" and ") })))
 }
@@ -93,11 +137,6 @@ fn spare(node: &StorageNode, needs: &Needs, when_empty: bool) -> Option<u64> {
     needs.iter().map(left).min().unwrap_or(Some(u64::MAX))
 }
 
-/// Whether it all fits on a node that has nothing else.
-fn could_hold(node: &Object, needs: &Needs) -> bool {
-    node.own::<StorageNode>().is_some_and(|node| spare(node, needs, true).is_some())
-}
-
 pub fn describe(needs: &Needs) -> String {
     let each = |(group, bytes): (&Option<String>, &u64)| {
         format!(
@@ -107,20 +146,6 @@ pub fn describe(needs: &Needs) -> String {
         )
     };
     needs.iter().map(each).collect::<Vec<_>>().join(" and ")
-}
-
-/// Says so if a node could not hold it all even with nothing else. A node that is only full now is waited for.
-pub fn never_fits(needs: &Needs, node: &str, view: &View) -> Seen<Option<String>> {
-    let found = view.get(&STORAGE_NODE, "", node, Look::Cached)?;
-    let fits = found.is_some_and(|found| could_hold(&found, needs));
-    Ok((!fits).then(|| format!("StorageNode {node} is missing, or cannot hold {}", describe(needs))))
-}
-
-/// Says so if that holds for every node.
-pub fn fits_nowhere(needs: &Needs, view: &View) -> Seen<Option<String>> {
-    let nodes = view.all(&STORAGE_NODE, Look::Cached)?;
-    let fits = nodes.iter().any(|node| could_hold(node, needs));
-    Ok((!fits).then(|| format!("no StorageNode can hold {}", describe(needs))))
 }
 
 fn roomiest(needs: &Needs, view: &View) -> Seen<String> {

@@ -94,13 +94,13 @@ fn to_new_storage(job: &Job, storage: &Storage, nodes: &[String]) -> Objection {
     if let Err(why) = storage.backing(job.view)? {
         return Ok(Some(why));
     }
-    let needs = placement::needs(job)?;
+    let demand = placement::Demand::of(job)?;
     for node in nodes.iter().filter(|node| !job.does_without(node)) {
-        if let Some(why) = placement::never_fits(&needs, node, job.view)? {
+        if let Some(why) = demand.never_fits(node, job.view)? {
             return Ok(Some(why));
         }
     }
-    if nodes.is_empty() { placement::fits_nowhere(&needs, job.view) } else { Ok(None) }
+    if nodes.is_empty() { demand.fits_nowhere(job.view) } else { Ok(None) }
 }
 
 fn to_place(job: &Job, side: &str, place: &Place) -> Objection {

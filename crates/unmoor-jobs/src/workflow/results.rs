@@ -23,9 +23,9 @@ use crate::movement::Movement;
 /// Stores that the job has run, before Teardown overwrites the status that shows it.
 pub fn note_unsaved(job: &Job) -> Option<Work> {
     let has_results = match job.status.state {
-        Some(WorkflowState::PreRun) => job.status.ready,
         Some(WorkflowState::DataOut) => !job.status.ready || !job.status.lost_nodes.is_empty(),
-        state => matches!(state, None | Some(WorkflowState::PostRun)),
+        None => true,
+        Some(_) => job.may_have_run(),
     };
     let is_due = has_results && wants_results(job) && !is_noted(job) && copies_out(job).next().is_some();
     is_due.then(|| Work::doing([Action::annotate(job.object, UNSAVED_ANNOTATION, &*job.object.uid)]))

@@ -1,16 +1,18 @@
 //! Room is taken on all of a job's nodes, or on none.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use unmoor_api::{Finding, Reason};
-use unmoor_core::{Action, Object, Seen, Work, finding};
+use unmoor_core::{Action, Object, Seen, View, Work, finding};
 use unmoor_volume::{STORAGE_NODE, Volume, absence, room_left};
 
 use super::Directive;
 use super::halt::Halt;
 use super::job::Job;
-use super::placement::{self, Needs};
+use super::placement::{self, Demand, Needs};
 use super::storage::Part;
 
 /// What keeps the job's missing volumes from being made. While it waits, the job gives back what it has.
@@ -32,28 +34,54 @@ pub fn obstacle(job: &Job) -> Result<Work, Halt> {
             placement::add_need(missing.entry(node).or_default(), wanted, job.view)?;
         }
     }
-    let refused = Vec::from_iter(held.iter().filter_map(|volume| refusal(volume)));
-    let going =
-        Vec::from_iter(held.iter().filter(|it| it.terminating).map(|volume| finding::terminating(volume)));
-    if missing.is_empty() && refused.is_empty() && going.is_empty() {
+    let reservation = Reservation { holder: job.object, held, missing };
+    if reservation.is_whole() {
         return Ok(Work::default());
     }
-    if is_in_use(job, held.iter().map(|volume| &**volume))? {
+    if is_in_use(job, reservation.held.iter().map(|volume| &**volume))? {
         return Err("one of its LocalVolumes has been deleted".to_owned().into());
     }
-    let mut waits = going;
-    for (node, needs) in &missing {
-        placement::never_fits(needs, node, job.view)?.map_or(Ok(()), Err)?;
-        waits.extend(absence(node, job.view).or(shortage(job, node, needs)?));
+    let demand = Demand::of(job)?;
+    for node in reservation.missing.keys() {
+        demand.never_fits(node, job.view)?.map_or(Ok(()), Err)?;
     }
-    let due = refused.iter().filter_map(|it| it.since.as_ref()?.0.checked_add(patience(job)).ok()).min();
-    if held.len() > 1 && due.is_some_and(|due| due <= job.view.inputs.now) {
-        waits.extend(refused.into_iter().cloned());
-    } else if held.len() > 1 {
-        job.wake_at.set(due);
+    Ok(reservation.obstacle(&job.wake_at, job.view)?)
+}
+
+/// The volumes of one holder, none of which has been used yet.
+pub struct Reservation<'a> {
+    pub holder: &'a Object,
+    pub held: Vec<Arc<Object>>,
+    /// By node.
+    pub missing: BTreeMap<String, Needs>,
+}
+
+impl Reservation<'_> {
+    fn is_whole(&self) -> bool {
+        self.missing.is_empty() && self.held.iter().all(|it| !it.terminating && refusal(it).is_none())
     }
-    let giving_back = held.iter().filter(|_| !waits.is_empty()).filter_map(|volume| Action::discard(volume));
-    Ok(Work { actions: giving_back.collect(), waiting_for: waits })
+
+    /// What the missing volumes wait for. Those that are held are given back meanwhile.
+    pub fn obstacle(&self, wake_at: &Cell<Option<Timestamp>>, view: &View) -> Seen<Work> {
+        let Reservation { holder, held, missing } = self;
+        let refused = Vec::from_iter(held.iter().filter_map(|volume| refusal(volume)));
+        let mut waits = Vec::from_iter(
+            held.iter().filter(|it| it.terminating).map(|volume| finding::terminating(volume)),
+        );
+        for (node, needs) in missing {
+            waits.extend(absence(node, view).or(shortage(node, needs, view)?));
+        }
+        let due =
+            refused.iter().filter_map(|it| it.since.as_ref()?.0.checked_add(patience(holder)).ok()).min();
+        if held.len() > 1 && due.is_some_and(|due| due <= view.inputs.now) {
+            waits.extend(refused.into_iter().cloned());
+        } else if held.len() > 1 {
+            wake_at.set(due);
+        }
+        let giving_back =
+            held.iter().filter(|_| !waits.is_empty()).filter_map(|volume| Action::discard(volume));
+        Ok(Work { actions: giving_back.collect(), waiting_for: waits })
+    }
 }
 
 /// The agent has the last word on room, and another job may have come first.
@@ -63,8 +91,8 @@ fn refusal(volume: &Object) -> Option<&Finding> {
 }
 
 /// Two jobs that each have what the other lacks must not give it back at the same moment.
-fn patience(job: &Job) -> SignedDuration {
-    let spread = job.object.uid.bytes().map(i64::from).sum::<i64>() % 8;
+fn patience(holder: &Object) -> SignedDuration {
+    let spread = holder.uid.bytes().map(i64::from).sum::<i64>() % 8;
     SignedDuration::from_secs(2 + spread)
 }
 
@@ -80,9 +108,9 @@ fn is_in_use<'a>(job: &Job, held: impl Iterator<Item = &'a Object>) -> Seen<bool
     Ok(held.filter_map(Volume::of).any(|volume| !volume.spec.mounts.is_empty()))
 }
 
-fn shortage(job: &Job, node: &str, needs: &Needs) -> Seen<Option<Finding>> {
+fn shortage(node: &str, needs: &Needs, view: &View) -> Seen<Option<Finding>> {
     for (group, bytes) in needs {
-        if room_left(node, group.as_deref(), job.view)? < *bytes {
+        if room_left(node, group.as_deref(), view)? < *bytes {
             let message = format!("has no room for {}, until other storage goes", placement::describe(needs));
             return Ok(Some(finding::named(Reason::NoRoom, &STORAGE_NODE, "", node, message)));
         }

@@ -56,6 +56,17 @@ pub(super) fn as_holder(holder: &Object) -> Holder {
 }
 
 impl Storage {
+    /// What a PersistentStorage has on each of its nodes.
+    pub(super) fn stored(object: &Object, spec: &PersistentStorageSpec) -> Storage {
+        let (name, profile) = (object.name().to_owned(), spec.profile.clone());
+        Storage {
+            name,
+            storage_type: spec.storage_type,
+            bytes: spec.capacity.bytes().unwrap_or_default(),
+            profile,
+        }
+    }
+
     /// mkfs makes nothing smaller.
     pub fn bytes_needed(&self) -> u64 {
         self.bytes.max(match self.storage_type {

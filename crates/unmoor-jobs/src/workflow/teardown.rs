@@ -28,11 +28,7 @@ enum TeardownStep {
 /// that storage of the same name that comes later is safe.
 pub fn consent(job: &Job) -> Option<Work> {
     let Some((_, Directive::Destroy(name))) = job.parsed().next() else { return None };
-    let has_run = job.status.state.is_some_and(|state| {
-        state != WorkflowState::Teardown
-            && (state > WorkflowState::PreRun || (state == WorkflowState::PreRun && job.status.ready))
-    });
-    if !has_run || job.spec.desired_state != WorkflowState::Teardown || job.destroys.is_some() {
+    if !job.may_have_run() || job.spec.desired_state != WorkflowState::Teardown || job.destroys.is_some() {
         return None;
     }
     let store = |found: Option<Persistent>| {

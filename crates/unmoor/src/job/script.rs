@@ -207,6 +207,7 @@ mod tests {
             ("#DW jobdw type=xfs capacity=1GB name=c%j", "name=c%j"),
             ("#DW copy_in source=in destination=$DW_JOB_ab", "the source \"in\" must start"),
             ("#DW copy_in source=%d/in destination=$DW_JOB_ba", "destination $DW_JOB_ba needs"),
+            ("#DW copy_out source=/a destination=$DW_JOB_ab/a", "$DW_JOB_ab is erased with the job"),
             ("#DW copy_in source=/a destination=/b\u{a0}", "\\u{a0}"),
             ("#DW copy_in source=/a \\\n  destination=/b", "must start with #DW"),
             (" #DW persistentdw name=cd", "starts its line"),

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use anyhow::anyhow;
 use serde_json::json;
-use unmoor_api::names::NOTE_ANNOTATION;
-use unmoor_api::{MOST_NODES, Standing, WorkflowState};
-use unmoor_core::{Action, Look};
-use unmoor_jobs::{Directive, WORKFLOW};
+use unmoor_api::names::{NOTE_ANNOTATION, STARTING_ANNOTATION};
+use unmoor_api::{MOST_NODES, WorkflowState};
+use unmoor_core::{Action, Look, Object};
+use unmoor_jobs::{Directive, WORKFLOW, Workflow};
 
 use super::config::Config;
 use super::desk::{Desk, Found, Stop};
@@ -40,6 +40,21 @@ fn variables(config: &Config, id: &str, directives: &[Directive]) -> BTreeMap<St
 pub fn print_variables(config: &Config, id: &str, script: &Script) -> anyhow::Result<()> {
     let variables = variables(config, id, &script.check()?);
     terminal::raw(&String::from_iter(variables.iter().map(|(name, value)| format!("{name}={value}\n"))))
+}
+
+/// The job was given its paths before anything was mounted.
+fn check_paths(config: &Config, id: &str, workflow: &Workflow) -> Result<(), Stop> {
+    let (promised, mounted) = (
+        variables(config, id, &Vec::from_iter(workflow.directives.iter().flatten().cloned())),
+        &workflow.status.env,
+    );
+    match promised.iter().find(|(variable, path)| mounted.get(*variable) != Some(path)) {
+        None => Ok(()),
+        Some((variable, path)) => Err(Stop::Failed(format!(
+            "${variable} is {path}, and the agents have mounted it at {}; set runDir to their run folder",
+            mounted.get(variable).map_or("no path", String::as_str)
+        ))),
+    }
 }
 
 impl Desk<'_> {
@@ -93,37 +108,35 @@ impl Desk<'_> {
             return Err(Stop::Failed(format!("a job with storage may have at most {MOST_NODES} nodes")));
         }
         let gone = || Stop::Stalled("its storage has been torn down, or was never prepared".to_owned());
-        let found = self.look(Some(self.config.wait)).await?;
+        let limit = Some(self.config.wait);
+        let found = self.look(limit).await?;
         let found = found.filter(|found| found.desired() != WorkflowState::Teardown).ok_or_else(gone)?;
         let earlier = &found.facts().spec.node_names;
         if !earlier.is_empty() && *earlier != nodes {
             return Err(Stop::Stalled(format!("its storage is on other nodes: {}", earlier.join(", "))));
         }
-        let Some(ready) = self.reach(&found, WorkflowState::PreRun, json!({"nodeNames": nodes})).await?
-        else {
-            let now = self.look(Some(self.config.wait)).await?;
-            return now
-                .filter(|now| now.desired() != WorkflowState::Teardown)
-                .map(|_| false)
-                .ok_or_else(gone);
-        };
-        let facts = ready.facts();
-        let promised =
-            variables(self.config, id, &Vec::from_iter(facts.directives.iter().flatten().cloned()));
-        match promised.iter().find(|(variable, path)| facts.status.env.get(*variable) != Some(path)) {
-            None => Ok(true),
-            Some((variable, path)) => Err(Stop::Failed(format!(
-                "${variable} is {path}, and the agents have mounted it at {}; set runDir to their run folder",
-                facts.status.env.get(variable).map_or("no path", String::as_str)
-            ))),
+        // The operator completes PreRun even if this process dies, and the job must not then pass for having run.
+        if found.desired() < WorkflowState::PreRun {
+            let mark = |now: &Object| Some(Action::annotate(now, STARTING_ANNOTATION, &*now.uid));
+            self.insist(limit, async || self.change(&found, mark).await).await?;
         }
+        if let Some(ready) = self.reach(&found, WorkflowState::PreRun, json!({"nodeNames": nodes})).await? {
+            check_paths(self.config, id, ready.facts())?;
+        }
+        let let_run = async || match self.look(limit).await?.filter(|now| now.0.uid == found.0.uid) {
+            Some(now) if now.desired() == WorkflowState::PreRun && now.facts().starting => {
+                self.change(&now, |now| Some(Action::annotate(now, STARTING_ANNOTATION, None))).await?;
+                Err(anyhow!("waits to store in {} that the job runs", now.0))
+            }
+            now => Ok(now.map(|now| now.desired())),
+        };
+        let state = self.insist(limit, let_run).await?.filter(|state| *state != WorkflowState::Teardown);
+        Ok(state.ok_or_else(gone)? == WorkflowState::PreRun)
     }
 
     /// Takes a job that has ended to PostRun or DataOut. One that never started has nothing to save.
     pub async fn finish(&self, found: &Found, state: WorkflowState) -> Result<(), Stop> {
-        let has_started = found.desired() > WorkflowState::PreRun
-            || (found.desired() == WorkflowState::PreRun && found.standing() == Some(Standing::Completed));
-        if !has_started {
+        if found.desired() <= WorkflowState::PreRun && !found.facts().may_have_run() {
             return Ok(());
         }
         let done = self.reach(found, state, json!({})).await?.filter(|_| state == WorkflowState::DataOut);

@@ -15,6 +15,7 @@ use unmoor_jobs::WORKFLOW;
 use super::config::{Config, span};
 use super::desk::{Desk, Found, Stop};
 use super::slurm::control::{self, Job};
+use super::slurm::hooks;
 use super::{note, script};
 use crate::manifests::read_text;
 use crate::session::Session;
@@ -65,7 +66,7 @@ pub async fn run(flags: Flags, session: &Session, config: &Config, scheduler: Op
         // A list that was made beforehand lacks the newest jobs.
         let is_new = flags.known.is_some() && found.0.created > Some(jiff::Timestamp::now() - flags.grace);
         found.facts().spec.wlm_id == scheduler
-            && name.starts_with(&config.workflow_name(""))
+            && name == config.workflow_name(&found.facts().spec.job_id_text())
             && !is_new
             && (over.contains(name) || !known.contains(name))
     };
@@ -135,10 +136,13 @@ async fn revive(
     let by_name = BTreeMap::from_iter(workflows.iter().map(|found| (found.name(), found)));
     let before = |job: &Job| by_name.get(config.workflow_name(&job.id).as_str()).copied();
     let suspects = Vec::from_iter(jobs.iter().filter(|job| is_idle(before(job)) && job.is_staging_in()));
-    if !suspects.is_empty() {
-        sleep(LEAST_IDLE).await;
+    if suspects.is_empty() {
+        return Ok(());
     }
-    for job in suspects {
+    sleep(LEAST_IDLE).await;
+    // A hook may have other settings than this sweep, and so its workflow elsewhere.
+    let served = hooks::jobs_served(control::Settings::ask()?.slurm_user()?)?;
+    for job in suspects.into_iter().filter(|job| !served.contains(&job.id)) {
         let now = session.get(&WORKFLOW, &config.namespace, &config.workflow_name(&job.id)).await?;
         let version = |found: &Arc<Object>| (found.uid.clone(), found.generation);
         if now.as_ref().map(version) == before(job).map(version)

@@ -1,18 +1,27 @@
+mod room;
+
 use serde_json::{Value, json};
-use unmoor_api::names::{DESTROYS_ANNOTATION, PERSISTENT_FINALIZER, WORKFLOW_FINALIZER};
+use unmoor_api::names::{DESTROYS_ANNOTATION, PERSISTENT_FINALIZER, STARTING_ANNOTATION, WORKFLOW_FINALIZER};
 use unmoor_core::testing::TestCluster;
 use unmoor_core::{Registry, kinds};
 use unmoor_volume::{LOCAL_VOLUME, LOCAL_VOLUME_SPEC, STORAGE_NODE, STORAGE_NODE_SPEC};
 
 use super::*;
-use crate::movement::{MOVEMENT, MOVEMENT_SPEC};
+use crate::movement::{MOVEMENT, MOVEMENT_SPEC, MOVER, MOVER_SPEC};
 
 const SCRATCH: &str = "#DW jobdw type=ext4 capacity=1GiB name=scratch";
 const COPY_OUT: &str = "#DW copy_out source=$DW_JOB_scratch destination=/lus/out";
 
 /// The workflow `hpc/job` has reached the state `reached`, and is asked for `desired`.
 fn with_job(directives: &[&str], reached: &str, desired: &str) -> TestCluster {
-    let specs = [&WORKFLOW_SPEC, &PERSISTENT_SPEC, &LOCAL_VOLUME_SPEC, &MOVEMENT_SPEC, &STORAGE_NODE_SPEC];
+    let specs = [
+        &WORKFLOW_SPEC,
+        &PERSISTENT_SPEC,
+        &LOCAL_VOLUME_SPEC,
+        &MOVEMENT_SPEC,
+        &MOVER_SPEC,
+        &STORAGE_NODE_SPEC,
+    ];
     let mut cluster =
         TestCluster::installed(specs.into_iter().fold(<Registry>::default(), Registry::with_kind).kinds());
     cluster.put(&kinds::NAMESPACE, json!({"metadata": {"name": "hpc"}}));
@@ -129,37 +138,6 @@ fn only_a_job_that_ran_destroys_persistent_storage_and_only_once_nobody_uses_it(
 }
 
 #[test]
-fn no_node_gets_a_volume_until_all_have_room_and_a_job_that_is_refused_gives_back_what_it_has() {
-    let mut cluster = on_two_nodes(&[SCRATCH], "Proposal", "Setup");
-    add_node(&mut cluster, "b", "1Mi");
-    assert_eq!(cluster.settle(&WORKFLOW_PLANNER, "hpc/job"), [""; 0]);
-    assert_eq!(status(&cluster)["blockers"][0]["name"], "b");
-    add_node(&mut cluster, "b", "2Gi");
-    assert_eq!(
-        cluster.settle(&WORKFLOW_PLANNER, "hpc/job"),
-        ["Create LocalVolume job-job-0", "Create LocalVolume job-job-0-1"]
-    );
-
-    add_node(&mut cluster, "b", "1Mi");
-    let refusal = json!({"reason": "NoRoom", "apiVersion": "", "kind": "", "message": "", "since": "1960-01-01T00:00:00Z"});
-    cluster.patch(&LOCAL_VOLUME, "/job-job-0-1", json!({"status": {"blockers": [refusal]}}));
-    assert_eq!(
-        cluster.settle(&WORKFLOW_PLANNER, "hpc/job"),
-        ["Delete LocalVolume job-job-0", "Delete LocalVolume job-job-0-1"]
-    );
-}
-
-#[test]
-fn a_volume_that_has_been_mounted_is_never_given_back() {
-    let mut cluster = on_two_nodes(&[SCRATCH], "DataIn", "PreRun");
-    cluster.patch(&WORKFLOW, "hpc/job", json!({"spec": {"deferNodes": true}}));
-    add_node(&mut cluster, "b", "1Mi");
-    add_scratch(&mut cluster, json!([{"id": "job", "name": "scratch", "userID": 1000, "groupID": 1000}]));
-    assert_eq!(cluster.settle(&WORKFLOW_PLANNER, "hpc/job"), [""; 0]);
-    assert_eq!(status(&cluster)["status"], "Error");
-}
-
-#[test]
 fn only_the_parts_whose_copy_has_failed_are_kept() {
     let mut cluster = on_two_nodes(&[SCRATCH, COPY_OUT], "Proposal", "Setup");
     cluster.settle(&WORKFLOW_PLANNER, "hpc/job");
@@ -181,19 +159,23 @@ fn only_the_parts_whose_copy_has_failed_are_kept() {
 }
 
 #[test]
-fn a_user_over_the_limit_gets_no_more_storage_and_can_still_fetch_and_free_it() {
-    for (directives, verdict) in [
-        (&["#DW create_persistent type=raw capacity=1MiB name=more"][..], "Error"),
-        (&["#DW persistentdw name=shared"], "Completed"),
-        (&["#DW destroy_persistent name=shared"], "Completed"),
-        (&[SCRATCH], "Completed"),
-    ] {
-        let mut cluster = with_job(directives, "Proposal", "Proposal");
-        cluster.patch(&WORKFLOW, "hpc/job", json!({"spec": {"userLimit": "1Mi"}, "status": null}));
-        add_persistent(&mut cluster, Value::Null);
-        cluster.settle(&WORKFLOW_PLANNER, "hpc/job");
-        assert_eq!(status(&cluster)["status"], verdict, "{directives:?}");
-    }
+fn results_on_a_node_that_their_destination_lacks_fail_the_copy_and_are_kept() {
+    let copy = "#DW copy_out source=$DW_JOB_scratch destination=$DW_PERSISTENT_shared";
+    let mut cluster = on_two_nodes(&[SCRATCH], "Proposal", "Setup");
+    cluster.settle(&WORKFLOW_PLANNER, "hpc/job");
+    add_persistent(&mut cluster, json!([{"name": "job", "uid": "job"}]));
+    let spec =
+        json!({"desiredState": "DataOut", "dwDirectives": [SCRATCH, "#DW persistentdw name=shared", copy]});
+    cluster.patch(&WORKFLOW, "hpc/job", json!({"spec": spec, "status": {"state": "PostRun", "ready": true}}));
+    cluster.settle(&WORKFLOW_PLANNER, "hpc/job");
+    assert!(
+        status(&cluster)["message"].as_str().unwrap().contains("a part on node b"),
+        "{}",
+        status(&cluster)
+    );
+    cluster.patch(&WORKFLOW, "hpc/job", json!({"spec": {"desiredState": "Teardown"}}));
+    cluster.settle(&WORKFLOW_PLANNER, "hpc/job");
+    assert_eq!(cluster.json(&PERSISTENT, "hpc/kept-job-0")["spec"]["moreParts"][0]["nodeName"], "b");
 }
 
 #[test]
@@ -231,5 +213,27 @@ fn a_shared_folder_whose_results_were_saved_is_not_kept_once_the_proof_has_gone(
         cluster.put(&PERSISTENT, json!({"metadata": metadata, "spec": spec}));
         cluster.settle(&WORKFLOW_PLANNER, "hpc/job");
         assert_eq!(cluster.object(&PERSISTENT, "hpc/scratch-job-0").keeps_all(), is_kept);
+    }
+}
+
+#[test]
+fn a_job_that_was_never_let_run_leaves_no_results_and_destroys_nothing() {
+    for (marked, has_run) in [("job", false), ("another", true)] {
+        let ended = |directives: &[&str]| {
+            let mut cluster = with_job(directives, "PreRun", "Teardown");
+            cluster.patch(
+                &WORKFLOW,
+                "hpc/job",
+                json!({"metadata": {"annotations": {STARTING_ANNOTATION: marked}}}),
+            );
+            add_scratch(&mut cluster, Value::Null);
+            add_persistent(&mut cluster, Value::Null);
+            cluster.settle(&WORKFLOW_PLANNER, "hpc/job").join(", ")
+        };
+        assert_eq!(ended(&[SCRATCH, COPY_OUT]).contains("Create PersistentStorage"), has_run);
+        assert_eq!(
+            ended(&["#DW destroy_persistent name=shared"]).contains("Delete PersistentStorage"),
+            has_run
+        );
     }
 }

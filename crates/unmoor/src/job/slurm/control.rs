@@ -46,10 +46,16 @@ impl Settings {
         format!("slurm/{}", self.get("ClusterName"))
     }
 
+    /// The ID of the user that hooks run as. Slurm prints `slurm(64030)`.
+    pub fn slurm_user(&self) -> Result<u32> {
+        let id = self.get("SlurmUser").strip_suffix(')').and_then(|it| it.rsplit_once('(')?.1.parse().ok());
+        id.context("scontrol show config names no SlurmUser")
+    }
+
     /// With `PrivateData=jobs`, the jobs of others would pass for forgotten.
     pub fn seeing_all_jobs(self) -> Result<Settings> {
         let user = rustix::process::getuid();
-        let is_admin = user.is_root() || self.get("SlurmUser").ends_with(&format!("({})", user.as_raw()));
+        let is_admin = user.is_root() || self.slurm_user()? == user.as_raw();
         ensure!(is_admin, "only root and the SlurmUser are sure to see every job");
         Ok(self)
     }
@@ -208,14 +214,20 @@ impl Job {
 
     /// Slurm never starts a job again by itself once a hook has failed, even one of its earlier run.
     pub fn awaits_release(&self) -> bool {
-        let reason = self.reason.replace('_', " ");
-        let is_of_earlier_run = reason.starts_with("burst buffer/lua: ")
-            && ["slurm bb post run", "slurm bb data out", ": teardown: "]
-                .iter()
-                .any(|hook| reason.contains(hook));
-        // That reason hides a hold, which is not ours to lift.
-        let is_held = || !self.field("PriorityLong").is_ok_and(|priority| priority != "0");
-        self.will_run() && (reason.contains("pre run error") || (is_of_earlier_run && !is_held()))
+        let is_stage_in = |hook: &str| ["setup", "data_in"].contains(&hook);
+        let is_due = || match failed_hook(&self.reason) {
+            Some(hook) if is_stage_in(hook) => true,
+            // These reasons hide a hold, which is ours to lift only if a failed stage-in has caused it.
+            Some("post_run" | "data_out" | "teardown") => {
+                self.field("PriorityLong").is_ok_and(|priority| priority != "0")
+                    || (self.field("RestartCnt").is_ok_and(|count| count == "0")
+                        && self
+                            .field("system_comment")
+                            .is_ok_and(|it| failed_hook(&it).is_some_and(is_stage_in)))
+            }
+            _ => self.reason.contains("pre_run error"),
+        };
+        self.will_run() && is_due()
     }
 
     pub fn release(&self, after: Duration) -> Result<()> {
@@ -238,6 +250,12 @@ impl Job {
         may_requeue.then(|| run("scontrol", &["requeue", self.whole()])).transpose()?;
         Ok(done)
     }
+}
+
+/// The hook that a job's Reason or SystemComment blames.
+fn failed_hook(text: &str) -> Option<&str> {
+    let (hook, _) = text.split_once("burst_buffer/lua: ")?.1.split_once(':')?;
+    Some(hook.trim_start_matches("slurm_bb_"))
 }
 
 /// A newline would break the rows of `squeue`.

@@ -4,6 +4,7 @@
 
 mod command;
 pub mod control;
+pub mod hooks;
 mod steering;
 
 use std::io::Write;
@@ -182,7 +183,8 @@ async fn start(desk: &Desk<'_>, job: &Job) -> Result<()> {
 
 /// A hook that fails only has its job held, so a job that can never run is cancelled, with the reason.
 async fn settle(desk: &Desk<'_>, job: &Job, outcome: Result<()>) -> Result<()> {
-    match outcome.as_ref().err().and_then(|error| error.downcast_ref()) {
+    let Err(error) = &outcome else { return outcome };
+    match error.downcast_ref() {
         Some(Stop::Failed(why)) => {
             job.comment(&format!("cancelled: {why}"))?;
             if let Ok(Some(found)) = desk.look(Some(desk.config.wait)).await {
@@ -190,8 +192,7 @@ async fn settle(desk: &Desk<'_>, job: &Job, outcome: Result<()>) -> Result<()> {
             }
             job.cancel()?;
         }
-        Some(Stop::Stalled(why)) => job.comment(&format!("requeued: {why}"))?,
-        None => {}
+        _ => job.comment(&format!("requeued: {error:#}"))?,
     }
     outcome
 }

@@ -196,6 +196,7 @@ fn every_stored_name_is_still_the_one_that_the_code_uses() {
         ABANDONED_ANNOTATION,
         ACCEPTED_ANNOTATION,
         DESTROYS_ANNOTATION,
+        STARTING_ANNOTATION,
         UNSAVED_ANNOTATION,
         EMPTIED_ANNOTATION,
         NOTE_ANNOTATION,

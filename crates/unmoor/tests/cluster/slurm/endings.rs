@@ -112,6 +112,8 @@ async fn jobs_in_each_state_outlast_a_restart_of_slurmctld() {
     let Some(farm) = &Farm::start(json!({})).await else { return };
     let runs = running(farm, "").await;
     let [setting_up, staging_in, starting, staging_out] = held_in_each_state(farm).await;
+    let sweep = r#"sed 's/{/{"prefix": "other", /' /etc/unmoor/jobs.yaml >/run/other; unmoor job --config /run/other sweep --grace 0s"#;
+    assert_eq!(farm.root(sweep).await, "", "it sees no workflow of theirs, but their hooks are alive");
     farm.slurm.stop("head", "slurmctld", "TERM").await.unwrap();
     farm.slurm.start_slurmctld().await.unwrap();
     signal_workers(farm, "CONT").await;

@@ -150,3 +150,25 @@ async fn a_shared_folder_holds_its_file_system_is_never_removed_in_use_and_goes_
         "has left its folder unmoor-scratch/job-",
     );
 }
+
+#[tokio::test]
+async fn a_job_that_met_broken_settings_runs_once_they_are_mended_and_a_held_one_stays() {
+    let Some(farm) = &Farm::start(json!({"wait": "1s"})).await else { return };
+    let (id, held) =
+        (farm.submit("--hold", &[LOCAL, "true"]).await, farm.submit("--hold", &[LOCAL, "true"]).await);
+    farm.root(&format!(
+        "cd /etc/unmoor; cp jobs.yaml good; echo 'wiat: 1s' >jobs.yaml; scontrol release {id}"
+    ))
+    .await;
+    farm.until_prints(
+        &format!("squeue -j {id} -o '%Q %r'"),
+        &["0 burst_buffer/lua: ", "teardown: cannot use the settings"],
+    )
+    .await;
+    farm.root("mv /etc/unmoor/good /etc/unmoor/jobs.yaml").await;
+    farm.until_prints(&format!("unmoor job sweep; scontrol show job {id}"), &["JobState=COMPLETED "]).await;
+    farm.ended(&id, "COMPLETED").await;
+    farm.shows(&held, &["JobState=PENDING", "JobHeldUser"]).await;
+    farm.root(&format!("scancel {held}")).await;
+    farm.assert_nothing_is_left().await;
+}

@@ -56,12 +56,35 @@ async fn each_step_can_be_repeated_and_called_late_and_the_path_is_known_from_th
 }
 
 #[tokio::test]
+async fn a_job_has_run_only_once_start_has_succeeded() {
+    let Some(scheduler) = Scheduler::new().await else { return };
+    let (site, call) = (&scheduler.0, async |line: &str| succeeds(scheduler.call(line).await));
+    let finished = async || {
+        call("finish 7").await;
+        site.now(&site.job("job-7", &[])).await["status"]["state"].take()
+    };
+    call("prepare 7 script --uid 1000 --gid 1000").await;
+    let file = site.home.scratch.path().join("settings");
+    let settings = fs::read_to_string(&file).unwrap();
+    fs::write(&file, with(settings.parse().unwrap(), json!({"runDir": "/elsewhere"})).to_string()).unwrap();
+    fails(scheduler.call("start 7 --nodes CN1").await, "set runDir");
+    assert_eq!(finished().await, "PreRun");
+    fs::write(&file, settings).unwrap();
+    call("start 7 --nodes CN1").await;
+    assert_eq!(finished().await, "DataOut");
+    call("end 7").await;
+    site.assert_node_is_empty().await;
+}
+
+#[tokio::test]
 async fn a_sweep_ends_only_its_own_schedulers_forgotten_jobs() {
     let Some(scheduler) = Scheduler::new().await else { return };
     let call = async |line: &str| succeeds(scheduler.call(line).await);
     for (name, id) in [("pbs", 1), ("pbs", 2), ("lsf", 3)] {
         call(&format!("--scheduler {name} prepare {id} script --uid 1000 --gid 1000")).await;
     }
+    let of_a_longer_prefix = json!({"spec": {"wlmID": "pbs", "jobID": 4}});
+    scheduler.0.create(with(scheduler.0.job("job-b-4", &[]), of_a_longer_prefix)).await;
     fs::write(scheduler.0.home.scratch.path().join("known"), "\u{feff}1\r\n").unwrap();
     assert_eq!(call("sweep --scheduler pbs --known known").await, "");
     assert_eq!(
@@ -71,6 +94,6 @@ async fn a_sweep_ends_only_its_own_schedulers_forgotten_jobs() {
     let listed: Value = serde_json::from_str(&call("list -o json").await).unwrap();
     assert_eq!(
         Vec::from_iter(listed["jobs"].as_array().unwrap().iter().map(|job| &job["name"])),
-        ["job-1", "job-3"]
+        ["job-1", "job-3", "job-b-4"]
     );
 }
