@@ -78,8 +78,10 @@ impl Reservation<'_> {
         } else if held.len() > 1 {
             wake_at.set(due);
         }
-        let giving_back =
-            held.iter().filter(|_| !waits.is_empty()).filter_map(|volume| Action::discard(volume));
+        // A refused volume may get its room at any moment, and the others are then in use. So it goes first.
+        let is_given_up = !missing.is_empty() || held.iter().any(|volume| volume.terminating);
+        let goes = |volume: &&Arc<Object>| !waits.is_empty() && (is_given_up || refusal(volume).is_some());
+        let giving_back = held.iter().filter(goes).filter_map(|volume| Action::discard(volume));
         Ok(Work { actions: giving_back.collect(), waiting_for: waits })
     }
 }

@@ -23,7 +23,7 @@ fn no_node_gets_a_volume_until_all_have_room_and_a_job_that_is_refused_gives_bac
     refuse_room_on_b(&mut cluster);
     assert_eq!(
         cluster.settle(&WORKFLOW_PLANNER, "hpc/job"),
-        ["Delete LocalVolume job-job-0", "Delete LocalVolume job-job-0-1"]
+        ["Delete LocalVolume job-job-0-1", "Delete LocalVolume job-job-0"]
     );
 }
 
@@ -92,7 +92,7 @@ fn storage_that_another_job_made_meanwhile_counts_before_the_handover() {
 #[test]
 fn new_persistent_storage_also_gives_back_its_room_and_storage_that_is_complete_never_does() {
     for (state, writes) in [
-        ("Creating", &["Delete LocalVolume job-job-0", "Delete LocalVolume job-job-0-1"][..]),
+        ("Creating", &["Delete LocalVolume job-job-0-1", "Delete LocalVolume job-job-0"][..]),
         ("Active", &[]),
     ] {
         let mut cluster =
