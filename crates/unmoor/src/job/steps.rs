@@ -6,7 +6,7 @@ use anyhow::anyhow;
 use serde_json::json;
 use unmoor_api::names::{NOTE_ANNOTATION, STARTING_ANNOTATION};
 use unmoor_api::{MOST_NODES, WorkflowState};
-use unmoor_core::{Action, Look, Object};
+use unmoor_core::{Action, Look};
 use unmoor_jobs::{Directive, WORKFLOW, Workflow};
 
 use super::config::Config;
@@ -116,14 +116,19 @@ impl Desk<'_> {
             return Err(Stop::Stalled(format!("its storage is on other nodes: {}", earlier.join(", "))));
         }
         // The operator completes PreRun even if this process dies, and the job must not then pass for having run.
-        if found.desired() < WorkflowState::PreRun {
-            let mark = |now: &Object| Some(Action::annotate(now, STARTING_ANNOTATION, &*now.uid));
-            self.insist(limit, async || self.change(&found, mark).await).await?;
-        }
-        if let Some(ready) = self.reach(&found, WorkflowState::PreRun, json!({"nodeNames": nodes})).await? {
+        let again = async || anyhow::Ok(self.look(limit).await?.filter(|now| now.0.uid == found.0.uid));
+        let mark = async || match again().await? {
+            Some(now) if now.desired() < WorkflowState::PreRun && !now.facts().starting => {
+                self.change(&now, |now| Some(Action::annotate(now, STARTING_ANNOTATION, &*now.uid))).await?;
+                Err(anyhow!("waits to store in {} that the job starts", now.0))
+            }
+            now => Ok(now),
+        };
+        let marked = self.insist(limit, mark).await?.ok_or_else(gone)?;
+        if let Some(ready) = self.reach(&marked, WorkflowState::PreRun, json!({"nodeNames": nodes})).await? {
             check_paths(self.config, id, ready.facts())?;
         }
-        let let_run = async || match self.look(limit).await?.filter(|now| now.0.uid == found.0.uid) {
+        let let_run = async || match again().await? {
             Some(now) if now.desired() == WorkflowState::PreRun && now.facts().starting => {
                 self.change(&now, |now| Some(Action::annotate(now, STARTING_ANNOTATION, None))).await?;
                 Err(anyhow!("waits to store in {} that the job runs", now.0))
