@@ -124,6 +124,10 @@ async fn revive(
     for job in jobs.iter().filter(|job| job.awaits_release()) {
         report(job, job.release(config.wait).map(|()| "released"));
     }
+    for job in jobs.iter().filter(|job| job.has_run_out_of_stage_in_time()) {
+        let told = job.comment("held until an admin releases it: its stage-in took longer than Slurm allows");
+        told.unwrap_or_else(|error| report(job, Err(error)));
+    }
     // A hook that is alive makes its workflow at once, and moves on as soon as that has nothing left to do.
     let is_idle = |workflow: Option<&Arc<Object>>| {
         workflow.and_then(Found::of).is_none_or(|found| {

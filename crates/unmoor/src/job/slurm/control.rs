@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::command::run;
+use super::failure::{self, Failure};
 use crate::terminal;
 
 /// Starts unmoor's part of a job's AdminComment, and a node's Reason.
@@ -160,8 +161,8 @@ impl Job {
         let format = format!("JobID:|,{name}:");
         let text =
             run("squeue", &["--noheader", "--all", "--states=all", "--Format", &format, "--jobs", &self.id])?;
-        let own = text.lines().find_map(|line| line.strip_prefix(&self.id)?.strip_prefix('|'));
-        let own = own.with_context(|| format!("Slurm has no job {}", self.id))?.trim_end();
+        let own = value_of(&self.id, &text).with_context(|| format!("Slurm has no job {}", self.id))?;
+        let own = own.trim_end();
         Ok(if own == "(null)" { "" } else { own }.to_owned())
     }
 
@@ -214,20 +215,24 @@ impl Job {
 
     /// Slurm never starts a job again by itself once a hook has failed, even one of its earlier run.
     pub fn awaits_release(&self) -> bool {
-        let is_stage_in = |hook: &str| ["setup", "data_in"].contains(&hook);
-        let is_due = || match failed_hook(&self.reason) {
-            Some(hook) if is_stage_in(hook) => true,
-            // These reasons hide a hold, which is ours to lift only if a failed stage-in has caused it.
-            Some("post_run" | "data_out" | "teardown") => {
+        let is_due = || match Failure::of(&self.reason) {
+            Some(Failure::StageIn) => true,
+            // Its reason hides a hold, which is ours to lift only if a failed stage-in has caused it.
+            Some(Failure::Ending) => {
                 self.field("PriorityLong").is_ok_and(|priority| priority != "0")
-                    || (self.field("RestartCnt").is_ok_and(|count| count == "0")
-                        && self
-                            .field("system_comment")
-                            .is_ok_and(|it| failed_hook(&it).is_some_and(is_stage_in)))
+                    || self.field("system_comment").is_ok_and(|comment| {
+                        failure::has_stage_in_just_failed(&comment, jiff::Zoned::now().datetime())
+                    })
             }
-            _ => self.reason.contains("pre_run error"),
+            Some(Failure::TimeLimit) => false,
+            None => self.reason.contains("pre_run error"),
         };
         self.will_run() && is_due()
+    }
+
+    /// It would meet the same limit again, so it stays held.
+    pub fn has_run_out_of_stage_in_time(&self) -> bool {
+        self.state == "PENDING" && Failure::of(&self.reason) == Some(Failure::TimeLimit)
     }
 
     pub fn release(&self, after: Duration) -> Result<()> {
@@ -252,10 +257,12 @@ impl Job {
     }
 }
 
-/// The hook that a job's Reason or SystemComment blames.
-fn failed_hook(text: &str) -> Option<&str> {
-    let (hook, _) = text.split_once("burst_buffer/lua: ")?.1.split_once(':')?;
-    Some(hook.trim_start_matches("slurm_bb_"))
+/// A job's row `ID|VALUE`, whose value may have several lines.
+fn value_of(id: &str, rows: &str) -> Option<String> {
+    let starts_row = |line: &str| line.split_once('|').is_some_and(|(id, _)| id.parse::<u32>().is_ok());
+    let mut lines = rows.lines();
+    let first = lines.find_map(|line| line.strip_prefix(id)?.strip_prefix('|'))?;
+    Some(Vec::from_iter([first].into_iter().chain(lines.take_while(|line| !starts_row(line)))).join("\n"))
 }
 
 /// A newline would break the rows of `squeue`.
@@ -274,4 +281,12 @@ pub fn set_health(node: &str, is_up: bool) -> Result<()> {
             _ => return Ok(()),
         };
     run("scontrol", &[&["update", &format!("NodeName={node}")], change].concat()).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_value_has_all_of_its_own_lines_and_none_of_the_next_job() {
+        assert_eq!(super::value_of("7", "70|other\n7|one\ntwo\n8|next\n").as_deref(), Some("one\ntwo"));
+    }
 }

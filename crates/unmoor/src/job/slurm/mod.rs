@@ -4,6 +4,7 @@
 
 mod command;
 pub mod control;
+mod failure;
 pub mod hooks;
 mod steering;
 

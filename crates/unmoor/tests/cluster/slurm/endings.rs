@@ -199,3 +199,20 @@ async fn jobs_outlast_a_cluster_that_is_away_and_a_cancel_meanwhile_erases_no_re
     }
     farm.assert_nothing_is_left().await;
 }
+
+#[tokio::test]
+async fn a_stage_in_that_slurm_ends_at_its_time_limit_stays_held_and_says_so() {
+    let Some(farm) = &Farm::start(json!({"wait": "1s"})).await else { return };
+    farm.root("echo StageInTimeout=3 >>/etc/slurm/burst_buffer.conf; touch /srv/input").await;
+    farm.slurm.stop("head", "slurmctld", "TERM").await.unwrap();
+    farm.slurm.start_slurmctld().await.unwrap();
+    signal_workers(farm, "STOP").await;
+    let id = farm.submit("", &["#DW copy_in source=/srv/input destination=/home/alice/in", "true"]).await;
+    farm.until_prints(&format!("squeue -j {id} -o '%Q %r'"), &["0 burst_buffer/lua: "]).await;
+    signal_workers(farm, "CONT").await;
+    let sweep = format!("unmoor job sweep; scontrol show job {id}");
+    farm.until_prints(&sweep, &["Priority=0 ", "took longer than Slurm allows"]).await;
+    farm.root(&format!("scontrol release {id}")).await;
+    farm.ended(&id, "COMPLETED").await;
+    farm.assert_nothing_is_left().await;
+}
