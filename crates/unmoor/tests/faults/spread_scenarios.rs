@@ -12,6 +12,7 @@ use unmoor_sandbox::{AgentHome, Process, Signal};
 use crate::rig::{BINARY, HOME, NODE, Rig};
 use crate::text;
 use crate::user::User;
+use crate::workflow_scenarios::{SAVING, destination_without_workers};
 
 const OTHER: &str = "node-2";
 
@@ -60,12 +61,9 @@ pub async fn two_nodes(user: &mut User) -> Result<()> {
         Ok(status["conditions"][0]["status"] == "True" && status["sparseSize"].is_string())
     };
     user.until("the other agent", is_ready).await?;
-    let mover =
-        user.create(with(data_mover("none"), json!({"spec": {"nodeSelector": {"no": "node"}}}))).await?;
-    let directives =
-        ["jobdw type=ext4 capacity=16MiB name=ab", "copy_out source=$DW_JOB_ab/a destination=$DW_JOB_ab/b"];
+    let [results, mover] = destination_without_workers(user).await?;
     let job =
-        user.create(with(workflow(HOME, "job", &directives), json!({"spec": {"deferNodes": true}}))).await?;
+        user.create(with(workflow(HOME, "job", &SAVING), json!({"spec": {"deferNodes": true}}))).await?;
     user.until_state(&job, "Proposal").await?;
     walk(user, &job, &["Setup", "DataIn"]).await?;
     user.patch(&job, json!({"spec": {"nodeNames": [NODE, OTHER]}})).await?;
@@ -86,6 +84,8 @@ pub async fn two_nodes(user: &mut User) -> Result<()> {
     ensure!(other.traces().is_empty(), "{:?} is left on the other node", other.traces());
     agent.signal(Signal::Term);
     agent.wait().await;
+    user.delete(&results).await?;
+    user.until_gone(&results).await?;
     remove_mover(user, &mover).await
 }
 

@@ -3,11 +3,22 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 use unmoor_sandbox::objects::{
-    data_mover, desiring, local_class, object, persistent_storage, with, workflow,
+    data_mover, desiring, file_system, local_class, object, persistent_storage, with, workflow,
 };
 
 use crate::rig::{HOME, Rig};
 use crate::user::User;
+
+pub const SAVING: [&str; 2] =
+    ["jobdw type=ext4 capacity=16MiB name=ab", "copy_out source=$DW_JOB_ab/a destination=/results/b"];
+
+/// The file system and the mover for a `copy_out` that never runs.
+pub async fn destination_without_workers(user: &mut User) -> Result<[Value; 2]> {
+    let grants = json!({HOME: {"modes": ["ReadWriteMany"], "userIDs": [1000], "groupIDs": [1000]}});
+    let spec = json!({"hostPath": {"path": "/results"}, "mountRoot": "/results", "namespaces": grants});
+    let mover = with(data_mover("none"), json!({"spec": {"nodeSelector": {"no": "node"}}}));
+    Ok([user.create(file_system("results", spec)).await?, user.create(mover).await?])
+}
 
 async fn creator(user: &mut User) -> Result<Value> {
     user.create(local_class("local", json!({}))).await?;
@@ -53,11 +64,8 @@ pub async fn destroyed(user: &mut User) -> Result<()> {
 pub async fn unsaved(user: &mut User) -> Result<()> {
     user.create(local_class("local", json!({}))).await?;
     user.until_agent_is_ready().await?;
-    let mover =
-        user.create(with(data_mover("none"), json!({"spec": {"nodeSelector": {"no": "node"}}}))).await?;
-    let directives =
-        ["jobdw type=ext4 capacity=16MiB name=ab", "copy_out source=$DW_JOB_ab/a destination=$DW_JOB_ab/b"];
-    let job = user.create(workflow(HOME, "job", &directives)).await?;
+    let [results, mover] = destination_without_workers(user).await?;
+    let job = user.create(workflow(HOME, "job", &SAVING)).await?;
     user.until_state(&job, "Proposal").await?;
     for state in ["Setup", "DataIn", "PreRun"] {
         user.patch(&job, desiring(state)).await?;
@@ -73,6 +81,8 @@ pub async fn unsaved(user: &mut User) -> Result<()> {
     };
     user.until("its storage to be kept", is_kept).await?;
 
+    user.delete(&results).await?;
+    user.until_gone(&results).await?;
     user.delete(&mover).await?;
     user.until_gone(&object("apps/v1", "DaemonSet", "unmoor-system", "unmoor-mover-default")).await
 }
