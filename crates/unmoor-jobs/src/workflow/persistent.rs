@@ -131,6 +131,9 @@ impl<'a> Held<'a> {
             (Some(_), Some(_)) if spec.state == PersistentState::Creating && volumes.is_empty() => {
                 Work::doing(Action::discard(object))
             }
+            (Some(_), _) if spec.results_of.is_some() && spec.folder.is_none() && volumes.is_empty() => {
+                self.await_results()?
+            }
             (Some(hold), _) => Work::doing([hold]),
             (_, Some(owner)) => {
                 let message = "is gone, and did not finish; delete this storage, or set its state to Active and remove its owner";
@@ -157,6 +160,16 @@ impl<'a> Held<'a> {
                 work
             }
         })
+    }
+
+    /// Kept storage whose workflow has nothing left to hand over came too late, and goes.
+    fn await_results(&self) -> Seen<Work> {
+        for part in storage::parts_of(self.object, self.spec, self.view)? {
+            if self.view.get(&LOCAL_VOLUME, "", &part.name, Look::Live)?.is_some_and(|it| !it.terminating) {
+                return self.provide(&part);
+            }
+        }
+        Ok(Work::doing(Action::discard(self.object)))
     }
 
     /// New storage on several nodes takes room on all of them, or on none.

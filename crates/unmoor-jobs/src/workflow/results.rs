@@ -1,7 +1,7 @@
 //! Results that were not copied out. Their storage outlives the Teardown, as persistent storage of the same user.
 //!
 //! ```text
-//! note that the job ran ─▶ copies end ─▶ create the PersistentStorage ─▶ give it the LocalVolumes
+//! note that the job ran ─▶ copies end ─▶ create the PersistentStorage ─▶ hold it ─▶ give it the LocalVolumes
 //! ```
 
 use std::sync::Arc;
@@ -56,7 +56,10 @@ pub fn keep(job: &Job, index: usize, wanted: &Storage) -> Seen<(Work, Vec<Arc<Ob
         }
         (Some(Persistent { object, .. }), _) => {
             let patch = json!({"spec": {"holder": storage::as_holder(&object)}});
-            Work::doing(volumes.iter().map(|volume| Action::patch(volume, patch.clone())))
+            match Action::set_finalizer(&object, PERSISTENT_FINALIZER, true) {
+                Some(hold) => Work::doing([hold]),
+                None => Work::doing(volumes.iter().map(|volume| Action::patch(volume, patch.clone()))),
+            }
         }
         _ if !can_have_keeper(job, index)? => {
             Work::doing(volumes.iter().flat_map(|volume| storage::leave_on_its_node(volume).actions))
@@ -88,9 +91,8 @@ fn create_keeper(
         owner: None,
         consumers: Vec::new(),
     };
-    let metadata = json!({
-        "namespace": job.object.namespace(), "name": keeper_name(job, index), "finalizers": [PERSISTENT_FINALIZER],
-    });
+    // No create can name a precondition. One that comes too late is told by the finalizer that it never gets.
+    let metadata = json!({"namespace": job.object.namespace(), "name": keeper_name(job, index)});
     Action::create_from(&PERSISTENT, json!({"metadata": metadata, "spec": spec}))
 }
 

@@ -102,10 +102,34 @@ fn results_that_were_not_copied_out_outlive_the_teardown() {
     let writes = cluster.settle(&WORKFLOW_PLANNER, "hpc/job");
     assert_eq!(
         writes,
-        ["Patch Workflow job", "Create PersistentStorage kept-job-0", "Patch LocalVolume job-job-0"]
+        [
+            "Patch Workflow job",
+            "Create PersistentStorage kept-job-0",
+            "Patch PersistentStorage kept-job-0",
+            "Patch LocalVolume job-job-0"
+        ]
     );
     assert_eq!(cluster.json(&LOCAL_VOLUME, "/job-job-0")["spec"]["holder"]["name"], "kept-job-0");
     assert_eq!(taken(&cluster), [""; 0]);
+}
+
+#[test]
+fn kept_storage_goes_only_if_it_came_after_its_volumes_had_gone() {
+    for (has_volume, finalizers, writes) in [
+        (false, json!([]), &["Delete PersistentStorage kept"][..]),
+        (true, json!([]), &[]),
+        (false, json!([unmoor_api::names::PERSISTENT_FINALIZER]), &[]),
+    ] {
+        let mut cluster = with_job(&[SCRATCH, COPY_OUT], "PostRun", "Teardown");
+        has_volume.then(|| add_scratch(&mut cluster, Value::Null));
+        let spec = json!({
+            "userID": 1000, "type": "ext4", "capacity": "1Gi", "nodeName": "a", "volumeName": "job-job-0",
+            "resultsOf": "job", "state": "Active",
+        });
+        let metadata = json!({"namespace": "hpc", "name": "kept", "finalizers": finalizers});
+        cluster.put(&PERSISTENT, json!({"metadata": metadata, "spec": spec}));
+        assert_eq!(cluster.settle(&PERSISTENT_PLANNER, "hpc/kept"), writes);
+    }
 }
 
 #[test]
