@@ -336,6 +336,10 @@ impl Live {
         let Err(error) = result else { return Ok(found) };
         if error.code() == Some(404) {
             self.discovery.discover(&source.kind).await?;
+            // Discovery names a kind for a moment after its definition has gone. The view asks for that.
+            if kinds::definition(&source.kind).is_some() {
+                return Err(Unseen::NotServed { served_as: None });
+            }
         }
         Err(resource.unseen(verb, &error))
     }

@@ -36,6 +36,8 @@ pub enum When {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
+    /// Answer 404, as for a resource that is not served.
+    NotFound,
     /// Answer 409.
     Conflict,
     /// Answer 429, with a `Retry-After` header.

@@ -98,6 +98,7 @@ impl Server {
             Fault::TooManyRequests { retry_after_seconds } => {
                 (StatusCode::TOO_MANY_REQUESTS, "TooManyRequests", Some(retry_after_seconds))
             }
+            Fault::NotFound => (StatusCode::NOT_FOUND, "NotFound", None),
             Fault::InternalError => (StatusCode::INTERNAL_SERVER_ERROR, "InternalError", None),
             Fault::GatewayTimeout => (StatusCode::GATEWAY_TIMEOUT, "Timeout", None),
             Fault::Disconnect => return Some(Err(Disconnect)),

@@ -61,6 +61,7 @@ async fn writes_are_numbered_but_for_leases_and_skipped_events() {
 async fn each_failure_hits_one_write_before_or_after_it_commits() {
     let Proxied { proxy, direct, proxied, .. } = Proxied::new(shared().await, "failures").await;
     for (fault, status) in [
+        (Fault::NotFound, Some(404)),
         (Fault::Conflict, Some(409)),
         (Fault::TooManyRequests { retry_after_seconds: 1 }, Some(429)),
         (Fault::InternalError, Some(500)),

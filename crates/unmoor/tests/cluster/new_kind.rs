@@ -83,7 +83,7 @@ fn with_notepads() -> Registry {
     registry(Features::ALL).feature("notepads", true).with(&notepad::SPEC, &notepad::PLANNER)
 }
 
-async fn connect(kubeconfig: &Path) -> Api {
+pub async fn connect(kubeconfig: &Path) -> Api {
     let file = kube::config::Kubeconfig::read_from(kubeconfig).unwrap();
     Api::new(
         kube::Config::from_custom_kubeconfig(file, &Default::default()).await.unwrap(),
