@@ -13,6 +13,7 @@ mod lvm_host;
 mod mount_points;
 mod mounts;
 mod observe;
+mod scanners;
 mod step;
 mod store;
 mod survey;

@@ -9,7 +9,7 @@ use unmoor_volume::agent::{Device, DiskGoal, DiskRecord, Job, Observed, Place, S
 use super::block::{Block, Missing, file_identity};
 use super::errors::{failed, if_present};
 use super::lvm::Logical;
-use super::{Disks, block, users};
+use super::{Disks, block, scanners, users};
 
 /// What to look up besides where the storage is.
 #[derive(Clone, Copy)]
@@ -23,6 +23,10 @@ struct Details {
 
 impl Disks {
     pub(super) fn observe(&self, job: &Job, formatted: bool) -> io::Result<Observed> {
+        scanners::wait_out(scanners::LONGEST_SCAN, || self.observe_once(job, formatted))
+    }
+
+    fn observe_once(&self, job: &Job, formatted: bool) -> io::Result<Observed> {
         let is_release = matches!(job.goal, DiskGoal::Release(_));
         let record = self.store.get(&job.uuid).filter(|record| !is_release || record.holder == job.uid);
         let storage = match (&record, &job.goal) {

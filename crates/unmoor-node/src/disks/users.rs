@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use rustix::fs::{AtFlags, CWD, FileType, StatxFlags, major, makedev, minor, statx};
@@ -10,38 +9,9 @@ use rustix::fs::{AtFlags, CWD, FileType, StatxFlags, major, makedev, minor, stat
 use super::block::Block;
 use super::errors::{failed, if_present};
 
-/// Programs that open every device for a moment, to see what is on it.
-const SCANNERS: [&str; 9] =
-    ["(udev-worker)", "systemd-udevd", "blkid", "lsblk", "lvm", "lvs", "pvs", "pvscan", "vgs"];
-/// A name proves nothing, so a scanner that stays for longer is a user like any other.
-const LONGEST_SCAN: Duration = Duration::from_secs(5);
-const POLL: Duration = Duration::from_millis(20);
-
 /// Completes "loop3 is …". `must_know` is for a device that nothing else keeps from being erased while it is open.
 /// What cannot be looked at is then an error.
 pub fn of(block: &Block, must_know: bool) -> io::Result<Option<String>> {
-    past_scanners(LONGEST_SCAN, || at_this_moment(block, must_know))
-}
-
-fn past_scanners(
-    patience: Duration,
-    mut look: impl FnMut() -> io::Result<Option<String>>,
-) -> io::Result<Option<String>> {
-    let started = Instant::now();
-    let is_scanner = |user: &str| SCANNERS.iter().any(|name| user.ends_with(&format!(" ({name})")));
-    loop {
-        match look()? {
-            Some(user)
-                if user.starts_with("open in") && is_scanner(&user) && started.elapsed() < patience =>
-            {
-                std::thread::sleep(POLL)
-            }
-            user => return Ok(user),
-        }
-    }
-}
-
-fn at_this_moment(block: &Block, must_know: bool) -> io::Result<Option<String>> {
     let number = block.number().unwrap_or_default();
     match block.open_exclusively(false) {
         Err(error) if error.kind() == io::ErrorKind::ResourceBusy => {
@@ -168,24 +138,4 @@ pub fn of_mount(point: &Path, mounts: &Path) -> Option<String> {
             .any(leads_there)
     };
     processes().find(|(_, folder)| holds_it(folder)).map(|(pid, folder)| describe(pid, &folder))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_scanner_is_waited_for_and_never_overlooked() {
-        let [lvm, udev, database] =
-            ["lvm", "(udev-worker)", "postgres"].map(|name| Some(format!("open in process 7 ({name})")));
-        for (patience, looks, expected) in [
-            (Duration::MAX, vec![&lvm, &udev, &None], &None),
-            (Duration::MAX, vec![&lvm, &database, &None], &database),
-            (Duration::MAX, vec![&database, &None], &database),
-            (Duration::ZERO, vec![&lvm, &None], &lvm),
-        ] {
-            let mut looks = looks.into_iter().cloned();
-            assert_eq!(&past_scanners(patience, || Ok(looks.next().unwrap())).unwrap(), expected);
-        }
-    }
 }
