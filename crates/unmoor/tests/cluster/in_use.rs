@@ -148,7 +148,10 @@ async fn a_claim_that_the_owners_own_pods_use_is_a_deadlock_reported_in_advance(
     let world =
         World::with_policy(for_postgres(json!({"stages": [stage("claims", claims_of_owner())]}))).await;
     let db = world.create(postgres(&world.ns, "db")).await;
-    world.create(owned_by(stateful_set(&world.ns, "db", 1, postgres_labels("db")), &db)).await;
+    let mut set = owned_by(stateful_set(&world.ns, "db", 1, postgres_labels("db")), &db);
+    // Without this, the garbage collector may end a foreground delete before it has looked at the set.
+    set["metadata"]["ownerReferences"][0]["blockOwnerDeletion"] = json!(true);
+    world.create(set).await;
 
     let status = world
         .status(&db, |status| entries(&status["blockers"]) == ["WouldDeadlock db", "WouldDeadlock db-0"])
