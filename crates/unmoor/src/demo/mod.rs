@@ -3,11 +3,13 @@
 #[cfg(target_os = "linux")]
 mod job;
 mod narrator;
+mod shop;
 mod stories;
 #[cfg(target_os = "linux")]
 mod volume;
 
 use std::any::Any;
+use std::os::unix::fs::symlink;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
@@ -25,7 +27,7 @@ const POLICIES: [(&str, &str); 3] = [
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// Leave the cluster up afterwards, until Ctrl-C, and print how to reach it
+    /// Leave the cluster up afterwards, until Ctrl-C, with some data to try unmoor on
     #[arg(long)]
     keep: bool,
     /// Also start a kubelet, and play the stories of a local volume and a batch job. Needs root
@@ -43,16 +45,32 @@ pub async fn run(flags: Flags) -> Result<()> {
         () = &mut interrupted => bail!("interrupted; the cluster is gone"),
     };
     if flags.keep {
-        terminal::line(BOLD, "");
-        terminal::line(BOLD, "The cluster and the operator stay up until Ctrl-C. In another terminal:");
-        terminal::line(PLAIN, &format!("  export KUBECONFIG={}", sandbox.kubeconfig().display()));
-        terminal::line(
-            PLAIN,
-            &format!("  {} get teardowns", sandbox.kubectl().as_std().get_program().display()),
-        );
-        interrupted.await;
+        tokio::select! {
+            kept = keep(&sandbox) => kept?,
+            () = interrupted => {}
+        }
     }
     Ok(())
+}
+
+/// Ends only if it fails.
+async fn keep(sandbox: &Sandbox) -> Result<()> {
+    let [disks, programs] = ["disks", "bin"].map(|name| sandbox.dir().join(name));
+    let _driver = shop::open(&sandbox.admin(), &disks).await?;
+    // The reader may have neither program on the path.
+    let kubectl = std::path::absolute(sandbox.kubectl().as_std().get_program())?;
+    std::fs::create_dir(&programs)?;
+    symlink(&kubectl, programs.join("kubectl"))?;
+    symlink(std::env::current_exe()?, programs.join("unmoor"))?;
+
+    terminal::line(BOLD, "");
+    terminal::line(BOLD, "The cluster and the operator stay up until Ctrl-C. In another terminal:");
+    terminal::line(PLAIN, &format!("  export KUBECONFIG={}", sandbox.kubeconfig().display()));
+    terminal::line(PLAIN, &format!("  export PATH=\"{}:$PATH\"", programs.display()));
+    terminal::line(PLAIN, &format!("  export DISKS=\"{}\"", disks.display()));
+    terminal::line(PLAIN, &format!("  {} get teardowns", kubectl.display()));
+    terminal::line(BOLD, "The namespace shop has data to try unmoor on. See docs/walkthrough.md.");
+    std::future::pending().await
 }
 
 /// Also returns what must be kept for the cluster to go on working.
@@ -64,7 +82,7 @@ async fn play(node: bool) -> Result<(Sandbox, Vec<Box<dyn Any>>)> {
         node,
         audit: false,
         progress: Some(progress),
-        crds: objects::stand_ins(),
+        crds: [objects::stand_ins(), vec![shop::stand_in()]].concat(),
         ..Options::default()
     };
     let sandbox = Sandbox::start(options).await?;

@@ -12,19 +12,19 @@ use super::narrator::Narrator;
 pub async fn postgres(narrator: &Narrator) -> Result<()> {
     let admin = &narrator.admin;
     narrator.story("1. A deleted Postgres cluster loses its claims, and only its own");
-    admin.create(&namespace("shop")).await?;
-    let db = admin.create(&objects::postgres("shop", "db")).await?;
-    admin.create(&owned_by(stateful_set("shop", "db", 2, postgres_labels("db")), &db)).await?;
+    admin.create(&namespace("crm")).await?;
+    let db = admin.create(&objects::postgres("crm", "db")).await?;
+    admin.create(&owned_by(stateful_set("crm", "db", 2, postgres_labels("db")), &db)).await?;
     let keep = json!({"metadata": {"annotations": {"unmoor.dev/keep": "true"}}});
-    let kept = admin.create(&with(postgres_claim("shop", "db", 2), keep)).await?;
-    let neighbours = admin.create(&postgres_claim("shop", "db-reports", 0)).await?;
-    let backup = admin.create(&pod("shop", "backup", &["pgdata-db-0"])).await?;
+    let kept = admin.create(&with(postgres_claim("crm", "db", 2), keep)).await?;
+    let neighbours = admin.create(&postgres_claim("crm", "db-reports", 0)).await?;
+    let backup = admin.create(&pod("crm", "backup", &["pgdata-db-0"])).await?;
     admin.until_tracking(&db, 3).await?;
     narrator.say("Cluster db has opted in, by the label unmoor.dev/delete-claims=true.");
     narrator.say("It has three claims. A backup pod mounts one, and one is annotated to be kept.");
     narrator.say("The policy would wait 10 minutes for db to be created again; here it has delay: 0s.");
 
-    let [first, second] = [0, 1].map(|ordinal| postgres_claim("shop", "db", ordinal));
+    let [first, second] = [0, 1].map(|ordinal| postgres_claim("crm", "db", ordinal));
     narrator.delete(&db).await?;
     narrator.until_blocked(&db, Reason::InUse, "backup").await?;
     narrator.check_untouched("the claim in use is not even marked for deletion", &[&first]).await?;
@@ -45,7 +45,7 @@ pub async fn fusion(narrator: &Narrator) -> Result<()> {
     let block = admin.create(&objects::fusion_class_claim("block", &client)).await?;
     let cleanup = json!({"metadata": {"finalizers": ["example.com/cleanup"]}});
     let files = admin.create(&with(objects::fusion_class_claim("files", &client), cleanup)).await?;
-    let claim = objects::claim("shop", "orders", json!({}));
+    let claim = objects::claim("crm", "orders", json!({}));
     let volume =
         admin.create(&objects::volume("orders", "fusion.rbd.csi.ceph.com", "Retain", &claim)).await?;
     admin.until_tracking(&offering, 3).await?;
