@@ -129,46 +129,22 @@ fn cells(cells: &[&str]) -> String {
 
 /// Kinds of one entry that are alike share a row.
 fn owners(catalog: &Catalog) -> String {
-    let mut table = cells(&[
-        "Entry",
-        "Owners",
-        "Claims by default",
-        "To keep them",
-        "Ready policy",
-        "Scale-down",
-        "Read",
-    ]);
-    table += "|---|---|---|---|---|---|---|\n";
+    let mut table = cells(&["Entry", "Owners", "Claims by default", "unmoor has"]) + "|---|---|---|---|\n";
     for (entry, spec) in catalog.entries() {
         let facts = |owner: &CatalogOwner| {
-            let on_delete = &owner.on_delete;
-            let doubt = on_delete
-                .doubt
-                .as_ref()
-                .map(|doubt| format!(". Commands take them to go, since {doubt}."))
-                .unwrap_or_default();
-            let mark = |is_so: bool| if is_so { "yes" } else { "" }.to_owned();
-            let fate = format!("{:?}{doubt}", on_delete.by_default);
+            let doubt = if owner.on_delete.doubt.is_some() { ", in doubt" } else { "" };
+            let has =
+                [owner.policy.as_ref().map(|_| "policy"), owner.scale_down.as_ref().map(|_| "scale-down")];
             [
-                fate,
-                on_delete.keep_by.clone().unwrap_or_default(),
-                mark(owner.policy.is_some()),
-                mark(owner.scale_down.is_some()),
+                format!("{:?}{doubt}", owner.on_delete.by_default),
+                Vec::from_iter(has.into_iter().flatten()).join(", "),
             ]
         };
         let link = format!("[{0}](../catalog/{0}.yaml)", entry.name());
         for alike in spec.owners.chunk_by(|a, b| facts(a) == facts(b)) {
             let kinds = Vec::from_iter(alike.iter().map(|owner| spelt(&owner.resource))).join(", ");
-            let [fate, keep_by, policy, scale_down] = facts(&alike[0]);
-            table += &cells(&[
-                &link,
-                &kinds,
-                &fate,
-                &keep_by,
-                &policy,
-                &scale_down,
-                spec.read.as_deref().unwrap_or_default(),
-            ]);
+            let [fate, has] = facts(&alike[0]);
+            table += &cells(&[&link, &kinds, &fate, &has]);
         }
     }
     table

@@ -74,14 +74,7 @@ async fn a_policy_takes_the_claims_of_a_set_that_goes_or_shrinks() {
 #[tokio::test]
 async fn the_manuals_role_is_enough_and_reads_no_secret() {
     let (repo, class) = with_class(Some("72h")).await;
-    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/diff.md")).unwrap();
-    let role = manual
-        .split("```yaml\n")
-        .find(|block| block.contains("kind: ClusterRole\n"))
-        .unwrap()
-        .split("```")
-        .next()
-        .unwrap();
+    let role = include_str!("../../../../../examples/diff-role.yaml");
     for kind in unmoor_core::catalog::Catalog::with([]).kinds() {
         assert!(
             role.split([' ', ',', '[', ']', '\n']).any(|word| word == kind.group),

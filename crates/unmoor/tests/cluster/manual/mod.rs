@@ -6,6 +6,7 @@ mod health;
 mod links;
 mod reasons;
 mod reference;
+mod walkthrough;
 
 use std::fs;
 use std::path::{Path, PathBuf};
