@@ -101,7 +101,7 @@ fn selected_kinds(spec: &CatalogEntrySpec) -> Vec<(String, Kind)> {
     found
 }
 
-fn entry(Document { object, .. }: &Document) -> Result<Arc<Object>> {
+pub fn entry(Document { object, .. }: &Document) -> Result<Arc<Object>> {
     ensure!(
         schema::is_a(ENTRY.name(), object)?,
         "kind: expected {}, and not {}",

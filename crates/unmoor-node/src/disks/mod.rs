@@ -11,6 +11,7 @@ mod links;
 mod lvm;
 mod lvm_host;
 mod mount_points;
+mod mount_table;
 mod mounts;
 mod observe;
 mod scanners;

@@ -8,6 +8,7 @@ use rustix::fs::{AtFlags, CWD, FileType, StatxFlags, major, makedev, minor, stat
 
 use super::block::Block;
 use super::errors::{failed, if_present};
+use super::mount_table::mount_point;
 
 /// Completes "loop3 is …". `must_know` is for a device that nothing else keeps from being erased while it is open.
 /// What cannot be looked at is then an error.
@@ -78,14 +79,8 @@ fn mount(number: u64) -> Option<String> {
     let mut unseen =
         processes().filter(|(_, folder)| namespaces.insert(fs::read_link(folder.join("ns/mnt")).ok()));
     unseen.find_map(|(pid, folder)| {
-        let table = fs::read(folder.join("mountinfo")).ok()?;
-        String::from_utf8_lossy(&table).lines().find_map(|line| match line.split(' ').collect::<Vec<_>>()[..]
-        {
-            [_, _, device, _, at, ..] if device == wanted => {
-                Some(format!("mounted at {at} for {}", describe(pid, &folder)))
-            }
-            _ => None,
-        })
+        let at = mount_point(&fs::read(folder.join("mountinfo")).ok()?, &wanted)?;
+        Some(format!("mounted at {at} for {}", describe(pid, &folder)))
     })
 }
 
