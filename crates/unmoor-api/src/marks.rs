@@ -62,7 +62,8 @@ pub fn trash_limit(class: &Value) -> Option<&str> {
 
 /// The same readings as CEL. `object` is the name of a variable that is not null.
 pub(crate) mod cel {
-    const IS_ON: &str = r"!value.matches('^\\s*(?i:false)\\s*$')";
+    /// `(?i)` would take the long `ſ` for an `s`.
+    const IS_ON: &str = r"!value.matches('^\\s*[Ff][Aa][Ll][Ss][Ee]\\s*$')";
 
     /// Whether some value under `key` passes `test`, which calls it `value`.
     pub fn any(object: &str, key: &str, test: &str) -> String {

@@ -49,16 +49,21 @@ fn parse(text: &str) -> Option<u128> {
     let (number, suffix) =
         text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let digits: u128 = [whole, fraction].concat().parse().ok()?;
+    let digits = whole.chars().chain(fraction.chars()).map(|c| c.to_digit(10).map(u128::from));
+    let digits = digits.collect::<Option<Vec<_>>>().filter(|digits| !digits.is_empty())?;
     let decimal = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"].iter().position(|unit| *unit == suffix);
     let (factor, exponent): (u128, i32) = match (BINARY.iter().position(|unit| *unit == suffix), decimal) {
         (Some(unit), _) => (1 << (10 * (unit + 1)), 0),
         (None, Some(unit)) => (1, 3 * (unit as i32 - 3)),
         (None, None) => (1, suffix.strip_prefix(['e', 'E'])?.parse().ok()?),
     };
-    let exponent = exponent.checked_sub(fraction.len().try_into().ok()?)?;
-    let (scaled, power) = (digits.checked_mul(factor)?, 10u128.checked_pow(exponent.unsigned_abs())?);
-    if exponent < 0 { Some(scaled.div_ceil(power)) } else { scaled.checked_mul(power) }
+    let point = usize::try_from(whole.len() as i64 + i64::from(exponent)).unwrap_or(0);
+    let (before, after) = digits.split_at(point.min(digits.len()));
+    let units = before.iter().try_fold(0u128, |sum, digit| sum.checked_mul(10)?.checked_add(*digit))?;
+    let zeros = if units == 0 { 0 } else { (point - before.len()).try_into().ok()? };
+    // A digit at a time, so that no fraction is too long.
+    let rest = after.iter().rev().fold(0, |carry, digit| u128::div_ceil(digit * factor + carry, 10));
+    units.checked_mul(10u128.checked_pow(zeros)?)?.checked_mul(factor)?.checked_add(rest)
 }
 
 /// A number of bytes for people: `1.5 GiB`.
@@ -105,6 +110,9 @@ mod tests {
             ("1E", Some(10u64.pow(18))),
             ("1500m", Some(2)),
             ("9007199254740993", Some((1 << 53) + 1)),
+            (".999999999999999999999Ei", Some(1 << 60)),
+            ("12E-50", Some(1)),
+            ("0e99", Some(0)),
             ("8Ei", None),
             ("1e999999999", None),
             ("-1", None),
