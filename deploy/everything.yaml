@@ -7066,6 +7066,44 @@ apiVersion: v1
 kind: Service
 metadata:
   labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/name: unmoor
+  name: unmoor-agent
+  namespace: unmoor-system
+spec:
+  clusterIP: None
+  ports:
+  - name: metrics
+    port: 8080
+    targetPort: http
+  publishNotReadyAddresses: true
+  selector:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/name: unmoor
+---
+apiVersion: v1
+kind: Service
+metadata:
+  labels:
+    app.kubernetes.io/component: mover
+    app.kubernetes.io/name: unmoor
+  name: unmoor-mover
+  namespace: unmoor-system
+spec:
+  clusterIP: None
+  ports:
+  - name: metrics
+    port: 8080
+    targetPort: http
+  publishNotReadyAddresses: true
+  selector:
+    app.kubernetes.io/component: mover
+    app.kubernetes.io/name: unmoor
+---
+apiVersion: v1
+kind: Service
+metadata:
+  labels:
     app.kubernetes.io/component: operator
     app.kubernetes.io/name: unmoor
   name: unmoor-operator
@@ -7263,7 +7301,7 @@ spec:
     messageExpression: "'this takes the trash off the class: from now on, deleting one of its claims erases the data at once'"
   - expression: "!('unmoor.dev/delete-claims' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/delete-claims' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/delete-claims']].exists(value, !(value in ['true', 'false']))) || (has(object.metadata.labels) && 'unmoor.dev/delete-claims' in object.metadata.labels && [object.metadata.labels['unmoor.dev/delete-claims']].exists(value, !(value in ['true', 'false'])))))"
     messageExpression: "'unmoor.dev/delete-claims counts only with the value true'"
-  - expression: "!('unmoor.dev/keep' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/keep' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$'))) || (has(object.metadata.labels) && 'unmoor.dev/keep' in object.metadata.labels && [object.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$')))) && (variables.resource in ['namespaces', 'storageclasses.storage.k8s.io'] || (variables.temporary && oldObject != null)))"
+  - expression: "!('unmoor.dev/keep' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/keep' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*[Ff][Aa][Ll][Ss][Ee]\\\\s*$'))) || (has(object.metadata.labels) && 'unmoor.dev/keep' in object.metadata.labels && [object.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*[Ff][Aa][Ll][Ss][Ee]\\\\s*$')))) && (variables.resource in ['namespaces', 'storageclasses.storage.k8s.io'] || (variables.temporary && oldObject != null)))"
     messageExpression: "'unmoor.dev/keep keeps no data here from any delete but that of a teardown: ' + (variables.temporary ? 'this claim is temporary' : 'mark the claims, or give their Namespace unmoor.dev/protect')"
   - expression: "!(variables.protects && !variables.heeded && !variables.standalone && !(oldObject == null && (variables.controlled || variables.temporary)))"
     messageExpression: "'unmoor.dev/protect does nothing here: ' + (variables.temporary ? 'this claim is temporary' : variables.controlled ? 'this object has a controller. Protect that, or the claims' : 'it holds on claims, volumes, Namespaces, CRDs, StatefulSets and custom resources')"
@@ -7324,7 +7362,7 @@ spec:
       !variables.labelsKnown[key].exists(place, place in ['*', variables.resource])).map(key,
       string(key) + ' counts only on ' + variables.labelsKnown[key].join(' and '))
     name: misplaced
-  - expression: "'unmoor.dev/protect' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/protect' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/protect']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$'))) || (has(object.metadata.labels) && 'unmoor.dev/protect' in object.metadata.labels && [object.metadata.labels['unmoor.dev/protect']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$'))))"
+  - expression: "'unmoor.dev/protect' in variables.changed && ((has(object.metadata.annotations) && 'unmoor.dev/protect' in object.metadata.annotations && [object.metadata.annotations['unmoor.dev/protect']].exists(value, !value.matches('^\\\\s*[Ff][Aa][Ll][Ss][Ee]\\\\s*$'))) || (has(object.metadata.labels) && 'unmoor.dev/protect' in object.metadata.labels && [object.metadata.labels['unmoor.dev/protect']].exists(value, !value.matches('^\\\\s*[Ff][Aa][Ll][Ss][Ee]\\\\s*$'))))"
     name: protects
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -7334,7 +7372,7 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConditions:
-  - expression: "has(oldObject.metadata.deletionTimestamp) ? object != null && ('unmoor.dev/trash' in oldObject.metadata.?finalizers.orValue([])) && !('unmoor.dev/trash' in object.metadata.?finalizers.orValue([])) : object == null && !('unmoor.dev/trash' in oldObject.metadata.?finalizers.orValue([])) && (((has(oldObject.metadata.annotations) && 'unmoor.dev/keep' in oldObject.metadata.annotations && [oldObject.metadata.annotations['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$'))) || (has(oldObject.metadata.labels) && 'unmoor.dev/keep' in oldObject.metadata.labels && [oldObject.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$')))) || ((has(oldObject.metadata.annotations) && 'unmoor.dev/delete-after' in oldObject.metadata.annotations && [oldObject.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(oldObject.metadata.labels) && 'unmoor.dev/delete-after' in oldObject.metadata.labels && [oldObject.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$')))))"
+  - expression: "has(oldObject.metadata.deletionTimestamp) ? object != null && ('unmoor.dev/trash' in oldObject.metadata.?finalizers.orValue([])) && !('unmoor.dev/trash' in object.metadata.?finalizers.orValue([])) : object == null && !('unmoor.dev/trash' in oldObject.metadata.?finalizers.orValue([])) && (((has(oldObject.metadata.annotations) && 'unmoor.dev/keep' in oldObject.metadata.annotations && [oldObject.metadata.annotations['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*[Ff][Aa][Ll][Ss][Ee]\\\\s*$'))) || (has(oldObject.metadata.labels) && 'unmoor.dev/keep' in oldObject.metadata.labels && [oldObject.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*[Ff][Aa][Ll][Ss][Ee]\\\\s*$')))) || ((has(oldObject.metadata.annotations) && 'unmoor.dev/delete-after' in oldObject.metadata.annotations && [oldObject.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(oldObject.metadata.labels) && 'unmoor.dev/delete-after' in oldObject.metadata.labels && [oldObject.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$')))))"
     name: uncovered
   matchConstraints:
     resourceRules:
@@ -7371,9 +7409,9 @@ spec:
       variables.volumeKept || ((has(variables.claim.metadata.annotations) &&
       'unmoor.dev/keep' in variables.claim.metadata.annotations &&
       [variables.claim.metadata.annotations['unmoor.dev/keep']].exists(value,
-      !value.matches('^\\s*(?i:false)\\s*$'))) || (has(variables.claim.metadata.labels) && 'unmoor.dev/keep' in
+      !value.matches('^\\s*[Ff][Aa][Ll][Ss][Ee]\\s*$'))) || (has(variables.claim.metadata.labels) && 'unmoor.dev/keep' in
       variables.claim.metadata.labels &&
-      [variables.claim.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\s*(?i:false)\\s*$'))))
+      [variables.claim.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\s*[Ff][Aa][Ll][Ss][Ee]\\s*$'))))
     name: kept
   - expression: "!variables.bound || variables.claim.metadata.?annotations[?'unmoor.dev/let-go'].orValue('') == oldObject.metadata.uid || (((has(variables.claim.metadata.annotations) && 'unmoor.dev/delete-after' in variables.claim.metadata.annotations && [variables.claim.metadata.annotations['unmoor.dev/delete-after']].exists(value, value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(variables.claim.metadata.labels) && 'unmoor.dev/delete-after' in variables.claim.metadata.labels && [variables.claim.metadata.labels['unmoor.dev/delete-after']].exists(value, value.matches('^(0+(ms|s|m|h|d))+$')))) && !((has(variables.claim.metadata.annotations) && 'unmoor.dev/delete-after' in variables.claim.metadata.annotations && [variables.claim.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(variables.claim.metadata.labels) && 'unmoor.dev/delete-after' in variables.claim.metadata.labels && [variables.claim.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$')))) && !variables.kept) || (oldObject.metadata.name.matches('^(prime|tmp-pvc|tmp-source-pvc)-[0-9a-f-]{36}$') || (has(oldObject.metadata.ownerReferences) && oldObject.metadata.ownerReferences.exists(owner, has(owner.controller) && owner.controller && (owner.kind == 'Pod' ? owner.apiVersion == 'v1' && (oldObject.metadata.name.endsWith('-scratch') || (oldObject.metadata.name.startsWith(owner.name + '-') && !(oldObject.metadata.name.matches('-[0-9]+$') && oldObject.metadata.name.endsWith('-' + owner.name)))) : owner.kind in ['DataUpload', 'DataDownload'] && owner.apiVersion.startsWith('velero.io/')))))"
     name: free
@@ -7425,9 +7463,9 @@ spec:
       variables.volumeKept || ((has(variables.claim.metadata.annotations) &&
       'unmoor.dev/keep' in variables.claim.metadata.annotations &&
       [variables.claim.metadata.annotations['unmoor.dev/keep']].exists(value,
-      !value.matches('^\\s*(?i:false)\\s*$'))) || (has(variables.claim.metadata.labels) && 'unmoor.dev/keep' in
+      !value.matches('^\\s*[Ff][Aa][Ll][Ss][Ee]\\s*$'))) || (has(variables.claim.metadata.labels) && 'unmoor.dev/keep' in
       variables.claim.metadata.labels &&
-      [variables.claim.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\s*(?i:false)\\s*$'))))
+      [variables.claim.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\s*[Ff][Aa][Ll][Ss][Ee]\\s*$'))))
     name: kept
   - expression: "!variables.bound || variables.claim.metadata.?annotations[?'unmoor.dev/let-go'].orValue('') == oldObject.metadata.uid || (((has(variables.claim.metadata.annotations) && 'unmoor.dev/delete-after' in variables.claim.metadata.annotations && [variables.claim.metadata.annotations['unmoor.dev/delete-after']].exists(value, value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(variables.claim.metadata.labels) && 'unmoor.dev/delete-after' in variables.claim.metadata.labels && [variables.claim.metadata.labels['unmoor.dev/delete-after']].exists(value, value.matches('^(0+(ms|s|m|h|d))+$')))) && !((has(variables.claim.metadata.annotations) && 'unmoor.dev/delete-after' in variables.claim.metadata.annotations && [variables.claim.metadata.annotations['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$'))) || (has(variables.claim.metadata.labels) && 'unmoor.dev/delete-after' in variables.claim.metadata.labels && [variables.claim.metadata.labels['unmoor.dev/delete-after']].exists(value, !value.matches('^(0+(ms|s|m|h|d))+$')))) && !variables.kept) || (oldObject.metadata.name.matches('^(prime|tmp-pvc|tmp-source-pvc)-[0-9a-f-]{36}$') || (has(oldObject.metadata.ownerReferences) && oldObject.metadata.ownerReferences.exists(owner, has(owner.controller) && owner.controller && (owner.kind == 'Pod' ? owner.apiVersion == 'v1' && (oldObject.metadata.name.endsWith('-scratch') || (oldObject.metadata.name.startsWith(owner.name + '-') && !(oldObject.metadata.name.matches('-[0-9]+$') && oldObject.metadata.name.endsWith('-' + owner.name)))) : owner.kind in ['DataUpload', 'DataDownload'] && owner.apiVersion.startsWith('velero.io/')))))"
     name: free
@@ -7542,7 +7580,7 @@ spec:
       resources:
       - "*"
   validations:
-  - expression: "!(request.options != null && has(request.options.propagationPolicy) ? request.options.propagationPolicy == 'Orphan' : request.options != null && has(request.options.orphanDependents) ? request.options.orphanDependents : 'orphan' in oldObject.metadata.finalizers || request.resource.group + '/' + request.resource.resource in ['batch/jobs', '/replicationcontrollers']) || ((has(oldObject.metadata.annotations) && 'unmoor.dev/keep' in oldObject.metadata.annotations && [oldObject.metadata.annotations['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$'))) || (has(oldObject.metadata.labels) && 'unmoor.dev/keep' in oldObject.metadata.labels && [oldObject.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*(?i:false)\\\\s*$'))))"
+  - expression: "!(request.options != null && has(request.options.propagationPolicy) ? request.options.propagationPolicy == 'Orphan' : request.options != null && has(request.options.orphanDependents) ? request.options.orphanDependents : 'orphan' in oldObject.metadata.finalizers || request.resource.group + '/' + request.resource.resource in ['batch/jobs', '/replicationcontrollers']) || ((has(oldObject.metadata.annotations) && 'unmoor.dev/keep' in oldObject.metadata.annotations && [oldObject.metadata.annotations['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*[Ff][Aa][Ll][Ss][Ee]\\\\s*$'))) || (has(oldObject.metadata.labels) && 'unmoor.dev/keep' in oldObject.metadata.labels && [oldObject.metadata.labels['unmoor.dev/keep']].exists(value, !value.matches('^\\\\s*[Ff][Aa][Ll][Ss][Ee]\\\\s*$'))))"
     messageExpression: "'unmoor cannot tell an orphaning delete from consent to delete what this object has. To keep it all, first run: kubectl annotate ' + request.resource.resource + (request.resource.group == '' ? '' : '.' + request.resource.group) + '/' + oldObject.metadata.name + (has(oldObject.metadata.namespace) ? ' -n ' + oldObject.metadata.namespace : '') + ' --overwrite unmoor.dev/keep=true'"
     reason: Forbidden
 ---
@@ -7654,13 +7692,13 @@ spec:
     name: target
   - expression: "'unmoor.dev/restored-from' in variables.marks && request.resource.resource == 'persistentvolumeclaims' && request.resource.group == '' && oldObject.?status.?phase.orValue('') == 'Pending'"
     name: restoring
-  - expression: "(has(oldObject.metadata.annotations) && 'unmoor.dev/protect' in oldObject.metadata.annotations ? [oldObject.metadata.annotations['unmoor.dev/protect']].filter(value, !value.matches('^\\\\s*(?i:false)\\\\s*$')) : [])"
+  - expression: "(has(oldObject.metadata.annotations) && 'unmoor.dev/protect' in oldObject.metadata.annotations ? [oldObject.metadata.annotations['unmoor.dev/protect']].filter(value, !value.matches('^\\\\s*[Ff][Aa][Ll][Ss][Ee]\\\\s*$')) : [])"
     name: annotated
-  - expression: "(has(oldObject.metadata.labels) && 'unmoor.dev/protect' in oldObject.metadata.labels ? [oldObject.metadata.labels['unmoor.dev/protect']].filter(value, !value.matches('^\\\\s*(?i:false)\\\\s*$')) : [])"
+  - expression: "(has(oldObject.metadata.labels) && 'unmoor.dev/protect' in oldObject.metadata.labels ? [oldObject.metadata.labels['unmoor.dev/protect']].filter(value, !value.matches('^\\\\s*[Ff][Aa][Ll][Ss][Ee]\\\\s*$')) : [])"
     name: labelled
   - expression: variables.annotated + variables.labelled
     name: reasons
-  - expression: "namespaceObject == null ? [] : (has(namespaceObject.metadata.annotations) && 'unmoor.dev/protect' in namespaceObject.metadata.annotations ? [namespaceObject.metadata.annotations['unmoor.dev/protect']].filter(value, !value.matches('^\\\\s*(?i:false)\\\\s*$')) : []) + (has(namespaceObject.metadata.labels) && 'unmoor.dev/protect' in namespaceObject.metadata.labels ? [namespaceObject.metadata.labels['unmoor.dev/protect']].filter(value, !value.matches('^\\\\s*(?i:false)\\\\s*$')) : [])"
+  - expression: "namespaceObject == null ? [] : (has(namespaceObject.metadata.annotations) && 'unmoor.dev/protect' in namespaceObject.metadata.annotations ? [namespaceObject.metadata.annotations['unmoor.dev/protect']].filter(value, !value.matches('^\\\\s*[Ff][Aa][Ll][Ss][Ee]\\\\s*$')) : []) + (has(namespaceObject.metadata.labels) && 'unmoor.dev/protect' in namespaceObject.metadata.labels ? [namespaceObject.metadata.labels['unmoor.dev/protect']].filter(value, !value.matches('^\\\\s*[Ff][Aa][Ll][Ss][Ee]\\\\s*$')) : [])"
     name: inherited
 ---
 apiVersion: admissionregistration.k8s.io/v1

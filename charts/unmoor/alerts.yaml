@@ -49,12 +49,27 @@ groups:
       summary: A node's unmoor agent is not running, so its volumes are neither prepared nor released.
       description: "`unmoor status` names the node."
   - alert: UnmoorErrors
-    expr: sum by (category) (rate(unmoor_errors_total[5m])) > 0
+    expr: sum by (job, category) (rate(unmoor_errors_total[5m])) > 0
     for: 15m
     labels: {severity: warning}
     annotations:
-      summary: The unmoor operator keeps meeting errors of the category {{ $labels.category }}.
-      description: See `unmoor status` for the blockers that they cause, and the operator's log.
+      summary: "{{ $labels.job }} keeps meeting errors of the category {{ $labels.category }}."
+      description: See `unmoor status` for the blockers that they cause, and the pods' logs.
+  - alert: UnmoorNotReady
+    expr: unmoor_ready == 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: The unmoor pod {{ $labels.pod }} runs, and cannot do its work.
+      description: Its log and /readyz say why.
+  # One that dies is replaced, and is no cause for alarm.
+  - alert: UnmoorWatchesDie
+    expr: max by (job) (min_over_time(rate(unmoor_dead_watches_total[5m])[15m:1m])) > 0
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: Watches of {{ $labels.job }} keep falling silent, so it learns of changes late.
+      description: Check the network, and any proxy before the API server. The pods' logs name the kinds.
   - alert: UnmoorClaimsNotCovered
     expr: max(unmoor_trash_uncovered_claims) > 0
     for: 15m

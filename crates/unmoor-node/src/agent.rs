@@ -17,13 +17,13 @@ use tokio::time::{sleep, timeout};
 use unmoor_api::names::{READY_FILE, agent_lease};
 use unmoor_api::{MountReport, Reason};
 use unmoor_core::{Subject, SubjectId};
-use unmoor_runtime::{Api, Backoff, Control, Index, Lease, NodeRunner, lock};
+use unmoor_runtime::{Api, Backoff, Control, Gauges, Index, Lease, NodeRunner, lock};
 use unmoor_volume::agent::{
     self, Agent, AgentState, Attempt, DEVICE_PLANNER, Ending, INVENTORY_PLANNER, Job, Trouble,
 };
 
-use crate::admission;
 use crate::disks::Disks;
+use crate::{admission, metrics};
 
 const LEASE_DURATION: Duration = Duration::from_secs(30);
 /// The kernel announces neither free room nor a device's last close, so both are asked for again.
@@ -35,6 +35,7 @@ pub struct Options {
     pub node: String,
     pub state_dir: PathBuf,
     pub run_dir: PathBuf,
+    pub gauges: Gauges,
 }
 
 struct Runner {
@@ -60,7 +61,7 @@ pub async fn run(
     shutdown: impl Future<Output = ()>,
 ) -> io::Result<()> {
     let (node, mut shutdown) = (options.node.clone(), pin!(shutdown));
-    let ready_file = options.run_dir.join(READY_FILE);
+    let (ready_file, gauges) = (options.run_dir.join(READY_FILE), options.gauges.clone());
     // This needs no API server, whose own storage may be among the volumes.
     let opening = spawn_blocking(move || {
         let disks = Disks::open(&options.node, &options.state_dir, &options.run_dir)?;
@@ -81,6 +82,8 @@ pub async fn run(
     let control = Control::start(api, agent::registry(&node));
     let agent =
         Arc::new(Runner { disks, index: control.index(), attempts: Mutex::default(), worked: Notify::new() });
+    let counted = agent.clone();
+    gauges.read_from(move |scrape| metrics::of_agent(scrape, &counted.disks.inventory(), &counted.stopped()));
     let (stop, stopping) = watch::channel(false);
     let note_trouble = |error: Option<String>| {
         agent.disks.note_trouble(error.map(|error| format!("cannot write the Lease {home}/{name}: {error}")));
@@ -120,6 +123,14 @@ impl Runner {
             sleep(BETWEEN_SURVEYS).await;
             let _ = timeout(SURVEY, self.worked.notified()).await;
         }
+    }
+
+    fn stopped(&self) -> Vec<Reason> {
+        let reason = |tried: &Tried| match &tried.attempt.ending {
+            Ending::Stopped(trouble) => Some(trouble.reason),
+            _ => None,
+        };
+        lock(&self.attempts).values().filter_map(reason).collect()
     }
 
     fn remember(&self, job: Job, (ending, mounts): (Ending, Vec<MountReport>)) {

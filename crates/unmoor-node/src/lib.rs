@@ -9,4 +9,5 @@ mod admission;
 pub mod agent;
 mod disks;
 mod launch;
+mod metrics;
 pub mod worker;

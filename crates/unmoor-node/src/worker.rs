@@ -15,9 +15,10 @@ use tokio::time::{sleep, timeout};
 use unmoor_api::{CopyProgress, MovementResult};
 use unmoor_core::SubjectId;
 use unmoor_jobs::worker::{self, COPY_PLANNER, CopyCommand, CopySpec, CopyState, Run, Worker, WorkerState};
-use unmoor_runtime::{Api, Control, Index, NodeRunner, lock, log_readiness};
+use unmoor_runtime::{Api, Control, Gauges, Index, NodeRunner, lock};
 
 use crate::launch;
+use crate::metrics::CopyMeters;
 
 /// How long a copy has to remove its temporary files.
 const GRACE: Duration = Duration::from_secs(10);
@@ -29,6 +30,7 @@ pub struct Options {
     pub allow_root: bool,
     /// The `unmoor` binary.
     pub program: PathBuf,
+    pub gauges: Gauges,
 }
 
 struct Copies {
@@ -38,6 +40,7 @@ struct Copies {
     runs: Mutex<HashMap<SubjectId, (Run, Arc<Notify>)>>,
     /// Each copy holds a receiver, so this closes when the last has ended.
     running: watch::Sender<()>,
+    meters: CopyMeters,
 }
 
 /// A line of `unmoor copy -o json`.
@@ -60,20 +63,30 @@ struct Failure {
 }
 
 /// At `shutdown` the copies stop without a word, so that the next worker takes them up.
-pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>) {
-    let control = Control::start(api, worker::registry(&options.node));
-    let worker = Arc::new(Copies {
-        options,
-        index: control.index(),
-        runs: Mutex::default(),
-        running: watch::Sender::new(()),
+pub async fn run(
+    api: Api,
+    options: Options,
+    readiness: impl FnMut(Result<(), String>),
+    shutdown: impl Future<Output = ()>,
+) {
+    let (meters, running) = (CopyMeters::new(api.meters()), watch::Sender::new(()));
+    let counted = running.clone();
+    options.gauges.read_from(move |scrape| {
+        scrape.gauge(
+            "worker_movements",
+            "Movements whose process is running",
+            counted.receiver_count() as u64,
+        )
     });
+    let control = Control::start(api, worker::registry(&options.node));
+    let worker =
+        Arc::new(Copies { options, index: control.index(), runs: Mutex::default(), running, meters });
     let (stop, stopping) = watch::channel(false);
     let until = async {
         shutdown.await;
         stop.send_replace(true);
     };
-    tokio::join!(until, control.run(Arc::new(Runner(worker.clone())), log_readiness(), stopping));
+    tokio::join!(until, control.run(Arc::new(Runner(worker.clone())), readiness, stopping));
     lock(&worker.runs).values().for_each(|(_, stop)| stop.notify_one());
     let _ = timeout(GRACE * 2, worker.running.closed()).await;
     tracing::info!("stopped");
@@ -127,6 +140,9 @@ impl Copies {
         });
         let (namespace, name) = copy.id.names();
         tracing::info!(movement = format!("{namespace}/{name}"), "{state:?}");
+        if let CopyState::Ended(result, _) = state {
+            self.meters.ended(result).inc();
+        }
         self.change(&copy, |run| run.state = state);
     }
 
@@ -146,9 +162,11 @@ impl Copies {
         let pid = child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
         let (mut last, mut was_stopped) = (Line::default(), false);
         let read = async {
-            let mut reported = Instant::now();
+            let (mut reported, mut counted) = (Instant::now(), 0);
             while let Ok(Some(text)) = lines.next_line().await {
                 last = serde_json::from_str(&text).unwrap_or_default();
+                let done = u64::try_from(last.progress.bytes).unwrap_or(0).max(counted);
+                self.meters.bytes.inc_by(done - std::mem::replace(&mut counted, done));
                 if last.phase.is_some() && last.outcome.is_none() && reported.elapsed() > BETWEEN_REPORTS {
                     reported = Instant::now();
                     self.change(copy, |run| run.progress = Some(last.progress.clone()));

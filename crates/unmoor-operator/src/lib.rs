@@ -6,23 +6,26 @@ mod health;
 mod metrics;
 mod needs;
 
+use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::watch;
+use tokio::time::sleep;
 use unmoor_api::names::OPERATOR_NAME;
 use unmoor_core::{Registry, is_uninstalling};
 use unmoor_plan::uninstall;
 use unmoor_runtime::{Api, Control, Index, Lease};
 
-use metrics::Metrics;
+use needs::Checks;
 
 pub use health::{Health, ListenError};
 pub use needs::Needs;
 
 const LEASE_DURATION: Duration = Duration::from_secs(15);
+const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
 
 pub struct Options {
     pub registry: Registry,
@@ -36,11 +39,12 @@ pub struct Options {
 
 /// Runs until `shutdown` resolves, then lets the writes under way finish and gives up the Lease.
 pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>) -> Result<(), ListenError> {
-    let (health, metrics) = (Health::default(), Metrics::new(api.clone(), options.registry.kinds().clone()));
+    let health = Health::default();
+    health.gauges.read_from(metrics::of_standby);
     let has_audience = options.listen.is_some() || options.lease_namespace.is_some();
-    let mut checks = has_audience.then(|| options.needs.keep_checking(api.clone()));
-    if let Some((address, checks)) = options.listen.zip(checks.as_ref()) {
-        health.serve_beside(metrics.route(), address, checks).await?;
+    let checks = has_audience.then(|| options.needs.keep_checking(api.clone()));
+    if let Some(address) = options.listen {
+        health.serve(address, api.clone(), checks.as_ref()).await?;
     }
     let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "unmoor".to_owned());
     let identity = format!("{host}-{:08x}", fastrand::u32(..));
@@ -56,9 +60,10 @@ pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>)
             }
         }
         let (stop, stopping) = watch::channel(false);
+        let (tell_trouble, mut trouble) = watch::channel(None);
         let lost = async {
-            match lease.as_mut().zip(checks.as_mut()) {
-                Some((lease, checks)) => lease.keep(&mut checks.missing).await,
+            match &mut lease {
+                Some(lease) => lease.keep(&mut trouble).await,
                 None => std::future::pending().await,
             }
         };
@@ -67,14 +72,20 @@ pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>)
                 () = lost => false,
                 () = &mut shutdown => true,
             };
-            metrics.read_from(None);
+            health.gauges.read_from(metrics::of_standby);
             stop.send_replace(true);
             shutting_down
         };
         let control = Control::start(api.clone(), options.registry.clone());
-        metrics.read_from(Some(control.index()));
-        let readiness = readiness(&health, control.index());
-        let work = control.run(Arc::new(()), readiness, stopping);
+        let (index, kinds) = (control.index(), options.registry.kinds().clone());
+        health.gauges.read_from(move |scrape| metrics::of_leader(scrape, &index, &kinds));
+        let (index, readiness) = (control.index(), readiness(&health, control.index()));
+        let work = async {
+            tokio::select! {
+                () = control.run(Arc::new(()), readiness, stopping) => {}
+                never = follow_trouble(checks.as_ref(), &index, &tell_trouble) => match never {},
+            }
+        };
         if let (true, ()) = tokio::join!(until, work) {
             break;
         }
@@ -84,6 +95,20 @@ pub async fn run(api: Api, options: Options, shutdown: impl Future<Output = ()>)
     }
     tracing::info!("stopped");
     Ok(())
+}
+
+/// What the Lease is to say of its holder, for `unmoor status` and `unmoor why`.
+async fn follow_trouble(
+    checks: Option<&Checks>,
+    index: &Index,
+    tell: &watch::Sender<Option<String>>,
+) -> Infallible {
+    loop {
+        tell.send_replace(
+            checks.and_then(|checks| checks.missing.borrow().clone()).or_else(|| index.silence()),
+        );
+        sleep(BETWEEN_LOOKS).await;
+    }
 }
 
 /// An operator that stands down stays ready, or Helm would wait in vain for a rollback or an upgrade.

@@ -1,11 +1,14 @@
 //! Plain requests to the API server, within limits and never replayed.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT};
+use http::header::{ACCEPT, CONTENT_TYPE, DATE, RETRY_AFTER, USER_AGENT};
 use http::{Method, Request, Response};
+use jiff::Timestamp;
 use kube::client::Body;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -14,6 +17,7 @@ use tokio::time::timeout;
 use unmoor_api::Home;
 use unmoor_core::text;
 
+use crate::clock::ServerClock;
 use crate::error::{Error, parse};
 use crate::limit::{Lane, Limiter, Limits};
 use crate::meters::{Category, Meters};
@@ -36,6 +40,10 @@ pub enum HookPart<'a> {
     ClusterRoleBinding(&'a str),
 }
 
+/// An extension of each request. The client must not send one over a connection from an earlier epoch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub struct Epoch(u64);
+
 /// It has no general write. What a planner asks for goes through the [`Executor`](crate::Executor).
 ///
 /// ```compile_fail,E0624
@@ -50,6 +58,8 @@ pub struct Api {
     limiter: Arc<Limiter>,
     meters: Arc<Meters>,
     forbidden: Arc<Notify>,
+    epoch: Arc<AtomicU64>,
+    clock: Arc<ServerClock>,
     home: Home,
 }
 
@@ -69,6 +79,8 @@ impl Api {
             limiter: Arc::new(Limiter::new(limits)),
             meters: Arc::default(),
             forbidden: Arc::default(),
+            epoch: Arc::default(),
+            clock: Arc::default(),
             home: Home::default(),
         }
     }
@@ -90,6 +102,20 @@ impl Api {
     /// Shared by every clone, so that counts outlast a term as leader.
     pub fn meters(&self) -> &Meters {
         &self.meters
+    }
+
+    /// By the API server's clock, once it has answered.
+    pub fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
+    pub(crate) fn epoch(&self) -> Epoch {
+        Epoch(self.epoch.load(Relaxed))
+    }
+
+    /// Whatever silenced one connection of this epoch may have silenced the idle ones too.
+    pub(crate) fn distrust(&self, Epoch(epoch): Epoch) {
+        self.epoch.fetch_max(epoch + 1, Relaxed);
     }
 
     /// Resolves if a request has been answered with 403 since it last did.
@@ -175,8 +201,8 @@ impl Api {
         }
     }
 
-    pub(crate) async fn stream(&self, path: &str, accept: &str) -> Result<Body, Error> {
-        let _slot = self.limiter.admit(Lane::Normal).await;
+    pub(crate) async fn stream(&self, path: &str, accept: &str, lane: Lane) -> Result<Body, Error> {
+        let _slot = self.limiter.admit(lane).await;
         self.attempt(self.send(Request::get(path).header(ACCEPT, accept), Vec::new())).await
     }
 
@@ -209,9 +235,11 @@ impl Api {
 
     /// Limits a request's time, and counts its failure.
     async fn attempt<T>(&self, request: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-        let answer = timeout(self.timeout, request)
-            .await
-            .unwrap_or_else(|_| Err(Error::Transport("timed out".to_owned())));
+        let epoch = self.epoch();
+        let answer = timeout(self.timeout, request).await.unwrap_or_else(|_| {
+            self.distrust(epoch);
+            Err(Error::Transport("timed out".to_owned()))
+        });
         if let Some(category) = answer.as_ref().err().and_then(Category::of) {
             self.meters.failed(category);
         }
@@ -220,8 +248,12 @@ impl Api {
 
     async fn send(&self, request: http::request::Builder, body: Vec<u8>) -> Result<Body, Error> {
         let request = request.header(USER_AGENT, concat!("unmoor/", env!("CARGO_PKG_VERSION")));
-        let request = request.body(Body::from(body)).map_err(|error| Error::transport(&error))?;
+        let request = request.extension(self.epoch()).body(Body::from(body));
+        let (request, sent) = (request.map_err(|error| Error::transport(&error))?, Timestamp::now());
         let response = self.client.send(request).await.map_err(|error| Error::transport(&error))?;
+        if let Some(date) = response.headers().get(DATE) {
+            self.clock.note(date.as_bytes(), sent, Timestamp::now());
+        }
         if response.status().is_success() {
             return Ok(response.into_body());
         }

@@ -20,6 +20,7 @@ pub struct Discovery {
     own: Arc<Kinds>,
     /// What does not change from plan to plan.
     inputs: Arc<Inputs>,
+    is_command: bool,
     known: Arc<Mutex<HashMap<Kind, KindInfo>>>,
 }
 
@@ -55,13 +56,14 @@ impl Discovery {
     pub fn new(api: Api, own: &Kinds) -> Discovery {
         let served = own.served().map(|spec| Kind::clone(spec.kind)).collect();
         let inputs = Arc::new(Inputs { served, ..Inputs::default() });
-        Discovery { api, own: Arc::new(own.clone()), inputs, known: Arc::default() }
+        Discovery { api, own: Arc::new(own.clone()), inputs, is_command: false, known: Arc::default() }
     }
 
-    /// For a command, which searches every kind for users of claims, and may be given catalogue entries.
+    /// For a command, which searches every kind for users of claims, and may be given catalogue entries. It
+    /// goes by the API server's clock, since it runs on a machine that is no part of the cluster.
     pub fn for_command(self, served_kinds: Arc<ServedKinds>, entries: Objects) -> Discovery {
         let inputs = Inputs { served_kinds: Some(served_kinds), entries, searches: true, ..self.inputs() };
-        Discovery { inputs: Arc::new(inputs), ..self }
+        Discovery { inputs: Arc::new(inputs), is_command: true, ..self }
     }
 
     pub(crate) fn spec(&self, kind: &Kind) -> Option<&'static KindSpec> {
@@ -74,7 +76,8 @@ impl Discovery {
 
     /// What every plan on this cluster starts from, as of now.
     pub(crate) fn inputs(&self) -> Inputs {
-        Inputs { now: Timestamp::now(), home: self.api.home().clone(), ..Inputs::clone(&self.inputs) }
+        let now = if self.is_command { self.api.now() } else { Timestamp::now() };
+        Inputs { now, home: self.api.home().clone(), ..Inputs::clone(&self.inputs) }
     }
 
     pub(crate) fn api(&self) -> &Api {

@@ -10,6 +10,7 @@
 
 mod api;
 mod backoff;
+mod clock;
 mod control;
 mod discovery;
 pub mod erasures;
@@ -25,15 +26,16 @@ mod meters;
 mod outcome;
 mod path;
 mod resource;
+mod scrape;
 mod served;
 mod sync;
 mod troubles;
 
 pub use sync::lock;
 
-pub use api::{Api, HookPart};
+pub use api::{Api, Epoch, HookPart};
 pub use backoff::Backoff;
-pub use control::{Control, NodeRunner, log_readiness};
+pub use control::{Control, NodeRunner};
 pub use discovery::Discovery;
 pub use error::Error;
 pub use executor::{Executed, Executor, Sent};
@@ -44,4 +46,5 @@ pub use limit::{Lane, Limits};
 pub use live::Live;
 pub use meters::Meters;
 pub use outcome::Outcome;
+pub use scrape::{Gauges, Scrape};
 pub use troubles::Troubles;

@@ -30,7 +30,8 @@ pub enum Lane {
     Normal,
     /// The tail of a large batch. At most one such request stands ahead of a normal one.
     Bulk,
-    /// Skips the queue, and the pause that another request was asked for. For the Lease, which must not starve.
+    /// Skips the queue, and the pause that another request was asked for. For the Lease and for keeping
+    /// watches up, which must not starve.
     Urgent,
 }
 
@@ -98,6 +99,12 @@ impl Limiter {
                 return Some(slot);
             }
         }
+    }
+
+    /// For an urgent request that can wait as long as the API server has asked.
+    pub async fn unpaused(&self) {
+        let paused_until = *lock(&self.paused_until);
+        sleep_until(paused_until).await;
     }
 
     /// Holds back requests, as a `Retry-After` asks.

@@ -190,8 +190,10 @@ impl Live {
             let filter =
                 Filter { namespace, fields: format!("metadata.name={escaped}"), ..Filter::default() };
             let (api, fields) = (self.discovery.api(), Fields::default());
-            let mut events =
-                resource.watch(api, &filter, &object.version, WATCH_SECONDS, &fields).await.ok()?;
+            let mut events = resource
+                .watch(api, &filter, &object.version, WATCH_SECONDS, &fields, crate::Lane::Normal)
+                .await
+                .ok()?;
             // A version that is too old to watch from is answered with an error, at once.
             let first = events.frame().await?.ok()?.into_data().ok()?;
             (!first.starts_with(br#"{"type":"ERROR""#)).then_some(())

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use prometheus::core::Collector;
 use prometheus::proto::MetricFamily;
 use prometheus::{HistogramOpts, HistogramVec, IntCounter, IntCounterVec, Opts, Registry};
 use unmoor_core::{Action, Subject};
@@ -16,6 +17,7 @@ pub struct Meters {
     reclaimed: IntCounter,
     rounds: HistogramVec,
     errors: IntCounterVec,
+    dead_watches: IntCounter,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,11 +85,16 @@ impl Meters {
             )?,
             rounds: HistogramVec::new(rounds.buckets(SECONDS.into()), &["subject"])?,
             errors: IntCounterVec::new(errors, &["category"])?,
+            dead_watches: IntCounter::new(
+                "unmoor_dead_watches_total",
+                "Watches that fell silent, and were replaced",
+            )?,
         };
         meters.registry.register(Box::new(meters.deletes.clone()))?;
         meters.registry.register(Box::new(meters.reclaimed.clone()))?;
         meters.registry.register(Box::new(meters.rounds.clone()))?;
         meters.registry.register(Box::new(meters.errors.clone()))?;
+        meters.registry.register(Box::new(meters.dead_watches.clone()))?;
         // Prometheus cannot see the first rise of a series that did not exist before.
         Category::ALL
             .into_iter()
@@ -95,7 +102,14 @@ impl Meters {
         Ok(meters)
     }
 
-    pub fn gather(&self) -> Vec<MetricFamily> {
+    /// Adds a counter of one program's own.
+    pub fn add<T: Collector + Clone + 'static>(&self, counter: prometheus::Result<T>) -> T {
+        let added =
+            counter.and_then(|counter| self.registry.register(Box::new(counter.clone())).map(|()| counter));
+        added.expect("the names of the meters are valid and distinct")
+    }
+
+    pub(crate) fn gather(&self) -> Vec<MetricFamily> {
         self.registry.gather()
     }
 
@@ -116,6 +130,10 @@ impl Meters {
 
     pub(crate) fn reconciled(&self, subject: &Subject, took: Duration) {
         self.rounds.with_label_values(&[subject.planner]).observe(took.as_secs_f64());
+    }
+
+    pub(crate) fn watch_died(&self) {
+        self.dead_watches.inc();
     }
 
     pub(crate) fn failed(&self, category: Category) {

@@ -146,9 +146,14 @@ impl Resource {
     }
 
     /// Whether the store has reached a version. One that was restored from a backup may not have.
-    pub async fn has_reached(&self, api: &Api, version: &str) -> Result<bool, Error> {
+    pub async fn has_reached(
+        &self,
+        api: &Api,
+        namespace: Option<&str>,
+        version: &str,
+    ) -> Result<bool, Error> {
         let body =
-            api.read(&format!("{}?limit=1", self.collection(None)), METADATA_LIST, Lane::Normal).await?;
+            api.read(&format!("{}?limit=1", self.collection(namespace)), METADATA_LIST, Lane::Urgent).await?;
         let number = |version: &str| version.parse::<u128>().ok();
         Ok(number(&parse::<Page>(&body)?.metadata.resource_version) >= number(version))
     }
@@ -160,6 +165,7 @@ impl Resource {
         version: &str,
         seconds: u64,
         fields: &Fields,
+        lane: Lane,
     ) -> Result<Body, Error> {
         let query = format!(
             "watch=true&allowWatchBookmarks=true&timeoutSeconds={seconds}&resourceVersion={}",
@@ -168,6 +174,7 @@ impl Resource {
         api.stream(
             &format!("{}?{query}{}", self.collection(filter.namespace), filter.parameters()),
             self.accept(fields, METADATA),
+            lane,
         )
         .await
     }

@@ -19,7 +19,7 @@ pub struct Flags {
     /// Holds the links that PersistentVolumes name, and must be cleared by a reboot
     #[arg(long, value_name = "DIR", default_value = "/run/unmoor")]
     run_dir: PathBuf,
-    /// Serve /healthz and /readyz here, such as 127.0.0.1:8080 or :8080
+    /// Serve /healthz, /readyz and /metrics here, such as 127.0.0.1:8080 or :8080
     #[arg(long, value_name = "ADDR", value_parser = daemon::address)]
     listen: Option<SocketAddr>,
     #[command(flatten)]
@@ -34,9 +34,15 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
         let api = cluster.connect(unmoor_runtime::Limits::default()).await?.api;
         let health = unmoor_operator::Health::default();
         if let Some(address) = listen {
-            health.serve(address, &crate::rbac::agent_needs(api.home()).keep_checking(api.clone())).await?;
+            let needs = crate::rbac::agent_needs(api.home()).keep_checking(api.clone());
+            health.serve(address, api.clone(), Some(&needs)).await?;
         }
-        let options = unmoor_node::agent::Options { node: node_name, state_dir, run_dir };
+        let options = unmoor_node::agent::Options {
+            node: node_name,
+            state_dir,
+            run_dir,
+            gauges: health.gauges.clone(),
+        };
         let readiness = |state: Result<(), String>| health.set(state.map(|()| "running"));
         Ok(unmoor_node::agent::run(api, options, readiness, shutdown).await?)
     };

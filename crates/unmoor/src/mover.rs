@@ -1,9 +1,11 @@
 //! `unmoor mover`
 
+use std::net::SocketAddr;
+
 use anyhow::Result;
 
 use crate::cluster::ClusterFlags;
-use crate::daemon::Logs;
+use crate::daemon::{self, Logs};
 
 #[derive(clap::Args)]
 pub struct Flags {
@@ -16,25 +18,33 @@ pub struct Flags {
     /// Run movements whose user or group ID is 0
     #[arg(long)]
     allow_root: bool,
+    /// Serve /healthz, /readyz and /metrics here, such as 127.0.0.1:8080 or :8080
+    #[arg(long, value_name = "ADDR", env = "UNMOOR_LISTEN", value_parser = daemon::address)]
+    listen: Option<SocketAddr>,
     #[command(flatten)]
     logs: Logs,
 }
 
 #[cfg(target_os = "linux")]
 pub async fn run(
-    Flags { node_name, pod_uid, allow_root, logs }: Flags,
+    Flags { node_name, pod_uid, allow_root, listen, logs }: Flags,
     cluster: &ClusterFlags,
 ) -> Result<()> {
     let work = async {
-        let shutdown = crate::daemon::interrupted()?;
+        let shutdown = daemon::interrupted()?;
         let api = cluster.connect(unmoor_runtime::Limits::default()).await?.api;
+        let health = unmoor_operator::Health::default();
+        if let Some(address) = listen {
+            health.serve(address, api.clone(), None).await?;
+        }
         let options = unmoor_node::worker::Options {
             node: node_name,
             pod_uid,
             allow_root,
             program: std::env::current_exe()?,
+            gauges: health.gauges.clone(),
         };
-        unmoor_node::worker::run(api, options, shutdown).await;
+        unmoor_node::worker::run(api, options, |state| health.set(state.map(|()| "running")), shutdown).await;
         Ok(())
     };
     logs.around(work).await

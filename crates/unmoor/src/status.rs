@@ -1,7 +1,7 @@
 //! `unmoor status`
 
 use anstyle::Style;
-use anyhow::Result;
+use anyhow::{Result, bail};
 use jiff::SignedDuration;
 use serde_json::json;
 use unmoor_api::names::OPERATOR_NAME;
@@ -10,6 +10,7 @@ use unmoor_core::Store;
 use unmoor_plan::census::{Amount, Blockers, Overview, Roll};
 use unmoor_plan::uninstall;
 
+use crate::check::Failed;
 use crate::cluster::ClusterFlags;
 use crate::session::{Json, Session};
 use crate::terminal;
@@ -34,20 +35,47 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
     let session = Session::open(cluster).await?;
     let overview = session.live.settle(&mut store, |view| Overview::take(&session.kinds, view)).await;
     let unread: Vec<String> = store.gaps().iter().map(ToString::to_string).collect();
+    let faults = faults(&overview);
     if flags.output.is_some() {
         let mut answer = json!(overview);
         (answer["complete"], answer["unread"]) = (json!(unread.is_empty()), json!(unread));
-        return terminal::json(&answer, true);
-    }
-    if overview.installed {
-        show(&overview, &session.home, unread.is_empty());
+        answer["unhealthy"] = json!(faults);
+        terminal::json(&answer, true)?;
     } else {
-        terminal::line(PLAIN, "unmoor is not installed in this cluster.");
+        if overview.installed {
+            show(&overview, &session.home, unread.is_empty());
+        } else {
+            terminal::line(PLAIN, "unmoor is not installed in this cluster.");
+        }
+        if !unread.is_empty() {
+            terminal::line(WAITING, &format!("This answer is incomplete: {}.", unread.join("; ")));
+        }
     }
-    if !unread.is_empty() {
-        terminal::line(WAITING, &format!("This answer is incomplete: {}.", unread.join("; ")));
+    if !faults.is_empty() {
+        bail!(Failed::found(format!("unhealthy: {}", faults.join(", "))));
+    } else if !unread.is_empty() {
+        bail!(Failed::unknown("not all could be read, so unmoor may be unhealthy".to_owned()));
     }
     Ok(())
+}
+
+/// What is known to be wrong with unmoor itself. A blocker is not: to wait is its job.
+fn faults(overview: &Overview) -> Vec<&'static str> {
+    if !overview.installed {
+        return vec!["NotInstalled"];
+    }
+    let any_down = |roll: &Option<Roll>| roll.as_ref().is_some_and(|roll| !roll.down.is_empty());
+    let checks = [
+        ("NoOperator", overview.operator.as_ref().is_some_and(|lease| lease.up.is_empty())),
+        ("OperatorTrouble", overview.operator_trouble.is_some()),
+        ("Uninstalling", overview.census.uninstalling == Some(true)),
+        ("AgentDown", any_down(&overview.agents)),
+        ("MoverNotReady", any_down(&overview.movers)),
+        ("DefinitionMissing", any_down(&overview.definitions)),
+        ("AdmissionPolicyMissing", any_down(&overview.admission_policies)),
+        ("PolicyNotReady", any_down(&overview.census.policies)),
+    ];
+    checks.into_iter().filter_map(|(fault, applies)| applies.then_some(fault)).collect()
 }
 
 fn show(overview: &Overview, home: &Home, is_complete: bool) {

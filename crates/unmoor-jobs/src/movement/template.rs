@@ -5,6 +5,7 @@ use unmoor_api::DataMoverSpec;
 use unmoor_api::names::{API_VERSION, MOVER_LABEL, MOVER_NAME, ROOT_LABEL, TEMPLATE_LABEL, WORKER_MOUNTS};
 use unmoor_core::{Action, Key, Object, View, kinds};
 
+const PORT: u16 = 8080;
 /// To start a copy as another user, and to stop it.
 const CAPABILITIES: [&str; 3] = ["SETUID", "SETGID", "KILL"];
 /// For a copy as root to read everything, and to keep owners and devices.
@@ -50,6 +51,8 @@ pub fn daemon_set(crew: &str, spec: &DataMoverSpec, mounts: &[Mounted]) -> (Valu
         if spec.allow_root { (&["mover", "--allow-root"], &ROOT_CAPABILITIES) } else { (&["mover"], &[]) };
     let logs = spec.log_format.iter().flat_map(|format| ["--log-format", format]);
     let arguments: Vec<&str> = arguments.iter().copied().chain(logs).collect();
+    // Not a flag, which an older image would refuse.
+    let listen = json!({"name": "UNMOOR_LISTEN", "value": format!(":{PORT}")});
     let mut pod = json!({
         "serviceAccountName": MOVER_NAME,
         "nodeSelector": spec.node_selector,
@@ -61,7 +64,8 @@ pub fn daemon_set(crew: &str, spec: &DataMoverSpec, mounts: &[Mounted]) -> (Valu
             "image": spec.image,
             "imagePullPolicy": spec.image_pull_policy,
             "args": arguments,
-            "env": [from_pod("NODE_NAME", "spec.nodeName"), from_pod("POD_UID", "metadata.uid")],
+            "env": [from_pod("NODE_NAME", "spec.nodeName"), from_pod("POD_UID", "metadata.uid"), listen],
+            "ports": [{"name": "http", "containerPort": PORT}],
             "volumeMounts": volume_mounts,
             "terminationMessagePolicy": "FallbackToLogsOnError",
             "securityContext": {
@@ -76,7 +80,11 @@ pub fn daemon_set(crew: &str, spec: &DataMoverSpec, mounts: &[Mounted]) -> (Valu
         pod["securityContext"] = json!({"seLinuxOptions": {"type": label}});
     }
     let digest = Key::of(&pod.to_string()).to_string();
-    let labels = json!({MOVER_LABEL: crew, TEMPLATE_LABEL: digest, ROOT_LABEL: spec.allow_root.to_string()});
+    let labels = json!({
+        MOVER_LABEL: crew, TEMPLATE_LABEL: digest, ROOT_LABEL: spec.allow_root.to_string(),
+        // The chart's Service selects by these.
+        "app.kubernetes.io/name": "unmoor", "app.kubernetes.io/component": "mover",
+    });
     let daemon_set = json!({
         "selector": {"matchLabels": {MOVER_LABEL: crew}},
         // With any less, one worker that is not ready would keep the others on their old mounts.

@@ -48,8 +48,8 @@ impl<N: Node> Control<N> {
         self.index.clone()
     }
 
-    /// `readiness` is told again and again whether the kinds that nothing works without can be read. It
-    /// is not told while they are still being loaded.
+    /// `readiness` is told again and again whether the kinds that nothing works without can be read, and no
+    /// watch stays silent. It is not told while those kinds are still being loaded.
     pub async fn run(
         self,
         runner: Arc<dyn NodeRunner<N>>,
@@ -93,18 +93,9 @@ impl<N: Node> Control<N> {
     }
 }
 
-/// For a program that has no other use for its readiness.
-pub fn log_readiness() -> impl FnMut(Result<(), String>) {
-    let mut last = None;
-    move |state| match last.replace(state.clone()) {
-        Some(last) if last == state => {}
-        _ => state.map_or_else(|trouble| tracing::error!("{trouble}"), |()| tracing::info!("running")),
-    }
-}
-
 fn state_of_roots(index: &Index) -> Option<Result<(), String>> {
     let unreadable = index.unreadable_roots();
-    let (mut undefined, mut denied, mut other) = (BTreeSet::new(), BTreeSet::new(), None);
+    let (mut undefined, mut denied, mut other) = (BTreeSet::new(), BTreeSet::new(), index.silence());
     for (kind, cause) in &unreadable {
         match cause {
             Unseen::NotLoaded => {}

@@ -1,6 +1,6 @@
 //! What the watches have shown, and the subjects to wake when what they read changes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -46,6 +46,8 @@ pub(super) struct Watch {
     last_wanted: Instant,
     pub(super) info: Lookup<KindInfo>,
     pub(super) content: Lookup<Content>,
+    /// Even on a new connection.
+    pub(super) is_silent: bool,
 }
 
 pub(super) struct Content {
@@ -136,6 +138,15 @@ impl Index {
             .map(|watch| &**watch.kind)
             .filter_map(|kind| Some((kind.clone(), state.kinds.content(kind).err()?)))
             .collect()
+    }
+
+    /// Names the kinds whose changes do not arrive, although their watches have been replaced.
+    pub fn silence(&self) -> Option<String> {
+        let state = self.state();
+        let kinds = state.kinds.0.iter().filter(|(_, watch)| watch.is_silent).map(|(kind, _)| kind.name());
+        let kinds = Vec::from_iter(BTreeSet::from_iter(kinds)).join(", ");
+        let advice = "check the network, and any proxy before the API server";
+        (!kinds.is_empty()).then(|| format!("its watches of {kinds} stay silent; {advice}"))
     }
 
     /// Runs a pure function on what is cached. It starts no watch.
@@ -246,6 +257,7 @@ impl Index {
             last_wanted: Instant::now(),
             info: Err(Unseen::NotLoaded),
             content: Err(Unseen::NotLoaded),
+            is_silent: false,
         };
         if let Some(mut old) = state.kinds.0.remove(kind) {
             std::mem::swap(&mut watch.info, &mut old.info);

@@ -2,6 +2,7 @@
 
 mod barrier;
 mod cache;
+mod pulse;
 mod subscriptions;
 mod watch;
 

@@ -1,6 +1,5 @@
 //! Keeps one kind's table current: discover, list, watch, and list again after a gap.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,32 +7,35 @@ use http_body_util::BodyExt;
 use kube::client::Body;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 use unmoor_core::{Erasure, Fields, Kind, Lookup, Object, Table, Unseen};
 
 use super::Index;
 use super::cache::{Changes, Content};
+use super::pulse::{self, Dead, Pulse};
 use crate::error::parse;
 use crate::resource::{Filter, Resource};
-use crate::{Backoff, Error, erasures};
+use crate::{Backoff, Error, Lane, erasures};
 
-/// A connection that has died in silence is noticed this long after it was opened, at the latest.
-const WATCH_SECONDS: std::ops::Range<u64> = 180..300;
-const PATIENCE: Duration = Duration::from_secs(10);
 /// A watch that lasted this long was no failure.
 const HEALTHY: Duration = Duration::from_secs(2);
 
 impl Index {
     pub(super) async fn keep_watching(self: Arc<Index>, kind: Kind, fields: Fields, serial: u64) {
-        let watch = WatchLoop { index: self, kind, fields, serial };
+        let mut watch = WatchLoop { index: self.clone(), kind, fields, serial, pulse: Pulse::default() };
         let mut backoff = Backoff::default();
         loop {
-            let worth_retrying = watch.index.worth_retrying.notified();
+            let worth_retrying = self.worth_retrying.notified();
             let started = Instant::now();
             match watch.list_and_follow().await {
                 Ok(()) if started.elapsed() > HEALTHY => backoff = Backoff::default(),
                 Ok(()) => {}
-                Err(cause) => watch.fail(cause),
+                Err(cause) => {
+                    // A refusal ends a silence, and a failure prolongs it.
+                    let goes_on = watch.pulse.deaths > 0 && matches!(cause, Unseen::Failed(_));
+                    watch.note_deaths(if goes_on { watch.pulse.deaths.saturating_add(1) } else { 0 });
+                    watch.fail(cause);
+                }
             }
             tokio::select! {
                 () = sleep(backoff.fail()) => {}
@@ -51,6 +53,7 @@ struct WatchLoop {
     kind: Kind,
     fields: Fields,
     serial: u64,
+    pulse: Pulse,
 }
 
 #[derive(Deserialize)]
@@ -62,8 +65,8 @@ struct Event<'a> {
 
 impl WatchLoop {
     /// Returns when a new list is needed.
-    async fn list_and_follow(&self) -> Lookup<()> {
-        let api = self.index.discovery.api();
+    async fn list_and_follow(&mut self) -> Lookup<()> {
+        let api = &self.index.discovery.api().clone();
         let info = self.index.discovery.discover(&self.kind).await;
         self.index.update(&self.kind, self.serial, |watch| {
             let passing = matches!(info, Err(Unseen::Failed(_))) && watch.info.is_ok();
@@ -80,74 +83,120 @@ impl WatchLoop {
         let mut version =
             resource.list(api, &filter, &self.fields, fill).await.map_err(|e| resource.unseen("list", &e))?;
         // A list that cannot be kept current is not published.
-        let mut seconds = fastrand::u64(WATCH_SECONDS);
-        let mut stream = resource
-            .watch(api, &filter, &version, seconds, &self.fields)
-            .await
-            .map_err(|e| resource.unseen("watch", &e))?;
+        let (mut seconds, mut epoch) = (self.pulse.seconds(), api.epoch());
+        let first = resource.watch(api, &filter, &version, seconds, &self.fields, Lane::Normal).await;
+        let mut next = Ok(first.map_err(|e| resource.unseen("watch", &e))?);
         self.publish(Content { table, fields: self.fields.clone(), version: version.clone(), listed_at });
 
         let mut backoff = Backoff::default();
         loop {
             let opened = Instant::now();
-            match timeout(
-                Duration::from_secs(seconds) + PATIENCE,
-                self.follow(&resource, stream, &mut version),
-            )
-            .await
-            {
-                Ok(Err(Error::Transport(_))) | Err(_) => {}
+            let end = opened + Duration::from_secs(seconds);
+            let followed = match next {
+                Ok(stream) => self.follow(&resource, stream, end, &mut version).await,
+                Err(dead) => Err(dead),
+            };
+            match followed {
+                Ok(Ok(())) if opened.elapsed() >= HEALTHY => backoff = Backoff::default(),
+                Ok(Ok(())) => sleep(backoff.fail()).await,
                 Ok(Err(error)) => {
                     tracing::debug!(kind = %self.kind, %error, "listing again");
                     return Ok(());
                 }
+                Err(Dead) => {
+                    api.distrust(epoch);
+                    api.meters().watch_died();
+                    self.note_deaths(self.pulse.deaths.saturating_add(1));
+                }
             }
-            if opened.elapsed() > HEALTHY {
-                backoff = Backoff::default();
-            } else {
-                sleep(backoff.fail()).await;
-            }
-            // A watch from a version that is yet to come skips all before it, and a barrier would vouch for that gap.
-            if self.index.has_barrier(&self.kind)
-                && !resource.has_reached(api, &version).await.unwrap_or(false)
-            {
+            (seconds, epoch) = (self.pulse.seconds(), api.epoch());
+            let Some(renewed) = self.renew(&resource, &filter, &version, seconds).await.transpose() else {
                 return Ok(());
+            };
+            next = renewed;
+        }
+    }
+
+    /// The next watch from `version`. `None` if there can be none without a new list.
+    async fn renew(
+        &self,
+        resource: &Resource,
+        filter: &Filter<'_>,
+        version: &str,
+        seconds: u64,
+    ) -> Result<Option<Body>, Dead> {
+        let api = self.index.discovery.api();
+        // A watch from a version that is yet to come skips all before it, and a barrier would vouch for that gap.
+        // After a silence, the store may well be one that was restored.
+        let must_check = self.index.has_barrier(&self.kind) || self.pulse.deaths > 0;
+        let open = async || {
+            if must_check && !resource.has_reached(api, filter.namespace, version).await? {
+                return Ok(None);
             }
-            seconds = fastrand::u64(WATCH_SECONDS);
-            match resource.watch(api, &filter, &version, seconds, &self.fields).await {
-                Ok(next) => stream = next,
-                Err(_) => return Ok(()),
+            resource.watch(api, filter, version, seconds, &self.fields, Lane::Urgent).await.map(Some)
+        };
+        let mut backoff = Backoff::default();
+        loop {
+            api.limiter().unpaused().await;
+            match pulse::opening(open()).await? {
+                // A list would only add to the load.
+                Err(Error::Status { code: 429, .. }) => sleep(backoff.fail()).await,
+                answer => return Ok(answer.ok().flatten()),
             }
         }
     }
 
-    /// Applies events until the stream ends.
+    /// Applies events until the stream ends or breaks, which it should at `end`.
     async fn follow(
-        &self,
+        &mut self,
         resource: &Resource,
         mut stream: Body,
+        end: Instant,
         version: &mut String,
-    ) -> Result<Infallible, Error> {
+    ) -> Result<Result<(), Error>, Dead> {
         let mut buffer = Vec::new();
         loop {
-            let frame = stream.frame().await.ok_or_else(|| Error::Transport("the watch ended".to_owned()))?;
-            let Ok(data) = frame.map_err(|error| Error::transport(&error))?.into_data() else { continue };
+            let frame = pulse::next(end.into(), stream.frame()).await?;
+            if !matches!(frame, Some(Err(_))) {
+                self.note_deaths(0);
+            }
+            let Some(Ok(frame)) = frame else { return Ok(Ok(())) };
+            let Ok(data) = frame.into_data() else { continue };
             buffer.extend_from_slice(&data);
             let Some(last) = data.iter().rposition(|byte| *byte == b'\n') else { continue };
             let rest = buffer.split_off(buffer.len() - data.len() + last + 1);
-            for line in std::mem::replace(&mut buffer, rest)
-                .split(|byte| *byte == b'\n')
-                .filter(|line| !line.is_empty())
-            {
-                let event: Event = parse(line)?;
-                if event.r#type == "ERROR" {
-                    return Err(Error::from_status(410, &parse(event.object.get().as_bytes())?));
-                }
-                let object = resource.object(event.object.get(), &self.fields)?;
-                *version = object.version.to_string();
-                self.apply(event.r#type, Arc::new(object));
+            if let Err(error) = self.apply_lines(resource, &std::mem::replace(&mut buffer, rest), version) {
+                return Ok(Err(error));
             }
         }
+    }
+
+    fn note_deaths(&mut self, deaths: u32) {
+        match (std::mem::replace(&mut self.pulse.deaths, deaths), deaths) {
+            (0, 0) => return,
+            (_, 0) => tracing::info!(kind = %self.kind, "the watch works again"),
+            (0, _) => {
+                tracing::warn!(kind = %self.kind, "the watch has fallen silent, and is replaced on a new connection")
+            }
+            _ => {}
+        }
+        self.index.update(&self.kind, self.serial, |watch| {
+            watch.is_silent = self.pulse.is_lost();
+            Changes::default()
+        });
+    }
+
+    fn apply_lines(&self, resource: &Resource, lines: &[u8], version: &mut String) -> Result<(), Error> {
+        for line in lines.split(|byte| *byte == b'\n').filter(|line| !line.is_empty()) {
+            let event: Event = parse(line)?;
+            if event.r#type == "ERROR" {
+                return Err(Error::from_status(410, &parse(event.object.get().as_bytes())?));
+            }
+            let object = resource.object(event.object.get(), &self.fields)?;
+            *version = object.version.to_string();
+            self.apply(event.r#type, Arc::new(object));
+        }
+        Ok(())
     }
 
     fn apply(&self, event: &str, object: Arc<Object>) {

@@ -54,10 +54,12 @@
 //! | miss intermediate states | [`Watches::hold`], then [`Hold::release_latest`] |
 //! | miss events and list again | [`Watches::hold`], then [`Hold::expire`] |
 //! | list again | [`Watches::expire`] |
+//! | hear nothing until it connects anew | [`Proxy::black_hole`] |
 //! | go back in time | [`Watches::snapshot`], later [`Watches::rewind`], then [`Hold::release`] |
 //!
 //! An event reaches the proxy a moment after its write is answered. Await [`Hold::caught`] for the last
-//! one before ending a hold, or it may slip past the fault.
+//! one before ending a hold, or it may slip past the fault. unmoor replaces a watch that is held for over
+//! 20 s. The hold then catches the same events again, in the new watch.
 //!
 //! ```no_run
 //! # async fn example(proxy: unmoor_sandbox::proxy::Proxy) -> Result<(), unmoor_sandbox::Error> {
@@ -130,6 +132,8 @@ impl Proxy {
             upstream,
             ledger: Ledger::default(),
             streams: Streams::default(),
+            black_hole: Default::default(),
+            skew: Default::default(),
         });
         tokio::spawn(server.clone().serve(listener));
         Ok(Proxy { server, kubeconfig, port: address.port() })
@@ -178,6 +182,16 @@ impl Proxy {
 
     pub fn all_watches(&self) -> Watches {
         Watches::new(self.server.clone(), Scope::All)
+    }
+
+    /// Every connection that is open now, idle or not, stays open and carries nothing more. New ones work.
+    pub fn black_hole(&self) {
+        self.server.black_hole.notify_waiters();
+    }
+
+    /// From now on the `Date` of answers is so far ahead, as if the client's clock were behind. It can be set once.
+    pub fn skew_clock(&self, ahead: jiff::SignedDuration) {
+        self.server.skew.set(ahead).expect("the clock is not skewed yet");
     }
 
     /// Waits until no write is in flight, and no numbered one has come or gone for `span`. A write that

@@ -1,19 +1,23 @@
 //! Takes each request through its fault and to the API server.
 
-use std::sync::Arc;
+use std::pin::pin;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use bytes::Bytes;
 use futures::stream;
-use http::header::TRANSFER_ENCODING;
+use http::header::{DATE, TRANSFER_ENCODING};
 use http::{StatusCode, Uri};
 use http_body_util::{BodyExt, StreamBody};
 use hyper::body::{Frame, Incoming};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
+use jiff::fmt::rfc2822::DateTimePrinter;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Notify;
 
 use super::answers::{Disconnect, Response, failure, json_response, whole};
 use super::ledger::{Ledger, RequestId, Sprung};
@@ -28,6 +32,8 @@ pub(super) struct Server {
     pub(super) upstream: Upstream,
     pub(super) ledger: Ledger,
     pub(super) streams: Streams,
+    pub(super) black_hole: Notify,
+    pub(super) skew: OnceLock<SignedDuration>,
 }
 
 impl Server {
@@ -51,7 +57,12 @@ impl Server {
             let task = tokio::spawn(async move { server.unless_stopped(server.handle(incoming)).await });
             async { task.await.ok().flatten().unwrap_or(Err(Disconnect)) }
         });
-        self.unless_stopped(http1::Builder::new().serve_connection(TokioIo::new(socket), service)).await;
+        let mut connection = pin!(http1::Builder::new().serve_connection(TokioIo::new(socket), service));
+        tokio::select! {
+            biased;
+            () = self.black_hole.notified() => self.ledger.stopped().await,
+            _ = self.unless_stopped(&mut connection) => {}
+        }
     }
 
     async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Option<T> {
@@ -121,6 +132,10 @@ impl Server {
         let (mut head, body) = self.upstream.send(raw).await.map_err(|_| Disconnect)?.into_parts();
         self.ledger.note_upstream_status(id, head.status.as_u16());
         head.headers.remove(TRANSFER_ENCODING);
+        if let Some(skew) = self.skew.get() {
+            let date = DateTimePrinter::new().timestamp_to_rfc9110_string(&(Timestamp::now() + *skew));
+            head.headers.extend(date.ok().and_then(|date| Some((DATE, date.parse().ok()?))));
+        }
         if request.is_watch && head.status.is_success() {
             let relay = self.streams.relay(request, View::of(request, raw.headers()), body);
             let frames =

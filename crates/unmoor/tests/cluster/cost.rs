@@ -129,7 +129,9 @@ async fn one_teardown_reads_the_same_beside_ten_others_and_beside_a_thousand() {
 #[tokio::test]
 async fn slices_are_listed_when_the_barrier_is_refused_or_its_watch_is_late() {
     let rig = Rig::start().await;
-    let slice_lists = || rig.proxy.count(|request| request.is_list() && request.resource == "teardownslices");
+    // A list of one only checks the store's version, before a watch is renewed.
+    let is_whole = |request: &Request| request.is_list() && request.parameter("limit") != Some("1");
+    let slice_lists = || rig.proxy.count(|request| is_whole(request) && request.resource == "teardownslices");
     for name in ["refused", "late"] {
         rig.person.create(namespace(name)).await;
         let owner = rig.database(name, "db").await;

@@ -37,7 +37,7 @@ async fn under_429s_the_operator_slows_down_keeps_its_lease_and_finishes() {
     for owner in &owners {
         bin.gone(owner).await;
     }
-    assert_says(succeeds(bin.cluster.unmoor("status").await), "led by");
+    assert_says(stdout(&bin.cluster.unmoor("status").await), "led by");
     let metrics = succeeds(bin.cluster.kubectl("get --raw /metrics").await);
     let is_rejection =
         |line: &str| line.starts_with("apiserver_flowcontrol_rejected") && line.contains("narrow");
@@ -58,8 +58,10 @@ async fn why_and_status_name_the_rights_that_the_operator_has_lost() {
 
     let lease = object("coordination.k8s.io/v1", "Lease", "unmoor-system", "unmoor-operator");
     bin.marked(&lease, "waiting-for").await;
-    for line in ["status", &format!("why postgresql/db -n {ns}")] {
-        let said = succeeds(cluster.unmoor(line).await).split_whitespace().collect::<Vec<_>>().join(" ");
+    for (line, code) in [("status", 4), (&format!("why postgresql/db -n {ns}"), 0)] {
+        let output = cluster.unmoor(line).await;
+        assert_eq!(output.status.code(), Some(code), "{}", stderr(&output));
+        let said = stdout(&output).split_whitespace().collect::<Vec<_>>().join(" ");
         assert_says(&said, "cannot do its work: unmoor may not");
         assert_says(&said, "teardowns.unmoor.dev");
     }

@@ -111,7 +111,7 @@ async fn a_costly_policy_is_named_and_holds_up_neither_another_nor_the_lease() {
         bin.admin.list(&object("unmoor.dev/v1alpha1", "Teardown", "", ""), "unmoor.dev/policy=costly").await;
     let planned = records.unwrap().into_iter().filter(|record| record["status"].is_object()).count();
     assert!(planned < crowd.len(), "the costly policy was done first");
-    assert_says(succeeds(cluster.unmoor("status").await), "led by");
+    assert_says(stdout(&cluster.unmoor("status").await), "led by");
 
     bin.delete(&usual).await;
     for idle in crowd.iter().skip(1) {

@@ -99,7 +99,7 @@ async fn a_temporary_claim_is_protected_by_no_mark_and_a_scaled_down_one_by_each
     for claim in temporary.split(' ') {
         assert_says(stdout(&bin.unmoor(&format!("plan {claim} -o json")).await), r#""refused": false"#);
     }
-    let status: Value = serde_json::from_str(&succeeds(cluster.unmoor("status -o json").await)).unwrap();
+    let status: Value = serde_json::from_str(&stdout(&cluster.unmoor("status -o json").await)).unwrap();
     assert!(!status["protected"].to_string().contains("Claim"), "{status}");
 }
 
@@ -136,7 +136,7 @@ async fn protect_holds_without_a_policy_and_guards_the_doors_of_kinds_that_the_o
     for door in [&namespace(ns), &definition] {
         assert_says(bin.marked(door, "blocked").await, &format!("postgresql {ns}/db is protected: orders"));
     }
-    assert_says(succeeds(cluster.unmoor("status").await), &format!("postgresql {ns}/db"));
+    assert_says(stdout(&cluster.unmoor("status").await), &format!("postgresql {ns}/db"));
     let again = cluster.kubectl(&format!("annotate -n {ns} postgresql/db --overwrite {PROTECT}=still")).await;
     assert_eq!(stderr(&again), "");
 
@@ -160,7 +160,7 @@ async fn a_delete_that_kubernetes_retries_shows_on_the_object_in_why_and_in_stat
     assert_says(bin.marked(&data, "delete-pending").await, "its owners are gone");
     assert_says(stdout(&bin.unmoor("why pvc/data").await), "goes through as soon as it is no longer refused");
     assert_says(
-        succeeds(cluster.unmoor("status").await),
+        stdout(&cluster.unmoor("status").await),
         &format!("PersistentVolumeClaim {ns}/data: lifting"),
     );
     bin.patch(&data, json!({"metadata": {"ownerReferences": null}})).await;
@@ -177,7 +177,7 @@ async fn a_delete_that_kubernetes_retries_shows_on_the_object_in_why_and_in_stat
     bin.until(&namespace(ns), |found| found["status"].to_string().contains("is protected: a mistake")).await;
     assert_says(bin.marked(&data, "delete-pending").await, "its namespace is being deleted");
     assert_says(
-        succeeds(cluster.unmoor("status").await),
+        stdout(&cluster.unmoor("status").await),
         &format!("PersistentVolumeClaim {ns}/data: lifting"),
     );
     assert!(bin.now(&data).await["metadata"]["deletionTimestamp"].is_null());

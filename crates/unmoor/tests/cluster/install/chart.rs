@@ -85,9 +85,13 @@ async fn upgrades_bring_definitions_and_rights_and_take_back_only_unused_ones() 
     let watched = "--set metrics.serviceMonitor.enabled=true,metrics.prometheusRule.enabled=true,metrics.prometheusRule.labels.team=a";
     succeeds(helm(&sandbox, &format!("{upgrade} --set movers.enabled=true {watched}")).await);
     person.admin.until_operator_may("list", "unmoor.dev", "datamovers", true).await.unwrap();
-    person
-        .until(&object("monitoring.coreos.com/v1", "ServiceMonitor", HOME, "unmoor-operator"), |_| true)
-        .await;
+    for name in ["unmoor-operator", "unmoor-mover"] {
+        let monitor = person.now(&object("monitoring.coreos.com/v1", "ServiceMonitor", HOME, name)).await;
+        let service = person.now(&object("v1", "Service", HOME, name)).await;
+        let mut selected = monitor["spec"]["selector"]["matchLabels"].as_object().unwrap().iter();
+        assert!(selected.all(|(key, value)| service["metadata"]["labels"][key] == *value), "{service}");
+        assert_eq!(monitor["spec"]["endpoints"][0]["port"], service["spec"]["ports"][0]["name"]);
+    }
     let rule =
         person.until(&object("monitoring.coreos.com/v1", "PrometheusRule", HOME, "unmoor"), |_| true).await;
     let alerts = std::fs::read_to_string(format!("{ROOT}/charts/unmoor/alerts.yaml")).unwrap();

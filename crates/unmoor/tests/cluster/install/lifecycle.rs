@@ -196,9 +196,15 @@ async fn helm_installs_upgrades_in_mid_teardown_and_leaves_only_the_kept_data() 
     person
         .until(&storage_node(Node::NAME), |node| condition(&node["status"], "Ready")["status"] == "True")
         .await;
-    let status: Value = serde_json::from_str(&unmoor(sandbox, "status -o json").await).unwrap();
+    let healthy = || async {
+        let output = sandbox.command(BINARY).args(["status", "-o", "json"]).output().unwrap();
+        Ok(output.status.success().then(|| stdout(&output)))
+    };
+    let status: Value =
+        serde_json::from_str(&eventually("a healthy status", healthy).await.unwrap()).unwrap();
     assert_eq!(status["agents"]["up"], json!([Node::NAME]));
     tokio::join!(job_storage_is_mounted_on_the_node_itself(&lab), a_worker_copies(&lab));
+    scraping::each_component_answers(person).await;
 
     person.create(local_class("ext4", json!({}))).await;
     person.create(driver_class("xfs", json!({"fsType": "xfs"}))).await;

@@ -6,6 +6,7 @@ mod hook;
 mod image;
 mod lifecycle;
 mod readiness;
+mod scraping;
 
 use std::process::Output;
 
@@ -39,7 +40,7 @@ fn failed(output: Output) -> String {
     stderr(&output)
 }
 
-/// The operator or an agent, under its own account, with JSON logs and health checks.
+/// The operator, an agent or a worker, under its own account, with JSON logs and health checks.
 pub struct Daemon {
     process: Process,
     log: std::path::PathBuf,

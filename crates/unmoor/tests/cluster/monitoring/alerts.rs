@@ -26,15 +26,18 @@ fn names_in_file(path: &str, prefix: &str) -> BTreeSet<String> {
     names_in(&fs::read_to_string(repository().join(path)).unwrap(), prefix)
 }
 
-/// For a scrape that has every metric.
-pub fn check_scrape(scrape: &str, folder: &Path) {
-    let (comments, samples): (Vec<&str>, Vec<&str>) = scrape.lines().partition(|line| line.starts_with('#'));
+/// For scrapes that have every metric between them.
+pub fn check_scrapes(scrapes: &[String], folder: &Path) {
+    let (comments, samples): (Vec<&str>, Vec<&str>) =
+        scrapes.iter().flat_map(|it| it.lines()).partition(|line| line.starts_with('#'));
     assert_eq!(names_in(&comments.join("\n"), "unmoor_"), names_in_file("docs/monitoring.md", "unmoor_"));
     let (named, sampled) = (names_in_file(RULES, "unmoor_"), names_in(&samples.join("\n"), "unmoor_"));
     assert!(!named.is_empty() && named.is_subset(&sampled), "{named:?} are not all in {sampled:?}");
     if has_program(PROMTOOL, "--version", "the lint of a scrape") {
-        fs::write(folder.join("scrape"), scrape).unwrap();
-        promtool(&["check", "metrics"], File::open(folder.join("scrape")).unwrap());
+        for scrape in scrapes {
+            fs::write(folder.join("scrape"), scrape).unwrap();
+            promtool(&["check", "metrics"], File::open(folder.join("scrape")).unwrap());
+        }
     }
 }
 

@@ -16,6 +16,9 @@ tests:
   - {series: 'unmoor_blocker_age_seconds{kind="SharedFileSystem", reason="Copying"}', values: 7200+60x40}
   - {series: 'unmoor_blocker_age_seconds{kind="Teardown", reason="InUse"}', values: 0+60x40}
   - {series: 'unmoor_errors_total{category="server"}', values: 0x5 1x35}
+  - {series: 'unmoor_ready{pod="a"}', values: 0x5 1x35}
+  - {series: 'unmoor_dead_watches_total{job="unmoor-agent", pod="a"}', values: 0x15 4x25}
+  - {series: 'unmoor_dead_watches_total{job="unmoor-agent", pod="b"}', values: 0x19 4x21}
   - {series: 'unmoor_trash_uncovered_claims', values: 0x5 3x5 0x30}
   - {series: 'unmoor_trash_purge_overdue_seconds', values: 0+60x40}
   - {series: 'unmoor_trash_over_limit_bytes{claim_namespace="shop"}', values: 5x40}
@@ -53,6 +56,8 @@ tests:
   - {series: 'unmoor_blocker_age_seconds{pod="b", kind="Teardown", reason="InUse"}', values: 3000+60x20}
   - {series: 'unmoor_errors_total{category="forbidden"}', values: 0+4x20}
   - {series: 'unmoor_errors_total{category="server"}', values: 7x20}
+  - {series: 'unmoor_ready{pod="a"}', values: 0x20}
+  - {series: 'unmoor_dead_watches_total{job="unmoor-agent"}', values: 0+2x20}
   promql_expr_test:
   - eval_time: 20m
     expr: *firing
@@ -63,6 +68,8 @@ tests:
     - {labels: '{alertname="UnmoorPolicyNotReady"}', value: 1}
     - {labels: '{alertname="UnmoorAgentDown"}', value: 1}
     - {labels: '{alertname="UnmoorErrors", category="forbidden"}', value: 1}
+    - {labels: '{alertname="UnmoorNotReady"}', value: 1}
+    - {labels: '{alertname="UnmoorWatchesDie"}', value: 1}
   alert_rule_test:
   - {eval_time: 15m, alertname: UnmoorBlocked, exp_alerts: []}
   - eval_time: 16m

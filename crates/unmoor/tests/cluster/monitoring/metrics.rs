@@ -1,31 +1,9 @@
-//! What a leader and a standby export.
+//! What a leader, a standby, an agent and a worker export.
 
 use unmoor_sandbox::Signal;
 use unmoor_sandbox::proxy::Proxy;
 
 use super::*;
-use crate::install::Daemon;
-
-async fn scrape(operator: &Daemon) -> String {
-    let answer = operator.get("/metrics").await;
-    let (head, body) = answer.split_once("\r\n\r\n").unwrap();
-    assert_says(head, "content-type: text/plain; version=0.0.4");
-    body.to_owned()
-}
-
-fn value(scrape: &str, series: &str) -> Option<f64> {
-    scrape.lines().find_map(|line| line.strip_prefix(&format!("unmoor_{series} "))?.parse().ok())
-}
-
-/// Waits for a scrape that has all these values.
-async fn exports(operator: &Daemon, expected: &[(&str, u64)]) -> String {
-    let has_all =
-        |scrape: &String| expected.iter().all(|(series, n)| value(scrape, series) == Some(*n as f64));
-    match eventually("a scrape", || async { Ok(Some(scrape(operator).await).filter(has_all)) }).await {
-        Ok(scrape) => scrape,
-        Err(_) => panic!("{expected:?} are not all in:\n{}", scrape(operator).await),
-    }
-}
 
 #[tokio::test]
 async fn only_the_leader_counts_what_is_held_and_a_scrape_asks_the_api_server_nothing() {
@@ -37,7 +15,7 @@ async fn only_the_leader_counts_what_is_held_and_a_scrape_asks_the_api_server_no
     operator.answers(&["standing by"]).await;
     let standby = exports(&operator, &[("leader", 0), (r#"errors_total{category="forbidden"}"#, 0)]).await;
     let gauges: Vec<&str> = standby.lines().filter(|line| line.ends_with(" gauge")).collect();
-    assert_eq!(gauges, ["# TYPE unmoor_leader gauge"]);
+    assert_eq!(gauges, ["# TYPE unmoor_leader gauge", "# TYPE unmoor_ready gauge"]);
 
     bin.cluster.operator.signal(Signal::Term);
     bin.cluster.operator.wait().await;
@@ -110,7 +88,18 @@ async fn only_the_leader_counts_what_is_held_and_a_scrape_asks_the_api_server_no
     for name in ["thrown", "pgdata", "roleless", "lost-node"] {
         assert!(!scrape.contains(name), "{name} in {scrape}");
     }
-    alerts::check_scrape(&scrape, sandbox.dir());
+
+    let [agent, worker] = on_a_node(sandbox, async |own| own.to_owned()).await;
+    bin.create(local_class("local", json!({}))).await;
+    bin.create(local_volume("misfit", "node", "local", sparse("1Ei"))).await;
+    let stopped = [(r#"agent_stopped_volumes{reason="NoRoom"}"#, 1), (r#"agent_volumes{state="ready"}"#, 0)];
+    let of_agent = exports(&agent, &stopped).await;
+    assert!(
+        value(&of_agent, r#"agent_size_bytes{source="files",volume_group=""}"#) > Some(0.0),
+        "{of_agent}"
+    );
+    let idle = [("ready", 1), ("worker_movements", 0), (r#"worker_movements_total{result="Failed"}"#, 0)];
+    alerts::check_scrapes(&[scrape, of_agent, exports(&worker, &idle).await], sandbox.dir());
 }
 
 #[tokio::test]
@@ -132,7 +121,9 @@ async fn an_operator_that_stands_down_says_so_and_stays_ready() {
     operator.answers(&["200 OK", "standing down"]).await;
     exports(&operator, &[("uninstalling", 1)]).await;
     let way_back = "kubectl annotate crd/teardownpolicies.unmoor.dev unmoor.dev/uninstalling-";
-    assert_says(succeeds(bin.unmoor("status").await), way_back);
+    let status = bin.unmoor("status").await;
+    assert_says(stdout(&status), way_back);
+    assert_says(stderr(&status), "unhealthy: Uninstalling");
 
     set_uninstalling(&bin, None).await;
     operator.answers(&["200 OK", "running"]).await;
