@@ -10,6 +10,7 @@ mod volume;
 
 use std::any::Any;
 use std::os::unix::fs::symlink;
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
@@ -40,13 +41,15 @@ pub async fn run(flags: Flags) -> Result<()> {
     if let Some(reason) = flags.node.then(|| Tier::Node.missing()).flatten() {
         bail!("--node cannot run here: {reason}");
     }
+    // Asked once: after a rebuild, Linux gives a path that leads nowhere.
+    let binary = std::env::current_exe()?;
     let (sandbox, _running) = tokio::select! {
-        played = play(flags.node) => played?,
+        played = play(flags.node, &binary) => played?,
         () = &mut interrupted => bail!("interrupted; the cluster is gone"),
     };
     if flags.keep {
         tokio::select! {
-            kept = keep(&sandbox) => kept?,
+            kept = keep(&sandbox, &binary) => kept?,
             () = interrupted => {}
         }
     }
@@ -54,14 +57,14 @@ pub async fn run(flags: Flags) -> Result<()> {
 }
 
 /// Ends only if it fails.
-async fn keep(sandbox: &Sandbox) -> Result<()> {
+async fn keep(sandbox: &Sandbox, binary: &Path) -> Result<()> {
     let [disks, programs] = ["disks", "bin"].map(|name| sandbox.dir().join(name));
     let _driver = shop::open(&sandbox.admin(), &disks).await?;
     // The reader may have neither program on the path.
     let kubectl = std::path::absolute(sandbox.kubectl().as_std().get_program())?;
     std::fs::create_dir(&programs)?;
     symlink(&kubectl, programs.join("kubectl"))?;
-    symlink(std::env::current_exe()?, programs.join("unmoor"))?;
+    symlink(binary, programs.join("unmoor"))?;
 
     terminal::line(BOLD, "");
     terminal::line(BOLD, "The cluster and the operator stay up until Ctrl-C. In another terminal:");
@@ -74,7 +77,7 @@ async fn keep(sandbox: &Sandbox) -> Result<()> {
 }
 
 /// Also returns what must be kept for the cluster to go on working.
-async fn play(node: bool) -> Result<(Sandbox, Vec<Box<dyn Any>>)> {
+async fn play(node: bool, binary: &Path) -> Result<(Sandbox, Vec<Box<dyn Any>>)> {
     let started = Instant::now();
     terminal::line(BOLD, "Starting etcd, kube-apiserver and kube-controller-manager on loopback");
     let progress: fn(&str) = |step| terminal::line(DIM, &format!("  {step}"));
@@ -88,7 +91,7 @@ async fn play(node: bool) -> Result<(Sandbox, Vec<Box<dyn Any>>)> {
     let sandbox = Sandbox::start(options).await?;
 
     terminal::line(BOLD, "Installing unmoor and the ready policies, under the operator's own roles");
-    let installation = Installation::new(&sandbox, &std::env::current_exe()?).await?;
+    let installation = Installation::new(&sandbox, binary).await?;
     sandbox.apply(&POLICIES.map(|(_, manifests)| objects::without_delay(manifests)).join("\n---\n")).await?;
     let operator = installation.operator(&sandbox, installation.kubeconfig(), &[])?;
     let narrator = Narrator::new(sandbox.admin());
@@ -103,9 +106,9 @@ async fn play(node: bool) -> Result<(Sandbox, Vec<Box<dyn Any>>)> {
         #[cfg(target_os = "linux")]
         if node {
             narrator.story("Starting containerd, a kubelet and the agent, in private namespaces");
-            let machine = volume::Machine::start(&sandbox, &std::env::current_exe()?).await?;
+            let machine = volume::Machine::start(&sandbox, binary).await?;
             volume::story(&narrator, &machine).await?;
-            job::story(&narrator, &machine, &sandbox, &std::env::current_exe()?).await?;
+            job::story(&narrator, &machine, &sandbox, binary).await?;
             running.push(Box::new(machine));
         }
         anyhow::Ok(())
