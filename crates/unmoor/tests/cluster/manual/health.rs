@@ -73,7 +73,8 @@ fn the_other_kinds_are_judged_by_their_own_status() {
     if !has_lua() {
         return;
     }
-    let samples = std::fs::read_to_string(repository().join("crates/unmoor/tests/stored/0.1.0/objects.yaml"));
+    let samples =
+        std::fs::read_to_string(repository().join("crates/unmoor/tests/stored/0.1.0/written/objects.yaml"));
     let samples: Value = serde_saphyr::from_str(&samples.unwrap()).unwrap();
     let as_stored = json!({});
     for (kind, status, expected) in [
