@@ -12,7 +12,7 @@ use crate::credentials::{
     CA_CERTIFICATE, CERTIFICATE, CONTROLLERS_KUBECONFIG, KEY, SCHEDULER_KUBECONFIG, SIGNING_KEY, TOKENS,
     VERIFYING_KEY,
 };
-use crate::{Error, Process, audit};
+use crate::{Error, Process, audit, frugal};
 
 /// A file name. etcd 3.4 wants even that to look like a host and a port.
 pub(crate) const ETCD_SOCKET: &str = "etcd.sock:0";
@@ -172,6 +172,7 @@ impl Components {
         let mut command = Command::new(program);
         command.current_dir(&self.dir).env_clear().env("HOME", &self.dir);
         command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        frugal::collect_garbage_rarely(&mut command);
         command
     }
 }

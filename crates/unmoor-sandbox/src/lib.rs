@@ -23,6 +23,7 @@ mod components;
 mod crds;
 mod credentials;
 mod error;
+mod frugal;
 #[cfg(target_os = "linux")]
 mod guest;
 mod helm;

@@ -19,7 +19,7 @@ use crate::components::{Components, ETCD_SOCKET, free_port};
 use crate::credentials::{Credentials, current_user, random_secret, write_kubeconfig};
 use crate::process::wait_until;
 use crate::watchdog::Watchdog;
-use crate::{Admin, AuditCursor, AuditEvent, Error, Process, Signal, crds};
+use crate::{Admin, AuditCursor, AuditEvent, Error, Process, Signal, crds, frugal};
 
 const PORT_RACE_RETRIES: usize = 4;
 
@@ -93,6 +93,7 @@ struct ApiServer {
 impl Sandbox {
     /// Returns once the API server is ready and the controller manager is at work.
     pub async fn start(options: Options) -> Result<Sandbox, Error> {
+        frugal::prefer_cheap_handshakes();
         let locator = Locator::from_env(options.progress)?;
         let mut binaries = locator.find_or_install().await?;
         if options.scheduler || options.node {
@@ -208,7 +209,7 @@ impl Sandbox {
     /// `kubectl` as `admin`.
     pub fn kubectl(&self) -> tokio::process::Command {
         let mut command = tokio::process::Command::from(self.command(&self.components.binaries.kubectl));
-        command.kill_on_drop(true);
+        frugal::collect_garbage_rarely(command.kill_on_drop(true).as_std_mut());
         command
     }
 

@@ -1,0 +1,23 @@
+//! Settings that save processor time, and change nothing that a test can see.
+
+use std::process::Command;
+
+use rustls::crypto::ring::{self, kx_group};
+
+/// Each watch needs a connection of its own. With P-384, which rustls offers first, the handshakes take
+/// half of a fault proxy's time and a tenth of the API server's.
+pub(crate) fn prefer_cheap_handshakes() {
+    #[allow(deprecated, reason = "it is the provider that kube would choose")]
+    let mut provider = ring::default_provider();
+    provider.kx_groups.sort_by_key(|group| group.name() != kx_group::X25519.name());
+    // kube takes the process's provider. If that is chosen already, it will do.
+    let _ = provider.install_default();
+}
+
+/// Has a Go program trade memory for time. A release build, as for the demo and the benchmarks, leaves
+/// Kubernetes as it is.
+pub(crate) fn collect_garbage_rarely(command: &mut Command) {
+    if cfg!(debug_assertions) {
+        command.env("GOGC", "400");
+    }
+}
