@@ -78,20 +78,33 @@ impl Template {
     }
 }
 
-/// Skips braces that are nested, or inside a string literal.
+/// Skips braces that are nested, or inside a string literal. A comment on the last line ends at the brace.
 fn closing_brace(text: &str) -> Option<usize> {
-    let (mut depth, mut quote, mut escaped) = (0, None, false);
-    for (offset, c) in text.char_indices() {
-        match (quote, c) {
-            (Some(_), _) if escaped => escaped = false,
-            (Some(_), '\\') => escaped = true,
-            (Some(open), _) if c == open => quote = None,
-            (None, '"' | '\'') => quote = Some(c),
-            (None, '{') => depth += 1,
-            (None, '}') if depth == 0 => return Some(offset),
-            (None, '}') => depth -= 1,
-            _ => {}
-        }
+    let (mut depth, mut offset) = (0, 0);
+    loop {
+        let rest = &text.as_bytes()[offset..];
+        offset += match rest {
+            [] => return None,
+            [b'}', ..] if depth == 0 => return Some(offset),
+            [brace @ (b'{' | b'}'), ..] => {
+                depth += if *brace == b'{' { 1 } else { -1 };
+                1
+            }
+            [b'/', b'/', ..] => text[offset..].find('\n').or_else(|| text[offset..].find('}'))?,
+            [b'r' | b'R', b'"' | b'\'', ..] => 1 + quoted_length(&rest[1..], true)?,
+            [b'r' | b'R', b'b' | b'B', b'"' | b'\'', ..] => 2 + quoted_length(&rest[2..], true)?,
+            [b'"' | b'\'' | b'`', ..] => quoted_length(rest, false)?,
+            _ => 1,
+        };
     }
-    None
+}
+
+/// With its quotes, of which there are one or three at each end.
+fn quoted_length(text: &[u8], is_raw: bool) -> Option<usize> {
+    let quotes = &text[..if text.starts_with(&[text[0]; 3]) { 3 } else { 1 }];
+    let mut length = quotes.len();
+    while !text.get(length..)?.starts_with(quotes) {
+        length += if *text.get(length)? == b'\\' && !is_raw { 2 } else { 1 };
+    }
+    Some(length + quotes.len())
 }
