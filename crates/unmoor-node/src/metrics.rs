@@ -84,7 +84,7 @@ mod tests {
     #[test]
     fn each_record_counts_in_one_state_and_each_pool_has_its_room() {
         let record = |(number, mut record): (usize, Value)| {
-            let common = json!({"uuid": "", "name": "", "holder": "", "place": {"kind": "File"}, "mode": "Block", "bytes": 100});
+            let common = json!({"uuid": "", "name": "", "holder": "", "place": {"kind": "file"}, "mode": "Block", "bytes": 100});
             record.as_object_mut().unwrap().extend(common.as_object().unwrap().clone());
             (number.to_string(), serde_json::from_value(record).unwrap())
         };

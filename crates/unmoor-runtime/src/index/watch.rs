@@ -19,6 +19,7 @@ use crate::{Backoff, Error, Lane, erasures};
 
 /// A watch that lasted this long was no failure.
 const HEALTHY: Duration = Duration::from_secs(2);
+const THROTTLED_ATTEMPTS: usize = 5;
 
 impl Index {
     pub(super) async fn keep_watching(self: Arc<Index>, kind: Kind, fields: Fields, serial: u64) {
@@ -127,23 +128,25 @@ impl WatchLoop {
     ) -> Result<Option<Body>, Dead> {
         let api = self.index.discovery.api();
         // A watch from a version that is yet to come skips all before it, and a barrier would vouch for that gap.
-        // After a silence, the store may well be one that was restored.
-        let must_check = self.index.has_barrier(&self.kind) || self.pulse.deaths > 0;
-        let open = async || {
-            if must_check && !resource.has_reached(api, filter.namespace, version).await? {
-                return Ok(None);
-            }
-            resource.watch(api, filter, version, seconds, &self.fields, Lane::Urgent).await.map(Some)
-        };
+        // After a silence, or the 429 of a server that is starting, the store may be one that was restored.
+        let mut must_check = self.index.has_barrier(&self.kind) || self.pulse.deaths > 0;
         let mut backoff = Backoff::default();
-        loop {
+        for _ in 0..THROTTLED_ATTEMPTS {
+            let open = async {
+                if must_check && !resource.has_reached(api, filter.namespace, version).await? {
+                    return Ok(None);
+                }
+                resource.watch(api, filter, version, seconds, &self.fields, Lane::Urgent).await.map(Some)
+            };
             api.limiter().unpaused().await;
-            match pulse::opening(open()).await? {
-                // A list would only add to the load.
+            match pulse::opening(open).await? {
+                // A whole list would only add to the load.
                 Err(Error::Status { code: 429, .. }) => sleep(backoff.fail()).await,
                 answer => return Ok(answer.ok().flatten()),
             }
+            must_check = true;
         }
+        Ok(None)
     }
 
     /// Applies events until the stream ends or breaks, which it should at `end`.

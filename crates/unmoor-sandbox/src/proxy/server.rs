@@ -134,7 +134,7 @@ impl Server {
         head.headers.remove(TRANSFER_ENCODING);
         if let Some(skew) = self.skew.get() {
             let date = DateTimePrinter::new().timestamp_to_rfc9110_string(&(Timestamp::now() + *skew));
-            head.headers.extend(date.ok().and_then(|date| Some((DATE, date.parse().ok()?))));
+            head.headers.insert(DATE, date.ok().and_then(|date| date.parse().ok()).ok_or(Disconnect)?);
         }
         if request.is_watch && head.status.is_success() {
             let relay = self.streams.relay(request, View::of(request, raw.headers()), body);

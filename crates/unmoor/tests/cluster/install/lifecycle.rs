@@ -204,7 +204,7 @@ async fn helm_installs_upgrades_in_mid_teardown_and_leaves_only_the_kept_data() 
         serde_json::from_str(&eventually("a healthy status", healthy).await.unwrap()).unwrap();
     assert_eq!(status["agents"]["up"], json!([Node::NAME]));
     tokio::join!(job_storage_is_mounted_on_the_node_itself(&lab), a_worker_copies(&lab));
-    scraping::each_component_answers(person).await;
+    scraping::each_component_answers(person, HOME).await;
 
     person.create(local_class("ext4", json!({}))).await;
     person.create(driver_class("xfs", json!({"fsType": "xfs"}))).await;

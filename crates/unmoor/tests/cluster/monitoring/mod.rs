@@ -37,6 +37,10 @@ async fn break_things(bin: &Bin) {
     let owner = json!({"owner": {"apiVersion": "v1", "kind": "Service"}});
     let spec = with(claims_behind_a_lock(), owner);
     bin.blocked(&bin.create(with(policy("roleless"), json!({"spec": spec}))).await, "Forbidden", "").await;
+    lose_a_node(bin).await;
+}
+
+async fn lose_a_node(bin: &Bin) {
     let left = json!({"uuid": "a", "name": "old", "reason": "Abandoned", "location": "/dev/sdb", "mode": "Block", "bytes": 4 * GIB});
     let node = bin.create(with(storage_node("lost-node"), json!({"spec": {"abandoned": [left]}}))).await;
     bin.blocked(&node, "AgentUnreachable", "").await;

@@ -1,11 +1,11 @@
 //! Watches that die without a word.
 
 use unmoor_sandbox::Signal;
-use unmoor_sandbox::proxy::{Proxy, Request};
+use unmoor_sandbox::proxy::Proxy;
 
 use super::*;
 
-/// Its first list of a kind, or a later one, but not the check of the store's version.
+/// A list of one only checks the store's version.
 fn lists(proxy: &Proxy, resource: &str) -> usize {
     proxy.count(|it| it.is_list() && it.resource == resource && it.parameter("limit") != Some("1"))
 }
@@ -26,7 +26,11 @@ async fn a_dead_watch_is_replaced_without_a_list_and_one_that_stays_dead_is_repo
         proxies.last().unwrap().kubeconfig().to_owned()
     };
     let [agent, worker] = on_a_node(sandbox, through).await;
-    let before = [lists(&leader_proxy, "storageclasses"), lists(&proxies[1], "datamovements")];
+    let listed = || {
+        let of_leader = ["storageclasses", "workflows"].map(|resource| lists(&leader_proxy, resource));
+        (of_leader, lists(&proxies[1], "datamovements"))
+    };
+    let before = listed();
 
     // The operator loses one stream, again and again. The others lose every connection, the idle ones too.
     let hold = leader_proxy.watches("storageclasses").hold();
@@ -42,7 +46,6 @@ async fn a_dead_watch_is_replaced_without_a_list_and_one_that_stays_dead_is_repo
         };
         eventually("each watch to work at its first replacement", has_healed).await.unwrap();
     }
-    assert_eq!(lists(&proxies[1], "datamovements"), before[1]);
 
     let silence = "its watches of StorageClass stay silent";
     leader.answers(&["503", silence]).await;
@@ -60,9 +63,8 @@ async fn a_dead_watch_is_replaced_without_a_list_and_one_that_stays_dead_is_repo
     bin.marked(&class, "cover").await;
     leader.answers(&["200 OK", "running"]).await;
     bin.unmarked(&lease, "waiting-for").await;
-    assert_eq!(lists(&leader_proxy, "storageclasses"), before[0]);
 
     // A kind that is only quiet has had its watch renewed meanwhile.
-    let is_watch = |it: &Request| it.is_watch && it.resource == "workflows";
-    assert!(leader_proxy.count(is_watch) > 1 && lists(&leader_proxy, "workflows") == 1);
+    assert!(leader_proxy.count(|it| it.is_watch && it.resource == "workflows") > 1);
+    assert_eq!(listed(), before);
 }

@@ -86,8 +86,7 @@ async fn one_screen_shows_what_is_held_and_what_is_down_to_someone_who_may_only_
 async fn leases_and_ages_go_by_the_clock_of_the_api_server() {
     let bin = Bin::on(own_cluster().await, None, "Delete").await;
     let (cluster, sandbox) = (&bin.cluster, &bin.cluster.sandbox);
-    bin.blocked(&bin.create(with(storage_node("lost"), json!({"spec": {}}))).await, "AgentUnreachable", "")
-        .await;
+    lose_a_node(&bin).await;
     cluster.kill_operator().await;
     let lease = object("coordination.k8s.io/v1", "Lease", "unmoor-system", "unmoor-operator");
     // To the command, it is the same whether the cluster's clock is ahead or its own is behind.
