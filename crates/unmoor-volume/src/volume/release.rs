@@ -7,11 +7,11 @@ use unmoor_api::names::{DEVICE_FINALIZER, GROUP, VOLUME_FINALIZER};
 use unmoor_api::{Finding, MountRequest, Reason, ReclaimPolicy, StorageNodeSpec};
 use unmoor_core::sequence::{self, Position, Step, Work};
 use unmoor_core::{
-    Action, Exception, Look, Object, Seen, Unused, Users, Uses, View, claim_holding, finding, in_use, kinds,
-    trash_mark,
+    Action, Exception, Look, Object, Query, Scope, Seen, Unused, Users, Uses, View, claim_holding, finding,
+    in_use, kinds, trash_mark,
 };
 
-use super::facts::{STORAGE_NODE, StorageNode};
+use super::facts::{LOCAL_VOLUME, STORAGE_NODE, StorageNode, on_node};
 use super::local::order_reclaim;
 use super::{Volume, node};
 
@@ -162,8 +162,19 @@ impl Release<'_> {
         match Users::check_data(self.volume.object, self.volume.uuids(), self.view)? {
             Ok(unused) => Ok(Work::doing([order_reclaim(unused)])),
             _ if self.volume.reclaim_policy() == ReclaimPolicy::Retain => keep(),
+            Err(_) if self.is_anothers()? => keep(),
             Err(waiting_for) => Ok(Work { actions: Vec::new(), waiting_for }),
         }
+    }
+
+    /// Whether it only asked for data that it never got. The claims on that are then no reason for it to stay.
+    fn is_anothers(&self) -> Seen<bool> {
+        let Volume { object, spec, facts, .. } = self.volume;
+        let near = Query::new(&LOCAL_VOLUME, Scope::linked([on_node(&spec.node_name)]), Look::Live);
+        let has_it = |other: Volume| {
+            other.object.uid != object.uid && other.device().is_some_and(|it| it.uuid == self.volume.uuid())
+        };
+        Ok(facts.data.is_none() || self.view.list(&near)?.iter().filter_map(|it| Volume::of(it)).any(has_it))
     }
 
     /// Records what is left, and then does the agent's part for it.

@@ -88,6 +88,28 @@ fn a_claim_that_has_the_data_through_a_copy_holds_the_order_back() {
 }
 
 #[test]
+fn a_volume_that_was_refused_anothers_data_goes_without_waiting_for_that_ones_claim() {
+    for asking in [
+        json!({"spec": {"adopt": {"uuid": "disk"}}}),
+        json!({"metadata": {"annotations": {DATA_ANNOTATION: "disk"}}}),
+    ] {
+        let mut cluster = deleted_under_a_claim("disk");
+        let spec = json!({"nodeName": "a", "sparseLoopDevice": {"size": "1Gi"}, "reclaimPolicy": "Delete"});
+        cluster.put(
+            &LOCAL_VOLUME,
+            json!({"metadata": {"name": "second", "finalizers": [DEVICE_FINALIZER]}, "spec": spec}),
+        );
+        cluster.patch(&LOCAL_VOLUME, "/second", asking);
+        cluster.delete(&LOCAL_VOLUME, "/second");
+        cluster.settle(&VOLUME_PLANNER, "/second");
+        assert_eq!(
+            cluster.json(&LOCAL_VOLUME, "/second")["metadata"]["annotations"][RELEASE_ANNOTATION],
+            "keep:second"
+        );
+    }
+}
+
+#[test]
 fn what_cannot_be_read_may_be_a_user() {
     for kind in [&kinds::CLAIM, &kinds::ATTACHMENT] {
         let mut cluster = deleted_under_a_claim("disk");
