@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use unmoor_api::names::{ACCEPTED_ANNOTATION, MOVEMENT_FINALIZER};
+use unmoor_api::names::{ACCEPTED_ANNOTATION, FOLDER_LABEL, MOVEMENT_FINALIZER};
 use unmoor_api::{
-    Finding, MicroTime, MovementResult, MovementState, MovementStatus, Reason, Route, WorkerRef,
+    Finding, FolderAction, FolderTask, MicroTime, MovementResult, MovementState, MovementStatus, Reason,
+    Route, WorkerRef,
 };
 use unmoor_core::finding::{self, Conditions, SHOWN};
 use unmoor_core::{
@@ -63,10 +64,9 @@ fn plan(id: &SubjectId, view: &View) -> Plan {
     }
     let mut status = movement.status.clone();
     if status.state == Some(MovementState::Finished) {
-        return Plan {
-            forget: task.is_none(),
-            ..Plan::doing(Action::set_finalizer(object, MOVEMENT_FINALIZER, false))
-        };
+        let Ok(note) = note_folder(movement, view) else { return Plan::default() };
+        let release = Action::set_finalizer(object, MOVEMENT_FINALIZER, false);
+        return Plan { forget: task.is_none(), ..Plan::doing(note.or(release)) };
     }
     status.state = status.state.or(Some(MovementState::Starting));
     let waiting = |mut status: MovementStatus, blockers: Vec<Finding>| {
@@ -89,6 +89,15 @@ fn plan(id: &SubjectId, view: &View) -> Plan {
     }
     status.blockers.clear();
     Plan::doing(report(object, status, view).map(Action::from))
+}
+
+/// Anyone may delete a movement that has ended, so its storage must know by then that it may have a folder.
+fn note_folder(movement: &Movement, view: &View) -> Seen<Option<Action>> {
+    let has_begun =
+        |task: &&FolderTask| task.action == FolderAction::Make && movement.status.target.is_some();
+    let Some(task) = movement.spec.folder.as_ref().filter(has_begun) else { return Ok(None) };
+    let unaware = route::folder_holder(task, view)?.filter(|storage| storage.label(FOLDER_LABEL).is_none());
+    Ok(unaware.map(|storage| Action::label(&storage, FOLDER_LABEL, "begun")))
 }
 
 /// Fills in what follows from the rest, for the operator and the worker alike.

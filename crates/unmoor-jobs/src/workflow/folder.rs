@@ -218,8 +218,9 @@ pub fn remove(
         return Ok((if is_told { make.run(view)? } else { cancel }, None));
     }
     // A worker stores its target before it makes anything.
-    let may_exist =
-        spec.state != PersistentState::Creating || make.status().is_some_and(|it| it.target.is_some());
+    let may_exist = spec.state != PersistentState::Creating
+        || storage.label(FOLDER_LABEL).is_some()
+        || make.status().is_some_and(|it| it.target.is_some());
     let is_emptied = storage.own::<PersistentStorage>().is_some_and(|facts| facts.emptied);
     if !may_exist || is_emptied || is_left(storage, view)? {
         let mut work = make.discard();
