@@ -3,53 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-const EXPECTED: &[&str] = &[
-    "abandoned a deadlock",
-    "conflict",
-    "crash",
-    "deleted ConfigMap",
-    "deleted PersistentVolumeClaim",
-    "deleted a shared object",
-    "deleted afterwards",
-    "dispute",
-    "failed after commit",
-    "failed before commit",
-    "put a release off",
-    "relist",
-    "released an owner",
-    "rewind",
-    "same version, other UID",
-    "waited for our own write",
-    "blocker Delayed",
-    "blocker Forbidden",
-    "blocker InUse",
-    "blocker ObjectExists",
-    "blocker Reclaiming",
-    "blocker Refused",
-    "blocker Shared",
-    "blocker Suspended",
-    "blocker Terminating",
-    "blocker WouldDeadlock",
-    "kept Controlled",
-    "kept KeepAnnotation",
-    "kept NoConsent",
-    "kept NotRecorded",
-    "kept Retained",
-    "kept Shared",
-    "outcome Abandoned",
-    "outcome Completed",
-    "outcome DefinitionDeleted",
-    "outcome NoLongerMatches",
-    "outcome NoRecord",
-    "outcome NotReleased",
-    "outcome Observed",
-    "outcome Orphaned",
-    "outcome OwnerKept",
-    "outcome PolicyDeleted",
-    "outcome Restored",
-];
-
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Coverage(BTreeMap<String, u64>);
 
 impl Coverage {
@@ -63,8 +17,8 @@ impl Coverage {
         }
     }
 
-    pub fn missing(&self) -> Vec<&'static str> {
-        EXPECTED.iter().copied().filter(|event| !self.0.contains_key(*event)).collect()
+    pub fn missing(&self, expected: &[&'static str]) -> Vec<&'static str> {
+        expected.iter().copied().filter(|event| !self.0.contains_key(*event)).collect()
     }
 }
 

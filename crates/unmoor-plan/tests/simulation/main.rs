@@ -1,45 +1,49 @@
 //! Runs the planners against a model of Kubernetes, under random user actions and faults.
 //!
-//! `UNMOOR_SCHEDULES=N` sets how many schedules run. `UNMOOR_SEED=n` replays one, with a trace.
+//! `UNMOOR_SCHEDULES=N` sets how many schedules run, and `UNMOOR_FIRST_SEED` from which seed on. `UNMOOR_SEED=n`
+//! replays one, with a trace.
 
 mod cluster;
+mod conformance;
 mod coverage;
-mod decisions;
-mod manifests;
-mod operator;
-mod oracle;
-mod people;
-mod schedule;
+mod engine;
+mod everything;
+mod judge;
+mod names;
+mod policies;
+mod programs;
+mod search;
 
 use std::num::NonZero;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{env, panic, thread};
 
+use cluster::Server;
 use coverage::Coverage;
 
-const SCHEDULES: u64 = 10_000;
 const FAILURES_SHOWN: usize = 10;
 
 fn setting(name: &str) -> Option<u64> {
     env::var(name).ok().map(|text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
 }
 
-#[test]
-fn the_five_promises_hold_in_every_schedule() {
+/// Plays `sample` schedules unless told otherwise. They must get to all that is `expected`.
+fn play(run: fn(u64, bool) -> Server, sample: u64, expected: &[&'static str]) {
     if let Some(seed) = setting("UNMOOR_SEED") {
-        schedule::run(seed, true);
+        run(seed, true);
         return;
     }
-    let schedules = setting("UNMOOR_SCHEDULES").unwrap_or(SCHEDULES);
+    let (first, schedules) =
+        (setting("UNMOOR_FIRST_SEED").unwrap_or(0), setting("UNMOOR_SCHEDULES").unwrap_or(sample));
     let (next, failed, coverage) =
-        (AtomicU64::new(0), Mutex::new(Vec::new()), Mutex::new(Coverage::default()));
+        (AtomicU64::new(first), Mutex::new(Vec::new()), Mutex::new(Coverage::default()));
     let work = || {
         while let seed = next.fetch_add(1, Relaxed)
-            && seed < schedules
+            && seed < first + schedules
             && failed.lock().unwrap().len() < FAILURES_SHOWN
         {
-            match panic::catch_unwind(|| schedule::run(seed, false)) {
+            match panic::catch_unwind(|| run(seed, false)) {
                 Ok(server) => coverage.lock().unwrap().add(&server.coverage),
                 Err(cause) => {
                     let cause = cause.downcast_ref::<String>().map_or("panicked", String::as_str);
@@ -56,17 +60,29 @@ fn the_five_promises_hold_in_every_schedule() {
     let (failed, coverage) = (failed.into_inner().unwrap(), coverage.into_inner().unwrap());
     assert!(failed.is_empty(), "set the variable to replay a schedule:\n{}", failed.join("\n"));
     println!("{coverage}");
-    if schedules >= SCHEDULES {
-        assert_eq!(coverage.missing(), [""; 0], "no schedule got this far");
+    if schedules >= sample {
+        assert_eq!(coverage.missing(expected), [""; 0], "no schedule got this far");
     }
 }
 
 #[test]
+fn policies_keep_the_promises_in_every_schedule() {
+    play(policies::run, 4_000, policies::EXPECTED);
+}
+
+#[test]
+fn all_planners_together_keep_the_promises_in_every_schedule() {
+    play(everything::run, 2_000, everything::EXPECTED);
+}
+
+#[test]
 fn a_seed_replays_exactly() {
-    let history = |seed: u64| -> Vec<String> {
-        schedule::run(seed, false).log.iter().map(|change| change.object.json.to_string()).collect()
-    };
-    for seed in 0..10 {
-        assert!(history(seed) == history(seed), "seed {seed} took two courses");
+    for run in [policies::run, everything::run] {
+        let history = |seed: u64| {
+            Vec::from_iter(run(seed, false).log.iter().map(|change| change.object.json.to_string()))
+        };
+        for seed in 0..20 {
+            assert!(history(seed) == history(seed), "seed {seed} took two courses");
+        }
     }
 }

@@ -1,15 +1,26 @@
-//! What the operator can ask of the API server. Only a request's body makes a write conditional.
+//! What a program can ask of the API server. Only a request's body makes a write conditional.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::Value;
-use unmoor_core::{Action, Body, Kind, KindInfo, Lookup, Method, Objects, Query, Unseen, kinds};
+use unmoor_core::{
+    Action, Body, Kind, KindInfo, Lookup, Method, Objects, Query, Snapshot, Unseen, WireRequest, kinds,
+};
 
-use super::{Propagation, Server, Stored, items, text};
-use crate::manifests::{DEFINITION, DEFINITION_NAME, OWNER, is_namespaced};
+use super::{Propagation, Server, State, Stored, items, text};
+use crate::names::*;
 
-/// 404 or 409.
-pub struct Outdated;
+/// Each is its HTTP status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    Forbidden = 403,
+    NotFound = 404,
+    Conflict = 409,
+    Invalid = 422,
+}
+
+/// The object in the answer, if that has one.
+pub type Answer = Result<Option<Arc<Stored>>, Refusal>;
 
 pub fn availability(server: &Server, kind: &str) -> Lookup<()> {
     if kind == "VolumeSnapshot" || (kind == OWNER && server.state.get(DEFINITION, DEFINITION_NAME).is_none())
@@ -22,62 +33,66 @@ pub fn availability(server: &Server, kind: &str) -> Lookup<()> {
     }
 }
 
-pub fn discover(server: &Server, kind: &Kind) -> Lookup<KindInfo> {
-    if let Err(cause @ Unseen::NotServed { .. }) = availability(server, kind.name()) {
-        return Err(cause);
+pub fn matching(state: &State, query: &Query) -> Objects {
+    let all = state.all(query.kind.name()).filter(|stored| stored.is_of(&query.kind));
+    let all = all.map(|stored| stored.seen_as(&query.kind, &query.fields));
+    Vec::from_iter(all.filter(|object| query.matches(object))).into()
+}
+
+impl Snapshot for Server {
+    fn read(&self, query: &Query) -> Lookup<Objects> {
+        availability(self, query.kind.name()).map(|()| matching(&self.state, query))
     }
-    let plural = kinds::plural(kind).map_or_else(|| kind.name().to_lowercase() + "s", String::from);
-    Ok(KindInfo { plural, namespaced: is_namespaced(kind.name()) })
+
+    fn describe(&self, kind: &Kind) -> Lookup<KindInfo> {
+        if let Err(cause @ Unseen::NotServed { .. }) = availability(self, kind.name()) {
+            return Err(cause);
+        }
+        let plural = kinds::plural(kind).map_or_else(|| kinds::own_plural(kind), String::from);
+        Ok(KindInfo { plural, namespaced: is_namespaced(kind.name()) })
+    }
 }
 
-pub fn read(server: &Server, query: &Query) -> Lookup<Objects> {
-    availability(server, query.kind.name())?;
-    let all = server.state.all(query.kind.name()).map(|stored| stored.object(&query.fields));
-    let mut found: Vec<_> = all.filter(|object| query.matches(object)).collect();
-    found.sort_by(|a, b| a.id().cmp(b.id()));
-    Ok(found.into())
+pub fn write(server: &mut Server, action: &Action) -> Answer {
+    let target = action.target();
+    send(server, [target.kind.name(), &target.namespace, &target.name], action.request())
 }
 
-/// The object in the answer, if that has one.
-pub fn write(server: &mut Server, action: &Action) -> Result<Option<Rc<Stored>>, Outdated> {
-    let (target, request) = (action.target(), action.request());
-    let found = server.state.get(target.kind.name(), &target.name);
-    let found = found.filter(|found| found.namespace() == target.namespace).cloned();
+pub fn send(server: &mut Server, [kind, namespace, name]: [&str; 3], request: WireRequest) -> Answer {
+    let found = server.state.find(kind, namespace, name).cloned().ok_or(Refusal::NotFound);
     match (request.method, request.body) {
-        (Method::Create, Body::Json(object)) => server.create(object).map(Some).ok_or(Outdated),
+        (Method::Create, Body::Json(object)) => server.create(object).map(Some),
         (Method::Delete, Body::Json(options)) => {
-            let old = found.ok_or(Outdated)?;
+            let old = found?;
             check_preconditions(&old, &options["preconditions"])?;
+            // When a second delete would end the object, the real server loses the version that it was to compare.
+            let would_end = options["propagationPolicy"] == "Background"
+                && old.finalizers().all(|name| ["foregroundDeletion", "orphan"].contains(&name));
+            if old.terminating && would_end && options["preconditions"]["resourceVersion"].is_string() {
+                return Err(Refusal::Conflict);
+            }
             let propagation = match text(&options["propagationPolicy"]) {
                 "Foreground" => Propagation::Foreground,
                 "Orphan" => Propagation::Orphan,
                 _ => Propagation::Background,
             };
-            Ok(server.delete(&old, propagation))
+            server.delete(&old, propagation)
         }
         (Method::Patch, body) => {
-            let old = found.ok_or(Outdated)?;
-            let patched = patch(old.json.clone(), &body);
-            check_preconditions(&old, &patched["metadata"])?;
-            let mut json = old.json.clone();
-            for part in if request.status { &["status"][..] } else { &["metadata", "spec"] } {
-                json[part] = patched[part].clone();
-            }
-            let adds_finalizer =
-                items(&json["metadata"]["finalizers"]).any(|name| !old.has_finalizer(text(name)));
-            assert!(
-                !(old.terminating && adds_finalizer),
-                "422: {old} is terminating, and takes no finalizer"
-            );
-            Ok(Some(server.update(&old, json)))
+            let old = found?;
+            let mut json = patch(old.json.clone(), &body);
+            check_preconditions(&old, &json["metadata"])?;
+            let untouched = if request.status { &["metadata", "spec"][..] } else { &["status"] };
+            untouched.iter().for_each(|part| json[part] = old.json[part].clone());
+            server.update(&old, json).map(Some)
         }
-        _ => panic!("415: {action:?}"),
+        _ => panic!("415: {kind} {name}"),
     }
 }
 
-fn check_preconditions(stored: &Stored, given: &Value) -> Result<(), Outdated> {
+fn check_preconditions(stored: &Stored, given: &Value) -> Result<(), Refusal> {
     let holds = |field: &&str| given[field].is_null() || given[field] == stored.meta()[field];
-    ["uid", "resourceVersion"].iter().all(holds).then_some(()).ok_or(Outdated)
+    ["uid", "resourceVersion"].iter().all(holds).then_some(()).ok_or(Refusal::Conflict)
 }
 
 fn patch(mut json: Value, body: &Body) -> Value {
@@ -95,7 +110,7 @@ fn patch(mut json: Value, body: &Body) -> Value {
     json
 }
 
-fn merge(json: &mut Value, patch: &Value) {
+pub fn merge(json: &mut Value, patch: &Value) {
     match patch.as_object() {
         Some(fields) => fields.iter().for_each(|(field, value)| merge(&mut json[field], value)),
         None => *json = patch.clone(),

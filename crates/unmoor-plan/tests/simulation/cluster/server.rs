@@ -2,22 +2,36 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Arguments;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use super::{State, Stored, items, text};
+use super::{Disks, Refusal, State, Stored, admission, digest, items, text, trace};
 use crate::coverage::Coverage;
-use crate::manifests::{DEFINITION, DEFINITION_NAME, OWNER};
+use crate::judge::Ledger;
+use crate::names::*;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Actor {
     #[default]
     Person,
+    Command(Intent),
     Kubernetes,
+    NamespaceCleanup,
     DefinitionCleanup,
     Operator,
+    Agent,
+    Worker,
+}
+
+/// What a person has asked of one of unmoor's commands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Intent {
+    Restore,
+    Put,
+    Purge,
+    PurgeByName,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,32 +41,44 @@ pub enum Propagation {
     Orphan,
 }
 
+#[derive(Clone)]
 pub struct Change {
-    pub old: Option<Rc<Stored>>,
+    pub old: Option<Arc<Stored>>,
     /// The new version, or if `removed`, the final one.
-    pub object: Rc<Stored>,
+    pub object: Arc<Stored>,
     pub removed: bool,
     pub actor: Actor,
     pub at: Timestamp,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Server {
     pub state: State,
+    pub disks: Disks,
+    pub ledger: Ledger,
     /// A revision is a length of this log.
     pub log: Vec<Change>,
     pub now: Timestamp,
     pub actor: Actor,
+    /// Namespaces must exist, and unmoor's admission policies are in force.
+    pub has_admission: bool,
+    /// For a search, in which two ways to the same objects must meet: the log is not kept, a version is a digest of
+    /// its content, and a UID depends only on how often its name was used, which this counts.
+    pub births: Option<BTreeMap<u64, u32>>,
     /// A kind that the operator may not read.
     pub forbidden: Option<&'static str>,
     /// A watch cannot continue across this revision.
     pub rolled_back_at: usize,
     pub coverage: Coverage,
     pub tracing: bool,
-    last_changed: BTreeMap<String, usize>,
+    last_changed: foldhash::HashMap<String, usize>,
 }
 
 impl Server {
+    pub fn new(tracing: bool) -> Server {
+        Server { tracing, now: Timestamp::constant(1_800_000_000, 0), ..Server::default() }
+    }
+
     pub fn trace(&self, line: Arguments) {
         if self.tracing {
             eprintln!("{line}");
@@ -78,7 +104,7 @@ impl Server {
         while visit(&state)
             && let Some(change) = changes.next()
         {
-            state.set(&change.object.uid, change.old.as_ref());
+            state.set(&change.object, change.old.as_ref());
         }
         state
     }
@@ -87,129 +113,181 @@ impl Server {
         self.walk_back(revision, |_| true)
     }
 
-    /// `None` if the name is taken, or the kind takes no new objects.
-    pub fn create(&mut self, json: Value) -> Option<Rc<Stored>> {
-        self.create_as_version(json, (self.revision() + 1).to_string())
+    pub fn create(&mut self, json: Value) -> Result<Arc<Stored>, Refusal> {
+        self.create_as_version(json, None)
     }
 
-    pub fn create_as_version(&mut self, mut json: Value, version: String) -> Option<Rc<Stored>> {
-        let kind = text(&json["kind"]);
-        let closed =
-            kind == OWNER && self.state.get(DEFINITION, DEFINITION_NAME).is_none_or(|d| d.terminating);
-        if closed || self.state.get(kind, text(&json["metadata"]["name"])).is_some() {
-            return None;
+    pub fn create_as_version(
+        &mut self,
+        mut json: Value,
+        version: Option<&str>,
+    ) -> Result<Arc<Stored>, Refusal> {
+        let kind = text(&json["kind"]).to_owned();
+        let [namespace, name] = ["namespace", "name"].map(|field| text(&json["metadata"][field]));
+        admission::of_create(self, &kind, namespace)?;
+        if self.state.find(&kind, namespace, name).is_some() {
+            return Err(Refusal::Conflict);
         }
-        json.as_object_mut()?.remove("status");
+        let uid = match &mut self.births {
+            None => format!("u{:06}", self.revision() + 1),
+            Some(births) => {
+                let address = digest(&(&kind, namespace, name));
+                format!(
+                    "{:06x}{}",
+                    address >> 40,
+                    births.entry(address).and_modify(|count| *count += 1).or_default()
+                )
+            }
+        };
+        json["status"].take();
         let meta = &mut json["metadata"];
-        meta["uid"] = format!("u{}", self.revision() + 1).into();
-        meta["resourceVersion"] = version.into();
-        meta["generation"] = 1.into();
-        meta["creationTimestamp"] = format!("{:.0}", self.now).into();
-        Some(self.commit(None, json, false))
+        (meta["uid"], meta["creationTimestamp"]) = (uid.into(), format!("{:.0}", self.now).into());
+        if ![CLAIM, VOLUME, CONFIG, NAMESPACE, CLASS].contains(&&*kind) {
+            meta["generation"] = 1.into();
+        }
+        if let Some((_, guard)) =
+            [(CLAIM, CLAIM_FINALIZER), (VOLUME, BOUND_FINALIZER)].iter().find(|it| it.0 == kind)
+        {
+            let others = items(&meta["finalizers"]).map(text).filter(|name| name != guard);
+            meta["finalizers"] = others.chain([*guard]).collect();
+            json["status"] = json!({"phase": "Pending"});
+        }
+        prune(&mut json);
+        Ok(self.commit(None, json, false, version))
     }
 
     /// Answers as the API server does: with the old version if nothing changed, or the object went.
-    pub fn update(&mut self, old: &Rc<Stored>, mut json: Value) -> Rc<Stored> {
+    pub fn update(&mut self, old: &Arc<Stored>, mut json: Value) -> Result<Arc<Stored>, Refusal> {
+        prune(&mut json);
+        if old.terminating
+            && items(&json["metadata"]["finalizers"]).any(|name| !old.has_finalizer(text(name)))
+        {
+            return Err(Refusal::Invalid);
+        }
+        admission::of_update(self, old, &json)?;
+        Ok(self.store(old, json))
+    }
+
+    fn store(&mut self, old: &Arc<Stored>, mut json: Value) -> Arc<Stored> {
         if json == old.json {
             return old.clone();
         }
-        if old.terminating && items(&json["metadata"]["finalizers"]).next().is_none() {
+        if old.terminating && json["metadata"]["finalizers"].is_null() {
             self.remove(old);
             return old.clone();
         }
-        if json["spec"] != *old.spec() || json["metadata"]["deletionTimestamp"].is_string() != old.terminating
-        {
-            json["metadata"]["generation"] = (old.meta()["generation"].as_i64().unwrap_or(0) + 1).into();
+        let is_new = json["spec"] != *old.spec()
+            || json["metadata"]["deletionTimestamp"].is_string() != old.terminating;
+        if let Some(generation) = old.meta()["generation"].as_i64().filter(|_| is_new) {
+            json["metadata"]["generation"] = (generation + 1).into();
         }
-        json["metadata"]["resourceVersion"] = (self.revision() + 1).to_string().into();
-        self.commit(Some(old), json, false)
+        self.commit(Some(old), json, false, None)
     }
 
-    /// Changes the present version of `object`, if it still exists.
+    /// Changes the present version of `object`, if it still exists and admission lets it.
     pub fn edit(&mut self, object: &Stored, change: impl FnOnce(&mut Value)) {
         if let Some(old) = self.state.by_uid(&object.uid).cloned() {
             let mut json = old.json.clone();
             change(&mut json);
-            self.update(&old, json);
+            let _ = self.update(&old, json);
         }
     }
 
-    pub fn drop_finalizer(&mut self, object: &Stored, name: &str) {
+    pub fn annotate(&mut self, object: &Stored, key: &str, value: Option<&str>) {
+        self.edit(object, |json| json["metadata"]["annotations"][key] = json!(value));
+    }
+
+    pub fn set_finalizer(&mut self, object: &Stored, name: &str, wanted: bool) {
         self.edit(object, |json| {
-            if let Some(finalizers) = json.pointer_mut("/metadata/finalizers").and_then(Value::as_array_mut) {
-                finalizers.retain(|finalizer| finalizer != name);
-            }
+            let others = items(&json["metadata"]["finalizers"]).map(text).filter(|other| *other != name);
+            json["metadata"]["finalizers"] = others.chain(wanted.then_some(name)).collect();
         });
     }
 
+    pub fn refuses_delete(&self, object: &Stored, propagation: Propagation) -> bool {
+        admission::of_delete(self, object, propagation).is_err()
+    }
+
     /// The object's new version, if finalizers hold it.
-    pub fn delete(&mut self, object: &Stored, propagation: Propagation) -> Option<Rc<Stored>> {
-        let old = self.state.by_uid(&object.uid)?.clone();
+    pub fn delete(
+        &mut self,
+        object: &Stored,
+        propagation: Propagation,
+    ) -> Result<Option<Arc<Stored>>, Refusal> {
+        let old = self.state.by_uid(&object.uid).ok_or(Refusal::NotFound)?.clone();
+        admission::of_delete(self, &old, propagation)?;
         let collector = match propagation {
             Propagation::Background => None,
             Propagation::Foreground => Some("foregroundDeletion"),
             Propagation::Orphan => Some("orphan"),
         };
-        let others = old.finalizers().filter(|name| !["foregroundDeletion", "orphan"].contains(name));
-        let finalizers: Vec<&str> = others.chain(collector).collect();
+        let stays =
+            |name: &&str| Some(*name) == collector || !["foregroundDeletion", "orphan"].contains(name);
+        let missing = collector.filter(|name| !old.has_finalizer(name));
+        let finalizers: Vec<&str> = old.finalizers().filter(stays).chain(missing).collect();
         if finalizers.is_empty() {
             self.remove(&old);
-            return None;
+            return Ok(None);
         }
         let mut json = old.json.clone();
         json["metadata"]["finalizers"] = json!(finalizers);
         if !old.terminating {
             json["metadata"]["deletionTimestamp"] = format!("{:.0}", self.now).into();
         }
-        Some(self.update(&old, json))
+        Ok(Some(self.store(&old, json)))
+    }
+
+    /// A plain delete, which may be refused.
+    pub fn discard(&mut self, object: &Stored) {
+        let _ = self.delete(object, Propagation::Background);
     }
 
     /// Takes an object out of storage, whatever holds it.
-    pub fn remove(&mut self, old: &Rc<Stored>) {
-        let mut json = old.json.clone();
-        json["metadata"]["resourceVersion"] = (self.revision() + 1).to_string().into();
-        self.commit(Some(old), json, true);
+    pub fn remove(&mut self, old: &Arc<Stored>) {
+        self.commit(Some(old), old.json.clone(), true, None);
     }
 
-    fn commit(&mut self, old: Option<&Rc<Stored>>, json: Value, removed: bool) -> Rc<Stored> {
+    fn commit(
+        &mut self,
+        old: Option<&Arc<Stored>>,
+        mut json: Value,
+        removed: bool,
+        version: Option<&str>,
+    ) -> Arc<Stored> {
+        json["metadata"]["resourceVersion"].take();
+        let number = if self.births.is_some() { digest(&json) } else { self.revision() as u64 + 1 };
+        json["metadata"]["resourceVersion"] = version.map_or_else(|| number.to_string(), String::from).into();
         let object = Stored::new(json);
-        self.state.set(&object.uid, (!removed).then_some(&object));
-        let (actor, at) = (self.actor, self.now);
-        self.log.push(Change { old: old.cloned(), object: object.clone(), removed, actor, at });
-        self.last_changed.insert(object.kind.clone(), self.revision());
+        self.state.set(&object, (!removed).then_some(&object));
+        let change =
+            Change { old: old.cloned(), object: object.clone(), removed, actor: self.actor, at: self.now };
         if self.tracing {
-            let what = match old {
-                _ if removed => "is gone".to_owned(),
-                Some(old) => difference("", &old.json, &object.json),
-                None => format!("is created:{}", difference("", &json!({}), &object.json)),
-            };
-            eprintln!("{:>4} {} {actor:?}: {object} {what}", self.revision(), at.strftime("%T%.3f"));
+            eprintln!("{:>4} {}", self.revision() + 1, trace::line(&change));
+        }
+        self.ledger.note(&change, &self.state, &self.disks);
+        if self.births.is_none() {
+            self.log.push(change);
+            self.last_changed.insert(object.kind.clone(), self.revision());
         }
         object
     }
 }
 
-fn difference(path: &str, old: &Value, new: &Value) -> String {
-    const NOISE: &[&str] = &[
-        "apiVersion",
-        "conditions",
-        "creationTimestamp",
-        "generation",
-        "kinds",
-        "observedGeneration",
-        "resourceVersion",
-    ];
-    match new.as_object() {
-        _ if old == new => String::new(),
-        Some(fields) if ["", "metadata", "spec", "status"].contains(&path) => {
-            let dropped = old
-                .as_object()
-                .into_iter()
-                .flat_map(|old| old.keys())
-                .filter(|key| !fields.contains_key(*key));
-            let keys = fields.keys().chain(dropped).filter(|key| !NOISE.contains(&key.as_str()));
-            keys.map(|key| difference(key, &old[key], &new[key])).collect()
-        }
-        _ => format!(" {path}={new}"),
+/// The API server stores no null, and no empty list or map in the metadata.
+fn prune(json: &mut Value) {
+    drop_nulls(json);
+    let is_empty = |value: &Value| value.as_array().is_some_and(Vec::is_empty) || *value == json!({});
+    json["metadata"]
+        .as_object_mut()
+        .into_iter()
+        .for_each(|fields| fields.retain(|_, value| !is_empty(value)));
+}
+
+fn drop_nulls(json: &mut Value) {
+    if let Some(fields) = json.as_object_mut() {
+        fields.retain(|_, value| {
+            drop_nulls(value);
+            !value.is_null()
+        });
     }
 }

@@ -9,31 +9,18 @@ mod history;
 mod record;
 mod writes;
 
-use std::rc::Rc;
-
 use unmoor_core::Action;
 
-use crate::cluster::{Server, State, Stored, api};
-use crate::manifests::*;
-
-/// The plan that a write comes from.
-#[derive(Default)]
-pub struct Round {
-    pub owner_uid: String,
-    /// The revision at which it was drafted.
-    pub since: usize,
-    /// A watch had shown the owner's final version.
-    pub saw_owner_go: bool,
-}
+use crate::cluster::{Refusal, Server, State, api};
+use crate::policies::manifests::*;
+use crate::programs::Round;
 
 /// Carries out one of the operator's writes, and panics if that broke a promise.
-pub fn watch_over(
-    server: &mut Server,
-    round: &Round,
-    action: &Action,
-) -> Result<Option<Rc<Stored>>, api::Outdated> {
+pub fn watch_over(server: &mut Server, round: &Round, action: &Action) -> api::Answer {
     let revision = server.revision();
-    let answer = api::write(server, action)?;
+    let answer = api::write(server, action);
+    assert!(!matches!(answer, Err(Refusal::Invalid)), "{action:?} is invalid");
+    let answer = answer?;
     let target = action.target();
     assert!(server.revision() > revision, "a write to {} changed nothing", target.name);
     let change = &server.log[revision];

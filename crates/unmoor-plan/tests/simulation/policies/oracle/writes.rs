@@ -1,6 +1,6 @@
 //! The checks on finalizers, and on what records and receipts say.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::Value;
 use unmoor_api::names::{POLICY_FINALIZER, TEARDOWN_FINALIZER};
@@ -10,7 +10,7 @@ use super::Window;
 use super::history::Life;
 use super::record::{Record, governs, stages};
 use crate::cluster::{Actor, Change, State, Stored, items, text};
-use crate::manifests::*;
+use crate::policies::manifests::*;
 
 /// Returns what the write adds to the coverage.
 pub fn check(window: &Window, change: &Change, action: &Action) -> Vec<String> {
@@ -82,7 +82,7 @@ fn is_held(owner: &Stored) -> bool {
     owner.terminating && owner.has_finalizer(TEARDOWN_FINALIZER)
 }
 
-fn check_spec(window: &Window, old: &Rc<Stored>, new: &Rc<Stored>) -> Vec<String> {
+fn check_spec(window: &Window, old: &Arc<Stored>, new: &Arc<Stored>) -> Vec<String> {
     let Window { server, round } = window;
     let (before, after) = (Record::new(&server.state, old), Record::new(&server.state, new));
     assert!(!before.is_copy() && before.outcome().is_none(), "{old} is inert, and was changed");
@@ -155,7 +155,7 @@ fn check_spec(window: &Window, old: &Rc<Stored>, new: &Rc<Stored>) -> Vec<String
     Vec::new()
 }
 
-fn check_status(window: &Window, old: &Stored, new: &Rc<Stored>) -> Vec<String> {
+fn check_status(window: &Window, old: &Stored, new: &Arc<Stored>) -> Vec<String> {
     let record = Record::new(&window.server.state, new);
     let status = record.status();
     let reasons = |list: &str, label: &str| -> Vec<String> {
@@ -195,7 +195,7 @@ fn check_status(window: &Window, old: &Stored, new: &Rc<Stored>) -> Vec<String> 
     [reasons("kept", "kept"), vec![format!("outcome {outcome}")]].concat()
 }
 
-fn check_removal(window: &Window, old: &Rc<Stored>) {
+fn check_removal(window: &Window, old: &Arc<Stored>) {
     let record = Record::new(&window.server.state, old);
     assert!(record.is_copy() || record.outcome().is_some(), "Always finishes: {old} was deleted unfinished");
 }

@@ -1,14 +1,14 @@
 //! Reads a record against the state of the cluster. [`super::writes`] checks what records store.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::Value;
 use unmoor_api::names::TEARDOWN_FINALIZER;
 
 use super::history::owners_ever_in;
-use crate::cluster::controllers::{is_retained, mounts, volume_of};
+use crate::cluster::mounts;
 use crate::cluster::{Server, State, Stored, items, text};
-use crate::manifests::*;
+use crate::policies::manifests::*;
 
 pub struct Stage<'a> {
     pub kind: &'a str,
@@ -46,7 +46,7 @@ pub fn users<'a>(state: &'a State, claim: &'a Stored) -> impl Iterator<Item = St
 
 /// Why an object stays, whoever its owners are.
 pub fn protection(state: &State, child: &Stored) -> Option<String> {
-    let doomed_volume = volume_of(state, &child.uid).filter(|volume| !is_retained(volume));
+    let doomed_volume = state.volume_of(&child.uid).filter(|volume| !volume.is_retained());
     let controller =
         child.parent_uid().and_then(|uid| state.by_uid(uid)).filter(|parent| !parent.terminating);
     let annotated =
@@ -57,13 +57,13 @@ pub fn protection(state: &State, child: &Stored) -> Option<String> {
 
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
-    pub stored: &'a Rc<Stored>,
+    pub stored: &'a Arc<Stored>,
     pub spec: &'a Value,
     pub state: &'a State,
 }
 
 impl<'a> Record<'a> {
-    pub fn new(state: &'a State, stored: &'a Rc<Stored>) -> Record<'a> {
+    pub fn new(state: &'a State, stored: &'a Arc<Stored>) -> Record<'a> {
         Record { stored, spec: stored.spec(), state }
     }
 
@@ -80,7 +80,7 @@ impl<'a> Record<'a> {
         text(&self.spec["owner"]["uid"])
     }
 
-    pub fn owner(self) -> Option<&'a Rc<Stored>> {
+    pub fn owner(self) -> Option<&'a Arc<Stored>> {
         self.state.by_uid(self.owner_uid())
     }
 
@@ -140,20 +140,20 @@ impl<'a> Record<'a> {
         self.entries(&child.uid).any(|group| child.terminating || group == child.group())
     }
 
-    pub fn matching(self, kind: &'a str) -> impl Iterator<Item = &'a Rc<Stored>> {
+    pub fn matching(self, kind: &'a str) -> impl Iterator<Item = &'a Arc<Stored>> {
         self.state
             .all(kind)
             .filter(move |object| object.namespace() == HOME && object.group() == self.group())
     }
 
-    pub fn unrecorded(self) -> impl Iterator<Item = &'a Rc<Stored>> {
+    pub fn unrecorded(self) -> impl Iterator<Item = &'a Arc<Stored>> {
         stages(self.spec)
             .flat_map(move |stage| self.matching(stage.kind))
             .filter(move |child| !self.holds(child))
     }
 
     /// The volumes that have outlived recorded claims.
-    pub fn released_volumes(self) -> impl Iterator<Item = &'a Rc<Stored>> {
+    pub fn released_volumes(self) -> impl Iterator<Item = &'a Arc<Stored>> {
         self.state.all(VOLUME).filter(move |volume| {
             let claim = text(&volume.spec()["claimRef"]["uid"]);
             self.state.by_uid(claim).is_none() && self.entries(claim).next().is_some()
@@ -190,7 +190,7 @@ impl<'a> Record<'a> {
             self.holds(child)
                 && (child.terminating || (protection(self.state, child).is_none() && !may_be_shared(child)))
         });
-        let volumes = self.released_volumes().filter(|volume| kind == CLAIM && !is_retained(volume));
+        let volumes = self.released_volumes().filter(|volume| kind == CLAIM && !volume.is_retained());
         newcomers.chain(recorded).chain(volumes).map(|object| format!("{object} is still there")).collect()
     }
 }

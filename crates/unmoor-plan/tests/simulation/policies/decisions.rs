@@ -1,26 +1,14 @@
 //! Single decisions, each on a cluster that stands still.
 
 use serde_json::{Value, json};
-use unmoor_core::{
-    Draft, Inputs, Kind, KindInfo, Lookup, Objects, Owner, Query, Question, Snapshot, Subject, SubjectId,
-};
+use unmoor_core::{Draft, Inputs, Owner, Question, Subject, SubjectId};
 use unmoor_teardown::{OWNER_PLANNER, POLICY_PLANNER};
 
-use crate::cluster::{Propagation, Server, api, items, text};
-use crate::manifests::*;
-use crate::operator::REGISTRY;
+use crate::cluster::{Server, api, items, text};
+use crate::policies::manifests::*;
+use crate::programs::REGISTRY;
 
 const DATA: &str = "data-web-0";
-
-impl Snapshot for Server {
-    fn read(&self, query: &Query) -> Lookup<Objects> {
-        api::read(self, query)
-    }
-
-    fn describe(&self, kind: &Kind) -> Lookup<KindInfo> {
-        api::discover(self, kind)
-    }
-}
 
 fn carry_out(server: &mut Server, subject: &Subject) {
     let at_rest = (0..50).any(|_| {
@@ -37,9 +25,9 @@ fn carry_out(server: &mut Server, subject: &Subject) {
 
 fn with_policy(selector: Value) -> Server {
     let mut server = Server::default();
-    server.create(definition());
+    server.create(definition()).unwrap();
     let spec = json!({"owner": owner_selector(false), "stages": [{"name": "only", "delete": [selector]}]});
-    server.create(object(POLICY, "policy", spec));
+    server.create(object(POLICY, "policy", spec)).unwrap();
     carry_out(&mut server, &POLICY_PLANNER.subject(SubjectId::named("policy")));
     server
 }
@@ -50,12 +38,12 @@ fn fate(annotations: Value, neighbour: Option<Value>) -> String {
     let mut claim = member(CLAIM, DATA, "red");
     claim["metadata"]["annotations"] = annotations;
     claim["spec"]["volumeName"] = "disk".into();
-    server.create(claim);
-    neighbour.and_then(|neighbour| server.create(neighbour));
+    server.create(claim).unwrap();
+    neighbour.into_iter().for_each(|neighbour| drop(server.create(neighbour)));
     let owner = server.create(member(OWNER, "ann", "red")).unwrap();
-    let subject = OWNER_PLANNER.subject(SubjectId::owner(Owner::of(&owner.object(&Default::default()))));
+    let subject = OWNER_PLANNER.subject(SubjectId::owner(Owner::of(&owner.object())));
     carry_out(&mut server, &subject);
-    server.delete(&owner, Propagation::Background);
+    server.discard(&owner);
     carry_out(&mut server, &subject);
     if server.state.get(CLAIM, DATA).unwrap().terminating {
         return "deleted".to_owned();

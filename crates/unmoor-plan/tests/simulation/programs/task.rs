@@ -1,51 +1,52 @@
 //! One subject's loop, cut into steps that anything can come between: the draft, each read, each write.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
-use fastrand::Rng;
 use jiff::{SignedDuration, Timestamp};
 use unmoor_core::{
-    Action, Approved, Confirmation, Confirming, Draft, Failure, Inputs, Key, Object, Query, Question,
-    Subject, SubjectId, Target, Unseen, Written,
+    Action, Approved, Confirmation, Confirming, Draft, Failure, Inputs, Key, Object, Planner, Query,
+    Question, Snapshot, Subject, SubjectId, Target, Unseen, Written,
 };
 
 use super::index::Index;
-use super::{Faults, REGISTRY};
-use crate::cluster::{Actor, Server, api};
-use crate::oracle;
-use crate::oracle::Round;
+use super::{Host, Round, Work, World, inputs};
+use crate::cluster::{Refusal, Server, digest};
 
-const BACKOFF: SignedDuration = SignedDuration::from_secs(1);
+/// Back-off doubles from one second this often.
+const DOUBLINGS: u32 = 8;
 
-pub struct Task {
+pub struct Task<H: Host> {
     pub subject: Subject,
     pub woken: bool,
     pub paused: bool,
     pub retired: bool,
     pub timer: Option<Timestamp>,
     pub last_seen: Option<Arc<Object>>,
+    planner: &'static Planner<H::Node>,
     /// Sorted.
     keys: Vec<Key>,
-    phase: Phase,
+    phase: Phase<H>,
     round: Round,
     /// Our writes that the index may not show yet, each with the number of lists before it.
     unseen: Vec<(Written, usize)>,
     /// The versions that our writes have replaced.
     replaced: Vec<Target>,
     failures: Vec<Failure>,
+    retries: u32,
 }
 
-enum Phase {
+enum Phase<H: Host> {
     Idle,
-    Confirming(Box<Confirmation>, Vec<Query>),
+    Confirming(Box<Confirmation<H::Node>>, Vec<Query>),
     /// The last is sent first.
-    Sending(Vec<Action>, Approved),
+    Sending(Vec<Action>, Approved, Option<Work<H>>),
+    Working(Work<H>),
 }
 
-impl Task {
-    pub fn new(subject: Subject) -> Task {
-        let (paused, retired, timer, last_seen, keys, round, unseen, replaced, failures) = Default::default();
+impl<H: Host> Task<H> {
+    pub fn new(planner: &'static Planner<H::Node>, subject: Subject) -> Task<H> {
+        let (paused, retired, timer, last_seen, keys, round, unseen, replaced, failures, retries) =
+            Default::default();
         let (woken, phase) = (true, Phase::Idle);
         Task {
             subject,
@@ -54,17 +55,23 @@ impl Task {
             retired,
             timer,
             last_seen,
+            planner,
             keys,
             phase,
             round,
             unseen,
             replaced,
             failures,
+            retries,
         }
     }
 
     pub fn is_idle(&self) -> bool {
         matches!(self.phase, Phase::Idle)
+    }
+
+    pub fn is_working(&self) -> bool {
+        matches!(self.phase, Phase::Working(_))
     }
 
     pub fn is_ready(&self, now: Timestamp) -> bool {
@@ -75,8 +82,8 @@ impl Task {
         self.keys.binary_search(&key).is_ok()
     }
 
-    pub fn about_to_send(&self) -> Option<&Action> {
-        if let Phase::Sending(queue, _) = &self.phase { queue.last() } else { None }
+    pub fn about_to_send(&self) -> Option<(&Action, &Round)> {
+        if let Phase::Sending(queue, ..) = &self.phase { Some((queue.last()?, &self.round)) } else { None }
     }
 
     /// A cache that has gone back in time cannot know better.
@@ -85,41 +92,59 @@ impl Task {
         self.unseen.clear();
     }
 
-    pub fn step(&mut self, index: &mut Index, server: &mut Server, faults: Faults, rng: &mut Rng) {
+    pub fn resume(&mut self) {
+        self.paused = false;
+        self.woken |= std::mem::take(&mut self.retries) > 0;
+    }
+
+    pub fn step(&mut self, index: &mut Index, host: &mut H, world: &mut World) {
         self.phase = match std::mem::replace(&mut self.phase, Phase::Idle) {
-            Phase::Idle => match self.draft(index, server, rng) {
-                Some(confirmation) => self.confirm(confirmation, server, rng),
-                None => Phase::Idle,
-            },
+            Phase::Idle => {
+                self.draft(index, host, world).map_or(Phase::Idle, |drafted| self.confirm(drafted, world))
+            }
             Phase::Confirming(mut confirmation, mut queries) => {
-                let query = queries.swap_remove(rng.usize(..queries.len()));
-                let mut objects = api::read(server, &query);
-                if rng.u8(..100) < faults.failed_read {
-                    server.trace(format_args!("     {} fails to read {}", self.subject, query.kind));
-                    objects = Err(Unseen::Failed("500".to_owned()));
+                let World { server, rng, faults, .. } = world;
+                for _ in 0..rng.usize(1..=queries.len()) {
+                    let query = queries.swap_remove(rng.usize(..queries.len()));
+                    let mut objects = server.read(&query);
+                    if rng.u8(..100) < faults.failed_read {
+                        server.trace(format_args!("     {} fails to read {}", self.subject, query.kind));
+                        objects = Err(Unseen::Failed("500".to_owned()));
+                    }
+                    let info = server.describe(&query.kind);
+                    confirmation.answer(query, info, objects);
                 }
-                let info = api::discover(server, &query.kind);
-                confirmation.answer(query, info, objects);
                 if queries.is_empty() {
-                    self.confirm(confirmation, server, rng)
+                    self.confirm(confirmation, world)
                 } else {
                     Phase::Confirming(confirmation, queries)
                 }
             }
-            Phase::Sending(mut queue, approved) => {
+            Phase::Sending(mut queue, approved, work) => {
                 let action = queue.pop().expect("an empty queue is not kept");
-                if self.send(&action, index, server, faults, rng)
+                if self.send(&action, index, world)
                     && !action.is_delete()
                     && approved.actions().contains(&action)
                 {
                     queue.retain(|queued| !approved.reports().contains(queued));
                 }
-                if queue.is_empty() { Phase::Idle } else { Phase::Sending(queue, approved) }
+                Phase::after(queue, approved, work)
             }
+            Phase::Working(work) if host.work(&work, self.round.since, &mut world.server) => {
+                self.woken = true;
+                Phase::Idle
+            }
+            working => working,
         };
     }
 
-    fn draft(&mut self, index: &mut Index, server: &mut Server, rng: &mut Rng) -> Option<Box<Confirmation>> {
+    fn draft(
+        &mut self,
+        index: &mut Index,
+        host: &H,
+        world: &mut World,
+    ) -> Option<Box<Confirmation<H::Node>>> {
+        let World { server, rng, .. } = world;
         (self.woken, self.timer) = (false, None);
         while let Some((written, lists)) = self.unseen.last() {
             if !index.shows(written, *lists) {
@@ -128,16 +153,18 @@ impl Task {
             }
             self.replaced.extend(self.unseen.pop().map(|(written, _)| written.target));
         }
-        let planner = REGISTRY.planner(self.subject.planner).unwrap();
         let inputs = Inputs {
-            now: server.now,
             failures: self.failures.clone(),
             last_seen: self.last_seen.clone(),
-            ..Inputs::default()
+            ..inputs(server.now)
         };
-        let draft = Draft::new(Question { planner, id: self.subject.id.clone(), inputs, state: () }, index);
+        let id = self.subject.id.clone();
+        let draft =
+            Draft::new(Question { planner: self.planner, state: host.state(&id, server), id, inputs }, index);
         let missing = draft.missing();
-        missing.iter().for_each(|query| index.want(&query.kind, &query.fields));
+        let mut wanted = Vec::from_iter(&missing);
+        wanted.sort_by_cached_key(|query| digest(&query.kind));
+        wanted.iter().for_each(|query| _ = index.want(&query.kind, &query.fields));
         if missing.is_empty() {
             self.keys.clear();
         }
@@ -152,27 +179,33 @@ impl Task {
         self.failures
             .retain(|failure| draft.actions().iter().any(|a| is_same_object(a.target(), &failure.target)));
         if self.failures.len() < failures {
-            return self.draft(index, server, rng);
+            return self.draft(index, host, world);
         }
         self.timer = draft.wake_at();
-        if draft.actions().is_empty() && draft.reports().is_empty() {
-            self.retired = draft.forget();
+        if draft.actions().is_empty() && draft.reports().is_empty() && !draft.has_work() {
+            (self.retired, self.retries) = (draft.forget(), 0);
             return None;
         }
-        server.trace(format_args!("     {} drafts {}", self.subject, describe(&draft, server.tracing)));
+        if server.tracing {
+            let writes = Vec::from_iter(draft.actions().iter().chain(draft.reports()).map(describe));
+            eprintln!("     {} drafts {}", self.subject, writes.join(", "));
+        }
         let owner_uid =
             if let SubjectId::Owner(owner) = &self.subject.id { owner.uid.clone() } else { String::new() };
         self.round = Round { owner_uid, since: server.revision(), saw_owner_go: self.last_seen.is_some() };
         draft.confirm(|_| true).map(Box::new)
     }
 
-    fn confirm(&mut self, mut confirmation: Box<Confirmation>, server: &mut Server, rng: &mut Rng) -> Phase {
-        let approved = match confirmation.step() {
-            Confirming::Ready(approved, _) => approved,
+    fn confirm(
+        &mut self,
+        mut confirmation: Box<Confirmation<H::Node>>,
+        World { server, rng, .. }: &mut World,
+    ) -> Phase<H> {
+        let (approved, work) = match confirmation.step() {
+            Confirming::Ready(approved, work) => (approved, work),
             Confirming::Fetch(mut queries) => {
                 // They come in a hash map's order, which differs from run to run.
-                queries
-                    .sort_by_cached_key(|query| BuildHasherDefault::<DefaultHasher>::new().hash_one(query));
+                queries.sort_by_cached_key(digest);
                 return Phase::Confirming(confirmation, queries);
             }
         };
@@ -184,8 +217,7 @@ impl Task {
         let mut actions = approved.actions().to_vec();
         rng.shuffle(&mut actions);
         actions.sort_by_key(|action| !action.is_delete());
-        let queue: Vec<Action> = approved.reports().iter().cloned().chain(actions).collect();
-        if queue.is_empty() { Phase::Idle } else { Phase::Sending(queue, approved) }
+        Phase::after(approved.reports().iter().cloned().chain(actions).collect(), approved, work)
     }
 
     /// Returns whether the write is known to have succeeded.
@@ -193,9 +225,7 @@ impl Task {
         &mut self,
         action: &Action,
         index: &Index,
-        server: &mut Server,
-        faults: Faults,
-        rng: &mut Rng,
+        World { server, rng, faults, send }: &mut World,
     ) -> bool {
         let target = action.target();
         assert!(
@@ -209,37 +239,47 @@ impl Task {
             server.coverage.note("same version, other UID");
         }
         let (fails, commits) = (rng.u8(..100) < faults.failed_write, rng.bool());
-        server.actor = Actor::Operator;
-        let answer = (!fails || commits).then(|| oracle::watch_over(server, &self.round, action));
+        let answer = (!fails || commits).then(|| send(server, &self.round, action));
         let earlier = self.failures.len();
         if !action.is_status() {
             self.failures.retain(|failure| !is_same_object(&failure.target, target));
         }
-        match answer.filter(|_| !fails) {
+        let error = match answer.filter(|_| !fails) {
             Some(Ok(answer)) => {
                 let version = answer.map(|stored| stored.version().to_owned());
                 self.unseen.push((Written { target: target.clone(), version }, index.lists));
                 return true;
             }
-            Some(Err(api::Outdated)) => {
-                server.trace(format_args!("     {} gets a conflict on {}", self.subject, target.name));
-                server.coverage.note("conflict");
-            }
-            None => {
-                server.trace(format_args!("     {} gets an error on {}", self.subject, target.name));
-                server.coverage.note(if commits { "failed after commit" } else { "failed before commit" });
-                if !action.is_status() {
-                    self.failures.push(Failure { target: target.clone(), message: "500".to_owned() });
-                    self.woken |= self.failures.len() > earlier;
-                }
-            }
+            Some(Err(Refusal::Conflict)) => "conflict",
+            Some(Err(Refusal::NotFound)) if !target.uid.is_empty() => "conflict",
+            Some(Err(_)) => "refused",
+            None if commits => "failed after commit",
+            None => "failed before commit",
+        };
+        server.trace(format_args!("     {}: {}: {error}", self.subject, target.name));
+        server.coverage.note(error);
+        if error != "conflict" && !action.is_status() {
+            self.failures.push(Failure { target: target.clone(), message: "the write failed".to_owned() });
+            self.woken |= self.failures.len() > earlier;
         }
         self.retry(server);
         false
     }
 
     fn retry(&mut self, server: &Server) {
-        self.timer = self.timer.into_iter().chain([server.now + BACKOFF]).min();
+        let pause = SignedDuration::from_secs(1 << self.retries.min(DOUBLINGS));
+        (self.timer, self.retries) =
+            (self.timer.into_iter().chain([server.now + pause]).min(), self.retries + 1);
+    }
+}
+
+impl<H: Host> Phase<H> {
+    fn after(queue: Vec<Action>, approved: Approved, work: Option<Work<H>>) -> Phase<H> {
+        if queue.is_empty() {
+            work.map_or(Phase::Idle, Phase::Working)
+        } else {
+            Phase::Sending(queue, approved, work)
+        }
     }
 }
 
@@ -247,12 +287,8 @@ fn is_same_object(a: &Target, b: &Target) -> bool {
     (&a.name, &a.uid) == (&b.name, &b.uid)
 }
 
-fn describe(draft: &Draft, wanted: bool) -> String {
-    let describe = |action: &Action| {
-        let Target { kind, name, version, .. } = action.target();
-        let part = if action.is_status() { " status" } else { "" };
-        format!("{:?} {} {name}@{version}{part}", action.request().method, kind.name())
-    };
-    let actions = draft.actions().iter().chain(draft.reports()).filter(|_| wanted);
-    actions.map(describe).collect::<Vec<_>>().join(", ")
+pub fn describe(action: &Action) -> String {
+    let Target { kind, name, version, .. } = action.target();
+    let part = if action.is_status() { " status" } else { "" };
+    format!("{:?} {} {name}@{version}{part}", action.request().method, kind.name())
 }

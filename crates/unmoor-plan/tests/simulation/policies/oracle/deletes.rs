@@ -6,7 +6,7 @@ use super::Window;
 use super::history::Life;
 use super::record::{Record, governs, protection, selects, stages, users};
 use crate::cluster::{State, Stored, text};
-use crate::manifests::*;
+use crate::policies::manifests::*;
 
 /// Returns what the delete adds to the coverage.
 pub fn check(window: &Window, child: &Stored) -> Vec<String> {

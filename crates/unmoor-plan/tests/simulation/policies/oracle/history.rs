@@ -3,7 +3,7 @@
 use unmoor_api::names::TEARDOWN_FINALIZER;
 
 use crate::cluster::{Actor, Change, Server, Stored};
-use crate::manifests::OWNER;
+use crate::policies::manifests::OWNER;
 
 pub struct Life<'a> {
     /// Each with its place in the log.

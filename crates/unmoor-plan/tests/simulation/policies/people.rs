@@ -1,15 +1,14 @@
 //! What people, and other people's controllers, do to a cluster.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
 use unmoor_api::names::{KEEP_ANNOTATION, TEARDOWN_FINALIZER};
-use unmoor_core::Fields;
 
 use crate::cluster::{Actor, Propagation, Server, Stored, api};
-use crate::manifests;
-use crate::manifests::*;
+use crate::policies::manifests;
+use crate::policies::manifests::*;
 
 const OWNERS: [&str; 2] = ["ann", "bob"];
 const CLAIMS: [&str; 3] = ["data-web-0", "data-web-1", "logs"];
@@ -26,7 +25,9 @@ const DEEDS: &[(u32, Deed)] = &[
     (22, |person| person.any(OWNER).map(|owner| person.delete_owner(&owner))),
     (9, |person| person.create_owner()),
     (4, |person| person.any(OWNER).map(|owner| person.replace(&owner))),
-    (4, |person| person.any(OWNER).map(|owner| person.server.drop_finalizer(&owner, TEARDOWN_FINALIZER))),
+    (4, |person| {
+        person.any(OWNER).map(|owner| person.server.set_finalizer(&owner, TEARDOWN_FINALIZER, false))
+    }),
     (4, |person| person.any(OWNER).map(|owner| person.regroup(&owner))),
     (3, |person| person.any(OWNER).map(|owner| person.toggle_keep(&owner))),
     (2, |person| person.toggle_governed()),
@@ -52,12 +53,13 @@ impl<'a> Person<'a> {
     }
 
     pub fn set_up(&mut self) {
-        self.server.create(definition());
-        self.server.create(object(STRANGER, "stranger", json!({})));
+        self.install();
+        self.create(object(STRANGER, "stranger", json!({})));
         // Two policies that delete the same objects in opposite orders.
         if self.one_in(20) {
             for (name, kinds) in [("first", [CLAIM, CONFIG]), ("second", [CONFIG, CLAIM])] {
-                self.server.create(object(POLICY, name, policy_deleting(&kinds, self.rng)));
+                let spec = policy_deleting(&kinds, self.rng);
+                self.create(object(POLICY, name, spec));
             }
             for (kind, name) in [(CONFIG, "settings"), (CLAIM, CLAIMS[0]), (OWNER, OWNERS[0])] {
                 self.create(member(kind, name, "red"));
@@ -73,6 +75,14 @@ impl<'a> Person<'a> {
         }
         if self.one_in(8) {
             self.create_policy();
+        }
+    }
+
+    /// Each class is named after its reclaim policy.
+    fn install(&mut self) {
+        self.create(definition());
+        for name in ["Delete", "Retain"] {
+            self.create(class(name, CLOUD, name));
         }
     }
 
@@ -104,7 +114,7 @@ impl<'a> Person<'a> {
     }
 
     /// Changes an object in a way that should change a decision about it.
-    pub fn tamper_with(&mut self, object: &Rc<Stored>) {
+    pub fn tamper_with(&mut self, object: &Arc<Stored>) {
         match self.rng.u8(..5) {
             0 => self.regroup(object),
             1 => self.toggle_keep(object),
@@ -115,7 +125,7 @@ impl<'a> Person<'a> {
     }
 
     pub fn abandon(&mut self, record: &Stored) {
-        if let Some(action) = unmoor_teardown::abandon(&record.object(&Fields::default()), self.server.now) {
+        if let Some(action) = unmoor_teardown::abandon(&record.object(), self.server.now) {
             assert!(api::write(self.server, &action).is_ok(), "{record} could not be abandoned");
         }
     }
@@ -124,7 +134,7 @@ impl<'a> Person<'a> {
     pub fn clear_the_way(&mut self) {
         self.server.forbidden = None;
         for object in self.server.state.clone().iter() {
-            self.server.drop_finalizer(object, FOREIGN_FINALIZER);
+            self.server.set_finalizer(object, FOREIGN_FINALIZER, false);
             let policy = |name: &Value| self.server.state.all(POLICY).any(|policy| *name == policy.name);
             match object.kind.as_str() {
                 POD | STATEFUL_SET | LOCK => self.delete(object),
@@ -139,13 +149,15 @@ impl<'a> Person<'a> {
     pub fn lose_cluster(&mut self) -> Vec<Value> {
         let backup = self.server.state_at(self.rng.usize(1..=self.server.revision()));
         self.server.state.clone().iter().for_each(|object| self.server.remove(object));
-        self.server.create(definition());
-        let restorable =
-            |object: &&Rc<Stored>| !object.terminating && ![DEFINITION, VOLUME].contains(&&*object.kind);
+        self.install();
+        let restorable = |object: &&Arc<Stored>| {
+            !object.terminating && ![DEFINITION, CLASS, VOLUME].contains(&&*object.kind)
+        };
         let mut objects: Vec<Value> =
             backup.iter().filter(restorable).map(|object| object.json.clone()).collect();
         for claim in objects.iter_mut().filter(|object| object["kind"] == CLAIM) {
-            claim["spec"] = json!({});
+            claim["spec"]["volumeName"].take();
+            claim["metadata"]["annotations"]["pv.kubernetes.io/bind-completed"].take();
         }
         self.rng.shuffle(&mut objects);
         objects
@@ -163,25 +175,25 @@ impl<'a> Person<'a> {
         self.pick(&["red", "red", "red", "blue"])
     }
 
-    fn any(&mut self, kind: &str) -> Option<Rc<Stored>> {
+    fn any(&mut self, kind: &str) -> Option<Arc<Stored>> {
         self.any_of(&[kind])
     }
 
-    fn any_child(&mut self) -> Option<Rc<Stored>> {
+    fn any_child(&mut self) -> Option<Arc<Stored>> {
         self.any_of(&[CLAIM, CONFIG])
     }
 
-    fn any_of(&mut self, kinds: &[&str]) -> Option<Rc<Stored>> {
+    fn any_of(&mut self, kinds: &[&str]) -> Option<Arc<Stored>> {
         let all: Vec<_> = self.server.state.iter().filter(|object| kinds.contains(&&*object.kind)).collect();
         self.rng.choice(all).cloned()
     }
 
     fn create(&mut self, object: Value) -> Option<()> {
-        self.server.create(object).map(drop)
+        self.server.create(object).ok().map(drop)
     }
 
     fn delete(&mut self, object: &Stored) {
-        self.server.delete(object, Propagation::Background);
+        self.server.discard(object);
     }
 
     fn create_owner(&mut self) -> Option<()> {
@@ -198,7 +210,7 @@ impl<'a> Person<'a> {
             // Admission refuses an orphaning delete without it.
             self.server.edit(owner, |json| json["metadata"]["annotations"][KEEP_ANNOTATION] = "true".into());
         }
-        self.server.delete(owner, propagation);
+        let _ = self.server.delete(owner, propagation);
         if propagation == Orphan && self.one_in(4) {
             self.server.edit(owner, |json| json["metadata"]["annotations"] = json!({}));
         }
@@ -210,6 +222,7 @@ impl<'a> Person<'a> {
         match self.rng.u8(..16) {
             0 => child = controlled_by(&*self.any(OWNER)?, child),
             1 => child = controlled_by(&*self.any(STRANGER)?, child),
+            3..6 if kind == CLAIM => child["spec"]["storageClassName"] = "Retain".into(),
             2 => {
                 child["metadata"]["namespace"] = "elsewhere".into();
                 child["metadata"]["name"] = "faraway".into();
@@ -242,9 +255,7 @@ impl<'a> Person<'a> {
     }
 
     fn toggle_keep(&mut self, object: &Stored) {
-        let annotations =
-            if object.is_annotated_keep() { json!({}) } else { json!({KEEP_ANNOTATION: "true"}) };
-        self.server.edit(object, |json| json["metadata"]["annotations"] = annotations);
+        self.server.annotate(object, KEEP_ANNOTATION, (!object.is_annotated_keep()).then_some("true"));
     }
 
     fn toggle_governed(&mut self) -> Option<()> {
@@ -255,15 +266,11 @@ impl<'a> Person<'a> {
     }
 
     fn toggle_hold(&mut self, object: &Stored) {
-        if object.terminating || object.has_finalizer(FOREIGN_FINALIZER) {
-            return self.server.drop_finalizer(object, FOREIGN_FINALIZER);
-        }
-        let finalizers: Vec<&str> = object.finalizers().chain([FOREIGN_FINALIZER]).collect();
-        self.server.edit(object, |json| json["metadata"]["finalizers"] = json!(finalizers));
+        self.server.set_finalizer(object, FOREIGN_FINALIZER, !object.has_finalizer(FOREIGN_FINALIZER));
     }
 
     /// Forces an object out, and creates another under its name.
-    fn replace(&mut self, object: &Rc<Stored>) {
+    fn replace(&mut self, object: &Arc<Stored>) {
         self.delete(object);
         self.server.edit(object, |json| json["metadata"]["finalizers"] = json!([]));
         let successor = member(&object.kind, &object.name, self.group());
@@ -271,10 +278,10 @@ impl<'a> Person<'a> {
     }
 
     /// After etcd is rolled back, another object can come by the same name and resourceVersion.
-    fn roll_back(&mut self, object: &Rc<Stored>) {
+    fn roll_back(&mut self, object: &Arc<Stored>) {
         self.server.remove(object);
         let other = member(&object.kind, &object.name, self.group());
-        self.server.create_as_version(other, object.version().to_owned());
+        let _ = self.server.create_as_version(other, Some(object.version()));
         self.server.rolled_back_at = self.server.revision();
     }
 

@@ -1,14 +1,13 @@
 //! What must be true once nothing moves any more.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use unmoor_api::names::{POLICY_FINALIZER, TEARDOWN_FINALIZER};
 
 use super::history::{Life, owners_ever_in};
 use super::record::{Record, governs, stages};
-use crate::cluster::controllers::volume_of;
 use crate::cluster::{Server, State, Stored, items, text};
-use crate::manifests::*;
+use crate::policies::manifests::*;
 
 fn unfinished(state: &State) -> impl Iterator<Item = Record<'_>> {
     Record::all(state).filter(|record| !record.has_live_owner() && record.status()["phase"] != "Done")
@@ -40,7 +39,7 @@ pub fn check_every_wait_is_explained(server: &Server) {
 }
 
 /// A teardown that waits for another with the opposite order of stages, and says so.
-pub fn in_a_declared_deadlock(state: &State) -> Option<Rc<Stored>> {
+pub fn in_a_declared_deadlock(state: &State) -> Option<Arc<Stored>> {
     let order =
         |record: Record| -> Vec<String> { stages(record.spec).map(|stage| stage.kind.to_owned()).collect() };
     let waits_for = |record: Record, other: Record| {
@@ -94,7 +93,7 @@ fn check_live_owner(state: &State, owner: &Stored) {
 /// An object goes with the last of its owners, if all of them agreed.
 fn check_survivor(server: &Server, child: &Stored) {
     let state = &server.state;
-    let volume = volume_of(state, &child.uid).map(|volume| Life::of(server, &volume.uid));
+    let volume = state.volume_of(&child.uid).map(|volume| Life::of(server, &volume.uid));
     let had_cause_to_stay = Life::of(server, &child.uid).ever(|version| {
         version.group() != child.group() || version.is_annotated_keep() || version.parent_uid().is_some()
     }) || volume.is_some_and(|volume| volume.ever(Stored::is_annotated_keep));

@@ -1,17 +1,16 @@
-//! The operator's cache: one watch for each kind that is asked for, each as far behind as it likes.
+//! A program's cache: one watch for each kind that is asked for, each as far behind as it likes.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use unmoor_core::{
     Cache, Fields, Kind, KindInfo, Lookup, Object, Objects, Query, Snapshot, Table, Unseen, Written,
 };
 
-use crate::cluster::{Server, api};
+use crate::cluster::{Server, Stored, api};
 
 #[derive(Default)]
 pub struct Index {
-    pub watches: BTreeMap<String, Watch>,
+    pub watches: Vec<Watch>,
     /// Numbers the lists, to tell which came after a write.
     pub lists: usize,
 }
@@ -20,6 +19,8 @@ pub struct Watch {
     pub kind: Kind,
     /// Hears nothing until it is let go on.
     pub stalled: bool,
+    /// A field, and the node that it must name.
+    pub on_node: Option<(&'static str, Arc<str>)>,
     wanted: Fields,
     info: Lookup<KindInfo>,
     content: Lookup<Content>,
@@ -47,7 +48,7 @@ impl Snapshot for Index {
     }
 
     fn describe(&self, kind: &Kind) -> Lookup<KindInfo> {
-        self.watches.get(kind.name()).ok_or(Unseen::NotLoaded)?.info.clone()
+        self.watch(kind)?.info.clone()
     }
 }
 
@@ -58,19 +59,30 @@ impl Cache for Index {
 }
 
 impl Index {
-    fn content(&self, kind: &Kind) -> Lookup<&Content> {
-        self.watches.get(kind.name()).ok_or(Unseen::NotLoaded)?.content.as_ref().map_err(Clone::clone)
+    fn watch(&self, kind: &Kind) -> Lookup<&Watch> {
+        self.watches.iter().find(|watch| watch.kind == *kind).ok_or(Unseen::NotLoaded)
     }
 
-    pub fn want(&mut self, kind: &Kind, fields: &Fields) {
-        let watch = self.watches.entry(kind.name().to_owned()).or_insert_with(|| Watch {
-            kind: kind.clone(),
-            stalled: false,
-            wanted: Fields::default(),
-            info: Err(Unseen::NotLoaded),
-            content: Err(Unseen::NotLoaded),
+    fn content(&self, kind: &Kind) -> Lookup<&Content> {
+        self.watch(kind)?.content.as_ref().map_err(Clone::clone)
+    }
+
+    pub fn want(&mut self, kind: &Kind, fields: &Fields) -> &mut Watch {
+        let place = self.watches.iter().position(|watch| watch.kind == *kind).unwrap_or_else(|| {
+            let (info, content) = (Err(Unseen::NotLoaded), Err(Unseen::NotLoaded));
+            self.watches.push(Watch {
+                kind: kind.clone(),
+                stalled: false,
+                on_node: None,
+                wanted: Fields::default(),
+                info,
+                content,
+            });
+            self.watches.len() - 1
         });
+        let watch = &mut self.watches[place];
         watch.wanted = watch.wanted.union(fields);
+        watch
     }
 
     /// `lists` is how many there had been when the write was answered.
@@ -91,17 +103,31 @@ impl Watch {
         }
     }
 
+    fn selects(&self, stored: &Stored) -> bool {
+        let names_node = |(field, node): &(&str, Arc<str>)| {
+            *field.split('.').fold(&stored.json, |json, part| &json[part]) == **node
+        };
+        stored.is_of(&self.kind) && self.on_node.as_ref().is_none_or(names_node)
+    }
+
     /// Hears the next event. `None` if it takes a new list to go on.
     pub fn follow(&mut self, server: &Server) -> Option<Changes> {
-        let content = self.content.as_mut().ok()?;
-        if content.fields != self.wanted || content.revision < server.rolled_back_at {
-            return None;
-        }
+        let content = self
+            .content
+            .as_ref()
+            .ok()
+            .filter(|it| it.fields == self.wanted && it.revision >= server.rolled_back_at)?;
         let mut unheard = server.log[content.revision..].iter().enumerate();
         let (skipped, change) = unheard.find(|(_, change)| change.object.kind == self.kind.name())?;
+        let (is_in, was_in) =
+            (self.selects(&change.object), change.old.as_ref().is_some_and(|old| self.selects(old)));
+        let content = self.content.as_mut().ok()?;
         content.revision += skipped + 1;
-        let object = change.object.object(&content.fields);
-        Some(if change.removed {
+        if !is_in && !was_in {
+            return Some(Changes::default());
+        }
+        let object = change.object.seen_as(&self.kind, &content.fields);
+        Some(if change.removed || !is_in {
             let versions = content.table.remove(&object).into_iter().collect();
             Changes { versions, departed: Some(object), whole_kind: false }
         } else {
@@ -112,11 +138,14 @@ impl Watch {
 
     /// Replaces the table by the state at `revision`, with no event for what lies between.
     pub fn list(&mut self, server: &Server, revision: usize, list: usize) -> Changes {
-        self.info = api::discover(server, &self.kind);
+        self.info = server.describe(&self.kind);
         let listed = api::availability(server, self.kind.name()).map(|()| {
-            let mut table = Table::default();
-            for stored in server.state_at(revision).all(self.kind.name()) {
-                table.insert(stored.object(&self.wanted));
+            let (mut table, earlier) =
+                (Table::default(), (revision < server.revision()).then(|| server.state_at(revision)));
+            for stored in
+                earlier.as_ref().unwrap_or(&server.state).all(self.kind.name()).filter(|it| self.selects(it))
+            {
+                table.insert(stored.seen_as(&self.kind, &self.wanted));
             }
             Content { table, fields: self.wanted.clone(), revision, list }
         });
