@@ -3,6 +3,7 @@
 //! Writes are numbered from 1 as the first operator sends them. Acts are numbered from 0: see
 //! [`crate::user`].
 
+use serde::{Deserialize, Serialize};
 use unmoor_sandbox::proxy::{self, When};
 
 pub const FAILURES: [(&str, proxy::Fault); 5] = [
@@ -13,7 +14,7 @@ pub const FAILURES: [(&str, proxy::Fault); 5] = [
     ("disconnect", proxy::Fault::Disconnect),
 ];
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Fault {
     None,
     /// The operator is killed once this write has committed, and another starts.
@@ -22,8 +23,10 @@ pub enum Fault {
     },
     Fail {
         write: usize,
+        #[serde(with = "StoredWhen")]
         when: When,
-        failure: (&'static str, proxy::Fault),
+        /// A name in [`FAILURES`].
+        failure: String,
     },
     /// From the start of an act, for as long as the scenario gets on without them, events are held.
     Lag {
@@ -51,21 +54,28 @@ pub enum Fault {
     Meddle(Meddling),
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "When")]
+enum StoredWhen {
+    Before,
+    After,
+}
+
 /// What becomes of held events.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Ending {
     Delivered,
     OnlyLatest,
     Expired,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Resume {
     NextAct,
     AtTheEnd,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Meddling {
     Relabel,
     Replace,
@@ -76,8 +86,8 @@ impl Fault {
         let class = match self {
             Fault::None => "clean",
             Fault::Crash { .. } => "crash",
-            Fault::Fail { when: When::Before, failure, .. } => return format!("{}-before", failure.0),
-            Fault::Fail { when: When::After, failure, .. } => return format!("{}-after", failure.0),
+            Fault::Fail { when: When::Before, failure, .. } => return format!("{failure}-before"),
+            Fault::Fail { when: When::After, failure, .. } => return format!("{failure}-after"),
             Fault::Lag { ending: Ending::Delivered, .. } => "held-watch",
             Fault::Lag { ending: Ending::OnlyLatest, .. } => "dropped-events",
             Fault::Lag { ending: Ending::Expired, .. } => "410-gone",

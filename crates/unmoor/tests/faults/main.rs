@@ -4,18 +4,23 @@
 //! |---|---|
 //! | none | a sample of the runs, with every class of fault in it |
 //! | `UNMOOR_FAULT_SEED=7` | another sample |
-//! | `UNMOOR_FAULTS=full` | every run |
+//! | `UNMOOR_FAULTS=full` | every run; [`full`] has the variables that take it in pieces |
 //! | `UNMOOR_FAULTS=zalando/crash,lustre/410` | the runs whose names contain one of these |
 //!
 //! To add a scenario, see [`scenarios`]. A new policy also needs an entry in [`judge::policies`].
 
 #![cfg(target_os = "linux")]
 
+mod crew;
 mod disk;
 mod end_state;
 mod fault;
+mod full;
+mod journal;
 mod judge;
 mod operator;
+mod policy_scenarios;
+mod report;
 mod restraint;
 mod rig;
 mod run;

@@ -8,7 +8,7 @@ use unmoor_sandbox::proxy::{Proxy, Request};
 use unmoor_sandbox::{AgentHome, Process, Signal};
 
 use crate::judge::LiveCheck;
-use crate::rig::{BINARY, Rig};
+use crate::rig::Rig;
 
 pub const POLL: Duration = Duration::from_millis(15);
 /// Generous, because several sandboxes share few cores.
@@ -47,9 +47,10 @@ impl Program {
     pub fn behind(&self, proxy: Proxy, rig: &Rig) -> Result<Operator> {
         match self {
             Program::Operator => Operator::behind(proxy, rig, &[]),
-            Program::Agent(home) => {
-                Ok(Operator { process: home.start(rig.sandbox.command(BINARY), proxy.kubeconfig())?, proxy })
-            }
+            Program::Agent(home) => Ok(Operator {
+                process: home.start(rig.sandbox.command(&rig.binary), proxy.kubeconfig())?,
+                proxy,
+            }),
         }
     }
 }

@@ -30,18 +30,23 @@ pub struct Rig {
     pub admin: Admin,
     /// The kubeconfig of someone who may only edit [`HOME`].
     pub team: PathBuf,
+    pub binary: PathBuf,
     pub installation: Installation,
     pub sandbox: Sandbox,
 }
 
 impl Rig {
     pub async fn start() -> Result<Rig> {
+        Rig::with_binary(Path::new(BINARY)).await
+    }
+
+    pub async fn with_binary(binary: &Path) -> Result<Rig> {
         let mut crds = stand_ins();
         crds.push(definition("example.com/v1", "Tenant", "tenants", "Namespaced"));
         let sandbox = Sandbox::start(Options { crds, eager_binder: true, ..Options::default() }).await?;
-        let installation = Installation::new(&sandbox, Path::new(BINARY)).await?;
+        let installation = Installation::new(&sandbox, binary).await?;
 
-        let mut rbac = tokio::process::Command::from(sandbox.command(BINARY));
+        let mut rbac = tokio::process::Command::from(sandbox.command(binary));
         let role = rbac.args(["rbac", "-f", TENANT_POLICY]).output().await?;
         ensure!(role.status.success(), "unmoor rbac failed: {}", String::from_utf8_lossy(&role.stderr));
         sandbox.apply(&(POLICIES.join("\n---\n") + "\n---\n" + str::from_utf8(&role.stdout)?)).await?;
@@ -50,7 +55,7 @@ impl Rig {
             sandbox.admin().create(&namespace(name)).await?;
         }
         let team = sandbox.kubeconfig_for_team("team", &[HOME]).await?;
-        let rig = Rig { admin: sandbox.admin(), team, installation, sandbox };
+        let rig = Rig { admin: sandbox.admin(), team, binary: binary.to_owned(), installation, sandbox };
         rig.admin.until_operator_may("patch", "example.com", "tenants", true).await?;
         rig.accept_policies().await?;
         Ok(rig)

@@ -14,7 +14,7 @@ use crate::judge::{self, Evidence};
 use crate::operator::Operator;
 use crate::rig::Rig;
 use crate::saboteur::Saboteur;
-use crate::scenarios::Scenario;
+use crate::scenarios::{Faults, Scenario};
 use crate::user::User;
 
 #[derive(Clone)]
@@ -38,6 +38,16 @@ pub struct Outcome {
 }
 
 impl Run {
+    pub fn clean(scenario: &'static Scenario) -> Run {
+        Run { scenario, fault: Fault::None, expected: None }
+    }
+
+    /// `clean` is the outcome of the scenario's clean run.
+    pub fn faulted(scenario: &'static Scenario, fault: Fault, clean: &Outcome) -> Run {
+        let expected = (scenario.faults != Faults::OnlyMeddling).then(|| clean.end_state.clone());
+        Run { scenario, fault, expected }
+    }
+
     pub fn name(&self) -> String {
         format!("{}/{}", self.scenario.name, self.fault.name())
     }

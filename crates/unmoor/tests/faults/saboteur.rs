@@ -12,7 +12,7 @@ use unmoor_sandbox::proxy::{self, Hold, Proxy, Request, Snapshot, Target, Trap, 
 use unmoor_sandbox::{AgentHome, Signal, objects};
 
 use crate::disk;
-use crate::fault::{Ending, Fault, Meddling, Resume};
+use crate::fault::{Ending, FAILURES, Fault, Meddling, Resume};
 use crate::judge::Sighting;
 use crate::operator::{Operator, Program, Silence};
 use crate::rig::{NODE, Rig};
@@ -59,7 +59,10 @@ impl Saboteur {
             |write: &Request| write.method == "DELETE" && write.resource == "persistentvolumeclaims";
         let trap = match fault {
             Fault::Crash { write } => Some((Target::nth_write(write), When::After, proxy::Fault::Crash)),
-            Fault::Fail { write, when, failure } => Some((Target::nth_write(write), when, failure.1)),
+            Fault::Fail { write, when, ref failure } => {
+                let known = FAILURES.iter().find(|(name, _)| name == failure);
+                Some((Target::nth_write(write), when, known.context("no such failure")?.1))
+            }
             Fault::Pause { write, .. } => Some((Target::nth_write(write), When::Before, proxy::Fault::Hold)),
             Fault::Meddle(_) => Some((Target::write(claim_delete), When::Before, proxy::Fault::Hold)),
             _ => None,

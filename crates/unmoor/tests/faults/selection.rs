@@ -18,15 +18,12 @@ const SAMPLE_SIZE: usize = 3;
 
 pub enum Selection {
     Sample { seed: u64 },
-    Full,
     Named(String),
 }
 
 impl Selection {
     pub fn from_env() -> Result<Selection> {
-        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
         Ok(match variable("UNMOOR_FAULTS") {
-            Some(names) if names == "full" => Selection::Full,
             Some(names) => Selection::Named(names),
             None => {
                 let seed = variable("UNMOOR_FAULT_SEED").map_or(Ok(DEFAULT_SEED), |seed| seed.parse());
@@ -43,7 +40,6 @@ impl Selection {
 
     pub fn pick(&self, mut runs: Vec<Run>) -> Result<Vec<Run>> {
         match self {
-            Selection::Full => {}
             Selection::Named(names) => {
                 runs.retain(|run| {
                     names.split(',').any(|part| {
@@ -62,10 +58,18 @@ impl Selection {
                 });
             }
         }
-        // Kubernetes' own controllers are slow for a while after a restart, so those come last.
-        runs.sort_by_key(|run| (matches!(run.fault, Fault::Restart { .. }), !is_always_run(run)));
+        runs.sort_by_key(turn);
         Ok(runs)
     }
+}
+
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Kubernetes' own controllers are slow for a while after a restart, so those come last.
+pub fn turn(run: &Run) -> (bool, bool) {
+    (matches!(run.fault, Fault::Restart { .. }), !is_always_run(run))
 }
 
 /// Whether part of a run's name starts with a scenario's.
@@ -77,8 +81,8 @@ pub fn is_always_run(run: &Run) -> bool {
     run.scenario.always.contains(&run.fault.name().as_str())
 }
 
-/// Every faulted run of a scenario.
-pub fn runs_of(scenario: &'static Scenario, clean: &Outcome) -> Result<Vec<Run>> {
+/// Every fault that a scenario can take.
+pub fn faults_of(scenario: &Scenario, clean: &Outcome) -> Result<Vec<Fault>> {
     let mut faults = match scenario.faults {
         Faults::Usual => usual_faults(clean),
         Faults::UsualAfter(first) => {
@@ -96,8 +100,7 @@ pub fn runs_of(scenario: &'static Scenario, clean: &Outcome) -> Result<Vec<Run>>
     for name in scenario.always {
         ensure!(faults.iter().any(|fault| fault.name() == *name), "{} has no fault {name}", scenario.name);
     }
-    let expected = (scenario.faults != Faults::OnlyMeddling).then_some(&clean.end_state);
-    Ok(faults.into_iter().map(|fault| Run { scenario, fault, expected: expected.cloned() }).collect())
+    Ok(faults)
 }
 
 fn usual_faults(clean: &Outcome) -> Vec<Fault> {
@@ -105,7 +108,7 @@ fn usual_faults(clean: &Outcome) -> Vec<Fault> {
     for write in 1..=clean.writes {
         faults.push(Fault::Crash { write });
         for when in [When::Before, When::After] {
-            faults.extend(FAILURES.map(|failure| Fault::Fail { write, when, failure }));
+            faults.extend(FAILURES.map(|(name, _)| Fault::Fail { write, when, failure: name.into() }));
         }
         faults.extend([Resume::NextAct, Resume::AtTheEnd].map(|until| Fault::Pause { write, until }));
     }

@@ -9,7 +9,7 @@ use unmoor_sandbox::objects::{
 };
 use unmoor_sandbox::{AgentHome, Process, Signal};
 
-use crate::rig::{BINARY, HOME, NODE, Rig};
+use crate::rig::{HOME, NODE, Rig};
 use crate::text;
 use crate::user::User;
 use crate::workflow_scenarios::{SAVING, destination_without_workers};
@@ -52,7 +52,7 @@ pub async fn two_nodes(user: &mut User) -> Result<()> {
         let mut unshare = rig.sandbox.command("unshare");
         let script = r#"for point in $(findmnt -ln -o TARGET | grep unmoor-scratch- | tac); do umount -l "$point"; done
             mount -t tmpfs tmpfs "$0"; exec "$@""#;
-        unshare.args(["--mount", "sh", "-c", script]).arg(&other.run_dir).arg(BINARY);
+        unshare.args(["--mount", "sh", "-c", script]).arg(&other.run_dir).arg(&rig.binary);
         other.start(unshare, &other.kubeconfig)
     };
     let (agent, node) = (start(&user.rig)?, storage_node(OTHER));
@@ -109,7 +109,7 @@ pub async fn shared_scratch(user: &mut User) -> Result<()> {
         Ok(pod.is_some())
     };
     user.until("a worker", has_pod).await?;
-    let mut worker = user.rig.sandbox.command(BINARY);
+    let mut worker = user.rig.sandbox.command(&user.rig.binary);
     worker.env("KUBECONFIG", user.rig.sandbox.kubeconfig_for("unmoor-system", "unmoor-mover").await?);
     worker.args([
         "mover",

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tokio::process::Child;
 use unmoor_sandbox::objects::{class_claim, object, volume, with};
 
-use crate::rig::{BINARY, HOME, Rig};
+use crate::rig::{HOME, Rig};
 use crate::user::User;
 use crate::{items, text};
 
@@ -87,7 +87,7 @@ fn start_restore(rig: &Rig, kubeconfig: &Path) -> Result<Child> {
 }
 
 fn start(rig: &Rig, kubeconfig: &Path, arguments: &[&str]) -> Result<Child> {
-    let mut command = tokio::process::Command::from(rig.sandbox.command(BINARY));
+    let mut command = tokio::process::Command::from(rig.sandbox.command(&rig.binary));
     command.env("KUBECONFIG", kubeconfig).args(arguments);
     Ok(command.stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true).spawn()?)
 }
