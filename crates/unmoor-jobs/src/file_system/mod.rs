@@ -13,6 +13,7 @@ pub(crate) mod overlap;
 pub(crate) mod pair;
 mod planner;
 mod removal;
+mod report;
 
 pub use facts::FILE_SYSTEM;
 pub use planner::{FILE_SYSTEM_PLANNER, FILE_SYSTEM_SPEC};

@@ -4,21 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use unmoor_api::names::{FILE_SYSTEM_FINALIZER, FILE_SYSTEM_LABEL, MOVER_LABEL, SOURCE_LABEL};
-use unmoor_api::{
-    ClaimState, FileSystemStatus, Finding, LabelOperator, Reason, SharedClaim, SharedFileSystemSpec,
-};
-use unmoor_core::finding::{self, Conditions, SHOWN};
+use unmoor_api::{ClaimState, Finding, LabelOperator, Reason, SharedClaim, SharedFileSystemSpec};
+use unmoor_core::finding;
 use unmoor_core::sequence::Work;
 use unmoor_core::{
-    Action, Kind, KindSpec, Look, News, Object, Plan, Planner, Query, Scope, Seen, StatusWrite, SubjectId,
-    Uses, View, WatchSpec, each, in_use, kinds,
+    Action, Kind, KindSpec, Look, Object, Plan, Planner, Query, Scope, Seen, SubjectId, Uses, View,
+    WatchSpec, each, in_use, kinds,
 };
 
 use super::facts::{FILE_SYSTEM, FileSystem, SHARED_CLAIM, SHARED_VOLUME};
 use super::overlap::overlap;
 use super::pair::Pair;
 use super::removal::{Extent, Removal};
-use super::{facts, grant, pair, removal};
+use super::{facts, grant, pair, removal, report};
 use crate::movement;
 
 /// What exists of one pair.
@@ -73,14 +71,16 @@ fn plan(name: &str, view: &View) -> Plan {
     let outcome =
         survey(name, view).and_then(|found| match object.as_deref().filter(|object| !object.terminating) {
             Some(object) => maintain(object, found, view),
-            None => Ok(dismantle(name, object.as_deref(), found, view)),
+            None => dismantle(name, object.as_deref(), found, view),
         });
     let Outcome { mut work, claims } =
         outcome.unwrap_or_else(|unknown| Outcome { work: Work::waiting(unknown), claims: Vec::new() });
     work.waiting_for.splice(..0, view.refusals().map(|(_, refusal)| refusal));
     let forget = object.is_none() && claims.is_empty() && work.waiting_for.is_empty();
-    let status =
-        object.and_then(|object| status(&object, claims, work.waiting_for, view)).into_iter().collect();
+    let status = object
+        .and_then(|object| report::status(&object, claims, work.waiting_for, view))
+        .into_iter()
+        .collect();
     Plan { forget, status, ..Plan::doing(work.actions) }
 }
 
@@ -101,15 +101,29 @@ fn survey(name: &str, view: &View) -> Seen<BTreeMap<Pair, Found>> {
 }
 
 /// Also clears up after a file system that has gone without its finalizer.
-fn dismantle(name: &str, object: Option<&Object>, found: BTreeMap<Pair, Found>, view: &View) -> Outcome {
+fn dismantle(
+    name: &str,
+    object: Option<&Object>,
+    mut found: BTreeMap<Pair, Found>,
+    view: &View,
+) -> Seen<Outcome> {
     let mut outcome = Outcome::default();
     if outcome.remove(name, Extent::FileSystem, found.iter(), view) {
         outcome
             .work
             .actions
             .extend(object.and_then(|object| Action::set_finalizer(object, FILE_SYSTEM_FINALIZER, false)));
+    } else if let Some(facts) =
+        object.filter(|it| it.has_finalizer(FILE_SYSTEM_FINALIZER)).and_then(|it| it.own::<FileSystem>())
+        && !facts::folders_on(name, view)?.is_empty()
+        && !movement::live_movers(view, Look::Live)?.is_empty()
+    {
+        // Only a worker can remove the folders that it waits for, and the workers' claim may have gone with a DataMover.
+        let (pair, mut workers) = (Pair::of_workers(name, view), Outcome::default());
+        workers.provide(&pair, &facts.spec, found.remove(&pair).unwrap_or_default(), view)?;
+        outcome.work.add(workers.work);
     }
-    outcome
+    Ok(outcome)
 }
 
 fn maintain(object: &Object, mut found: BTreeMap<Pair, Found>, view: &View) -> Seen<Outcome> {
@@ -250,45 +264,4 @@ impl Outcome {
         self.work.add(work);
         Ok(())
     }
-}
-
-fn status(
-    object: &Object,
-    mut claims: Vec<SharedClaim>,
-    blockers: Vec<Finding>,
-    view: &View,
-) -> Option<StatusWrite> {
-    let (earlier, now) = (&object.own::<FileSystem>()?.status, view.inputs.now);
-    claims.sort_by(|a, b| (&a.namespace, a.mode).cmp(&(&b.namespace, b.mode)));
-    let is_ready = !object.terminating
-        && object.has_finalizer(FILE_SYSTEM_FINALIZER)
-        && blockers.is_empty()
-        && claims.iter().all(|claim| claim.state == ClaimState::Ready);
-    let state = if is_ready {
-        "Ready"
-    } else if object.terminating {
-        "Terminating"
-    } else {
-        "Pending"
-    };
-    let conditions = Conditions { earlier: &earlier.conditions, generation: object.generation, now };
-    let is_news = |first: &&Finding| {
-        !first.is(Reason::Binding)
-            && !first.is(Reason::Terminating)
-            && earlier.blockers.iter().all(|old| old.reason != first.reason)
-    };
-    let events =
-        blockers.first().filter(is_news).map(|first| News::warning(first).event(object, "Share", view));
-    let status = FileSystemStatus {
-        observed_generation: Some(object.generation),
-        conditions: vec![conditions.make(
-            "Ready",
-            is_ready,
-            finding::summary(&blockers).unwrap_or((state, String::new())),
-        )],
-        blocker_count: blockers.len() as i64,
-        blockers: finding::dated(blockers, SHOWN, &earlier.blockers, now),
-        claims,
-    };
-    (status != *earlier).then(|| StatusWrite::new(object, &status, events.into_iter().collect()))
 }

@@ -150,6 +150,12 @@ impl Engine {
         (0..steps).all(|_| self.step(cast) || self.skip_to_timer(horizon));
     }
 
+    /// Or until all is at rest.
+    pub fn run_until(&mut self, cast: &mut dyn Cast, is_reached: impl Fn(&Server) -> bool) {
+        let horizon = self.world.server.now + BEYOND_RETRIES;
+        while !is_reached(&self.world.server) && (self.step(cast) || self.skip_to_timer(horizon)) {}
+    }
+
     /// Runs until nothing is left to do within `span` of the last write.
     pub fn settle(&mut self, span: SignedDuration, cast: &mut dyn Cast) {
         let start = self.world.server.now;

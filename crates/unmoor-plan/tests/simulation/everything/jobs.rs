@@ -10,7 +10,7 @@ use crate::programs::{Copies, Program};
 
 const STATES: [&str; 7] = ["Proposal", "Setup", "DataIn", "PreRun", "PostRun", "DataOut", "Teardown"];
 const LOCAL: &str = "#DW jobdw type=ext4 capacity=1GiB name=scratch";
-const SHARED: &str = "#DW jobdw type=lustre capacity=1GiB name=scratch";
+pub const SHARED: &str = "#DW jobdw type=lustre capacity=1GiB name=scratch";
 const COPY_IN: &str = "#DW copy_in source=/lus/kauai/input destination=$DW_JOB_scratch/";
 const COPY_OUT: &str = "#DW copy_out source=$DW_JOB_scratch/output destination=/lus/kauai/results/";
 const JOBS: &[&[&str]] = &[

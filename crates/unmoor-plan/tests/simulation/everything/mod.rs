@@ -5,6 +5,7 @@ mod ending;
 mod jobs;
 mod schedule;
 pub mod site;
+mod stories;
 mod volumes;
 
 use std::sync::Arc;

@@ -15,8 +15,8 @@ use crate::names::*;
 use crate::programs::{Operator, Program, REGISTRY};
 
 pub struct People {
-    deeds: Vec<Deed>,
-    has_jobs: bool,
+    pub(super) deeds: Vec<Deed>,
+    pub(super) has_jobs: bool,
 }
 
 impl Cast for People {
@@ -48,13 +48,18 @@ impl Cast for People {
     }
 }
 
-/// Panics if a promise is broken.
-pub fn run(seed: u64, tracing: bool) -> Server {
+pub fn installed(seed: u64, tracing: bool) -> Engine {
     let mut engine = Engine::new(seed, tracing, judge::watch_over);
     site::install(&mut engine.world.server);
     for number in 0..if engine.world.rng.u8(..4) == 0 { 2 } else { 1 } {
         engine.start(&format!("operator {number}"), Program::start(Operator, REGISTRY.clone()));
     }
+    engine
+}
+
+/// Panics if a promise is broken.
+pub fn run(seed: u64, tracing: bool) -> Server {
+    let mut engine = installed(seed, tracing);
     let mut people = set_up(&mut Person(&mut engine));
     if engine.world.rng.u8(..4) > 0 {
         engine.settle(BEYOND_RETRIES, &mut people);

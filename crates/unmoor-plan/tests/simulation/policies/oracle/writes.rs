@@ -20,7 +20,7 @@ pub fn check(window: &Window, change: &Change, action: &Action) -> Vec<String> {
         (RECORD, Some(old)) if action.is_status() => return check_status(window, old, new),
         (RECORD, Some(old)) => return check_spec(window, old, new),
         (SLICE, old) => check_slice(window, old.as_deref(), change),
-        (RECORD, None) => {}
+        (RECORD, None) => check_opening(window, new),
         (_, old) => {
             let old = old.as_deref().filter(|_| !action.is_delete()).expect("only ever patched");
             let foreign = |object: &Stored| -> Vec<String> {
@@ -50,6 +50,15 @@ pub fn check(window: &Window, change: &Change, action: &Action) -> Vec<String> {
         }
     }
     Vec::new()
+}
+
+/// A record comes after its policy's finalizer.
+fn check_opening(window: &Window, record: &Stored) {
+    let policy = Life::of(window.server, text(&record.spec()["policy"]["uid"]));
+    assert!(
+        policy.ever(|policy| policy.has_finalizer(POLICY_FINALIZER)),
+        "Always finishes: {record} came before its policy was held"
+    );
 }
 
 fn running<'a>(state: &'a State, owner: &'a Stored) -> impl Iterator<Item = Record<'a>> {
