@@ -64,19 +64,24 @@ impl Credentials {
 
 type PemFiles = [(&'static str, String); 5];
 
+/// rcgen's default, P-384, is many times slower to sign and verify with, and each connection does both.
+fn new_key() -> Result<KeyPair, rcgen::Error> {
+    KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)
+}
+
 fn generate_keys() -> Result<(Vec<u8>, PemFiles), rcgen::Error> {
     let mut authority = CertificateParams::default();
     authority.distinguished_name.push(DnType::CommonName, "unmoor sandbox authority");
     authority.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
-    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
+    let authority = CertifiedIssuer::self_signed(authority, new_key()?)?;
 
-    let key = KeyPair::generate()?;
+    let key = new_key()?;
     let names = ["127.0.0.1", "localhost", &IN_CLUSTER_ADDRESS.to_string(), "kubernetes.default.svc"];
     let mut leaf = CertificateParams::new(names.map(str::to_owned))?;
     leaf.distinguished_name.push(DnType::CommonName, "unmoor sandbox");
     let certificate = leaf.signed_by(&key, &authority)?;
 
-    let signing_key = KeyPair::generate()?;
+    let signing_key = new_key()?;
     let files = [
         (CA_CERTIFICATE, authority.pem()),
         (CERTIFICATE, certificate.pem()),
