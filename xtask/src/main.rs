@@ -4,11 +4,13 @@ mod archive;
 mod command;
 mod etcd;
 mod failures;
+mod faults;
 mod packages;
 mod safeguards;
 // A link into the sandbox crate. Depending on that would mean compiling a Kubernetes client first.
 #[allow(dead_code)]
 mod tier;
+mod upgrade;
 
 use std::process::{Command, ExitCode};
 
@@ -17,6 +19,9 @@ use tier::Tier;
 
 const USAGE: &str = "\
 cargo xtask test [--full]        run every test; --full runs every fault point, not a sample
+    [--shard 2/8]                only the fault suite, and of it only this part
+    [--resume [--any-build]]     only the fault suite, less the runs that this build, or any, has passed
+cargo xtask upgrade              have this build take over from the last release, in the midst of its work
 cargo xtask packages             install from the packaged crates and from git, and run each demo
 cargo xtask dist BASE_URL        build the release archive and its krew manifest, in target/dist
 cargo xtask bench [NAME...]      measure the speed and memory targets
@@ -30,7 +35,10 @@ fn main() -> ExitCode {
     let test = ["test", "--workspace", "--locked", "--no-fail-fast"];
     let result = match arguments[..] {
         ["test"] => run_tests(cargo(root()).args(test)),
-        ["test", "--full"] => run_tests(cargo(root()).args(test).env("UNMOOR_FAULTS", "full")),
+        ["test", "--full", ref flags @ ..] => {
+            faults::all_of_them(cargo(root()).args(test), flags).and_then(run_tests)
+        }
+        ["upgrade"] => upgrade::check(),
         ["packages"] => packages::check(),
         ["dist", base_url] => dist(base_url),
         ["bench", ref names @ ..] => bench(names),
@@ -71,7 +79,7 @@ fn image(name: Option<&str>) -> Result<(), String> {
 fn dist(base_url: &str) -> Result<(), String> {
     let release = archive::Release::at(base_url)?;
     run(cargo(root()).args(["build", "--locked", "--release", "--bin", "unmoor"]))?;
-    let target = root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()));
+    let target = command::target();
     let files = release.write(&target.join("release/unmoor"), root(), &target.join("dist"));
     for file in files.map_err(|error| format!("cannot write the release: {error}"))? {
         println!("{}", file.display());

@@ -1,23 +1,7 @@
-# What the trash and the guards store on objects. Add samples, and never edit one.
+# Written samples of the marks that no release in `stored` has left. Add samples, and never edit one.
 apiVersion: v1
 kind: List
 items:
-- apiVersion: storage.k8s.io/v1
-  kind: StorageClass
-  metadata:
-    name: fast
-    annotations: {unmoor.dev/delete-after: 72h}
-- apiVersion: v1
-  kind: PersistentVolume
-  metadata:
-    name: in-the-trash
-    annotations:
-      unmoor.dev/trash: >-
-        {"volumeUID":"9e40a1d3-1b7c-4d26-a5f8-000000000011","reclaimPolicy":"Delete","deleteAfter":"72h",
-        "claim":{"uid":"0a6f3c52-6f0e-4c0b-9d0a-000000000011","labels":{"app":"db"},
-        "annotations":{"meta.helm.sh/release-name":"shop","meta.helm.sh/release-namespace":"shop"},
-        "accessModes":["ReadWriteOnce"],"storage":"10Gi"},
-        "namespaceLabels":{"team":"shop"},"deletedAt":"2027-01-05T10:00:00.25Z"}
 - apiVersion: v1
   kind: PersistentVolume
   metadata:
@@ -26,27 +10,6 @@ items:
       unmoor.dev/trash: >-
         {"volumeUID":"9e40a1d3-1b7c-4d26-a5f8-000000000012","reclaimPolicy":"Retain",
         "claim":{"uid":"0a6f3c52-6f0e-4c0b-9d0a-000000000012"}}
-- apiVersion: v1
-  kind: PersistentVolume
-  metadata:
-    name: purged
-    annotations: {unmoor.dev/purged: "2027-01-08T10:00:00Z"}
-- apiVersion: v1
-  kind: PersistentVolumeClaim
-  metadata:
-    namespace: shop
-    name: data
-    annotations:
-      unmoor.dev/restored-from: "9e40a1d3-1b7c-4d26-a5f8-000000000012:4711"
-      unmoor.dev/protect: the orders
-- apiVersion: acid.zalan.do/v1
-  kind: postgresql
-  metadata:
-    namespace: shop
-    name: db
-    annotations:
-      unmoor.dev/blocked: "policy shop-databases has blockers: Job shop/backup: matches blocker backups"
-      unmoor.dev/ordered: it would take PersistentVolumeClaim shop/data out of order; leave --cascade=foreground out
 - apiVersion: apiextensions.k8s.io/v1
   kind: CustomResourceDefinition
   metadata:

@@ -2,7 +2,10 @@
 
 mod breaks;
 mod definitions;
+mod fields;
 mod samples;
+#[cfg(target_os = "linux")]
+mod upgrade;
 
 use std::path::{Path, PathBuf};
 
@@ -14,8 +17,12 @@ fn files(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
+fn stored() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored"))
+}
+
 fn releases() -> Vec<PathBuf> {
-    files(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored")))
+    files(stored())
 }
 
 fn read(file: &Path) -> Vec<Value> {

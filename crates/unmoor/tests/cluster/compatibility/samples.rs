@@ -1,16 +1,17 @@
 //! Each release's samples of its objects, and of the agent's records.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use unmoor_api as api;
 use unmoor_api::names;
-use unmoor_sandbox::{Options, Sandbox};
+use unmoor_sandbox::{Admin, Options, Sandbox};
 use unmoor_teardown::Program;
 use unmoor_volume::agent::DiskRecord;
 
+use super::fields::{self, Fields};
 use super::{files, read, released_definitions, releases};
 use crate::world::*;
 
@@ -88,7 +89,10 @@ fn every_object_is_read_and_written_back_without_loss() {
 
 #[test]
 fn every_record_of_the_agent_is_read_and_written_back_without_loss() {
-    for file in releases().iter().flat_map(|release| files(&release.join("records"))) {
+    let folders = |release: &PathBuf| ["records", "written/records"].map(|folder| release.join(folder));
+    for file in
+        releases().iter().flat_map(folders).filter(|folder| folder.exists()).flat_map(|folder| files(&folder))
+    {
         let stored = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
         let record: DiskRecord = round_trip(&file.display().to_string(), &stored);
         assert!(DiskRecord::is_uuid(&record.uuid) && file.file_stem().unwrap() == &*record.uuid, "{file:?}");
@@ -104,72 +108,59 @@ fn every_mark_of_the_trash_is_read_and_written_back_without_loss() {
     };
     assert_eq!(
         marked().iter().filter_map(read).collect::<Vec<_>>(),
-        [(false, true), (true, false), (false, false), (false, true)]
+        [(true, false), (false, false), (false, true)]
     );
+    for release in releases() {
+        assert_eq!(BTreeSet::from_iter(samples(&release).iter().filter_map(read)), [(false, true)].into());
+    }
 }
 
 #[tokio::test]
 async fn the_api_server_stores_every_object_without_pruning() {
-    for release in releases() {
-        let sandbox =
-            Sandbox::start(Options { crds: api::definitions(), ..Options::default() }).await.unwrap();
-        let admin = sandbox.admin();
-        for mut sample in ours(&release) {
-            // The API server gives each object a UID and a generation of its own.
-            sample["metadata"]
-                .as_object_mut()
-                .unwrap()
-                .retain(|field, _| field != "uid" && field != "generation");
-            let stored = if sample["kind"] == "Workflow" {
-                let at_first = json!({"spec": {"desiredState": "Proposal", "hurry": false}});
-                admin.create(&with(sample.clone(), at_first)).await.unwrap();
-                admin.patch(&sample, json!({"spec": sample["spec"]})).await
-            } else {
-                admin.create(&sample).await
-            };
-            assert_kept(&title(&sample), &sample, &stored.unwrap());
+    let sandbox = Sandbox::start(Options { crds: api::definitions(), ..Options::default() }).await.unwrap();
+    let admin = sandbox.admin();
+    for mut sample in releases().iter().flat_map(|release| ours(release)) {
+        // The rest of the metadata is the API server's to give.
+        sample["metadata"] = from_backup(sample.clone())["metadata"].take();
+        if let Some(home) = sample["metadata"]["namespace"].as_str() {
+            let _ = admin.create(&namespace(home)).await;
         }
+        let stored = match sample["kind"].as_str() {
+            Some("Workflow") => walk_to(&admin, &sample).await,
+            _ => admin.create(&sample).await.unwrap(),
+        };
+        assert_kept(&title(&sample), &sample, &stored);
+        // Some samples are versions of one object.
+        admin.patch(&stored, json!({"metadata": {"finalizers": null}})).await.unwrap();
+        admin.delete(&stored).await.unwrap();
     }
 }
 
-/// Each field, with those beside it. That stands for its type, which the schema does not name.
-type Fields = BTreeSet<(String, Vec<String>)>;
-
-/// With a `sample`, only the fields that it has.
-fn collect(schema: &Value, sample: Option<&Value>, into: &mut Fields) {
-    if let Some(fields) = schema["properties"].as_object() {
-        for (name, field) in
-            fields.iter().filter(|(name, _)| sample.is_none_or(|sample| !sample[name].is_null()))
-        {
-            into.insert((name.clone(), fields.keys().cloned().collect()));
-            collect(field, sample.map(|sample| &sample[name]), into);
-        }
+/// A workflow is admitted to one state after another.
+async fn walk_to(admin: &Admin, sample: &Value) -> Value {
+    admin
+        .create(&with(sample.clone(), json!({"spec": {"desiredState": "Proposal", "hurry": false}})))
+        .await
+        .unwrap();
+    for state in WORKFLOW_STATES.into_iter().take_while(|state| sample["spec"]["desiredState"] != *state) {
+        admin.patch(sample, desiring(state)).await.unwrap();
+        admin.set_status(sample, json!({"state": state, "ready": true})).await.unwrap();
     }
-    for inner in ["items", "additionalProperties"].into_iter().filter_map(|keyword| schema.get(keyword)) {
-        match sample {
-            Some(Value::Array(items)) => items.iter().for_each(|item| collect(inner, Some(item), into)),
-            Some(Value::Object(map)) => map.values().for_each(|item| collect(inner, Some(item), into)),
-            _ => collect(inner, sample, into),
-        }
-    }
+    admin.patch(sample, json!({"spec": sample["spec"]})).await.unwrap();
+    admin.set_status(sample, sample["status"].clone()).await.unwrap()
 }
 
 #[test]
 fn the_samples_have_every_kind_and_every_field_of_their_release() {
     for release in releases() {
-        let (mut all, mut given) = (Fields::new(), Fields::new());
-        let samples = samples(&release);
-        for definition in released_definitions(&release) {
-            let kind = &definition["spec"]["names"]["kind"];
-            let schema = &definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
-            collect(schema, None, &mut all);
-            let of_kind = samples.iter().filter(|sample| sample["kind"] == *kind);
-            assert!(
-                of_kind.inspect(|sample| collect(schema, Some(sample), &mut given)).count() > 0,
-                "no {kind}"
-            );
+        let (definitions, samples) = (released_definitions(&release), samples(&release));
+        for kind in definitions.iter().map(|definition| &definition["spec"]["names"]["kind"]) {
+            assert!(samples.iter().any(|sample| sample["kind"] == *kind), "no {kind}");
         }
-        assert_eq!(&all - &given, Fields::new(), "{release:?}");
+        let all = Fields::from_iter(definitions.iter().flat_map(fields::of_definition));
+        let shown =
+            Fields::from_iter(samples.iter().flat_map(|sample| fields::of_sample(&definitions, sample)));
+        assert_eq!(&all - &shown, Fields::new(), "the upgrade test did not store these in {release:?}");
     }
 }
 
@@ -236,17 +227,13 @@ fn every_stored_name_is_still_the_one_that_the_code_uses() {
         TEARDOWN_LABEL,
         NAMESPACE_LABEL,
         AGGREGATE_LABEL,
+        DELETE_CLAIMS_LABEL,
     ];
     let samples: Vec<Value> =
         releases().iter().flat_map(|release| samples(release)).chain(marked()).collect();
     for (part, known) in [("finalizers", &finalizers[..]), ("annotations", &annotations), ("labels", &labels)]
     {
-        let stored = samples.iter().flat_map(|sample| match &sample["metadata"][part] {
-            Value::Object(map) => map.keys().map(String::as_str).collect(),
-            Value::Array(list) => list.iter().filter_map(Value::as_str).collect(),
-            _ => Vec::new(),
-        });
-        let stored: BTreeSet<&str> = stored.filter(|name| name.starts_with(GROUP)).collect();
+        let stored: BTreeSet<&str> = samples.iter().flat_map(|sample| fields::names(sample, part)).collect();
         assert_eq!(stored, known.iter().copied().collect(), "{part}");
     }
 }

@@ -52,6 +52,7 @@ spec:
                       pattern: ^([0-9]{1,5}(ms|s|m|h|d)){1,4}$
                       type: string
                     delete:
+                      description: Whatever one of these matches is deleted.
                       items:
                         description: |-
                           Picks objects of one kind. Every given field must match. Names, namespaces and label values
@@ -66,21 +67,26 @@ spec:
                             description: Looks in every namespace.
                             type: boolean
                           apiVersion:
+                            description: The group and version of the kind, such as `apps/v1`.
                             maxLength: 317
                             pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
                             type: string
                           kind:
+                            description: Any kind. Its definition may arrive later.
                             maxLength: 63
                             pattern: ^[A-Za-z][-A-Za-z0-9]*$
                             type: string
                           matchExpressions:
+                            description: Conditions that its labels must meet.
                             items:
                               properties:
                                 key:
+                                  description: The label's key.
                                   maxLength: 317
                                   minLength: 1
                                   type: string
                                 operator:
+                                  description: How the label is compared.
                                   enum:
                                   - In
                                   - NotIn
@@ -88,6 +94,7 @@ spec:
                                   - DoesNotExist
                                   type: string
                                 values:
+                                  description: For In and NotIn.
                                   items:
                                     maxLength: 1024
                                     type: string
@@ -108,9 +115,11 @@ spec:
                             additionalProperties:
                               maxLength: 1024
                               type: string
+                            description: Labels that the object must have.
                             maxProperties: 16
                             type: object
                           name:
+                            description: Only the object of this name.
                             maxLength: 1024
                             minLength: 1
                             nullable: true
@@ -126,13 +135,16 @@ spec:
                             nullable: true
                             properties:
                               matchExpressions:
+                                description: Conditions that its labels must meet.
                                 items:
                                   properties:
                                     key:
+                                      description: The label's key.
                                       maxLength: 317
                                       minLength: 1
                                       type: string
                                     operator:
+                                      description: How the label is compared.
                                       enum:
                                       - In
                                       - NotIn
@@ -140,6 +152,7 @@ spec:
                                       - DoesNotExist
                                       type: string
                                     values:
+                                      description: For In and NotIn.
                                       items:
                                         maxLength: 1024
                                         type: string
@@ -160,6 +173,7 @@ spec:
                                 additionalProperties:
                                   maxLength: 1024
                                   type: string
+                                description: Labels that the namespace must have.
                                 maxProperties: 16
                                 type: object
                             type: object
@@ -185,6 +199,7 @@ spec:
                       minItems: 1
                       type: array
                     name:
+                      description: Names the stage in a Teardown's status.
                       maxLength: 63
                       pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                       type: string
@@ -205,6 +220,7 @@ spec:
                 items:
                   properties:
                     name:
+                      description: Names the blocker in messages.
                       maxLength: 63
                       pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                       type: string
@@ -221,21 +237,26 @@ spec:
                           description: Looks in every namespace.
                           type: boolean
                         apiVersion:
+                          description: The group and version of the kind, such as `apps/v1`.
                           maxLength: 317
                           pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
                           type: string
                         kind:
+                          description: Any kind. Its definition may arrive later.
                           maxLength: 63
                           pattern: ^[A-Za-z][-A-Za-z0-9]*$
                           type: string
                         matchExpressions:
+                          description: Conditions that its labels must meet.
                           items:
                             properties:
                               key:
+                                description: The label's key.
                                 maxLength: 317
                                 minLength: 1
                                 type: string
                               operator:
+                                description: How the label is compared.
                                 enum:
                                 - In
                                 - NotIn
@@ -243,6 +264,7 @@ spec:
                                 - DoesNotExist
                                 type: string
                               values:
+                                description: For In and NotIn.
                                 items:
                                   maxLength: 1024
                                   type: string
@@ -263,9 +285,11 @@ spec:
                           additionalProperties:
                             maxLength: 1024
                             type: string
+                          description: Labels that the object must have.
                           maxProperties: 16
                           type: object
                         name:
+                          description: Only the object of this name.
                           maxLength: 1024
                           minLength: 1
                           nullable: true
@@ -281,13 +305,16 @@ spec:
                           nullable: true
                           properties:
                             matchExpressions:
+                              description: Conditions that its labels must meet.
                               items:
                                 properties:
                                   key:
+                                    description: The label's key.
                                     maxLength: 317
                                     minLength: 1
                                     type: string
                                   operator:
+                                    description: How the label is compared.
                                     enum:
                                     - In
                                     - NotIn
@@ -295,6 +322,7 @@ spec:
                                     - DoesNotExist
                                     type: string
                                   values:
+                                    description: For In and NotIn.
                                     items:
                                       maxLength: 1024
                                       type: string
@@ -315,6 +343,7 @@ spec:
                               additionalProperties:
                                 maxLength: 1024
                                 type: string
+                              description: Labels that the namespace must have.
                               maxProperties: 16
                               type: object
                           type: object
@@ -344,21 +373,26 @@ spec:
                           description: Looks in every namespace.
                           type: boolean
                         apiVersion:
+                          description: The group and version of the kind, such as `apps/v1`.
                           maxLength: 317
                           pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
                           type: string
                         kind:
+                          description: Any kind. Its definition may arrive later.
                           maxLength: 63
                           pattern: ^[A-Za-z][-A-Za-z0-9]*$
                           type: string
                         matchExpressions:
+                          description: Conditions that its labels must meet.
                           items:
                             properties:
                               key:
+                                description: The label's key.
                                 maxLength: 317
                                 minLength: 1
                                 type: string
                               operator:
+                                description: How the label is compared.
                                 enum:
                                 - In
                                 - NotIn
@@ -366,6 +400,7 @@ spec:
                                 - DoesNotExist
                                 type: string
                               values:
+                                description: For In and NotIn.
                                 items:
                                   maxLength: 1024
                                   type: string
@@ -386,9 +421,11 @@ spec:
                           additionalProperties:
                             maxLength: 1024
                             type: string
+                          description: Labels that the object must have.
                           maxProperties: 16
                           type: object
                         name:
+                          description: Only the object of this name.
                           maxLength: 1024
                           minLength: 1
                           nullable: true
@@ -404,13 +441,16 @@ spec:
                           nullable: true
                           properties:
                             matchExpressions:
+                              description: Conditions that its labels must meet.
                               items:
                                 properties:
                                   key:
+                                    description: The label's key.
                                     maxLength: 317
                                     minLength: 1
                                     type: string
                                   operator:
+                                    description: How the label is compared.
                                     enum:
                                     - In
                                     - NotIn
@@ -418,6 +458,7 @@ spec:
                                     - DoesNotExist
                                     type: string
                                   values:
+                                    description: For In and NotIn.
                                     items:
                                       maxLength: 1024
                                       type: string
@@ -438,6 +479,7 @@ spec:
                               additionalProperties:
                                 maxLength: 1024
                                 type: string
+                              description: Labels that the namespace must have.
                               maxProperties: 16
                               type: object
                           type: object
@@ -471,6 +513,7 @@ spec:
                           maxItems: 32
                           type: array
                         storageClasses:
+                          description: Compared with a volume's `storageClassName`.
                           items:
                             maxLength: 1024
                             minLength: 1
@@ -503,9 +546,12 @@ spec:
                 type: string
               onBlocked:
                 default: Wait
-                description: What happens to a DELETE of an owner that has blockers.
+                description: |-
+                  What happens to a DELETE of an owner that has blockers: Wait holds the owner, and Refuse rejects
+                  the request.
                 enum:
                 - Wait
+                - Refuse
                 type: string
               owner:
                 description: The objects that this policy governs.
@@ -519,21 +565,26 @@ spec:
                     description: Looks in every namespace.
                     type: boolean
                   apiVersion:
+                    description: The group and version of the kind, such as `apps/v1`.
                     maxLength: 317
                     pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
                     type: string
                   kind:
+                    description: Any kind. Its definition may arrive later.
                     maxLength: 63
                     pattern: ^[A-Za-z][-A-Za-z0-9]*$
                     type: string
                   matchExpressions:
+                    description: Conditions that its labels must meet.
                     items:
                       properties:
                         key:
+                          description: The label's key.
                           maxLength: 317
                           minLength: 1
                           type: string
                         operator:
+                          description: How the label is compared.
                           enum:
                           - In
                           - NotIn
@@ -541,6 +592,7 @@ spec:
                           - DoesNotExist
                           type: string
                         values:
+                          description: For In and NotIn.
                           items:
                             maxLength: 1024
                             type: string
@@ -561,9 +613,11 @@ spec:
                     additionalProperties:
                       maxLength: 1024
                       type: string
+                    description: Labels that the object must have.
                     maxProperties: 16
                     type: object
                   name:
+                    description: Only the object of this name.
                     maxLength: 1024
                     minLength: 1
                     nullable: true
@@ -579,13 +633,16 @@ spec:
                     nullable: true
                     properties:
                       matchExpressions:
+                        description: Conditions that its labels must meet.
                         items:
                           properties:
                             key:
+                              description: The label's key.
                               maxLength: 317
                               minLength: 1
                               type: string
                             operator:
+                              description: How the label is compared.
                               enum:
                               - In
                               - NotIn
@@ -593,6 +650,7 @@ spec:
                               - DoesNotExist
                               type: string
                             values:
+                              description: For In and NotIn.
                               items:
                                 maxLength: 1024
                                 type: string
@@ -613,6 +671,7 @@ spec:
                         additionalProperties:
                           maxLength: 1024
                           type: string
+                        description: Labels that the namespace must have.
                         maxProperties: 16
                         type: object
                     type: object
@@ -642,6 +701,7 @@ spec:
                       pattern: ^([0-9]{1,5}(ms|s|m|h|d)){1,4}$
                       type: string
                     delete:
+                      description: Whatever one of these matches is deleted.
                       items:
                         description: |-
                           Picks objects of one kind. Every given field must match. Names, namespaces and label values
@@ -656,21 +716,26 @@ spec:
                             description: Looks in every namespace.
                             type: boolean
                           apiVersion:
+                            description: The group and version of the kind, such as `apps/v1`.
                             maxLength: 317
                             pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
                             type: string
                           kind:
+                            description: Any kind. Its definition may arrive later.
                             maxLength: 63
                             pattern: ^[A-Za-z][-A-Za-z0-9]*$
                             type: string
                           matchExpressions:
+                            description: Conditions that its labels must meet.
                             items:
                               properties:
                                 key:
+                                  description: The label's key.
                                   maxLength: 317
                                   minLength: 1
                                   type: string
                                 operator:
+                                  description: How the label is compared.
                                   enum:
                                   - In
                                   - NotIn
@@ -678,6 +743,7 @@ spec:
                                   - DoesNotExist
                                   type: string
                                 values:
+                                  description: For In and NotIn.
                                   items:
                                     maxLength: 1024
                                     type: string
@@ -698,9 +764,11 @@ spec:
                             additionalProperties:
                               maxLength: 1024
                               type: string
+                            description: Labels that the object must have.
                             maxProperties: 16
                             type: object
                           name:
+                            description: Only the object of this name.
                             maxLength: 1024
                             minLength: 1
                             nullable: true
@@ -716,13 +784,16 @@ spec:
                             nullable: true
                             properties:
                               matchExpressions:
+                                description: Conditions that its labels must meet.
                                 items:
                                   properties:
                                     key:
+                                      description: The label's key.
                                       maxLength: 317
                                       minLength: 1
                                       type: string
                                     operator:
+                                      description: How the label is compared.
                                       enum:
                                       - In
                                       - NotIn
@@ -730,6 +801,7 @@ spec:
                                       - DoesNotExist
                                       type: string
                                     values:
+                                      description: For In and NotIn.
                                       items:
                                         maxLength: 1024
                                         type: string
@@ -750,6 +822,7 @@ spec:
                                 additionalProperties:
                                   maxLength: 1024
                                   type: string
+                                description: Labels that the namespace must have.
                                 maxProperties: 16
                                 type: object
                             type: object
@@ -775,6 +848,7 @@ spec:
                       minItems: 1
                       type: array
                     name:
+                      description: Names the stage in a Teardown's status.
                       maxLength: 63
                       pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                       type: string
@@ -806,6 +880,7 @@ spec:
             properties:
               blockerCount:
                 default: 0
+                description: How many blockers there are in all.
                 format: int64
                 type: integer
               blockers:
@@ -814,17 +889,24 @@ spec:
                   description: One object that is in the way, was kept, or is at risk.
                   properties:
                     apiVersion:
+                      description: The object's API version.
                       type: string
                     kind:
+                      description: The object's kind.
                       type: string
                     message:
+                      description: >-
+                        What the object has to do with it, and what would clear it. It is for people,
+                        and its wording may change.
                       type: string
                     name:
-                      description: Empty when a whole kind could not be looked at.
+                      description: The object's name. Empty when a whole kind could not be looked at.
                       type: string
                     namespace:
+                      description: The object's namespace, if it has one.
                       type: string
                     reason:
+                      description: The cause, in one word such as `InUse`. A later version may add others.
                       type: string
                     since:
                       description: When this was first reported.
@@ -839,6 +921,7 @@ spec:
                   type: object
                 type: array
               conditions:
+                description: "`Ready` says whether it can be used, and if not, why."
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -886,6 +969,7 @@ spec:
                   type: object
                 type: array
               observedGeneration:
+                description: The generation that this status describes.
                 format: int64
                 nullable: true
                 type: integer
@@ -972,6 +1056,7 @@ spec:
                       pattern: ^([0-9]{1,5}(ms|s|m|h|d)){1,4}$
                       type: string
                     delete:
+                      description: Whatever one of these matches is deleted.
                       items:
                         description: |-
                           Picks objects of one kind. Every given field must match. Names, namespaces and label values
@@ -986,21 +1071,26 @@ spec:
                             description: Looks in every namespace.
                             type: boolean
                           apiVersion:
+                            description: The group and version of the kind, such as `apps/v1`.
                             maxLength: 317
                             pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
                             type: string
                           kind:
+                            description: Any kind. Its definition may arrive later.
                             maxLength: 63
                             pattern: ^[A-Za-z][-A-Za-z0-9]*$
                             type: string
                           matchExpressions:
+                            description: Conditions that its labels must meet.
                             items:
                               properties:
                                 key:
+                                  description: The label's key.
                                   maxLength: 317
                                   minLength: 1
                                   type: string
                                 operator:
+                                  description: How the label is compared.
                                   enum:
                                   - In
                                   - NotIn
@@ -1008,6 +1098,7 @@ spec:
                                   - DoesNotExist
                                   type: string
                                 values:
+                                  description: For In and NotIn.
                                   items:
                                     maxLength: 1024
                                     type: string
@@ -1022,8 +1113,10 @@ spec:
                           matchLabels:
                             additionalProperties:
                               type: string
+                            description: Labels that the object must have.
                             type: object
                           name:
+                            description: Only the object of this name.
                             maxLength: 1024
                             minLength: 1
                             nullable: true
@@ -1039,13 +1132,16 @@ spec:
                             nullable: true
                             properties:
                               matchExpressions:
+                                description: Conditions that its labels must meet.
                                 items:
                                   properties:
                                     key:
+                                      description: The label's key.
                                       maxLength: 317
                                       minLength: 1
                                       type: string
                                     operator:
+                                      description: How the label is compared.
                                       enum:
                                       - In
                                       - NotIn
@@ -1053,6 +1149,7 @@ spec:
                                       - DoesNotExist
                                       type: string
                                     values:
+                                      description: For In and NotIn.
                                       items:
                                         maxLength: 1024
                                         type: string
@@ -1067,6 +1164,7 @@ spec:
                               matchLabels:
                                 additionalProperties:
                                   type: string
+                                description: Labels that the namespace must have.
                                 type: object
                             type: object
                           where:
@@ -1083,6 +1181,7 @@ spec:
                       minItems: 1
                       type: array
                     name:
+                      description: Names the stage in a Teardown's status.
                       maxLength: 63
                       pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                       type: string
@@ -1100,6 +1199,7 @@ spec:
                 items:
                   properties:
                     name:
+                      description: Names the blocker in messages.
                       maxLength: 63
                       pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                       type: string
@@ -1116,21 +1216,26 @@ spec:
                           description: Looks in every namespace.
                           type: boolean
                         apiVersion:
+                          description: The group and version of the kind, such as `apps/v1`.
                           maxLength: 317
                           pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
                           type: string
                         kind:
+                          description: Any kind. Its definition may arrive later.
                           maxLength: 63
                           pattern: ^[A-Za-z][-A-Za-z0-9]*$
                           type: string
                         matchExpressions:
+                          description: Conditions that its labels must meet.
                           items:
                             properties:
                               key:
+                                description: The label's key.
                                 maxLength: 317
                                 minLength: 1
                                 type: string
                               operator:
+                                description: How the label is compared.
                                 enum:
                                 - In
                                 - NotIn
@@ -1138,6 +1243,7 @@ spec:
                                 - DoesNotExist
                                 type: string
                               values:
+                                description: For In and NotIn.
                                 items:
                                   maxLength: 1024
                                   type: string
@@ -1152,8 +1258,10 @@ spec:
                         matchLabels:
                           additionalProperties:
                             type: string
+                          description: Labels that the object must have.
                           type: object
                         name:
+                          description: Only the object of this name.
                           maxLength: 1024
                           minLength: 1
                           nullable: true
@@ -1169,13 +1277,16 @@ spec:
                           nullable: true
                           properties:
                             matchExpressions:
+                              description: Conditions that its labels must meet.
                               items:
                                 properties:
                                   key:
+                                    description: The label's key.
                                     maxLength: 317
                                     minLength: 1
                                     type: string
                                   operator:
+                                    description: How the label is compared.
                                     enum:
                                     - In
                                     - NotIn
@@ -1183,6 +1294,7 @@ spec:
                                     - DoesNotExist
                                     type: string
                                   values:
+                                    description: For In and NotIn.
                                     items:
                                       maxLength: 1024
                                       type: string
@@ -1197,6 +1309,7 @@ spec:
                             matchLabels:
                               additionalProperties:
                                 type: string
+                              description: Labels that the namespace must have.
                               type: object
                           type: object
                         where:
@@ -1222,21 +1335,26 @@ spec:
                           description: Looks in every namespace.
                           type: boolean
                         apiVersion:
+                          description: The group and version of the kind, such as `apps/v1`.
                           maxLength: 317
                           pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
                           type: string
                         kind:
+                          description: Any kind. Its definition may arrive later.
                           maxLength: 63
                           pattern: ^[A-Za-z][-A-Za-z0-9]*$
                           type: string
                         matchExpressions:
+                          description: Conditions that its labels must meet.
                           items:
                             properties:
                               key:
+                                description: The label's key.
                                 maxLength: 317
                                 minLength: 1
                                 type: string
                               operator:
+                                description: How the label is compared.
                                 enum:
                                 - In
                                 - NotIn
@@ -1244,6 +1362,7 @@ spec:
                                 - DoesNotExist
                                 type: string
                               values:
+                                description: For In and NotIn.
                                 items:
                                   maxLength: 1024
                                   type: string
@@ -1258,8 +1377,10 @@ spec:
                         matchLabels:
                           additionalProperties:
                             type: string
+                          description: Labels that the object must have.
                           type: object
                         name:
+                          description: Only the object of this name.
                           maxLength: 1024
                           minLength: 1
                           nullable: true
@@ -1275,13 +1396,16 @@ spec:
                           nullable: true
                           properties:
                             matchExpressions:
+                              description: Conditions that its labels must meet.
                               items:
                                 properties:
                                   key:
+                                    description: The label's key.
                                     maxLength: 317
                                     minLength: 1
                                     type: string
                                   operator:
+                                    description: How the label is compared.
                                     enum:
                                     - In
                                     - NotIn
@@ -1289,6 +1413,7 @@ spec:
                                     - DoesNotExist
                                     type: string
                                   values:
+                                    description: For In and NotIn.
                                     items:
                                       maxLength: 1024
                                       type: string
@@ -1303,6 +1428,7 @@ spec:
                             matchLabels:
                               additionalProperties:
                                 type: string
+                              description: Labels that the namespace must have.
                               type: object
                           type: object
                         where:
@@ -1330,6 +1456,7 @@ spec:
                           maxItems: 32
                           type: array
                         storageClasses:
+                          description: Compared with a volume's `storageClassName`.
                           items:
                             maxLength: 1024
                             minLength: 1
@@ -1343,13 +1470,15 @@ spec:
                 maxItems: 16
                 type: array
               finished:
+                description: Set once it has ended. From then on nothing is deleted.
                 nullable: true
                 properties:
                   at:
-                    description: MicroTime is version of Time with microsecond level precision.
+                    description: When it ended.
                     format: date-time
                     type: string
                   outcome:
+                    description: Only Completed stands for a teardown that ran to its end.
                     enum:
                     - Completed
                     - OwnerKept
@@ -1389,14 +1518,17 @@ spec:
                 items:
                   properties:
                     apiVersion:
+                      description: The kind's group and version.
                       type: string
                     definition:
                       description: The name of its CustomResourceDefinition. Once that is gone, so are its objects.
                       nullable: true
                       type: string
                     kind:
+                      description: Its name.
                       type: string
                     namespaced:
+                      description: Whether its objects lie in namespaces.
                       type: boolean
                   required:
                   - apiVersion
@@ -1418,24 +1550,27 @@ spec:
                 format: int32
                 type: integer
               owner:
+                description: The object whose deletion this is about.
                 properties:
                   apiVersion:
+                    description: The owner's group and version.
                     type: string
                   createdAt:
-                    description: >-
-                      Time is a wrapper around time.Time which supports correct marshaling to YAML
-                      and JSON.  Wrappers are provided for many of the factory methods that the time
-                      package offers.
+                    description: Its `creationTimestamp`.
                     format: date-time
                     nullable: true
                     type: string
                   kind:
+                    description: Its kind.
                     type: string
                   name:
+                    description: Its name.
                     type: string
                   namespace:
+                    description: Empty for a cluster-scoped owner.
                     type: string
                   uid:
+                    description: Tells it from a successor of the same name.
                     type: string
                 required:
                 - apiVersion
@@ -1448,8 +1583,10 @@ spec:
                 nullable: true
                 properties:
                   name:
+                    description: The definition's name.
                     type: string
                   uid:
+                    description: A definition that was replaced has another.
                     type: string
                 required:
                 - name
@@ -1461,7 +1598,7 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               ownerGoneAt:
-                description: MicroTime is version of Time with microsecond level precision.
+                description: When the owner was seen to be gone.
                 format: date-time
                 nullable: true
                 type: string
@@ -1480,21 +1617,26 @@ spec:
                     description: Looks in every namespace.
                     type: boolean
                   apiVersion:
+                    description: The group and version of the kind, such as `apps/v1`.
                     maxLength: 317
                     pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
                     type: string
                   kind:
+                    description: Any kind. Its definition may arrive later.
                     maxLength: 63
                     pattern: ^[A-Za-z][-A-Za-z0-9]*$
                     type: string
                   matchExpressions:
+                    description: Conditions that its labels must meet.
                     items:
                       properties:
                         key:
+                          description: The label's key.
                           maxLength: 317
                           minLength: 1
                           type: string
                         operator:
+                          description: How the label is compared.
                           enum:
                           - In
                           - NotIn
@@ -1502,6 +1644,7 @@ spec:
                           - DoesNotExist
                           type: string
                         values:
+                          description: For In and NotIn.
                           items:
                             maxLength: 1024
                             type: string
@@ -1516,8 +1659,10 @@ spec:
                   matchLabels:
                     additionalProperties:
                       type: string
+                    description: Labels that the object must have.
                     type: object
                   name:
+                    description: Only the object of this name.
                     maxLength: 1024
                     minLength: 1
                     nullable: true
@@ -1533,13 +1678,16 @@ spec:
                     nullable: true
                     properties:
                       matchExpressions:
+                        description: Conditions that its labels must meet.
                         items:
                           properties:
                             key:
+                              description: The label's key.
                               maxLength: 317
                               minLength: 1
                               type: string
                             operator:
+                              description: How the label is compared.
                               enum:
                               - In
                               - NotIn
@@ -1547,6 +1695,7 @@ spec:
                               - DoesNotExist
                               type: string
                             values:
+                              description: For In and NotIn.
                               items:
                                 maxLength: 1024
                                 type: string
@@ -1561,6 +1710,7 @@ spec:
                       matchLabels:
                         additionalProperties:
                           type: string
+                        description: Labels that the namespace must have.
                         type: object
                     type: object
                   where:
@@ -1574,13 +1724,17 @@ spec:
                 - kind
                 type: object
               policy:
+                description: The policy that the rules were copied from.
                 properties:
                   generation:
+                    description: The generation that was copied.
                     format: int64
                     type: integer
                   name:
+                    description: The policy's name.
                     type: string
                   uid:
+                    description: The policy's UID.
                     type: string
                 required:
                 - generation
@@ -1593,8 +1747,10 @@ spec:
                   description: What was recorded under selector `from` is now judged by selector `to`.
                   properties:
                     from:
+                      description: The identity of the selector that failed.
                       type: string
                     to:
+                      description: The identity of the one that replaced it.
                       type: string
                   required:
                   - from
@@ -1614,6 +1770,7 @@ spec:
                       pattern: ^([0-9]{1,5}(ms|s|m|h|d)){1,4}$
                       type: string
                     delete:
+                      description: Whatever one of these matches is deleted.
                       items:
                         description: |-
                           Picks objects of one kind. Every given field must match. Names, namespaces and label values
@@ -1628,21 +1785,26 @@ spec:
                             description: Looks in every namespace.
                             type: boolean
                           apiVersion:
+                            description: The group and version of the kind, such as `apps/v1`.
                             maxLength: 317
                             pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
                             type: string
                           kind:
+                            description: Any kind. Its definition may arrive later.
                             maxLength: 63
                             pattern: ^[A-Za-z][-A-Za-z0-9]*$
                             type: string
                           matchExpressions:
+                            description: Conditions that its labels must meet.
                             items:
                               properties:
                                 key:
+                                  description: The label's key.
                                   maxLength: 317
                                   minLength: 1
                                   type: string
                                 operator:
+                                  description: How the label is compared.
                                   enum:
                                   - In
                                   - NotIn
@@ -1650,6 +1812,7 @@ spec:
                                   - DoesNotExist
                                   type: string
                                 values:
+                                  description: For In and NotIn.
                                   items:
                                     maxLength: 1024
                                     type: string
@@ -1664,8 +1827,10 @@ spec:
                           matchLabels:
                             additionalProperties:
                               type: string
+                            description: Labels that the object must have.
                             type: object
                           name:
+                            description: Only the object of this name.
                             maxLength: 1024
                             minLength: 1
                             nullable: true
@@ -1681,13 +1846,16 @@ spec:
                             nullable: true
                             properties:
                               matchExpressions:
+                                description: Conditions that its labels must meet.
                                 items:
                                   properties:
                                     key:
+                                      description: The label's key.
                                       maxLength: 317
                                       minLength: 1
                                       type: string
                                     operator:
+                                      description: How the label is compared.
                                       enum:
                                       - In
                                       - NotIn
@@ -1695,6 +1863,7 @@ spec:
                                       - DoesNotExist
                                       type: string
                                     values:
+                                      description: For In and NotIn.
                                       items:
                                         maxLength: 1024
                                         type: string
@@ -1709,6 +1878,7 @@ spec:
                               matchLabels:
                                 additionalProperties:
                                   type: string
+                                description: Labels that the namespace must have.
                                 type: object
                             type: object
                           where:
@@ -1725,6 +1895,7 @@ spec:
                       minItems: 1
                       type: array
                     name:
+                      description: Names the stage in a Teardown's status.
                       maxLength: 63
                       pattern: ^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                       type: string
@@ -1744,7 +1915,7 @@ spec:
                 description: "The brake: keep holding owners, and delete nothing."
                 type: boolean
               trackedSince:
-                description: MicroTime is version of Time with microsecond level precision.
+                description: When the record was made.
                 format: date-time
                 type: string
               uid:
@@ -1762,6 +1933,7 @@ spec:
             properties:
               blockerCount:
                 default: 0
+                description: How many blockers there are in all.
                 format: int64
                 type: integer
               blockers:
@@ -1771,17 +1943,24 @@ spec:
                   description: One object that is in the way, was kept, or is at risk.
                   properties:
                     apiVersion:
+                      description: The object's API version.
                       type: string
                     kind:
+                      description: The object's kind.
                       type: string
                     message:
+                      description: >-
+                        What the object has to do with it, and what would clear it. It is for people,
+                        and its wording may change.
                       type: string
                     name:
-                      description: Empty when a whole kind could not be looked at.
+                      description: The object's name. Empty when a whole kind could not be looked at.
                       type: string
                     namespace:
+                      description: The object's namespace, if it has one.
                       type: string
                     reason:
+                      description: The cause, in one word such as `InUse`. A later version may add others.
                       type: string
                     since:
                       description: When this was first reported.
@@ -1796,6 +1975,7 @@ spec:
                   type: object
                 type: array
               conditions:
+                description: "`Ready`, `Blocked`, `AtRisk` and `Done`."
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -1849,17 +2029,24 @@ spec:
                   description: One object that is in the way, was kept, or is at risk.
                   properties:
                     apiVersion:
+                      description: The object's API version.
                       type: string
                     kind:
+                      description: The object's kind.
                       type: string
                     message:
+                      description: >-
+                        What the object has to do with it, and what would clear it. It is for people,
+                        and its wording may change.
                       type: string
                     name:
-                      description: Empty when a whole kind could not be looked at.
+                      description: The object's name. Empty when a whole kind could not be looked at.
                       type: string
                     namespace:
+                      description: The object's namespace, if it has one.
                       type: string
                     reason:
+                      description: The cause, in one word such as `InUse`. A later version may add others.
                       type: string
                     since:
                       description: When this was first reported.
@@ -1874,11 +2061,13 @@ spec:
                   type: object
                 type: array
               observedGeneration:
+                description: The generation that this status describes.
                 format: int64
                 nullable: true
                 type: integer
               phase:
                 default: Tracking
+                description: Tracking while the owner is alive.
                 enum:
                 - Tracking
                 - Blocked
@@ -1893,12 +2082,15 @@ spec:
                 description: Counts of recorded objects.
                 properties:
                   gone:
+                    description: Those that were seen to be gone.
                     format: int64
                     type: integer
                   kept:
+                    description: Those that stay.
                     format: int64
                     type: integer
                   total:
+                    description: All that were recorded.
                     format: int64
                     type: integer
                 required:
@@ -1907,6 +2099,7 @@ spec:
                 - total
                 type: object
               stage:
+                description: The stage that it has reached.
                 nullable: true
                 type: string
               warnings:
@@ -1915,17 +2108,24 @@ spec:
                   description: One object that is in the way, was kept, or is at risk.
                   properties:
                     apiVersion:
+                      description: The object's API version.
                       type: string
                     kind:
+                      description: The object's kind.
                       type: string
                     message:
+                      description: >-
+                        What the object has to do with it, and what would clear it. It is for people,
+                        and its wording may change.
                       type: string
                     name:
-                      description: Empty when a whole kind could not be looked at.
+                      description: The object's name. Empty when a whole kind could not be looked at.
                       type: string
                     namespace:
+                      description: The object's namespace, if it has one.
                       type: string
                     reason:
+                      description: The cause, in one word such as `InUse`. A later version may add others.
                       type: string
                     since:
                       description: When this was first reported.
@@ -1981,23 +2181,28 @@ spec:
       openAPIV3Schema:
         description: >-
           Up to 500 objects of one kind and namespace that a Teardown has recorded. The
-          operator writes it.
+          operator writes it, and gives it no status.
         properties:
           spec:
             properties:
               kind:
+                description: The objects' kind.
                 type: string
               namespace:
+                description: Their namespace, empty for cluster-scoped ones.
                 type: string
               objects:
+                description: What was recorded.
                 items:
                   properties:
                     late:
                       description: Recorded after the teardown began.
                       type: boolean
                     name:
+                      description: The object's name.
                       type: string
                     uid:
+                      description: Only the object with this UID is deleted.
                       type: string
                     volume:
                       description: "For a claim: the PersistentVolume that it is bound to."
@@ -2009,24 +2214,27 @@ spec:
                   type: object
                 type: array
               owner:
+                description: That Teardown's owner.
                 properties:
                   apiVersion:
+                    description: The owner's group and version.
                     type: string
                   createdAt:
-                    description: >-
-                      Time is a wrapper around time.Time which supports correct marshaling to YAML
-                      and JSON.  Wrappers are provided for many of the factory methods that the time
-                      package offers.
+                    description: Its `creationTimestamp`.
                     format: date-time
                     nullable: true
                     type: string
                   kind:
+                    description: Its kind.
                     type: string
                   name:
+                    description: Its name.
                     type: string
                   namespace:
+                    description: Empty for a cluster-scoped owner.
                     type: string
                   uid:
+                    description: Tells it from a successor of the same name.
                     type: string
                 required:
                 - apiVersion
@@ -2043,6 +2251,7 @@ spec:
                 description: Identifies the selector that the objects were recorded under.
                 type: string
               teardown:
+                description: The name of the Teardown that this is part of.
                 type: string
             required:
             - kind
@@ -2056,6 +2265,7 @@ spec:
             properties:
               blockerCount:
                 default: 0
+                description: How many blockers there are in all.
                 format: int64
                 type: integer
               blockers:
@@ -2064,17 +2274,24 @@ spec:
                   description: One object that is in the way, was kept, or is at risk.
                   properties:
                     apiVersion:
+                      description: The object's API version.
                       type: string
                     kind:
+                      description: The object's kind.
                       type: string
                     message:
+                      description: >-
+                        What the object has to do with it, and what would clear it. It is for people,
+                        and its wording may change.
                       type: string
                     name:
-                      description: Empty when a whole kind could not be looked at.
+                      description: The object's name. Empty when a whole kind could not be looked at.
                       type: string
                     namespace:
+                      description: The object's namespace, if it has one.
                       type: string
                     reason:
+                      description: The cause, in one word such as `InUse`. A later version may add others.
                       type: string
                     since:
                       description: When this was first reported.
@@ -2089,6 +2306,7 @@ spec:
                   type: object
                 type: array
               conditions:
+                description: "`Ready` says whether it can be used, and if not, why."
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -2136,6 +2354,7 @@ spec:
                   type: object
                 type: array
               observedGeneration:
+                description: The generation that this status describes.
                 format: int64
                 nullable: true
                 type: integer
@@ -2216,12 +2435,15 @@ spec:
                 nullable: true
                 properties:
                   name:
+                    description: Its name.
                     maxLength: 253
                     type: string
                   namespace:
+                    description: The claim's namespace.
                     maxLength: 63
                     type: string
                   uid:
+                    description: Its UID.
                     maxLength: 64
                     type: string
                 required:
@@ -2230,7 +2452,7 @@ spec:
                 - uid
                 type: object
               fsType:
-                description: Overrides the class's.
+                description: Overrides the class's `fsType`.
                 maxLength: 4
                 nullable: true
                 pattern: ^(ext4|xfs)$
@@ -2240,17 +2462,21 @@ spec:
                 nullable: true
                 properties:
                   kind:
+                    description: The holder's kind.
                     enum:
                     - Workflow
                     - PersistentStorage
                     type: string
                   name:
+                    description: Its name.
                     maxLength: 253
                     type: string
                   namespace:
+                    description: Its namespace.
                     maxLength: 63
                     type: string
                   uid:
+                    description: Its UID.
                     maxLength: 64
                     type: string
                 required:
@@ -2264,12 +2490,14 @@ spec:
                 nullable: true
                 properties:
                   size:
+                    description: Rounded up to whole extents.
                     maxLength: 24
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
                     - message: must be a positive size of at most 1Ei, such as 10Gi
                       rule: "type(self) == int ? self > 0 && self <= 1152921504606846976 : self.matches('^[+]?[0-9]*[.]?[0-9]+([KMGTPE]i|[kMGTPE]|[eE][+]?[0-9]{1,2})?$') && quantity(self).isGreaterThan(quantity('0')) && !quantity(self).isGreaterThan(quantity('1Ei'))"
                   vgName:
+                    description: A volume group that exists on the node.
                     maxLength: 127
                     pattern: ^[A-Za-z0-9+_.][-A-Za-z0-9+_.]*$
                     type: string
@@ -2279,6 +2507,7 @@ spec:
                 type: object
               mode:
                 default: Filesystem
+                description: Whether it has a file system.
                 enum:
                 - Filesystem
                 - Block
@@ -2288,6 +2517,7 @@ spec:
                 items:
                   properties:
                     groupID:
+                      description: The group that gets it.
                       format: int64
                       maximum: 4294967294.0
                       minimum: 0.0
@@ -2303,7 +2533,7 @@ spec:
                       pattern: ^[a-z0-9][-a-z0-9]*$
                       type: string
                     userID:
-                      description: Gets the top folder, or in Block mode the device.
+                      description: The user that gets the top folder, or in Block mode the device.
                       format: int64
                       maximum: 4294967294.0
                       minimum: 0.0
@@ -2316,6 +2546,7 @@ spec:
                   type: object
                 type: array
               nodeName:
+                description: The node, whose agent prepares the device.
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 type: string
@@ -2351,6 +2582,7 @@ spec:
                 nullable: true
                 properties:
                   size:
+                    description: Rounded up to 4 KiB.
                     maxLength: 24
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
@@ -2373,6 +2605,7 @@ spec:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   spec:
+                    description: A PersistentVolume's spec. What unmoor sets itself overrides it.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 type: object
@@ -2434,14 +2667,18 @@ spec:
                 nullable: true
                 properties:
                   device:
+                    description: Set while the device is ready.
                     nullable: true
                     properties:
                       bytes:
+                        description: Its size.
                         format: int64
                         type: integer
                       fsType:
+                        description: Empty in Block mode.
                         type: string
                       name:
+                        description: The kernel's name for it.
                         type: string
                       path:
                         description: The link that leads to the device.
@@ -2456,14 +2693,17 @@ spec:
                     - uuid
                     type: object
                   message:
+                    description: The cause, in words.
                     type: string
                   mounts:
                     description: Each that exists, or was asked for and has failed.
                     items:
                       properties:
                         id:
+                          description: As in `spec.mounts`.
                           type: string
                         path:
+                          description: Where it is on the node.
                           type: string
                         problem:
                           description: Why it could not be made, or removed.
@@ -2478,6 +2718,7 @@ spec:
                     format: int64
                     type: integer
                   reason:
+                    description: Why it is not, as a blocker's reason.
                     type: string
                   releasing:
                     description: It has seen the order to release the device.
@@ -2486,6 +2727,7 @@ spec:
                     description: The UID of the object that the agent acted on. A restored status has another.
                     type: string
                   wipedPercent:
+                    description: How far a wipe has come.
                     format: int32
                     nullable: true
                     type: integer
@@ -2495,6 +2737,7 @@ spec:
                 type: object
               blockerCount:
                 default: 0
+                description: How many blockers there are in all.
                 format: int64
                 type: integer
               blockers:
@@ -2503,17 +2746,24 @@ spec:
                   description: One object that is in the way, was kept, or is at risk.
                   properties:
                     apiVersion:
+                      description: The object's API version.
                       type: string
                     kind:
+                      description: The object's kind.
                       type: string
                     message:
+                      description: >-
+                        What the object has to do with it, and what would clear it. It is for people,
+                        and its wording may change.
                       type: string
                     name:
-                      description: Empty when a whole kind could not be looked at.
+                      description: The object's name. Empty when a whole kind could not be looked at.
                       type: string
                     namespace:
+                      description: The object's namespace, if it has one.
                       type: string
                     reason:
+                      description: The cause, in one word such as `InUse`. A later version may add others.
                       type: string
                     since:
                       description: When this was first reported.
@@ -2528,8 +2778,10 @@ spec:
                   type: object
                 type: array
               capacity:
+                description: The size of the device.
                 type: string
               conditions:
+                description: "`Ready` says whether it can be used, and if not, why."
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -2580,10 +2832,12 @@ spec:
                 description: The kernel's name for the device, which a reboot may change.
                 type: string
               observedGeneration:
+                description: The generation that this status describes.
                 format: int64
                 nullable: true
                 type: integer
               phase:
+                description: A Failed volume recovers when the cause is mended.
                 enum:
                 - Pending
                 - Available
@@ -2658,12 +2912,14 @@ spec:
                   description: Storage that no LocalVolume holds.
                   properties:
                     bytes:
+                      description: Its size.
                       format: int64
                       type: integer
                     location:
                       description: Where the data lies.
                       type: string
                     mode:
+                      description: The mode to adopt it in.
                       enum:
                       - Filesystem
                       - Block
@@ -2690,21 +2946,29 @@ spec:
             nullable: true
             properties:
               blockers:
+                description: "Why it is not ready: the first 20."
                 items:
                   description: One object that is in the way, was kept, or is at risk.
                   properties:
                     apiVersion:
+                      description: The object's API version.
                       type: string
                     kind:
+                      description: The object's kind.
                       type: string
                     message:
+                      description: >-
+                        What the object has to do with it, and what would clear it. It is for people,
+                        and its wording may change.
                       type: string
                     name:
-                      description: Empty when a whole kind could not be looked at.
+                      description: The object's name. Empty when a whole kind could not be looked at.
                       type: string
                     namespace:
+                      description: The object's namespace, if it has one.
                       type: string
                     reason:
+                      description: The cause, in one word such as `InUse`. A later version may add others.
                       type: string
                     since:
                       description: When this was first reported.
@@ -2719,6 +2983,7 @@ spec:
                   type: object
                 type: array
               conditions:
+                description: "`Ready` says whether the agent is there."
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -2771,12 +3036,14 @@ spec:
                   description: Storage that no LocalVolume holds.
                   properties:
                     bytes:
+                      description: Its size.
                       format: int64
                       type: integer
                     location:
                       description: Where the data lies.
                       type: string
                     mode:
+                      description: The mode to adopt it in.
                       enum:
                       - Filesystem
                       - Block
@@ -2800,9 +3067,11 @@ spec:
                 type: array
               keptCount:
                 default: 0
+                description: How many there are in all.
                 format: int64
                 type: integer
               observedGeneration:
+                description: The generation that this status describes.
                 format: int64
                 nullable: true
                 type: integer
@@ -2810,17 +3079,21 @@ spec:
                 description: Room for new sparse files, once the present ones have grown to their full size.
                 type: string
               sparseSize:
-                description: The size of the file system that holds them.
+                description: The size of the file system that holds the sparse files.
                 type: string
               volumeGroups:
+                description: The node's LVM volume groups.
                 items:
                   properties:
                     free:
+                      description: Its room for new logical volumes.
                       type: string
                     name:
+                      description: The group's name.
                       type: string
                     size:
                       default: ""
+                      description: Its whole size.
                       type: string
                   required:
                   - free
@@ -2874,44 +3147,55 @@ spec:
           spec:
             properties:
               csi:
-                description: As in a PersistentVolume.
+                description: A volume of any CSI driver.
                 nullable: true
                 properties:
                   controllerPublishSecretRef:
+                    description: The Secret for attaching the volume to a node.
                     nullable: true
                     properties:
                       name:
+                        description: The Secret's name.
                         type: string
                       namespace:
+                        description: The Secret's namespace.
                         type: string
                     required:
                     - name
                     - namespace
                     type: object
                   driver:
+                    description: The driver's name.
                     maxLength: 63
                     minLength: 1
                     type: string
                   fsType:
+                    description: The type of file system to mount.
                     nullable: true
                     type: string
                   nodePublishSecretRef:
+                    description: The Secret for mounting it in a pod.
                     nullable: true
                     properties:
                       name:
+                        description: The Secret's name.
                         type: string
                       namespace:
+                        description: The Secret's namespace.
                         type: string
                     required:
                     - name
                     - namespace
                     type: object
                   nodeStageSecretRef:
+                    description: The Secret for staging it on a node.
                     nullable: true
                     properties:
                       name:
+                        description: The Secret's name.
                         type: string
                       namespace:
+                        description: The Secret's namespace.
                         type: string
                     required:
                     - name
@@ -2920,8 +3204,10 @@ spec:
                   volumeAttributes:
                     additionalProperties:
                       type: string
+                    description: Passed to the driver.
                     type: object
                   volumeHandle:
+                    description: What the driver knows the volume by.
                     maxLength: 4096
                     minLength: 1
                     type: string
@@ -2934,6 +3220,7 @@ spec:
                 nullable: true
                 properties:
                   path:
+                    description: The folder's path on the nodes.
                     maxLength: 1024
                     pattern: ^/
                     type: string
@@ -2944,6 +3231,7 @@ spec:
                 - path
                 type: object
               lustre:
+                description: A Lustre file system, mounted by the driver `lustre-csi.hpe.com`.
                 nullable: true
                 properties:
                   mgsNids:
@@ -2957,6 +3245,7 @@ spec:
                       rule: >-
                         self.matches('^[A-Za-z0-9][-A-Za-z0-9.]*@[a-z][a-z0-9]*([,:][A-Za-z0-9][-A-Za-z0-9.]*@[a-z][a-z0-9]*)*$') && !self.matches('(^|[,:])[0-9.]*([0-9]{4}|[3-9][0-9]{2}|2[6-9][0-9]|25[6-9])[0-9.]*@(tcp|o2ib)')
                   name:
+                    description: The file system's name in Lustre.
                     maxLength: 8
                     minLength: 1
                     pattern: ^[-A-Za-z0-9_]+$
@@ -2966,6 +3255,7 @@ spec:
                 - name
                 type: object
               mountOptions:
+                description: Given to each PersistentVolume.
                 items:
                   maxLength: 256
                   type: string
@@ -2984,6 +3274,7 @@ spec:
                 additionalProperties:
                   properties:
                     modes:
+                      description: The access modes that the namespace may use.
                       items:
                         enum:
                         - ReadWriteMany
@@ -3004,13 +3295,16 @@ spec:
                 - message: each key must be the name of a namespace
                   rule: self.all(name, name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$'))
               nfs:
+                description: An NFS export.
                 nullable: true
                 properties:
                   path:
+                    description: The exported folder.
                     maxLength: 1024
                     pattern: ^/
                     type: string
                   server:
+                    description: Its host name or address.
                     maxLength: 253
                     pattern: ^[A-Za-z0-9\[:][-A-Za-z0-9._:\]]*$
                     type: string
@@ -3051,6 +3345,7 @@ spec:
             properties:
               blockerCount:
                 default: 0
+                description: How many blockers there are in all.
                 format: int64
                 type: integer
               blockers:
@@ -3059,17 +3354,24 @@ spec:
                   description: One object that is in the way, was kept, or is at risk.
                   properties:
                     apiVersion:
+                      description: The object's API version.
                       type: string
                     kind:
+                      description: The object's kind.
                       type: string
                     message:
+                      description: >-
+                        What the object has to do with it, and what would clear it. It is for people,
+                        and its wording may change.
                       type: string
                     name:
-                      description: Empty when a whole kind could not be looked at.
+                      description: The object's name. Empty when a whole kind could not be looked at.
                       type: string
                     namespace:
+                      description: The object's namespace, if it has one.
                       type: string
                     reason:
+                      description: The cause, in one word such as `InUse`. A later version may add others.
                       type: string
                     since:
                       description: When this was first reported.
@@ -3088,16 +3390,20 @@ spec:
                 items:
                   properties:
                     mode:
+                      description: Its access mode.
                       enum:
                       - ReadWriteMany
                       - ReadWriteOnce
                       - ReadOnlyMany
                       type: string
                     name:
+                      description: Its name.
                       type: string
                     namespace:
+                      description: The claim's namespace.
                       type: string
                     state:
+                      description: Ready once it is bound.
                       enum:
                       - Pending
                       - Ready
@@ -3111,6 +3417,7 @@ spec:
                   type: object
                 type: array
               conditions:
+                description: "`Ready` says whether it can be used, and if not, why."
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -3158,6 +3465,7 @@ spec:
                   type: object
                 type: array
               observedGeneration:
+                description: The generation that this status describes.
                 format: int64
                 nullable: true
                 type: integer
@@ -3217,12 +3525,19 @@ spec:
                 minLength: 1
                 type: string
               imagePullPolicy:
+                description: As in a container.
                 nullable: true
                 pattern: ^(Always|IfNotPresent|Never)$
+                type: string
+              logFormat:
+                description: "How workers write their logs: `text`, the default, or `json`."
+                nullable: true
+                pattern: ^(text|json)$
                 type: string
               nodeSelector:
                 additionalProperties:
                   type: string
+                description: The labels of the nodes that get a worker.
                 type: object
               runDir:
                 description: >-
@@ -3233,6 +3548,7 @@ spec:
                 pattern: ^/
                 type: string
               tolerations:
+                description: The workers' tolerations.
                 items:
                   description: >-
                     The pod this Toleration is attached to tolerates any taint that matches the
@@ -3278,6 +3594,7 @@ spec:
             properties:
               blockerCount:
                 default: 0
+                description: How many blockers there are in all.
                 format: int64
                 type: integer
               blockers:
@@ -3286,17 +3603,24 @@ spec:
                   description: One object that is in the way, was kept, or is at risk.
                   properties:
                     apiVersion:
+                      description: The object's API version.
                       type: string
                     kind:
+                      description: The object's kind.
                       type: string
                     message:
+                      description: >-
+                        What the object has to do with it, and what would clear it. It is for people,
+                        and its wording may change.
                       type: string
                     name:
-                      description: Empty when a whole kind could not be looked at.
+                      description: The object's name. Empty when a whole kind could not be looked at.
                       type: string
                     namespace:
+                      description: The object's namespace, if it has one.
                       type: string
                     reason:
+                      description: The cause, in one word such as `InUse`. A later version may add others.
                       type: string
                     since:
                       description: When this was first reported.
@@ -3311,6 +3635,7 @@ spec:
                   type: object
                 type: array
               conditions:
+                description: "`Ready` says whether it can be used, and if not, why."
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -3358,17 +3683,18 @@ spec:
                   type: object
                 type: array
               observedGeneration:
+                description: The generation that this status describes.
                 format: int64
                 nullable: true
                 type: integer
               readyWorkers:
                 default: 0
-                description: Those that run the present template.
+                description: How many are ready, and run the present template.
                 format: int64
                 type: integer
               workers:
                 default: 0
-                description: How many there should be.
+                description: How many workers there should be.
                 format: int64
                 type: integer
             type: object
@@ -3426,9 +3752,10 @@ spec:
                 description: Stops the copy. Files that are complete stay.
                 type: boolean
               destination:
+                description: Where to copy it, as for `cp -a`.
                 properties:
                   path:
-                    description: Within that, or else under the `mountRoot` of a SharedFileSystem.
+                    description: Within `volumeRef`, or else under the `mountRoot` of a SharedFileSystem.
                     maxLength: 4095
                     pattern: ^/[^\x00]*$
                     type: string
@@ -3453,9 +3780,10 @@ spec:
                 minimum: 0.0
                 type: integer
               source:
+                description: The file or tree to copy.
                 properties:
                   path:
-                    description: Within that, or else under the `mountRoot` of a SharedFileSystem.
+                    description: Within `volumeRef`, or else under the `mountRoot` of a SharedFileSystem.
                     maxLength: 4095
                     pattern: ^/[^\x00]*$
                     type: string
@@ -3508,21 +3836,29 @@ spec:
             nullable: true
             properties:
               blockers:
+                description: "What it waits for: the first 20."
                 items:
                   description: One object that is in the way, was kept, or is at risk.
                   properties:
                     apiVersion:
+                      description: The object's API version.
                       type: string
                     kind:
+                      description: The object's kind.
                       type: string
                     message:
+                      description: >-
+                        What the object has to do with it, and what would clear it. It is for people,
+                        and its wording may change.
                       type: string
                     name:
-                      description: Empty when a whole kind could not be looked at.
+                      description: The object's name. Empty when a whole kind could not be looked at.
                       type: string
                     namespace:
+                      description: The object's namespace, if it has one.
                       type: string
                     reason:
+                      description: The cause, in one word such as `InUse`. A later version may add others.
                       type: string
                     since:
                       description: When this was first reported.
@@ -3537,6 +3873,7 @@ spec:
                   type: object
                 type: array
               conditions:
+                description: "`Finished` is true once it has ended, well or not."
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -3584,29 +3921,35 @@ spec:
                   type: object
                 type: array
               endTime:
-                description: MicroTime is version of Time with microsecond level precision.
+                description: When it ended.
                 format: date-time
                 nullable: true
                 type: string
               message:
+                description: What it waits for, or the path and cause of a failure.
                 type: string
               observedGeneration:
+                description: The generation that this status describes.
                 format: int64
                 nullable: true
                 type: integer
               progress:
+                description: Updated about once a second.
                 nullable: true
                 properties:
                   bytes:
                     default: 0
+                    description: Bytes done so far.
                     format: int64
                     type: integer
                   bytesPerSecond:
                     default: 0
+                    description: The speed of the copy.
                     format: int64
                     type: integer
                   files:
                     default: 0
+                    description: Files done so far.
                     format: int64
                     type: integer
                   percent:
@@ -3616,10 +3959,12 @@ spec:
                     type: integer
                   totalBytes:
                     default: 0
+                    description: Bytes in the source.
                     format: int64
                     type: integer
                   totalFiles:
                     default: 0
+                    description: Files in the source.
                     format: int64
                     type: integer
                 type: object
@@ -3635,15 +3980,17 @@ spec:
                 nullable: true
                 properties:
                   destination:
+                    description: The storage that is written.
                     properties:
                       fileSystem:
-                        description: Empty for job storage.
+                        description: The SharedFileSystem's name. Empty for job storage.
                         type: string
                       nodeName:
                         description: "For job storage: where it lies."
                         nullable: true
                         type: string
                       root:
+                        description: Where the worker sees it.
                         type: string
                       uid:
                         description: The file system's, or the LocalVolume's.
@@ -3653,15 +4000,17 @@ spec:
                     - uid
                     type: object
                   source:
+                    description: The storage that is read.
                     properties:
                       fileSystem:
-                        description: Empty for job storage.
+                        description: The SharedFileSystem's name. Empty for job storage.
                         type: string
                       nodeName:
                         description: "For job storage: where it lies."
                         nullable: true
                         type: string
                       root:
+                        description: Where the worker sees it.
                         type: string
                       uid:
                         description: The file system's, or the LocalVolume's.
@@ -3675,11 +4024,12 @@ spec:
                 - source
                 type: object
               startTime:
-                description: MicroTime is version of Time with microsecond level precision.
+                description: When the copy began.
                 format: date-time
                 nullable: true
                 type: string
               state:
+                description: How far the copy has come.
                 enum:
                 - Starting
                 - Running
@@ -3704,14 +4054,17 @@ spec:
                 nullable: true
                 type: string
               worker:
+                description: The worker that has the copy.
                 nullable: true
                 properties:
                   name:
                     description: A pod in unmoor's namespace.
                     type: string
                   nodeName:
+                    description: The pod's node.
                     type: string
                   uid:
+                    description: The pod's UID.
                     type: string
                 required:
                 - name
@@ -3774,6 +4127,7 @@ spec:
           spec:
             properties:
               desiredState:
+                description: The state that the scheduler asks for.
                 enum:
                 - Proposal
                 - Setup
@@ -3809,6 +4163,7 @@ spec:
                 maxItems: 100
                 type: array
               groupID:
+                description: That user's group.
                 format: int64
                 maximum: 4294967294.0
                 minimum: 0.0
@@ -3818,6 +4173,7 @@ spec:
                 description: "With Teardown: abandon copies."
                 type: boolean
               jobID:
+                description: The job's ID in that scheduler.
                 maxLength: 253
                 x-kubernetes-int-or-string: true
               nodeName:
@@ -3827,11 +4183,13 @@ spec:
                 pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 type: string
               userID:
+                description: The user that gets the storage, and that copies run as.
                 format: int64
                 maximum: 4294967294.0
                 minimum: 0.0
                 type: integer
               wlmID:
+                description: Names the scheduler.
                 maxLength: 253
                 type: string
             required:
@@ -3880,17 +4238,24 @@ spec:
                   description: One object that is in the way, was kept, or is at risk.
                   properties:
                     apiVersion:
+                      description: The object's API version.
                       type: string
                     kind:
+                      description: The object's kind.
                       type: string
                     message:
+                      description: >-
+                        What the object has to do with it, and what would clear it. It is for people,
+                        and its wording may change.
                       type: string
                     name:
-                      description: Empty when a whole kind could not be looked at.
+                      description: The object's name. Empty when a whole kind could not be looked at.
                       type: string
                     namespace:
+                      description: The object's namespace, if it has one.
                       type: string
                     reason:
+                      description: The cause, in one word such as `InUse`. A later version may add others.
                       type: string
                     since:
                       description: When this was first reported.
@@ -3905,6 +4270,7 @@ spec:
                   type: object
                 type: array
               conditions:
+                description: "`Ready` is true when the state is complete."
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -3956,20 +4322,26 @@ spec:
                 items:
                   properties:
                     completed:
+                      description: Whether it is done.
                       type: boolean
                     driverID:
+                      description: Names what does the work.
                       type: string
                     dwdIndex:
+                      description: The directive's position in `dwDirectives`, from 0.
                       format: int32
                       type: integer
                     error:
+                      description: Why it has failed.
                       type: string
                     message:
+                      description: What it waits for.
                       type: string
                     status:
                       description: Pending, Running, Completed, TransientCondition or Error.
                       type: string
                     watchState:
+                      description: The state in which the work is done.
                       enum:
                       - Proposal
                       - Setup
@@ -3993,19 +4365,23 @@ spec:
                 description: For the job's environment.
                 type: object
               message:
+                description: What it waits for, or which directive failed and why.
                 type: string
               nodeName:
                 description: The node that has the storage, and so must run the job.
                 nullable: true
                 type: string
               observedGeneration:
+                description: The generation that this status describes.
                 format: int64
                 nullable: true
                 type: integer
               ready:
                 default: false
+                description: Whether that state is complete.
                 type: boolean
               state:
+                description: The state that work has started on.
                 enum:
                 - Proposal
                 - Setup
@@ -4018,6 +4394,7 @@ spec:
                 nullable: true
                 type: string
               status:
+                description: How the work stands. A TransientCondition may pass.
                 enum:
                 - Completed
                 - DriverWait
@@ -4088,18 +4465,21 @@ spec:
           spec:
             properties:
               capacity:
+                description: Its size.
                 maxLength: 24
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
                 - message: must be a positive size of at most 1Ei, such as 10Gi
                   rule: "type(self) == int ? self > 0 && self <= 1152921504606846976 : self.matches('^[+]?[0-9]*[.]?[0-9]+([KMGTPE]i|[kMGTPE]|[eE][+]?[0-9]{1,2})?$') && quantity(self).isGreaterThan(quantity('0')) && !quantity(self).isGreaterThan(quantity('1Ei'))"
               consumers:
-                description: It is not destroyed while it has any.
+                description: The workflows that use it. It is not destroyed while it has any.
                 items:
                   properties:
                     name:
+                      description: The workflow's name.
                       type: string
                     uid:
+                      description: The workflow's UID.
                       type: string
                   required:
                   - name
@@ -4107,6 +4487,7 @@ spec:
                   type: object
                 type: array
               nodeName:
+                description: The node that it lies on.
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                 type: string
@@ -4115,31 +4496,36 @@ spec:
                 nullable: true
                 properties:
                   name:
+                    description: The workflow's name.
                     type: string
                   uid:
+                    description: The workflow's UID.
                     type: string
                 required:
                 - name
                 - uid
                 type: object
               profile:
+                description: The StorageClass whose parameters it is made with.
                 maxLength: 253
                 nullable: true
                 type: string
               state:
+                description: Only Active storage takes new consumers.
                 enum:
                 - Creating
                 - Active
                 - Destroying
                 type: string
               type:
+                description: A file system, or `raw` for a block device.
                 enum:
                 - raw
                 - xfs
                 - ext4
                 type: string
               userID:
-                description: Nobody else's workflow may use or destroy it.
+                description: Its user. Nobody else's workflow may use or destroy it.
                 format: int64
                 type: integer
               volumeName:
@@ -4186,21 +4572,29 @@ spec:
             nullable: true
             properties:
               blockers:
+                description: "What it waits for: the first 20."
                 items:
                   description: One object that is in the way, was kept, or is at risk.
                   properties:
                     apiVersion:
+                      description: The object's API version.
                       type: string
                     kind:
+                      description: The object's kind.
                       type: string
                     message:
+                      description: >-
+                        What the object has to do with it, and what would clear it. It is for people,
+                        and its wording may change.
                       type: string
                     name:
-                      description: Empty when a whole kind could not be looked at.
+                      description: The object's name. Empty when a whole kind could not be looked at.
                       type: string
                     namespace:
+                      description: The object's namespace, if it has one.
                       type: string
                     reason:
+                      description: The cause, in one word such as `InUse`. A later version may add others.
                       type: string
                     since:
                       description: When this was first reported.
@@ -4215,6 +4609,7 @@ spec:
                   type: object
                 type: array
               conditions:
+                description: "`Ready` says whether it can be used, and if not, why."
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -4262,6 +4657,7 @@ spec:
                   type: object
                 type: array
               observedGeneration:
+                description: The generation that this status describes.
                 format: int64
                 nullable: true
                 type: integer
@@ -4406,5 +4802,192 @@ metadata:
   name: unmoor-movement-status
 spec:
   policyName: unmoor-movement-status
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: unmoor-refuse-delete
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: >-
+      oldObject != null && has(oldObject.metadata.annotations) &&
+      ('unmoor.dev/protect' in oldObject.metadata.annotations || 'unmoor.dev/blocked' in
+      oldObject.metadata.annotations || 'unmoor.dev/ordered' in oldObject.metadata.annotations) &&
+      (request.resource.group == 'unmoor.dev' || request.resource.group + '/' +
+      request.resource.resource in ['/persistentvolumeclaims', '/persistentvolumes', '/namespaces',
+      'apiextensions.k8s.io/customresourcedefinitions'] ||
+      oldObject.metadata.?finalizers.orValue([]).exists(name, name.startsWith('unmoor.dev/')))
+    name: marked
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - "*"
+      apiVersions:
+      - "*"
+      operations:
+      - DELETE
+      resources:
+      - "*"
+  validations:
+  - expression: "!('unmoor.dev/protect' in variables.marks) || has(oldObject.metadata.deletionTimestamp) || variables.marks['unmoor.dev/protect'] == 'false'"
+    message: unmoor refuses this delete; see the annotation unmoor.dev/protect
+    messageExpression: "'it is protected: ' + (size(variables.marks['unmoor.dev/protect']) > 2000 || variables.marks['unmoor.dev/protect'].matches('\\\\p{Cc}') ? 'see its annotation' : variables.marks['unmoor.dev/protect']) + '. To lift that: ' + variables.annotate + ' unmoor.dev/protect-'"
+    reason: Forbidden
+  - expression: "!('unmoor.dev/blocked' in variables.marks) || has(oldObject.metadata.deletionTimestamp)"
+    message: unmoor refuses this delete; see the annotation unmoor.dev/blocked
+    messageExpression: "'unmoor refuses this delete: ' + (size(variables.marks['unmoor.dev/blocked']) > 2000 || variables.marks['unmoor.dev/blocked'].matches('\\\\p{Cc}') ? 'see its annotation' : variables.marks['unmoor.dev/blocked']) + '. Only while the operator is down, overrule it with: ' + variables.annotate + ' unmoor.dev/blocked-'"
+    reason: Forbidden
+  - expression: "!('unmoor.dev/ordered' in variables.marks) || !(request.options != null && has(request.options.propagationPolicy) ? request.options.propagationPolicy == 'Foreground' : 'foregroundDeletion' in oldObject.metadata.?finalizers.orValue([]))"
+    message: unmoor refuses this delete; see the annotation unmoor.dev/ordered
+    messageExpression: "'unmoor refuses a foreground delete: ' + (size(variables.marks['unmoor.dev/ordered']) > 2000 || variables.marks['unmoor.dev/ordered'].matches('\\\\p{Cc}') ? 'see its annotation' : variables.marks['unmoor.dev/ordered']) + '. Only while the operator is down, overrule it with: ' + variables.annotate + ' unmoor.dev/ordered-'"
+    reason: Forbidden
+  variables:
+  - expression: oldObject.metadata.annotations
+    name: marks
+  - expression: "'kubectl annotate ' + request.resource.resource + (request.resource.group == '' ? '' : '.' + request.resource.group) + '/' + oldObject.metadata.name + (has(oldObject.metadata.namespace) ? ' -n ' + oldObject.metadata.namespace : '')"
+    name: annotate
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: unmoor-refuse-delete
+spec:
+  policyName: unmoor-refuse-delete
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: unmoor-trash
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: >-
+      oldObject.metadata.?annotations[?'unmoor.dev/trash'].orValue('') != '' ||
+      oldObject.metadata.?annotations[?'unmoor.dev/purged'].orValue('') != ''
+    name: marked
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - ""
+      apiVersions:
+      - v1
+      operations:
+      - UPDATE
+      - DELETE
+      resources:
+      - persistentvolumes
+  validations:
+  - expression: >-
+      object != null || !variables.covered ||
+      has(oldObject.metadata.deletionTimestamp)
+    messageExpression: "oldObject.status.?phase.orValue('') == 'Bound' ? 'the trash covers this volume, and deleting it would leak its disk. Delete its claim instead' : 'this volume is in the trash. To erase it now: unmoor trash purge pv/' + oldObject.metadata.name + '. ' + 'To take it out of the trash and keep its data for good: kubectl annotate pv/' + oldObject.metadata.name + ' unmoor.dev/trash-'"
+    reason: Forbidden
+  - expression: "!variables.covered || variables.had == '' || variables.has != '' || object.metadata.?annotations[?'unmoor.dev/trash'].orValue('') == ''"
+    messageExpression: "'this would let any claim bind a volume in the trash. Use unmoor restore. ' + 'To take it out of the trash and keep its data for good: kubectl annotate pv/' + oldObject.metadata.name + ' unmoor.dev/trash-'"
+    reason: Forbidden
+  - expression: >-
+      oldObject.metadata.?annotations[?'unmoor.dev/purged'].orValue('') == '' ||
+      variables.retained || variables.has == variables.had
+    message: >-
+      this volume has been purged, and its provisioner may be erasing it, so no claim
+      may have it
+    reason: Forbidden
+  variables:
+  - expression: oldObject.spec.persistentVolumeReclaimPolicy == 'Retain'
+    name: retained
+  - expression: >-
+      variables.retained &&
+      oldObject.metadata.?annotations[?'unmoor.dev/trash'].orValue('').contains(oldObject.metadata.uid)
+    name: covered
+  - expression: oldObject.spec.?claimRef.?uid.orValue('')
+    name: had
+  - expression: "object == null ? variables.had : object.spec.?claimRef.?uid.orValue('')"
+    name: has
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: unmoor-trash
+spec:
+  policyName: unmoor-trash
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: unmoor-operator-marks-only
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: >-
+      request.userInfo.username ==
+      'system:serviceaccount:unmoor-system:unmoor-operator'
+    name: by-the-operator
+  - expression: request.resource.group != 'apps' || !has(oldObject.metadata.deletionTimestamp)
+    name: not-a-deleted-set
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - ""
+      apiVersions:
+      - "*"
+      operations:
+      - UPDATE
+      resources:
+      - namespaces
+    - apiGroups:
+      - apiextensions.k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - UPDATE
+      resources:
+      - customresourcedefinitions
+    - apiGroups:
+      - storage.k8s.io
+      apiVersions:
+      - "*"
+      operations:
+      - UPDATE
+      resources:
+      - storageclasses
+    - apiGroups:
+      - apps
+      apiVersions:
+      - "*"
+      operations:
+      - UPDATE
+      resources:
+      - statefulsets
+  validations:
+  - expression: >-
+      object.metadata.?labels == oldObject.metadata.?labels &&
+      object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences && object.metadata.?generation
+      == oldObject.metadata.?generation && object.?mountOptions ==
+      oldObject.?mountOptions && object.?allowVolumeExpansion == oldObject.?allowVolumeExpansion &&
+      object.?allowedTopologies == oldObject.?allowedTopologies &&
+      object.metadata.?annotations.orValue({}).all(key, key.startsWith('unmoor.dev/') ||
+      oldObject.metadata.?annotations[?key] == object.metadata.?annotations[?key]) &&
+      object.metadata.?finalizers.orValue([]).all(name, name.startsWith('unmoor.dev/') || name in
+      oldObject.metadata.?finalizers.orValue([])) &&
+      oldObject.metadata.?annotations.orValue({}).all(key, key.startsWith('unmoor.dev/') || object.metadata.?annotations[?key] ==
+      oldObject.metadata.?annotations[?key]) &&
+      oldObject.metadata.?finalizers.orValue([]).all(name, name.startsWith('unmoor.dev/') || name in
+      object.metadata.?finalizers.orValue([]))
+    message: unmoor may change only the annotations and finalizers under unmoor.dev/ here
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: unmoor-operator-marks-only
+spec:
+  policyName: unmoor-operator-marks-only
   validationActions:
   - Deny
