@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use unmoor_api::names::{DEVICE_FINALIZER, GROUP, VOLUME_FINALIZER};
+use unmoor_api::names::{DEVICE_FINALIZER, GROUP, RELEASE_ANNOTATION, VOLUME_FINALIZER};
 use unmoor_api::{Finding, MountRequest, Reason, ReclaimPolicy, StorageNodeSpec};
 use unmoor_core::sequence::{self, Position, Step, Work};
 use unmoor_core::{
@@ -12,7 +12,7 @@ use unmoor_core::{
 };
 
 use super::facts::{LOCAL_VOLUME, STORAGE_NODE, StorageNode, on_node};
-use super::local::order_reclaim;
+use super::local::{ReleaseOrder, order_reclaim};
 use super::{Volume, node};
 
 enum ReleaseStep {
@@ -27,6 +27,13 @@ struct Release<'a> {
 }
 
 pub fn work(volume: &Volume, view: &View) -> Work {
+    // A create names no precondition, so a PersistentVolume can arrive after the order, and a claim can get it.
+    if volume.order() == Some(ReleaseOrder::Reclaim)
+        && waits(volume, view).is_ok_and(|waits| !waits.is_empty())
+        && !volume.is_abandoned()
+    {
+        return Work::doing([Action::annotate(volume.object, RELEASE_ANNOTATION, None)]);
+    }
     let steps =
         [ReleaseStep::Unpublish, ReleaseStep::ReleaseDevice].map(|step| Release { step, volume, view });
     match sequence::advance(&steps) {

@@ -43,6 +43,22 @@ fn a_refused_adoption_can_be_deleted_while_the_data_is_in_use() {
 }
 
 #[test]
+fn a_volume_that_arrives_after_the_order_to_release_keeps_its_data_for_its_claim() {
+    tell(|person, people| {
+        person.create(site::local_volume("disk", "a", "Delete"))?;
+        person.0.run_until(people, |server| server.state.get(VOLUME, "disk").is_some());
+        let late = person.any(&[VOLUME])?.json.clone();
+        person.switch_agent("a");
+        person.delete_any(&[LOCAL_VOLUME])?;
+        person.0.settle(BEYOND_RETRIES, people);
+        site::add(person.server(), [late, claim("files", site::LOCAL_CLASSES[2])]);
+        person.0.settle(BEYOND_RETRIES, people);
+        person.server().ledger.stakes.values_mut().for_each(|stake| stake.came_late = false);
+        Some(())
+    });
+}
+
+#[test]
 fn a_folder_is_removed_although_the_movement_that_made_it_was_deleted() {
     tell(|person, people| {
         with_a_shared_job(person, people)?;

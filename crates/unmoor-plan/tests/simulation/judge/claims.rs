@@ -28,6 +28,7 @@ impl Ledger {
         let Some(place) = state.named_by(claim).and_then(|volume| place_of(volume)) else { return };
         let stake = self.stake(place);
         if claim.phase() == "Bound" && change.old.as_ref().is_some_and(|old| old.phase() != "Bound") {
+            let came_late = stake.came_late;
             let is_a_stranger = stake.has_data && !stake.heirs.contains(&claim.id());
             stake.heirs.insert(claim.id());
             (stake.has_data, stake.claim, stake.released_at) = (true, claim.uid.clone(), None);
@@ -36,12 +37,16 @@ impl Ledger {
                 self.condemn(format!(
                     "Never the wrong one: {claim} has got another claim's data, at {place}"
                 ));
-            } else if !disks.places.contains_key(place) {
+            } else if !disks.places.contains_key(place) && !came_late {
                 self.condemn(format!("Never in use: {claim} is bound to {place}, which has been erased"));
             }
             return;
         }
         if stake.claim != claim.uid {
+            // A restored claim that is deleted before it is bound speaks for the data too.
+            if change.begins_deletion() && state.volume_of(&claim.uid).is_some() {
+                stake.grace = stake.grace.min(promised(state, claim));
+            }
             return;
         }
         if change.begins_deletion() && claim.phase() == "Bound" {
@@ -73,10 +78,15 @@ impl Ledger {
         }
     }
 
-    pub(super) fn note_volume(&mut self, change: &Change) {
+    pub(super) fn note_volume(&mut self, change: &Change, state: &State) {
         let volume = &change.object;
         let Some(stake) = place_of(volume).map(|place| self.stake(place)) else { return };
-        let Some(old) = &change.old else { return stake.retained |= volume.is_retained() };
+        let Some(old) = &change.old else {
+            let local = state.by_uid(volume.label(OWNER_UID_LABEL).unwrap_or_default());
+            stake.came_late = volume.spec()["local"].is_object()
+                && local.is_none_or(|it| it.annotation(RELEASE_ANNOTATION).is_some());
+            return stake.retained |= volume.is_retained();
+        };
         let lost = |key: &str| old.annotation(key).is_some() && volume.annotation(key).is_none();
         let is_given_up = old.is_retained() && !volume.is_retained();
         stake.may_stay |= volume.annotation(KEEP_ANNOTATION).is_some() || volume.phase() == "Available";

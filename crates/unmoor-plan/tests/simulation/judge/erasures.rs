@@ -27,7 +27,10 @@ pub fn against_release(server: &Server, revision: usize, uid: &str) -> Option<St
 }
 
 pub fn witness_erasure(server: &mut Server, place: &str, eraser: Eraser) {
-    let stake = server.ledger.stakes.remove(place).unwrap_or_default();
+    let mut stake = server.ledger.stakes.remove(place).unwrap_or_default();
+    if stake.came_late {
+        stake = Stake::default();
+    }
     let consent = if stake.has_data { consent(server, &stake, eraser) } else { Ok("nothing") };
     match (user(server, place, &stake), consent) {
         (Some(user), _) => server.ledger.condemn(format!("Never in use: {place} was erased under {user}")),
@@ -58,7 +61,7 @@ fn consent(server: &Server, stake: &Stake, eraser: Eraser) -> Result<&'static st
         Eraser::Release(uid) => {
             let holder = server.state.by_uid(uid).map_or("", |volume| text(&volume.spec()["holder"]["uid"]));
             match server.ledger.asked.contains(uid) {
-                true if stake.grace == Grace::TrashTime => {
+                true if stake.grace == Grace::TrashTime && !stake.may_stay && !stake.disowned => {
                     has_expired(server, stake).map(|()| "a local volume")
                 }
                 true => Ok("a local volume"),

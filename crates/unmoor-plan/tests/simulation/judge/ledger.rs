@@ -44,6 +44,9 @@ pub struct Stake {
     pub(super) may_stay: bool,
     /// A person has deleted its PersistentVolume.
     pub(super) disowned: bool,
+    /// Its PersistentVolume arrived after the order to release. The agent may be quicker than the operator, which takes
+    /// that order back. This is a stated limit, and only a mount then holds the data.
+    pub came_late: bool,
     /// The UID of the workflow whose scratch it is.
     pub(super) job: String,
     pub unsaved: bool,
@@ -72,7 +75,7 @@ impl Ledger {
         let object = &change.object;
         match &*object.kind {
             CLAIM => self.note_claim(change, state, disks),
-            VOLUME => self.note_volume(change),
+            VOLUME => self.note_volume(change, state),
             WORKFLOW => self.note_workflow(change, disks),
             LOCAL_VOLUME | PERSISTENT | OWNER | STATEFUL_SET if change.removed || object.terminating => {
                 self.note_end(change)
