@@ -84,6 +84,7 @@ impl Stand<'_> {
             Ok(namespace) => namespace,
             Err(progress) => return Ok(progress),
         };
+        let holder = holder.map_or_else(|| self.lingering_claim(), |holder| Ok(Some(holder)))?;
         match (holder, namespace.filter(|_| order.replace)) {
             (Some(source), _) if order.moves.as_deref() == Some(source.id()) => self.move_from(&source),
             (Some(own), Some(namespace)) if own.id() == self.id() => self.take_over(&own, &namespace),
@@ -98,6 +99,17 @@ impl Stand<'_> {
             (None, Some(namespace)) if self.own_claim().is_none() => self.replace(&namespace),
             (None, _) => self.bind(),
         }
+    }
+
+    /// A replace that was cut short has taken the volume from a deleted claim, whose pods still have it mounted. Only
+    /// a claim of the same name has to wait for them, so no other may get it.
+    fn lingering_claim(&self) -> Seen<Option<Arc<Object>>> {
+        if reservation::open(self.object).is_none_or(|reserved| reserved.claim == self.id()) {
+            return Ok(None);
+        }
+        let (namespace, name) = self.volume.claim_name();
+        let found = self.view.get(&kinds::CLAIM, namespace, name, Look::Live)?;
+        Ok(found.filter(|claim| claim.terminating && claim.bound_volume() == Some(self.object.name())))
     }
 
     fn id(&self) -> String {

@@ -4,6 +4,7 @@ use super::schedule::{People, installed};
 use super::{Person, ending, jobs, site};
 use crate::engine::BEYOND_RETRIES;
 use crate::names::*;
+use crate::programs::Errand;
 
 fn tell(story: fn(&mut Person, &mut People) -> Option<()>) {
     let told = (0..30).filter_map(|seed| {
@@ -53,7 +54,26 @@ fn a_volume_that_arrives_after_the_order_to_release_keeps_its_data_for_its_claim
         person.0.settle(BEYOND_RETRIES, people);
         site::add(person.server(), [late, claim("files", site::LOCAL_CLASSES[2])]);
         person.0.settle(BEYOND_RETRIES, people);
-        person.server().ledger.stakes.values_mut().for_each(|stake| stake.came_late = false);
+        person.server().ledger.stakes.values_mut().for_each(|stake| stake.is_forfeit = false);
+        Some(())
+    });
+}
+
+#[test]
+fn a_replace_that_was_cut_short_lets_no_other_claim_have_the_volume_under_its_pod() {
+    tell(|person, people| {
+        site::add(person.server(), [claim("data", site::CLASSES[1]), pod("p", "data")]);
+        person.0.settle(BEYOND_RETRIES, people);
+        person.delete_any(&[CLAIM])?;
+        let volume = person.any(&[VOLUME])?;
+        let replace = Errand::restore(person.server(), &volume, true);
+        person.command(replace);
+        person.0.run_until(people, |server| server.state.all(VOLUME).any(|it| it.claim_uid().is_empty()));
+        person.0.stop(|name| name == "a command");
+        let elsewhere = Errand::order(person.server(), &volume, (HOME, "again"), |order| order);
+        person.command(elsewhere);
+        person.0.settle(BEYOND_RETRIES, people);
+        assert!(person.server().state.get(CLAIM, "again").is_none());
         Some(())
     });
 }

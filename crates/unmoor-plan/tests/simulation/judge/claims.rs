@@ -28,7 +28,7 @@ impl Ledger {
         let Some(place) = state.named_by(claim).and_then(|volume| place_of(volume)) else { return };
         let stake = self.stake(place);
         if claim.phase() == "Bound" && change.old.as_ref().is_some_and(|old| old.phase() != "Bound") {
-            let came_late = stake.came_late;
+            let is_forfeit = stake.is_forfeit;
             let is_a_stranger = stake.has_data && !stake.heirs.contains(&claim.id());
             stake.heirs.insert(claim.id());
             (stake.has_data, stake.claim, stake.released_at) = (true, claim.uid.clone(), None);
@@ -37,7 +37,7 @@ impl Ledger {
                 self.condemn(format!(
                     "Never the wrong one: {claim} has got another claim's data, at {place}"
                 ));
-            } else if !disks.places.contains_key(place) && !came_late {
+            } else if !disks.places.contains_key(place) && !is_forfeit {
                 self.condemn(format!("Never in use: {claim} is bound to {place}, which has been erased"));
             }
             return;
@@ -83,7 +83,7 @@ impl Ledger {
         let Some(stake) = place_of(volume).map(|place| self.stake(place)) else { return };
         let Some(old) = &change.old else {
             let local = state.by_uid(volume.label(OWNER_UID_LABEL).unwrap_or_default());
-            stake.came_late = volume.spec()["local"].is_object()
+            stake.is_forfeit = volume.spec()["local"].is_object()
                 && local.is_none_or(|it| it.annotation(RELEASE_ANNOTATION).is_some());
             return stake.retained |= volume.is_retained();
         };
@@ -93,6 +93,7 @@ impl Ledger {
         match change.actor {
             Actor::Person => {
                 stake.disowned |= change.begins_deletion();
+                stake.is_forfeit |= is_given_up && volume.phase() != "Bound";
                 if is_given_up || lost(TRASH_ANNOTATION) || lost(KEEP_ANNOTATION) {
                     stake.grace = Grace::None;
                 }

@@ -44,9 +44,9 @@ pub struct Stake {
     pub(super) may_stay: bool,
     /// A person has deleted its PersistentVolume.
     pub(super) disowned: bool,
-    /// Its PersistentVolume arrived after the order to release. The agent may be quicker than the operator, which takes
-    /// that order back. This is a stated limit, and only a mount then holds the data.
-    pub came_late: bool,
+    /// No claim can save it: a person has set `Delete` while it was not Bound, or its PersistentVolume arrived after
+    /// the order to release, and the agent may act before the operator takes that back. The last is a stated limit.
+    pub is_forfeit: bool,
     /// The UID of the workflow whose scratch it is.
     pub(super) job: String,
     pub unsaved: bool,

@@ -118,10 +118,10 @@ fn say_of(other: Record, ours: Record, created: Timestamp) -> Vec<String> {
         })
     {
         let ended = other.spec["startedAt"].as_str().or(other.spec["finished"]["at"].as_str());
-        let came_later =
+        let is_forfeitr =
             ended.is_some_and(|ended| ended.parse::<Timestamp>().is_ok_and(|ended| ended < created));
         let namesake = !same_owner && other.spec["owner"]["name"] == ours.spec["owner"]["name"];
-        if came_later || namesake { Vec::new() } else { objection("keeps it") }
+        if is_forfeitr || namesake { Vec::new() } else { objection("keeps it") }
     } else if other.outcome().is_some() {
         Vec::new()
     } else if other.has_begun() {
