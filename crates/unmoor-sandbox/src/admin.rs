@@ -161,12 +161,13 @@ pub async fn eventually<T, Check>(what: &str, check: impl Fn() -> Check) -> Resu
 where
     Check: Future<Output = Result<Option<T>, Error>>,
 {
-    let deadline = Instant::now() + DEADLINE;
-    while Instant::now() < deadline {
+    let started = Instant::now();
+    while started.elapsed() < DEADLINE {
         if let Some(found) = check().await? {
             return Ok(found);
         }
-        sleep(POLL).await;
+        // At full speed, a long wait would keep the API server busy.
+        sleep((started.elapsed() / 50).clamp(POLL, 10 * POLL)).await;
     }
     Err(Error::Never(what.to_owned()))
 }
