@@ -46,7 +46,7 @@ pub(super) struct Watch {
     last_wanted: Instant,
     pub(super) info: Lookup<KindInfo>,
     pub(super) content: Lookup<Content>,
-    /// Even on a new connection.
+    /// Even on a new connection, or because it keeps failing.
     pub(super) is_silent: bool,
 }
 

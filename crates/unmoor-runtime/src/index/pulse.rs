@@ -12,6 +12,8 @@ const SECONDS: RangeInclusive<u64> = 16..=23;
 /// For the watch that replaces a dead one, so that it soon shows whether that helped.
 const TRIAL_SECONDS: u64 = 2;
 const PATIENCE: Duration = Duration::from_secs(5);
+/// Errors that last longer are more than a restart of the API server.
+const OUTAGE: Duration = Duration::from_secs(10);
 /// Longer than an API server lets a request wait in its queue.
 const TO_OPEN: Duration = Duration::from_secs(20);
 
@@ -25,12 +27,18 @@ pub struct Dead;
 pub struct Pulse {
     /// Since the last sign of life.
     pub deaths: u32,
+    /// When the first of the attempts began that have failed since the last good list.
+    pub failing_since: Option<std::time::Instant>,
 }
 
 impl Pulse {
     /// How long the next watch is to last.
     pub fn seconds(&self) -> u64 {
         if self.deaths == 1 { TRIAL_SECONDS } else { fastrand::u64(SECONDS) }
+    }
+
+    pub fn keeps_failing(&self) -> bool {
+        self.failing_since.is_some_and(|since| since.elapsed() > OUTAGE)
     }
 
     /// Whether a new connection has not helped.

@@ -32,6 +32,7 @@ impl Index {
                 Ok(()) if started.elapsed() > HEALTHY => backoff = Backoff::default(),
                 Ok(()) => {}
                 Err(cause) => {
+                    watch.pulse.failing_since.get_or_insert(started);
                     // A refusal ends a silence, and a failure prolongs it.
                     let goes_on = watch.pulse.deaths > 0 && matches!(cause, Unseen::Failed(_));
                     watch.note_deaths(if goes_on { watch.pulse.deaths.saturating_add(1) } else { 0 });
@@ -87,6 +88,7 @@ impl WatchLoop {
         let (mut seconds, mut epoch) = (self.pulse.seconds(), api.epoch());
         let first = resource.watch(api, &filter, &version, seconds, &self.fields, Lane::Normal).await;
         let mut next = Ok(first.map_err(|e| resource.unseen("watch", &e))?);
+        self.pulse.failing_since = None;
         self.publish(Content { table, fields: self.fields.clone(), version: version.clone(), listed_at });
 
         let mut backoff = Backoff::default();
@@ -240,7 +242,7 @@ impl WatchLoop {
             }
             let old = old.map(|old| old.table).unwrap_or_default();
             let versions = [only_in(&old, &new.table), only_in(&new.table, &old)].concat();
-            watch.content = Ok(new);
+            (watch.content, watch.is_silent) = (Ok(new), self.pulse.is_lost());
             Changes { versions, departed: Vec::new(), whole_kind: true }
         });
     }
@@ -250,6 +252,11 @@ impl WatchLoop {
             // Through an outage the old table stands, since nothing is written on its word alone.
             let usable =
                 |content: &Content| matches!(cause, Unseen::Failed(_)) && content.fields.covers(&self.fields);
+            let is_stale = watch.content.as_ref().is_ok_and(usable) && self.pulse.keeps_failing();
+            if is_stale && !watch.is_silent {
+                tracing::warn!("{}", cause.explain(&self.kind));
+            }
+            watch.is_silent = is_stale || self.pulse.is_lost();
             if watch.content.as_ref().map_or_else(|known| *known == cause, usable) {
                 return Changes::default();
             }

@@ -21,6 +21,11 @@ impl Target {
         Target(Box::new(move |request| !request.is_write() && !request.is_watch && matches(request)))
     }
 
+    /// The next request for a watch of this resource.
+    pub fn watch(resource: &'static str) -> Target {
+        Target(Box::new(move |request| request.is_watch && request.resource == resource))
+    }
+
     pub(super) fn matches(&self, request: &Request) -> bool {
         self.0(request)
     }

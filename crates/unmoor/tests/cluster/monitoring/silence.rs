@@ -1,7 +1,7 @@
 //! Watches that die without a word.
 
 use unmoor_sandbox::Signal;
-use unmoor_sandbox::proxy::Proxy;
+use unmoor_sandbox::proxy::{Fault, Proxy, Target, When};
 
 use super::*;
 
@@ -35,6 +35,10 @@ async fn a_dead_watch_is_replaced_without_a_list_and_one_that_stays_dead_is_repo
     // The operator loses one stream, again and again. The others lose every connection, the idle ones too.
     let hold = leader_proxy.watches("storageclasses").hold();
     proxies.iter().for_each(Proxy::black_hole);
+    // And another of its watches meets only errors, while lists work.
+
+    let of_movers = || Target::watch("datamovers");
+    let errors = [(); 30].map(|()| leader_proxy.inject(of_movers(), When::Before, Fault::InternalError));
     let class =
         bin.create(with(local_class("late", json!({})), annotating("delete-after", Some("1h")))).await;
     for daemon in [&agent, &worker] {
@@ -47,7 +51,7 @@ async fn a_dead_watch_is_replaced_without_a_list_and_one_that_stays_dead_is_repo
         eventually("each watch to work at its first replacement", has_healed).await.unwrap();
     }
 
-    let silence = "its watches of StorageClass stay silent";
+    let silence = "its watches of DataMover, StorageClass stay silent";
     leader.answers(&["503", silence]).await;
     exports(&leader, &[("ready", 0)]).await;
     let lease = object("coordination.k8s.io/v1", "Lease", "unmoor-system", "unmoor-operator");
@@ -60,6 +64,7 @@ async fn a_dead_watch_is_replaced_without_a_list_and_one_that_stays_dead_is_repo
     hold.caught(|event| event.name == "late").await;
     assert!(bin.now(&class).await["metadata"]["annotations"]["unmoor.dev/cover"].is_null());
     hold.release();
+    drop(errors);
     bin.marked(&class, "cover").await;
     leader.answers(&["200 OK", "running"]).await;
     bin.unmarked(&lease, "waiting-for").await;
