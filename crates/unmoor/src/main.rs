@@ -4,6 +4,7 @@ mod abandon;
 mod agent;
 mod catalog;
 mod check;
+mod clock;
 mod cluster;
 mod copy;
 mod daemon;

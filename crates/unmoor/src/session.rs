@@ -73,6 +73,7 @@ impl Session {
 
     pub async fn with(given: &Given, cluster: &ClusterFlags) -> Result<Session> {
         let connection = cluster.connect(Limits::default()).await?;
+        crate::clock::follow(&connection.api);
         let kinds = registry(Features::ALL).kinds().clone();
         let first_look = async {
             let home = cluster.home.find(&connection.api).await?;

@@ -7,6 +7,7 @@ use unmoor_core::kinds;
 use unmoor_explain::orphans::{Orphan, orphans};
 
 use super::{ask, paragraph};
+use crate::clock;
 use crate::cluster::ClusterFlags;
 use crate::session::{Json, Session};
 use crate::terminal;
@@ -78,7 +79,7 @@ pub async fn run(flags: Flags, cluster: &ClusterFlags) -> Result<()> {
 fn row(orphan: &Orphan) -> Vec<String> {
     let or_dash = |text: &str| if text.is_empty() { "-" } else { text }.to_owned();
     let age = |since: Option<Timestamp>| {
-        since.map_or("-".to_owned(), |since| readable_duration(Timestamp::now().duration_since(since)))
+        since.map_or("-".to_owned(), |since| readable_duration(clock::now().duration_since(since)))
     };
     vec![
         or_dash(&orphan.object.namespace),

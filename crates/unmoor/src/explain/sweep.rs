@@ -1,13 +1,13 @@
 //! `unmoor why` with no name
 
 use anyhow::{Result, bail};
-use jiff::Timestamp;
 use unmoor_api::readable_duration;
 use unmoor_core::kinds;
 use unmoor_explain::why::{Group, Sweep, sweep};
 
 use super::dot::Graph;
 use super::{Answer, Format, ask, paragraph, wording};
+use crate::clock;
 use crate::session::Session;
 use crate::terminal::{self, BOLD, DIM, GOOD, PLAIN};
 
@@ -45,7 +45,7 @@ fn print(group: &Group, home: &str) {
     terminal::spans(&[(BOLD, "Cause: "), (BOLD, &object), (PLAIN, &causes)]);
     for stuck in group.holds.iter().take(SHOWN) {
         let age = stuck.deleted_at.map(|since| {
-            format!("  terminating for {}", readable_duration(Timestamp::now().duration_since(since)))
+            format!("  terminating for {}", readable_duration(clock::now().duration_since(since)))
         });
         terminal::spans(&[
             (PLAIN, "  "),

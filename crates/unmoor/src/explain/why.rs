@@ -1,12 +1,12 @@
 //! `unmoor why`
 
 use anyhow::Result;
-use jiff::Timestamp;
 use unmoor_api::readable_duration;
 use unmoor_explain::why::{Node, State, Why, why, why_gone};
 
 use super::dot::Graph;
 use super::{Format, Target, ask, paragraph, sweep, wording};
+use crate::clock;
 use crate::cluster::ClusterFlags;
 use crate::session::{Session, split};
 use crate::terminal::{self, BOLD, DIM, GOOD, PLAIN};
@@ -86,7 +86,7 @@ fn headline(why: &Why) -> String {
 }
 
 fn terminating(node: &Node) -> Option<String> {
-    Some(format!("terminating for {}", readable_duration(Timestamp::now().duration_since(node.deleted_at?))))
+    Some(format!("terminating for {}", readable_duration(clock::now().duration_since(node.deleted_at?))))
 }
 
 pub fn rows(why: &Why) -> Vec<Row> {

@@ -17,6 +17,7 @@ use super::desk::{Desk, Found, Stop};
 use super::slurm::control::{self, Job};
 use super::slurm::hooks;
 use super::{note, script};
+use crate::clock;
 use crate::manifests::read_text;
 use crate::session::Session;
 use crate::terminal::{self, PLAIN};
@@ -64,7 +65,7 @@ pub async fn run(flags: Flags, session: &Session, config: &Config, scheduler: Op
     let is_due = |found: &Found| {
         let name = found.0.name();
         // A list that was made beforehand lacks the newest jobs.
-        let is_new = flags.known.is_some() && found.0.created > Some(jiff::Timestamp::now() - flags.grace);
+        let is_new = flags.known.is_some() && found.0.created > Some(clock::now() - flags.grace);
         found.facts().spec.wlm_id == scheduler
             && name == config.workflow_name(&found.facts().spec.job_id_text())
             && !is_new
@@ -134,7 +135,7 @@ async fn revive(
             let since = found.facts().status.conditions.first().map(|ready| ready.last_transition_time.0);
             found.desired() < WorkflowState::PreRun
                 && matches!(found.standing(), Some(Standing::Completed | Standing::Error))
-                && since.is_some_and(|since| since + grace < jiff::Timestamp::now())
+                && since.is_some_and(|since| since + grace < clock::now())
         })
     };
     let by_name = BTreeMap::from_iter(workflows.iter().map(|found| (found.name(), found)));

@@ -1,15 +1,16 @@
 //! Names and shows entries of the trash.
 
 use anyhow::{Result, bail};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use unmoor_api::{TrashEntry, parse_duration, precise_duration, readable_size};
 use unmoor_core::kinds;
 
+use crate::clock;
 use crate::session::Session;
 use crate::terminal;
 
 pub fn show(entries: &[TrashEntry]) {
-    let now = Timestamp::now();
+    let now = clock::now();
     let between = |from: Option<Timestamp>, to: Option<Timestamp>, suffix: &str| {
         from.zip(to).map_or("-".to_owned(), |(from, to)| precise_duration(to.duration_since(from)) + suffix)
     };
@@ -92,9 +93,23 @@ pub fn place(text: &str) -> Result<(String, String), &'static str> {
         .ok_or("expected NAMESPACE/NAME, such as shop/data-old")
 }
 
-/// For `--since`.
-pub fn moment(text: &str) -> Result<Timestamp, &'static str> {
-    let ago =
-        parse_duration(text).map(|span| Timestamp::now().saturating_sub(span).unwrap_or(Timestamp::MIN));
-    ago.or(text.parse().ok()).ok_or("expected a duration such as 30m, or a time such as 2027-01-05T10:00:00Z")
+/// For `--since`. A duration counts back from the cluster's time, which is not known until it has answered.
+#[derive(Clone, Copy)]
+pub enum Moment {
+    Ago(SignedDuration),
+    At(Timestamp),
+}
+
+impl Moment {
+    pub fn parse(text: &str) -> Result<Moment, &'static str> {
+        let moment = parse_duration(text).map(Moment::Ago).or(text.parse().ok().map(Moment::At));
+        moment.ok_or("expected a duration such as 30m, or a time such as 2027-01-05T10:00:00Z")
+    }
+
+    pub fn time(self) -> Timestamp {
+        match self {
+            Moment::Ago(span) => clock::now().saturating_sub(span).unwrap_or(Timestamp::MIN),
+            Moment::At(time) => time,
+        }
+    }
 }

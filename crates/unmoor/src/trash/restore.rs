@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use jiff::Timestamp;
 use unmoor_api::{RestoreOrder, RestoreStep, TrashEntry, TrashState, readable_size};
 use unmoor_core::{Look, Object, Query, Scope, kinds};
 use unmoor_teardown::trash;
@@ -11,7 +10,7 @@ use unmoor_teardown::trash;
 use super::choice::{Choice, Wanted};
 use super::desk::{Desk, check_version};
 use super::drive::Driver;
-use super::entries::{Sort, moment, one_for_each_name, place, show, sorted};
+use super::entries::{Moment, Sort, one_for_each_name, place, show, sorted};
 use super::pods::Consent;
 use super::preview::{Displaced, warn_of_secrets};
 use crate::cluster::ClusterFlags;
@@ -33,8 +32,8 @@ pub struct Flags {
     #[arg(long, value_name = "NAME")]
     volume: Vec<String>,
     /// Only what was deleted within this long, such as 30m, or after this time
-    #[arg(long, value_name = "WHEN", value_parser = moment)]
-    since: Option<Timestamp>,
+    #[arg(long, value_name = "WHEN", value_parser = Moment::parse)]
+    since: Option<Moment>,
     /// Show what would be done, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -128,7 +127,7 @@ impl Task<'_> {
             flags.volume.iter().cloned().chain((*sort == Sort::Volume).then(|| name.to_string())).collect();
         let wanted = Wanted {
             volumes,
-            since: flags.since,
+            since: flags.since.map(Moment::time),
             replace: flags.replace,
             is_namespace: *sort == Sort::Namespace,
         };
