@@ -27,11 +27,7 @@ struct Release<'a> {
 }
 
 pub fn work(volume: &Volume, view: &View) -> Work {
-    // A create names no precondition, so a PersistentVolume can arrive after the order, and a claim can get it.
-    if volume.order() == Some(ReleaseOrder::Reclaim)
-        && waits(volume, view).is_ok_and(|waits| !waits.is_empty())
-        && !volume.is_abandoned()
-    {
+    if is_ordered_too_soon(volume, view).unwrap_or_default() {
         return Work::doing([Action::annotate(volume.object, RELEASE_ANNOTATION, None)]);
     }
     let steps =
@@ -40,6 +36,16 @@ pub fn work(volume: &Volume, view: &View) -> Work {
         Some(Position { work, .. }) => Work { waiting_for: finding::distinct(work.waiting_for), ..work },
         None => Work::doing(Action::set_finalizer(volume.object, VOLUME_FINALIZER, false)),
     }
+}
+
+/// A PersistentVolume can arrive after the order, from a backup or as a late create, and give a claim the data.
+fn is_ordered_too_soon(volume: &Volume, view: &View) -> Seen<bool> {
+    let is_open = volume.order() == Some(ReleaseOrder::Reclaim)
+        && volume.object.has_finalizer(DEVICE_FINALIZER)
+        && !volume.is_abandoned();
+    Ok(is_open
+        && (!waits(volume, view)?.is_empty()
+            || Users::check_data(volume.object, volume.uuids(), view)?.is_err()))
 }
 
 /// The PersistentVolume that goes with it.

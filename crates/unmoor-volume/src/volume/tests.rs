@@ -111,14 +111,16 @@ fn a_volume_that_was_refused_anothers_data_goes_without_waiting_for_that_ones_cl
 
 #[test]
 fn the_order_is_taken_back_when_a_late_persistent_volume_gives_a_claim_the_data() {
-    let mut cluster = deleted_under_a_claim("disk");
-    cluster.patch(
-        &LOCAL_VOLUME,
-        "/disk",
-        json!({"metadata": {"annotations": {RELEASE_ANNOTATION: "reclaim:disk"}}}),
-    );
-    cluster.settle(&VOLUME_PLANNER, "/disk");
-    assert_eq!((order(&cluster), &blocker(&cluster)["reason"]), (&Value::Null, &json!("InUse")));
+    for through in ["disk", "copy"] {
+        let mut cluster = deleted_under_a_claim(through);
+        cluster.patch(
+            &LOCAL_VOLUME,
+            "/disk",
+            json!({"metadata": {"annotations": {RELEASE_ANNOTATION: "reclaim:disk"}}}),
+        );
+        cluster.settle(&VOLUME_PLANNER, "/disk");
+        assert_eq!((order(&cluster), &blocker(&cluster)["reason"]), (&Value::Null, &json!("InUse")));
+    }
 }
 
 #[test]
