@@ -131,7 +131,8 @@ pub const TEMPLATE_LABEL: &str = "unmoor.dev/template";
 pub const ROOT_LABEL: &str = "unmoor.dev/allow-root";
 /// On a PersistentVolume: the UUID of the data behind it.
 pub const DATA_LABEL: &str = "unmoor.dev/data";
-/// On a LocalVolume that mounts shared job storage: a digest of that storage's `volumeName`.
+/// On a LocalVolume that mounts shared job storage: a digest of that storage's `volumeName`. On the storage
+/// itself: `begun`, once a worker may have made its folder.
 pub const FOLDER_LABEL: &str = "unmoor.dev/folder";
 pub const OWNER_UID_LABEL: &str = "unmoor.dev/owner-uid";
 pub const POLICY_LABEL: &str = "unmoor.dev/policy";

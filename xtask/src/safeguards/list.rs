@@ -84,7 +84,7 @@ pub const SAFEGUARDS: &[Safeguard] = &[
         file: "unmoor-teardown/src/owner/opening.rs",
         code: "if surveys.slices.is_empty() {",
         without: "if false {",
-        caught_by: POLICIES,
+        caught_by: Check::Simulation("an_owner_is_held_only_after_its_slices_and_its_record_are_stored"),
     },
     // A record comes before its owner's finalizer.
     Safeguard {
@@ -132,7 +132,7 @@ pub const SAFEGUARDS: &[Safeguard] = &[
         file: "unmoor-teardown/src/trash/rebound.rs",
         code: "claim.has_finalizer(TRASH_FINALIZER) && is_bound(",
         without: "is_bound(",
-        caught_by: TOGETHER,
+        caught_by: Check::Unit("unmoor-teardown", "a_restored_volume_gets_delete_only"),
     },
     // And it is bound by then.
     Safeguard {
@@ -140,7 +140,7 @@ pub const SAFEGUARDS: &[Safeguard] = &[
         file: "unmoor-teardown/src/trash/rebound.rs",
         code: "&& is_bound(object, claim))",
         without: "&& (true || is_bound(object, claim)))",
-        caught_by: TOGETHER,
+        caught_by: Check::Unit("unmoor-teardown", "a_restored_volume_gets_delete_only"),
     },
     // A replace reserves its volume before the claim in the way goes.
     Safeguard {
@@ -148,7 +148,7 @@ pub const SAFEGUARDS: &[Safeguard] = &[
         file: "unmoor-teardown/src/trash/restore.rs",
         code: "(_, None) => Ok(Progress::Write(self.reserve(namespace)?)),",
         without: "(Some(claim), None) if in_the_way.is_some() => self.send_away(claim, &Leaving::Displaced), (_, None) => Ok(Progress::Write(self.reserve(namespace)?)),",
-        caught_by: TOGETHER,
+        caught_by: Check::Unit("unmoor-teardown", "a_replace_reserves_its_volume_before"),
     },
     // A claim that a command sends away is marked before it is deleted.
     Safeguard {
@@ -212,7 +212,7 @@ pub const SAFEGUARDS: &[Safeguard] = &[
         file: "unmoor-jobs/src/movement/planner.rs",
         code: "note.or(release)",
         without: "note.and(None).or(release)",
-        caught_by: TOGETHER,
+        caught_by: Check::Simulation("a_folder_is_removed_although_the_movement_that_made_it_was_deleted"),
     },
     // No node has a folder mounted when it is removed.
     Safeguard {
@@ -220,7 +220,7 @@ pub const SAFEGUARDS: &[Safeguard] = &[
         file: "unmoor-jobs/src/workflow/persistent.rs",
         code: ".into_iter().chain(mounts).collect()",
         without: ".into_iter().chain(mounts.take(0)).collect()",
-        caught_by: TOGETHER,
+        caught_by: Check::Unit("unmoor-jobs", "a_folder_is_not_removed_while"),
     },
     // That a job has run is stored before its Teardown begins.
     Safeguard {
@@ -237,6 +237,26 @@ pub const SAFEGUARDS: &[Safeguard] = &[
         code: "[TeardownStep::Movements, TeardownStep::Mounts, TeardownStep::Storage, TeardownStep::Receipts]",
         without: "[TeardownStep::Storage, TeardownStep::Movements, TeardownStep::Mounts, TeardownStep::Receipts]",
         caught_by: TOGETHER,
+    },
+    // The order to release is taken back when a claim gets the data.
+    Safeguard {
+        name: "order-back",
+        file: "unmoor-volume/src/volume/release.rs",
+        code: "Ok(is_open",
+        without: "Ok(false && is_open",
+        caught_by: Check::Simulation(
+            "a_volume_that_arrives_after_the_order_to_release_keeps_its_data_for_its_claim",
+        ),
+    },
+    // A volume goes to no other claim while the pods of a replaced one mount it.
+    Safeguard {
+        name: "lingering",
+        file: "unmoor-teardown/src/trash/restore.rs",
+        code: "found.filter(|claim| claim.terminating &&",
+        without: "found.filter(|claim| false &&",
+        caught_by: Check::Simulation(
+            "a_replace_that_was_cut_short_lets_no_other_claim_have_the_volume_under_its_pod",
+        ),
     },
     // The index answers for the API server only once it shows the barrier.
     Safeguard {

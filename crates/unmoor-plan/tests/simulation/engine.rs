@@ -18,6 +18,8 @@ pub const BEYOND_RETRIES: SignedDuration = SignedDuration::from_secs(10);
 pub const BEYOND_DELAYS: SignedDuration = SignedDuration::from_hours(2);
 pub const BEYOND_RECEIPTS: SignedDuration = SignedDuration::from_hours(25);
 
+type Chores = Vec<(Arc<Stored>, Chore)>;
+
 /// The people of a schedule.
 pub trait Cast {
     fn act(&mut self, engine: &mut Engine);
@@ -36,7 +38,7 @@ pub struct Engine {
     /// The chance, in percent, that a watch gets its turn before a task does.
     promptness: u8,
     /// What Kubernetes has to do, unless something has changed since.
-    chores: Option<(Vec<(Arc<Stored>, Chore)>, usize)>,
+    chores: Option<(Chores, usize)>,
     /// Writes whose process has died, and that are still on their way.
     late: Vec<(Actor, Action, Round)>,
     moves: Vec<(usize, Move)>,
@@ -227,7 +229,9 @@ impl Engine {
             }
         }
         self.world.server.pass(STEP);
-        self.world.server.ledger.broken.iter().for_each(|promise| panic!("{promise}"));
+        if let Some(promise) = &self.world.server.ledger.broken {
+            panic!("{promise}");
+        }
         true
     }
 

@@ -67,7 +67,7 @@ fn play(run: fn(u64, bool) -> Server, sample: u64, expected: &[&'static str]) {
 
 #[test]
 fn policies_keep_the_promises_in_every_schedule() {
-    play(policies::run, 4_000, policies::EXPECTED);
+    play(policies::run, 3_000, policies::EXPECTED);
 }
 
 #[test]

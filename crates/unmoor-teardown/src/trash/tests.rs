@@ -98,6 +98,9 @@ fn a_restored_volume_gets_delete_only_when_bound_and_is_written_again_if_its_cla
     });
     let restored = |phase: &str| volume("Retain", "claim", phase, Some(&mark));
     assert_eq!(targets(&claim(false, &[], None), &restored("Released")), [""; 0]);
+    let mut uncovered = claim(false, &[], None);
+    uncovered["metadata"]["finalizers"] = json!([]);
+    assert_eq!(targets(&uncovered, &restored("Bound")), ["data"]);
     let given_back = writes(&claim(false, &[], None), &restored("Bound"), None);
     assert_eq!(given_back[0].1["spec"]["persistentVolumeReclaimPolicy"], "Delete");
 
@@ -266,4 +269,17 @@ fn a_claim_that_asks_for_a_reserved_volume_is_marked_before_it_gets_that() {
     cluster.put(&kinds::NAMESPACE, json!({"metadata": {"name": "shop"}}));
     let next = Restore { order: &replacing(), is_dry_run: false, is_abroad: false }.next(&cluster.view());
     assert!(matches!(next, Ok(Progress::Write(write)) if write.target().name == "data"));
+}
+
+#[test]
+fn a_replace_reserves_its_volume_before_it_touches_the_claim_in_the_way() {
+    let mut cluster = TestCluster::installed(&Kinds::default());
+    let mut in_the_way = claim(false, &[], None);
+    in_the_way["spec"]["volumeName"] = "other".into();
+    cluster.put(&kinds::CLAIM, in_the_way);
+    cluster.put(&kinds::VOLUME, volume("Retain", "earlier", "Released", None));
+    cluster.put(&kinds::NAMESPACE, json!({"metadata": {"name": "shop"}}));
+    let order = unmoor_api::RestoreOrder { displaces: Some("claim".into()), ..replacing() };
+    let next = Restore { order: &order, is_dry_run: false, is_abroad: false }.next(&cluster.view());
+    assert!(matches!(next, Ok(Progress::Write(write)) if write.target().name == "disk"));
 }

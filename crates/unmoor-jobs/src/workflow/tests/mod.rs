@@ -261,3 +261,23 @@ fn a_job_that_was_never_let_run_leaves_no_results_and_destroys_nothing() {
         );
     }
 }
+
+#[test]
+fn a_folder_is_not_removed_while_a_node_may_have_it_mounted() {
+    let mut cluster = with_job(&[], "Proposal", "Proposal");
+    add_persistent(&mut cluster, json!([]));
+    cluster.patch(
+        &PERSISTENT,
+        "hpc/shared",
+        json!({"spec": {"folder": {"name": "shared", "groupID": 1000}}}),
+    );
+    let labels = json!({"unmoor.dev/folder": unmoor_core::Key::of("kept").to_string()});
+    cluster.put(
+        &LOCAL_VOLUME,
+        json!({"metadata": {"name": "mount", "labels": labels}, "spec": {"nodeName": "a"}}),
+    );
+    cluster.delete(&PERSISTENT, "hpc/shared");
+    assert_eq!(cluster.settle(&PERSISTENT_PLANNER, "hpc/shared"), [""; 0]);
+    let blocker = &cluster.json(&PERSISTENT, "hpc/shared")["status"]["blockers"][0];
+    assert_eq!((&blocker["reason"], &blocker["name"]), (&json!("InUse"), &json!("mount")));
+}

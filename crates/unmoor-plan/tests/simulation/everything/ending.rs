@@ -13,7 +13,9 @@ use crate::names::*;
 use crate::programs::Errand;
 
 fn check(engine: &Engine, check: fn(&Server) -> Option<String>) {
-    check(&engine.world.server).into_iter().for_each(|promise| panic!("{promise}"));
+    if let Some(promise) = check(&engine.world.server) {
+        panic!("{promise}");
+    }
 }
 
 pub fn calm(engine: &mut Engine, people: &mut People) {
@@ -55,7 +57,7 @@ fn delete_everything(engine: &mut Engine, people: &mut People) {
         .state
         .iter()
         .find(|it| [CLAIM, FILE_SYSTEM, PERSISTENT, MOVEMENT, RECORD, DAEMON_SET].contains(&&*it.kind));
-    left.into_iter().for_each(|object| panic!("Nothing left: {object} is still there"));
+    assert_eq!(left.map(ToString::to_string), None, "Nothing left");
 }
 
 fn note_coverage(server: &mut Server) {

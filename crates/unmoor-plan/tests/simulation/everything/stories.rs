@@ -54,7 +54,6 @@ fn a_volume_that_arrives_after_the_order_to_release_keeps_its_data_for_its_claim
         person.0.settle(BEYOND_RETRIES, people);
         site::add(person.server(), [late, claim("files", site::LOCAL_CLASSES[2])]);
         person.0.settle(BEYOND_RETRIES, people);
-        person.server().ledger.stakes.values_mut().for_each(|stake| stake.is_forfeit = false);
         Some(())
     });
 }

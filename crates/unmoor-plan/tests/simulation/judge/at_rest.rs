@@ -5,6 +5,7 @@ use unmoor_api::names::*;
 
 use super::jobs::is_ending;
 use super::ledger::{Grace, Stake};
+use super::writes::claim_with_data_of;
 use crate::cluster::{Server, State, Stored, items, place_of, text};
 use crate::names::*;
 
@@ -43,6 +44,20 @@ pub fn silence(server: &Server) -> Option<String> {
     silent
         .map(|object| format!("Never silent: {object} waits, and does not say why"))
         .or_else(|| open_door(state))
+        .or_else(|| rash_order(state))
+}
+
+/// An order that an agent would follow on its return, although a claim has the data.
+fn rash_order(state: &State) -> Option<String> {
+    let is_ordered = |it: &Stored| {
+        it.has_finalizer(DEVICE_FINALIZER)
+            && it.annotation(RELEASE_ANNOTATION).is_some_and(|order| order.starts_with("reclaim:"))
+    };
+    let claim = state
+        .all(LOCAL_VOLUME)
+        .filter(|it| is_ordered(it))
+        .find_map(|local| claim_with_data_of(state, local))?;
+    Some(format!("Never in use: the order to erase the data of {claim} stands"))
 }
 
 /// A delete that would take a protected claim's data, and is not refused.

@@ -78,7 +78,7 @@ impl Ledger {
         }
     }
 
-    pub(super) fn note_volume(&mut self, change: &Change, state: &State) {
+    pub(super) fn note_volume(&mut self, change: &Change, state: &State, disks: &Disks) {
         let volume = &change.object;
         let Some(stake) = place_of(volume).map(|place| self.stake(place)) else { return };
         let Some(old) = &change.old else {
@@ -88,12 +88,18 @@ impl Ledger {
             return stake.retained |= volume.is_retained();
         };
         let lost = |key: &str| old.annotation(key).is_some() && volume.annotation(key).is_none();
+        if volume.phase() == "Bound"
+            && volume.spec()["csi"]["volumeHandle"].as_str().is_some_and(|it| disks.places.contains_key(it))
+        {
+            stake.is_forfeit = false;
+        }
         let is_given_up = old.is_retained() && !volume.is_retained();
         stake.may_stay |= volume.annotation(KEEP_ANNOTATION).is_some() || volume.phase() == "Available";
         match change.actor {
             Actor::Person => {
                 stake.disowned |= change.begins_deletion();
-                stake.is_forfeit |= is_given_up && volume.phase() != "Bound";
+                stake.is_forfeit |=
+                    is_given_up && volume.phase() != "Bound" && volume.spec()["csi"].is_object();
                 if is_given_up || lost(TRASH_ANNOTATION) || lost(KEEP_ANNOTATION) {
                     stake.grace = Grace::None;
                 }

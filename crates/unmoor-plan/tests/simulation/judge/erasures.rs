@@ -29,7 +29,7 @@ pub fn against_release(server: &Server, revision: usize, uid: &str) -> Option<St
 pub fn witness_erasure(server: &mut Server, place: &str, eraser: Eraser) {
     let mut stake = server.ledger.stakes.remove(place).unwrap_or_default();
     if stake.is_forfeit {
-        stake = Stake::default();
+        (stake, server.ledger.stake(place).is_forfeit) = (Stake::default(), true);
     }
     let consent = if stake.has_data { consent(server, &stake, eraser) } else { Ok("nothing") };
     match (user(server, place, &stake), consent) {

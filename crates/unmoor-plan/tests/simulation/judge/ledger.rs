@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::{SignedDuration, Timestamp};
+use unmoor_api::names::{DATA_ANNOTATION, DELETE_CLAIMS_LABEL, RELEASE_ANNOTATION};
 
 use crate::cluster::{Actor, Change, Disks, State, text};
 use crate::names::*;
@@ -44,9 +45,9 @@ pub struct Stake {
     pub(super) may_stay: bool,
     /// A person has deleted its PersistentVolume.
     pub(super) disowned: bool,
-    /// No claim can save it: a person has set `Delete` while it was not Bound, or its PersistentVolume arrived after
-    /// the order to release, and the agent may act before the operator takes that back. The last is a stated limit.
-    pub is_forfeit: bool,
+    /// No claim can save it. A person has set `Delete`, and it has not been Bound since. Or its PersistentVolume came
+    /// after the present order to release, and the agent may act before the operator takes that back.
+    pub(super) is_forfeit: bool,
     /// The UID of the workflow whose scratch it is.
     pub(super) job: String,
     pub unsaved: bool,
@@ -75,7 +76,7 @@ impl Ledger {
         let object = &change.object;
         match &*object.kind {
             CLAIM => self.note_claim(change, state, disks),
-            VOLUME => self.note_volume(change, state),
+            VOLUME => self.note_volume(change, state, disks),
             WORKFLOW => self.note_workflow(change, disks),
             LOCAL_VOLUME | PERSISTENT | OWNER | STATEFUL_SET if change.removed || object.terminating => {
                 self.note_end(change)
@@ -92,6 +93,13 @@ impl Ledger {
 
     fn note_end(&mut self, change: &Change) {
         let object = &change.object;
+        if let (None, Some(_), Some(place)) = (
+            change.old.as_ref().and_then(|old| old.annotation(RELEASE_ANNOTATION)),
+            object.annotation(RELEASE_ANNOTATION),
+            object.annotation(DATA_ANNOTATION),
+        ) {
+            self.stakes.entry(place.to_owned()).and_modify(|stake| stake.is_forfeit = false);
+        }
         if change.begins_deletion() && matches!(change.actor, Actor::Person | Actor::NamespaceCleanup) {
             self.asked.insert(object.uid.clone());
         }
@@ -101,7 +109,7 @@ impl Ledger {
             self.unkept.insert(object.uid.clone());
             match &*object.kind {
                 OWNER => _ = self.ended.insert(object.group().to_owned()),
-                STATEFUL_SET if object.label(unmoor_api::names::DELETE_CLAIMS_LABEL).is_some() => {
+                STATEFUL_SET if object.label(DELETE_CLAIMS_LABEL).is_some() => {
                     _ = self.ended.insert(object.name.clone())
                 }
                 _ => {}

@@ -1,12 +1,14 @@
 //! The checks on unmoor's deletes, which do harm even where no byte is lost.
 
+use std::sync::Arc;
+
 use jiff::SignedDuration;
 use unmoor_api::names::*;
-use unmoor_core::Action;
+use unmoor_core::{Action, Body};
 
 use super::{Ledger, throughout};
 use crate::cluster::api::{self, Answer};
-use crate::cluster::{Actor, Refusal, Server, State, Stored, mounts};
+use crate::cluster::{Actor, Refusal, Server, State, Stored, mounts, place_of, text};
 use crate::names::*;
 use crate::programs::Round;
 
@@ -38,7 +40,19 @@ pub fn watch_over(server: &mut Server, round: &Round, action: &Action) -> Answer
 
 /// The promise that a write that was planned at `revision` would break if it succeeded.
 pub fn against(server: &Server, actor: Actor, revision: usize, action: &Action) -> Option<String> {
-    let object = server.state.by_uid(&action.target().uid).filter(|_| actor == Actor::Operator)?;
+    let target = Some(action.target()).filter(|_| actor == Actor::Operator)?;
+    let Some(object) = server.state.by_uid(&target.uid) else {
+        let ended = |state: &State| {
+            Vec::from_iter(
+                state.get(LOCAL_VOLUME, &target.name).filter(|it| it.terminating).map(ToString::to_string),
+            )
+        };
+        let ended = throughout(server, revision, ended)
+            .pop()
+            .filter(|_| target.kind.name() == VOLUME && target.uid.is_empty());
+        return ended
+            .map(|local| format!("Never in use: the operator published {local}, which was being deleted"));
+    };
     let objections = match &*object.kind {
         CLAIM if action.is_delete() => {
             let standing = throughout(server, revision, |state| against_claim(state, &server.ledger, object));
@@ -55,6 +69,9 @@ pub fn against(server: &Server, actor: Actor, revision: usize, action: &Action) 
                 .filter(|key| object.annotation(key).is_some());
             marks.map(|key| format!("it has {key}")).collect()
         }
+        LOCAL_VOLUME if orders_reclaim(action) => throughout(server, revision, |state| {
+            Vec::from_iter(claim_with_data_of(state, object).map(|claim| format!("{claim} has its data")))
+        }),
         POD | STATEFUL_SET | OWNER | NAMESPACE | FILE_SYSTEM | WORKFLOW if action.is_delete() => {
             vec!["it is a person's".to_owned()]
         }
@@ -63,6 +80,19 @@ pub fn against(server: &Server, actor: Actor, revision: usize, action: &Action) 
     objections
         .first()
         .map(|why| format!("Never in use, or the wrong one: the operator gave up {object}, although {why}"))
+}
+
+fn orders_reclaim(action: &Action) -> bool {
+    let Body::MergePatch(patch) = action.request().body else { return false };
+    text(&patch["metadata"]["annotations"][RELEASE_ANNOTATION]).starts_with("reclaim:")
+}
+
+pub(super) fn claim_with_data_of<'a>(state: &'a State, local: &Stored) -> Option<&'a Arc<Stored>> {
+    let place = local.annotation(DATA_ANNOTATION)?;
+    let mut leading = state.all(VOLUME).filter(|volume| place_of(volume) == Some(place));
+    leading.find_map(|volume| {
+        state.by_uid(volume.claim_uid()).filter(|claim| claim.spec()["volumeName"] == volume.name)
+    })
 }
 
 /// Of a StatefulSet's claim: the set's name, and the ordinal.
@@ -75,11 +105,11 @@ fn against_claim(state: &State, ledger: &Ledger, claim: &Stored) -> Vec<String> 
     let mut found =
         Vec::from_iter(state.all(POD).filter(|pod| mounts(pod, claim)).map(|pod| format!("{pod} uses it")));
     let mut object_if = |holds: bool, why: &str| found.extend(holds.then(|| why.to_owned()));
-    let is_live = |object: &&std::sync::Arc<Stored>| !object.terminating;
+    let is_live = |object: &&Arc<Stored>| !object.terminating;
     if let Some(name) = claim.label(FILE_SYSTEM_LABEL) {
-        let is_granted = |it: &std::sync::Arc<Stored>| it.spec()["namespaces"][claim.namespace()].is_object();
+        let is_granted = |it: &Arc<Stored>| it.spec()["namespaces"][claim.namespace()].is_object();
         let is_home = state.get(NAMESPACE, claim.namespace()).filter(is_live).is_some();
-        let is_bound_to = |it: &std::sync::Arc<Stored>| {
+        let is_bound_to = |it: &Arc<Stored>| {
             let uid = state.get(NAMESPACE, claim.namespace()).map_or("-", |home| &home.uid);
             it.annotation(GRANTED_ANNOTATION).is_some_and(|granted| granted.contains(uid))
         };

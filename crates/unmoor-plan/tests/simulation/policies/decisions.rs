@@ -68,6 +68,17 @@ fn template(claim: &str) -> Value {
 }
 
 #[test]
+fn an_owner_is_held_only_after_its_slices_and_its_record_are_stored() {
+    let mut server = with_policy(selector(CLAIM));
+    server.create(member(CLAIM, DATA, "red")).unwrap();
+    let owner = server.create(member(OWNER, "ann", "red")).unwrap();
+    let start = server.revision();
+    carry_out(&mut server, &OWNER_PLANNER.subject(SubjectId::owner(Owner::of(&owner.object()))));
+    let written = Vec::from_iter(server.log[start..].iter().map(|change| &*change.object.kind));
+    assert_eq!(written[..4], [SLICE, RECORD, RECORD, OWNER]);
+}
+
+#[test]
 fn each_kind_of_user_holds_a_claim() {
     let users = [
         pod("web", DATA),

@@ -296,11 +296,14 @@ impl Moment {
     fn at_rest(&self, world: &World) -> Option<Step> {
         let checks: &[fn(&Server) -> Option<String>] =
             if self.days < DAYS { &[at_rest::silence] } else { &[at_rest::unfinished, at_rest::leak] };
-        if let Some(promise) = checks.iter().find_map(|check| check(&self.server)) {
+        let fate = worlds::fate(&self.server);
+        let surprise = (self.days == DAYS && !world.outcomes.contains(&fate))
+            .then(|| format!("in the end the data is {fate}"));
+        if let Some(promise) = checks.iter().find_map(|check| check(&self.server)).or(surprise) {
             return Some(self.step("all is at rest".to_owned(), |next| next.server.ledger.condemn(promise)));
         }
         if self.days == DAYS {
-            world.ends.lock().unwrap().insert(worlds::fate(&self.server));
+            world.ends.lock().unwrap().insert(fate);
             return None;
         }
         Some(self.step("a day passes".to_owned(), |next| {

@@ -21,7 +21,7 @@ pub struct World {
     pub watches: &'static [&'static str],
     /// How many faults a quick search allows.
     pub faults: u8,
-    /// Exactly these fates of the data must be reached. Sorted.
+    /// Exactly these fates of the data must be reached.
     pub outcomes: &'static [&'static str],
     pub ends: Mutex<BTreeSet<&'static str>>,
 }

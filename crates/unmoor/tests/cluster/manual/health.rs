@@ -73,28 +73,21 @@ fn the_other_kinds_are_judged_by_their_own_status() {
     if !has_lua() {
         return;
     }
-    let samples =
-        std::fs::read_to_string(repository().join("crates/unmoor/tests/stored/0.1.0/written/objects.yaml"));
+    let samples = std::fs::read_to_string(repository().join("crates/unmoor/tests/stored/0.1.0/objects.yaml"));
     let samples: Value = serde_saphyr::from_str(&samples.unwrap()).unwrap();
-    let as_stored = json!({});
-    for (kind, status, expected) in [
-        ("LocalVolume", &as_stored, "Healthy: "),
-        (
-            "LocalVolume",
-            &json!({"phase": "Failed", "conditions": [{"type": "Ready", "status": "False", "message": "no room"}]}),
-            "Degraded: no room",
-        ),
-        ("SharedFileSystem", &as_stored, "Healthy: "),
-        ("DataMover", &as_stored, "Progressing: is not ready"),
-        ("StorageNode", &as_stored, "Progressing: its Lease has lapsed"),
-        ("PersistentStorage", &as_stored, "Progressing: is a consumer"),
-        ("Workflow", &as_stored, "Degraded: the copy was cancelled"),
-        ("DataMovement", &as_stored, "Degraded: the copy was cancelled"),
-        ("DataMovement", &json!({"status": "Success", "message": null}), "Healthy: "),
-        ("DataMovement", &json!({"status": null, "message": "copying"}), "Progressing: copying"),
+    for (kind, named, expected) in [
+        ("LocalVolume", "file", &["Healthy: "][..]),
+        ("LocalVolume", "failed", &["Degraded: StorageNode node-1: there is no volume group"]),
+        ("SharedFileSystem", "site", &["Healthy: ", "Progressing: PersistentVolumeClaim"]),
+        ("DataMover", "default", &["Healthy: ", "Progressing: Pod"]),
+        ("StorageNode", "guest", &["Progressing: StorageNode guest: its agent is not running"]),
+        ("PersistentStorage", "genomes", &["Progressing: Workflow physics/job: uses"]),
+        ("Workflow", "refused", &["Degraded: directive 0"]),
+        ("DataMovement", "cancelled", &["Degraded: cancelled"]),
+        ("DataMovement", "job-", &["Healthy: ", "Progressing: Pod"]),
     ] {
-        let sample =
-            samples["items"].as_array().unwrap().iter().find(|sample| sample["kind"] == kind).unwrap();
-        assert_eq!(health(&with(sample.clone(), json!({"status": status}))), expected, "{kind}");
+        let is_it = |sample: &&Value| sample["kind"] == kind && name(sample).starts_with(named);
+        let mut versions = samples["items"].as_array().unwrap().iter().filter(is_it);
+        expected.iter().for_each(|expected| assert_says(health(versions.next().unwrap()), expected));
     }
 }
