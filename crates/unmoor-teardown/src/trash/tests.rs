@@ -278,6 +278,12 @@ fn a_replace_reserves_its_volume_before_it_touches_the_claim_in_the_way() {
     in_the_way["spec"]["volumeName"] = "other".into();
     cluster.put(&kinds::CLAIM, in_the_way);
     cluster.put(&kinds::VOLUME, volume("Retain", "earlier", "Released", None));
+    cluster.patch(&kinds::VOLUME, "/disk", json!({"spec": {"capacity": {"storage": "1Gi"}}}));
+    cluster.patch(
+        &kinds::CLAIM,
+        "shop/data",
+        json!({"spec": {"resources": {"requests": {"storage": "1Gi"}}}}),
+    );
     cluster.put(&kinds::NAMESPACE, json!({"metadata": {"name": "shop"}}));
     let order = unmoor_api::RestoreOrder { displaces: Some("claim".into()), ..replacing() };
     let next = Restore { order: &order, is_dry_run: false, is_abroad: false }.next(&cluster.view());

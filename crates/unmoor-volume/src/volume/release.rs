@@ -180,14 +180,14 @@ impl Release<'_> {
         }
     }
 
-    /// Whether it only asked for data that it never got. The claims on that are then no reason for it to stay.
+    /// Whether another volume has the data that this one asked for. The claims on that are then no reason for it to stay.
     fn is_anothers(&self) -> Seen<bool> {
-        let Volume { object, spec, facts, .. } = self.volume;
+        let Volume { object, spec, .. } = self.volume;
         let near = Query::new(&LOCAL_VOLUME, Scope::linked([on_node(&spec.node_name)]), Look::Live);
         let has_it = |other: Volume| {
             other.object.uid != object.uid && other.device().is_some_and(|it| it.uuid == self.volume.uuid())
         };
-        Ok(facts.data.is_none() || self.view.list(&near)?.iter().filter_map(|it| Volume::of(it)).any(has_it))
+        Ok(self.view.list(&near)?.iter().filter_map(|it| Volume::of(it)).any(has_it))
     }
 
     /// Records what is left, and then does the agent's part for it.

@@ -6,6 +6,7 @@ mod requests;
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
+use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 use unmoor_api::names::PROTECT_ANNOTATION;
 use unmoor_core::{Body, Method, WireRequest};
@@ -18,6 +19,7 @@ use requests::DYING;
 
 const SEQUENCES: u64 = 60;
 const REQUESTS: usize = 30;
+const AT_ONCE: usize = 20;
 
 async fn real_cluster(model: &Server) -> Result<Sandbox, Error> {
     let sandbox =
@@ -90,6 +92,47 @@ fn observe(history: &mut Vec<Value>, stored: Option<Value>) -> Value {
     seen
 }
 
+/// The codes that the real server gave, and the first difference.
+async fn compare(
+    seed: u64,
+    mut model: Server,
+    sandbox: &Sandbox,
+) -> Result<(Vec<u16>, Option<String>), Error> {
+    let (admin, mut codes) = (sandbox.admin(), Vec::new());
+    let mut rng = Rng::with_seed(seed);
+    let manifest = requests::subject(&mut rng, &format!("object-{seed}"));
+    let address @ [kind, namespace, name] =
+        [&manifest["kind"], &manifest["metadata"]["namespace"], &manifest["metadata"]["name"]].map(text);
+    let (mut modelled, mut real) = (Vec::new(), Vec::new());
+    for number in 0..REQUESTS {
+        let draw = rng.u64(..);
+        let request = |history: &[Value]| requests::next(&mut Rng::with_seed(draw), &manifest, history);
+        let asked = request(&modelled);
+        let (Body::Json(body) | Body::JsonPatch(body) | Body::MergePatch(body)) = &asked.body;
+        let said = format!(
+            "seed {seed}, request {number}: {:?} {body}, after {}",
+            asked.method,
+            json!(modelled.last())
+        );
+        let code = api::send(&mut model, address, asked).map_or_else(|refusal| refusal as u16, |_| 200);
+        let ours =
+            (code, observe(&mut modelled, model.state.find(kind, namespace, name).map(|it| it.json.clone())));
+        let (code, cause) = send(&sandbox, &manifest, request(&real)).await?;
+        let theirs = (code, observe(&mut real, admin.get(&manifest).await?));
+        codes.push(code);
+        if ours != theirs {
+            return Ok((
+                codes,
+                Some(format!(
+                    "{said}\n  model {} {}\n  real  {} {} {cause}",
+                    ours.0, ours.1, theirs.0, theirs.1
+                )),
+            ));
+        }
+    }
+    Ok((codes, None))
+}
+
 #[tokio::test]
 async fn the_model_answers_as_a_real_api_server_does() -> Result<(), Error> {
     let mut model = Server::new(false);
@@ -98,40 +141,11 @@ async fn the_model_answers_as_a_real_api_server_does() -> Result<(), Error> {
     model.discard(&dying);
     model.annotate(&model.state.get(NAMESPACE, OTHER).unwrap().clone(), PROTECT_ANNOTATION, Some("audit"));
     let sandbox = real_cluster(&model).await?;
-    let (admin, mut codes, mut differences) = (sandbox.admin(), BTreeSet::new(), Vec::new());
-    for seed in 0..crate::setting("UNMOOR_SEQUENCES").unwrap_or(SEQUENCES) {
-        let mut rng = Rng::with_seed(seed);
-        let manifest = requests::subject(&mut rng, &format!("object-{seed}"));
-        let address @ [kind, namespace, name] =
-            [&manifest["kind"], &manifest["metadata"]["namespace"], &manifest["metadata"]["name"]].map(text);
-        let (mut modelled, mut real) = (Vec::new(), Vec::new());
-        for number in 0..REQUESTS {
-            let draw = rng.u64(..);
-            let request = |history: &[Value]| requests::next(&mut Rng::with_seed(draw), &manifest, history);
-            let asked = request(&modelled);
-            let (Body::Json(body) | Body::JsonPatch(body) | Body::MergePatch(body)) = &asked.body;
-            let said = format!(
-                "seed {seed}, request {number}: {:?} {body}, after {}",
-                asked.method,
-                json!(modelled.last())
-            );
-            let code = api::send(&mut model, address, asked).map_or_else(|refusal| refusal as u16, |_| 200);
-            let ours = (
-                code,
-                observe(&mut modelled, model.state.find(kind, namespace, name).map(|it| it.json.clone())),
-            );
-            let (code, cause) = send(&sandbox, &manifest, request(&real)).await?;
-            let theirs = (code, observe(&mut real, admin.get(&manifest).await?));
-            codes.insert(code);
-            if ours != theirs {
-                differences.push(format!(
-                    "{said}\n  model {} {}\n  real  {} {} {cause}",
-                    ours.0, ours.1, theirs.0, theirs.1
-                ));
-                break;
-            }
-        }
-    }
+    let seeds = stream::iter(0..crate::setting("UNMOOR_SEQUENCES").unwrap_or(SEQUENCES));
+    let compared: Vec<_> =
+        seeds.map(|seed| compare(seed, model.clone(), &sandbox)).buffered(AT_ONCE).try_collect().await?;
+    let codes = BTreeSet::from_iter(compared.iter().flat_map(|(codes, _)| codes.clone()));
+    let differences = Vec::from_iter(compared.into_iter().filter_map(|(_, difference)| difference));
     sandbox.resume_controllers();
     assert!(differences.is_empty(), "{}", differences.join("\n"));
     assert_eq!(Vec::from_iter(codes), [200, 403, 404, 409, 422]);
