@@ -117,7 +117,7 @@ async fn compare(
         let code = api::send(&mut model, address, asked).map_or_else(|refusal| refusal as u16, |_| 200);
         let ours =
             (code, observe(&mut modelled, model.state.find(kind, namespace, name).map(|it| it.json.clone())));
-        let (code, cause) = send(&sandbox, &manifest, request(&real)).await?;
+        let (code, cause) = send(sandbox, &manifest, request(&real)).await?;
         let theirs = (code, observe(&mut real, admin.get(&manifest).await?));
         codes.push(code);
         if ours != theirs {
