@@ -85,7 +85,9 @@ impl Ledger {
             let local = state.by_uid(volume.label(OWNER_UID_LABEL).unwrap_or_default());
             stake.is_forfeit = volume.spec()["local"].is_object()
                 && local.is_none_or(|it| it.annotation(RELEASE_ANNOTATION).is_some());
-            return stake.retained |= volume.is_retained();
+            // A provisioner makes a volume again that was deleted before it was bound.
+            return stake.retained =
+                volume.is_retained() || (stake.retained && volume.spec()["csi"].is_null());
         };
         let lost = |key: &str| old.annotation(key).is_some() && volume.annotation(key).is_none();
         if volume.phase() == "Bound"
