@@ -238,29 +238,28 @@ pub fn attachment(name: &str, volume: &Value, node: &str) -> Value {
 
 /// Replaces what differs from run to run: ages, the digests in names, and with them the widths of columns.
 pub fn steady(output: &str) -> String {
-    let word = |word: &str| {
-        let is_age = word.len() > 1
-            && word.ends_with(['s', 'm', 'h', 'd'])
-            && word[..word.len() - 1].bytes().all(|b| b.is_ascii_digit());
-        let is_digest = word.len() == 16 && word.bytes().all(|b| b.is_ascii_hexdigit());
-        if is_age {
-            "[age]"
-        } else if is_digest {
-            "[digest]"
-        } else {
-            word
-        }
-        .to_owned()
+    let is_digest = |word: &str| word.len() == 16 && word.bytes().all(|b| b.is_ascii_hexdigit());
+    // With its hyphens, since a part of a UID can look like an age.
+    let word = |word: &str| match word.strip_suffix(['s', 'm', 'h', 'd']) {
+        Some(count) if !count.is_empty() && count.bytes().all(|b| b.is_ascii_digit()) => "[age]".to_owned(),
+        _ => Vec::from_iter(word.split('-').map(|it| if is_digest(it) { "[digest]" } else { it })).join("-"),
     };
+    let is_between = |c: char| !c.is_ascii_alphanumeric() && c != '-';
     let piece = |piece: &str| {
-        let end = piece.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(piece.len());
+        let end = piece.find(is_between).unwrap_or(piece.len());
         word(&piece[..end]) + &piece[end..]
     };
-    let mut text: String = output.split_inclusive(|c: char| !c.is_ascii_alphanumeric()).map(piece).collect();
+    let mut text: String = output.split_inclusive(is_between).map(piece).collect();
     while text.contains("[age]  ") {
         text = text.replace("[age]  ", "[age] ");
     }
     text
+}
+
+#[test]
+fn a_steady_answer_keeps_its_uids() {
+    let uid = "1700612d-2a02-415d-9b6b-1a831f3a86fc";
+    assert_eq!(steady(&format!("{uid} for 3d, a-0123456789abcdef")), format!("{uid} for [age], a-[digest]"));
 }
 
 pub fn held(object: Value, finalizers: &[&str]) -> Value {
