@@ -42,7 +42,6 @@ struct Known {
     changed: Vec<Option<SystemTime>>,
     /// Only those that the files give, by their last name, as LVM prints them.
     settings: HashMap<String, String>,
-    copied: Option<String>,
 }
 
 pub struct Setup {
@@ -89,10 +88,8 @@ impl LvmHost {
         let is_in_use = setting("use_devicesfile") != Some("0") && setting("devicesfile") != Some("");
         let listed = is_in_use.then(|| if_present(fs::read_to_string(&file)).map_err(failed("read", &file)));
         if let Some(listed) = listed.transpose()?.flatten() {
-            if known.copied.as_ref() != Some(&listed) || !self.stand_in.exists() {
-                self.copy(&listed).map_err(failed("prepare", &self.stand_in))?;
-                known.copied = Some(listed);
-            }
+            // Each time, since a command that began on an earlier copy may have written that back.
+            self.copy(&listed).map_err(failed("prepare", &self.stand_in))?;
             config += r#" devices{use_devicesfile=1 devicesfile="system.devices"}"#;
             return Ok(Setup { config, folder: self.stand_in.clone() });
         }

@@ -51,16 +51,17 @@ impl Machine {
 
     /// Emulation is slow, so this waits several times as long as other tests do.
     async fn until(&self, object: &Value, holds: impl Fn(Option<&Value>) -> bool) -> Value {
-        let mut last = None;
         for _ in 0..4 {
             let check =
                 || async { Ok(Some(self.admin.get(object).await?).filter(|found| holds(found.as_ref()))) };
-            match eventually("", check).await {
-                Ok(found) => return found.unwrap_or_default(),
-                Err(_) => last = self.admin.get(object).await.unwrap(),
+            if let Ok(found) = eventually("", check).await {
+                return found.unwrap_or_default();
             }
         }
-        panic!("{last:?}\n{}", self.guest.log("agent"));
+        let (last, log) =
+            (self.admin.get(object).await.unwrap().unwrap_or_default(), self.guest.log("agent"));
+        let newest_first = Vec::from_iter(log.lines().rev()).join("\n");
+        panic!("{} stays at {}\n{newest_first}", object["metadata"]["name"], last["status"]);
     }
 
     async fn says(&self, object: &Value, text: &str) -> Value {
@@ -283,6 +284,8 @@ async fn lvm_sees_what_the_node_sees_and_nothing_that_a_tenant_wrote() {
     groups("vg").await;
     machine.available(&machine.create("listed", logical("vg", "4Mi", json!({"mode": "Block"}))).await).await;
     machine.sh(&configure("uname")).await;
+    // As a slow command would, which had read the copy before the node's file changed.
+    machine.sh("cd /run/unmoor/lvm/devices; head -n 2 system.devices >old; mv old system.devices").await;
     // LVM goes on listing a foreign group while it has active volumes.
     groups("by-name vg").await;
     assert_eq!(machine.sh("cat /etc/lvm/devices/*").await, listed);
