@@ -301,7 +301,7 @@ fn lost_port_race(error: &Error) -> bool {
 }
 
 pub(crate) fn connect(config: kube::Config) -> Result<Client, Error> {
-    Client::try_from(config).map_err(Error::api("create a client".into()))
+    frugal::client(&config).map_err(Error::api("create a client".into()))
 }
 
 async fn wait_for_api_server(client: &Client, api_server: &Process, etcd: &Process) -> Result<(), Error> {

@@ -77,6 +77,7 @@ impl Transport {
     fn dialer(&self, tls: &ClientConfig) -> Result<Dialer> {
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);
+        tcp.set_nodelay(true);
         let Some(Proxy { url, login }) = self.proxy.clone() else {
             return Ok(Dialer::new(tcp.map_response(MaybeHttpsStream::Http).map_err(BoxError::from)));
         };
