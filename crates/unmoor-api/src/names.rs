@@ -30,6 +30,8 @@ pub const PROTECT_ANNOTATION: &str = "unmoor.dev/protect";
 pub const BLOCKED_ANNOTATION: &str = "unmoor.dev/blocked";
 /// The same for a foreground DELETE only.
 pub const ORDERED_ANNOTATION: &str = "unmoor.dev/ordered";
+/// On a terminating owner: a release that was decided on at or before this time is void.
+pub const PUT_OFF_ANNOTATION: &str = "unmoor.dev/put-off";
 /// On a protected object: why Kubernetes keeps asking for its delete. It refuses nothing.
 pub const DELETE_PENDING_ANNOTATION: &str = "unmoor.dev/delete-pending";
 /// On a StorageClass or a claim: how long a volume stays in the trash. `0s` on a claim skips the trash.
@@ -98,7 +100,7 @@ pub const GRANTED_ANNOTATION: &str = "unmoor.dev/granted";
 
 /// The annotations that unmoor writes on objects of other kinds than its own. Those that people write, such as
 /// `keep` and `protect`, are theirs.
-pub const BOOKKEEPING: [&str; 16] = [
+pub const BOOKKEEPING: [&str; 17] = [
     BLOCKED_ANNOTATION,
     COVER_ANNOTATION,
     DELETE_PENDING_ANNOTATION,
@@ -110,6 +112,7 @@ pub const BOOKKEEPING: [&str; 16] = [
     ORIGIN_ANNOTATION,
     PURGED_ANNOTATION,
     PURGED_FOR_ANNOTATION,
+    PUT_OFF_ANNOTATION,
     RESTORED_ANNOTATION,
     SCALED_DOWN_ANNOTATION,
     TRASH_ANNOTATION,

@@ -64,6 +64,10 @@ impl Action {
         }
     }
 
+    pub(crate) fn is_like(&self, other: &Action) -> bool {
+        self.target.uid == other.target.uid && self.change == other.change
+    }
+
     /// The write alone, without what is said about it.
     pub fn bare(&self) -> Action {
         Action {

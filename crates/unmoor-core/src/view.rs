@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use unmoor_api::names::OPERATOR_NAME;
 use unmoor_api::{Finding, Home, Reason};
 
+use crate::action::Action;
 use crate::facts::{Facts, VolumeFacts};
 use crate::kind::Kind;
 use crate::lookup::{KindInfo, Lookup, Objects, Seen, Unseen};
@@ -45,7 +46,7 @@ impl Inputs {
 
 #[derive(Clone, Debug)]
 pub struct Failure {
-    pub target: Target,
+    pub action: Action,
     pub message: String,
 }
 
@@ -184,9 +185,15 @@ impl<'a> View<'a> {
         if let Facts::Lease { trouble, .. } = &found.facts { trouble.clone() } else { None }
     }
 
+    /// Whether the last write to its object was this one, to whichever version, and failed.
+    pub fn has_failed(&self, action: &Action) -> bool {
+        self.inputs.failures.iter().any(|failure| failure.action.is_like(action))
+    }
+
     /// The writes that failed, as blockers.
     pub fn refusals(&self) -> impl Iterator<Item = (&Target, Finding)> {
-        self.inputs.failures.iter().map(|Failure { target, message }| {
+        self.inputs.failures.iter().map(|Failure { action, message }| {
+            let target = action.target();
             (
                 target,
                 finding::named(

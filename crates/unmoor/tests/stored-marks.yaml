@@ -113,3 +113,9 @@ items:
       unmoor.dev/scaled-down: >-
         {"claimUid":"0a6f3c52-6f0e-4c0b-9d0a-000000000017","setUid":"3c8b7a10-52d4-4e7f-b1c6-000000000017",
         "generation":4,"unusedSince":"2027-01-05T10:00:00Z","goesAt":"2027-01-06T10:00:00Z"}
+- apiVersion: acid.zalan.do/v1
+  kind: postgresql
+  metadata:
+    name: held-again
+    namespace: shop
+    annotations: {unmoor.dev/put-off: "2027-01-05T10:00:00.123456Z"}

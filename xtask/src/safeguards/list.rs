@@ -110,6 +110,14 @@ pub const SAFEGUARDS: &[Safeguard] = &[
         without: "if is_due {",
         caught_by: POLICIES,
     },
+    // An owner is marked before its release is taken back.
+    Safeguard {
+        name: "put-off-first",
+        file: "unmoor-teardown/src/owner/release.rs",
+        code: "to_void.map(",
+        without: "to_void.filter(|_| false).map(",
+        caught_by: Check::Simulation("an_owners_release_against_a_new_user"),
+    },
     // A receipt comes after the release.
     Safeguard {
         name: "receipt-last",

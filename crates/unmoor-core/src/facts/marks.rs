@@ -1,11 +1,13 @@
 //! The marks that admission policies act on, read as they read them.
 
+use jiff::Timestamp;
 use serde_json::Value;
 use unmoor_api::ScaledDown;
 use unmoor_api::marks::{is_on, switched_on, values};
 use unmoor_api::names::{
     BLOCKED_ANNOTATION, DELETE_PENDING_ANNOTATION, ORDERED_ANNOTATION, PROTECT_ANNOTATION,
-    RESTORED_ANNOTATION, SCALED_DOWN_AFTER_ANNOTATION, SCALED_DOWN_ANNOTATION, UNINSTALLING_ANNOTATION,
+    PUT_OFF_ANNOTATION, RESTORED_ANNOTATION, SCALED_DOWN_AFTER_ANNOTATION, SCALED_DOWN_ANNOTATION,
+    UNINSTALLING_ANNOTATION,
 };
 
 use super::Facts;
@@ -18,6 +20,7 @@ pub struct Marks {
     pub blocked: Option<String>,
     pub ordered: Option<String>,
     pub delete_pending: Option<String>,
+    pub put_off: Option<Timestamp>,
     pub uninstalling: bool,
     /// As its user wrote it.
     pub scaled_down_after: Option<String>,
@@ -35,6 +38,7 @@ pub(crate) static NO_MARKS: Marks = Marks {
     blocked: None,
     ordered: None,
     delete_pending: None,
+    put_off: None,
     uninstalling: false,
     scaled_down_after: None,
     scaled_down: None,
@@ -55,6 +59,7 @@ impl Marks {
             blocked: annotation(json, BLOCKED_ANNOTATION),
             ordered: annotation(json, ORDERED_ANNOTATION),
             delete_pending: annotation(json, DELETE_PENDING_ANNOTATION),
+            put_off: annotation(json, PUT_OFF_ANNOTATION).and_then(|time| time.parse().ok()),
             uninstalling: annotation(json, UNINSTALLING_ANNOTATION).is_some(),
             scaled_down_after: annotation(json, SCALED_DOWN_AFTER_ANNOTATION),
             scaled_down: claim

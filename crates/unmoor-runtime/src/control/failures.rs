@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use unmoor_core::{Action, Draft, Failure, Node, Target};
+use unmoor_core::{Action, Draft, Failure, Node};
 
 use crate::{Backoff, Outcome, Sent};
 
@@ -14,7 +14,7 @@ pub struct Failures(BTreeMap<Write, Attempt>);
 type Write = (String, String, bool);
 
 struct Attempt {
-    target: Target,
+    action: Action,
     /// `None` after a conflict, which is nothing to report.
     error: Option<String>,
     backoff: Backoff,
@@ -27,7 +27,8 @@ fn write(action: &Action) -> Write {
 
 impl Failures {
     pub fn is_due(&self, action: &Action) -> bool {
-        let judged_again = |attempt: &Attempt| attempt.error.is_none() && attempt.target != *action.target();
+        let judged_again =
+            |attempt: &Attempt| attempt.error.is_none() && attempt.action.target() != action.target();
         self.0.is_empty()
             || self.0.get(&write(action)).is_none_or(|a| a.retry_at <= Instant::now() || judged_again(a))
     }
@@ -43,10 +44,7 @@ impl Failures {
         let news = error.is_some() && earlier.as_ref().is_none_or(|earlier| earlier.error.is_none());
         let mut backoff = earlier.map(|earlier| earlier.backoff).unwrap_or_default();
         let retry_at = Instant::now() + backoff.fail();
-        self.0.insert(
-            write(sent.action),
-            Attempt { target: sent.action.target().clone(), error, backoff, retry_at },
-        );
+        self.0.insert(write(sent.action), Attempt { action: sent.action.bare(), error, backoff, retry_at });
         news
     }
 
@@ -67,7 +65,7 @@ impl Failures {
     pub fn to_report(&self) -> Vec<Failure> {
         let reportable = self.0.iter().filter(|((_, _, status), _)| !status).map(|(_, attempt)| attempt);
         reportable
-            .filter_map(|a| Some(Failure { target: a.target.clone(), message: a.error.clone()? }))
+            .filter_map(|a| Some(Failure { action: a.action.clone(), message: a.error.clone()? }))
             .collect()
     }
 

@@ -101,7 +101,7 @@ fn plan(owner: &Owner, view: &View) -> Plan {
         };
         let is_due = plans.iter().all(|(_, planned)| planned.vote == Vote::Release)
             && of_owner(&TEARDOWN, Look::Live).is_ok_and(|live| !live.iter().any(unheard));
-        plan.actions.extend(release::plan(found, &plans, is_due, view.inputs.now));
+        plan.actions.extend(release::plan(found, &plans, is_due, view));
     }
     let watched = found.as_ref().is_some_and(|found| governed || found.has_finalizer(TEARDOWN_FINALIZER));
     plan.forget = records.is_empty() && slices.is_empty() && !watched;

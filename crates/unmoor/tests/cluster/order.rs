@@ -75,24 +75,7 @@ async fn children_that_the_garbage_collector_would_take_early_are_flagged_before
 #[tokio::test]
 async fn a_refused_child_is_shown_and_stops_no_sibling() {
     let world = World::with_policy(two_stages()).await;
-    let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "resources": ["configmaps"], "operations": ["DELETE"]});
-    let validation =
-        json!({"expression": "oldObject.metadata.name != 'b-guarded'", "message": "ask the auditor"});
-    let admission = |kind: &str, spec: Value| {
-        with(object("admissionregistration.k8s.io/v1", kind, "", "guard"), json!({"spec": spec}))
-    };
-    world
-        .create(admission(
-            "ValidatingAdmissionPolicy",
-            json!({"matchConstraints": {"resourceRules": [rule]}, "validations": [validation]}),
-        ))
-        .await;
-    let binding = world
-        .create(admission(
-            "ValidatingAdmissionPolicyBinding",
-            json!({"policyName": "guard", "validationActions": ["Deny"]}),
-        ))
-        .await;
+    let binding = world.guard("DELETE", "configmaps", "oldObject.metadata.name != 'b-guarded'").await;
     let mut parts = Vec::new();
     for name in ["a", "b-guarded", "c"] {
         parts.push(world.create(world.part(name, "first")).await);

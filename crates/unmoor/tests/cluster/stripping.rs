@@ -74,3 +74,43 @@ async fn the_release_is_stored_before_the_finalizer_goes() {
     let released = writes.iter().rfind(|write| write.resource == "postgresqls").unwrap();
     assert!(stored.received < released.received);
 }
+
+/// An owner whose release admission has refused, and which a lock has held since. Its release is taken back.
+async fn put_off(world: &World, allowed: &str) -> (Value, Value, Value) {
+    let db = world.create(postgres(&world.ns, "db")).await;
+    world.tracking(&db, 0).await;
+    let binding = world.guard("UPDATE", "postgresqls", allowed).await;
+    let dry_run = world.admin.path(&db).await.unwrap() + "?dryRun=All";
+    let release = json!({"metadata": {"finalizers": null}});
+    let in_force =
+        || async { Ok(world.admin.request(http::Method::PATCH, &dry_run, Some(&release)).await.err()) };
+    unmoor_sandbox::eventually("the guard", in_force).await.unwrap();
+    world.delete(&db).await;
+    world.blocked(&db, "Refused", "db").await;
+    let record = world.admin.records(&db).await.unwrap().remove(0);
+    assert!(record["spec"]["releasedAt"].is_string());
+
+    let lock = world.create(world.part("lock", "lock")).await;
+    world.until(&record, |record| record["spec"]["releasedAt"].is_null()).await;
+    (db, lock, binding)
+}
+
+#[tokio::test]
+async fn an_owner_is_marked_before_its_release_is_taken_back() {
+    let world = World::with_policy(claims_behind_a_lock()).await;
+    let (db, lock, binding) = put_off(&world, "has(object.metadata.finalizers)").await;
+    let marked = world.admin.get(&db).await.unwrap().unwrap();
+    assert!(marked["metadata"]["annotations"]["unmoor.dev/put-off"].is_string());
+    world.delete(&binding).await;
+    world.delete(&lock).await;
+    assert_eq!(outcome(&world.done(&db).await), "Completed");
+}
+
+#[tokio::test]
+async fn a_release_is_taken_back_even_if_the_owner_cannot_be_marked() {
+    let world = World::with_policy(claims_behind_a_lock()).await;
+    let by_hand = "has(object.metadata.labels) && 'by-hand' in object.metadata.labels";
+    let (db, ..) = put_off(&world, by_hand).await;
+    world.patch(&db, json!({"metadata": {"labels": {"by-hand": "true"}, "finalizers": null}})).await;
+    assert_eq!(outcome(&world.done(&db).await), "NotReleased");
+}

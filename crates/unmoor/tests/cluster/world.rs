@@ -166,6 +166,20 @@ impl World {
         self.admin.delete(object).await.unwrap();
     }
 
+    /// Has admission refuse an operation in this namespace, with "ask the auditor", unless `allowed`. Returns the binding.
+    pub async fn guard(&self, operation: &str, resource: &str, allowed: &str) -> Value {
+        let rule = json!({"apiGroups": ["*"], "apiVersions": ["*"], "resources": [resource], "operations": [operation]});
+        let validation = json!({"expression": allowed, "message": "ask the auditor"});
+        let admission = |kind: &str, spec: Value| {
+            with(object("admissionregistration.k8s.io/v1", kind, "", &self.ns), json!({"spec": spec}))
+        };
+        let policy = json!({"matchConstraints": {"resourceRules": [rule]}, "validations": [validation]});
+        self.create(admission("ValidatingAdmissionPolicy", policy)).await;
+        let here = json!({"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": self.ns}}});
+        let binding = json!({"policyName": self.ns, "validationActions": ["Deny"], "matchResources": here});
+        self.create(admission("ValidatingAdmissionPolicyBinding", binding)).await
+    }
+
     pub async fn strip_finalizers(&self, object: &Value) {
         self.patch(object, json!({"metadata": {"finalizers": null}})).await;
     }

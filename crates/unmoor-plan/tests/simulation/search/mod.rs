@@ -113,6 +113,11 @@ fn two_owners_of_one_claim() {
 }
 
 #[test]
+fn an_owners_release_against_a_new_user() {
+    search(worlds::an_owners_release_against_a_new_user());
+}
+
+#[test]
 fn release_against_adoption() {
     search(worlds::release_against_adoption());
 }

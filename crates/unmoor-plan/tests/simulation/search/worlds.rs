@@ -141,6 +141,27 @@ pub fn two_owners_of_one_claim() -> World {
     }
 }
 
+/// The part of the world above that is small enough to search with a fault in every run of the tests.
+pub fn an_owners_release_against_a_new_user() -> World {
+    World {
+        set_up: &[site::install, |server| {
+            site::add(
+                server,
+                [site::database_policy("stages"), site::database_claim(CLASSES[1]), site::database("ann")],
+            )
+        }],
+        people: &[
+            &[("deletes the owner", |server| delete(server, OWNER, "ann"))],
+            &[
+                ("starts a pod", |server| create(server, pod("p", "tables"))),
+                ("stops it", |server| delete(server, POD, "p")),
+            ],
+        ],
+        faults: 1,
+        ..two_owners_of_one_claim()
+    }
+}
+
 pub fn release_against_adoption() -> World {
     World {
         set_up: &[

@@ -195,6 +195,7 @@ fn every_stored_name_is_still_the_one_that_the_code_uses() {
         PROTECT_ANNOTATION,
         BLOCKED_ANNOTATION,
         ORDERED_ANNOTATION,
+        PUT_OFF_ANNOTATION,
         DELETE_AFTER_ANNOTATION,
         COVER_ANNOTATION,
         HELD_SINCE_ANNOTATION,

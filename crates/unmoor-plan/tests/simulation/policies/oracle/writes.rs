@@ -30,7 +30,7 @@ pub fn check(window: &Window, change: &Change, action: &Action) -> Vec<String> {
             };
             let left = if change.removed { Vec::new() } else { foreign(new) };
             assert!(foreign(old) == left, "the finalizers of others changed on {old}");
-            if old.kind == OWNER && old.terminating {
+            if old.kind == OWNER && old.terminating && (change.removed || !is_held(new)) {
                 window.forbid(format_args!("Nothing left: {old} was released"), |state| {
                     holding(window, state, old)
                 });
