@@ -17,6 +17,9 @@ pub const HELM_KEEPERS: &str = "helm keepers";
 /// And the whole entries of the programs that apply manifests.
 pub const APPLIED_FIELDS: &str = "applied fields";
 
+/// The API server takes it from the user agent.
+const OURS: &str = "unmoor";
+
 /// Adds those of the fields above that are asked for.
 pub fn note(json: &mut Value, fields: &Fields) {
     let is_wanted = |field: &&str| fields.paths().any(|path| *path == ["metadata", field]);
@@ -32,6 +35,13 @@ pub fn note(json: &mut Value, fields: &Fields) {
             metadata.insert(field.to_owned(), noted);
         }
     }
+}
+
+/// The API server makes a writer the manager of a field when it changes the value, or applies it.
+pub fn others_set_reclaim_policy(volume: &Value) -> bool {
+    items(&volume["metadata"]["managedFields"]).any(|entry| {
+        entry["manager"] != OURS && entry["fieldsV1"]["f:spec"]["f:persistentVolumeReclaimPolicy"].is_object()
+    })
 }
 
 fn finalizers(entry: &Value) -> impl Iterator<Item = (&str, Value)> {

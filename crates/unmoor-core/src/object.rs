@@ -64,10 +64,16 @@ impl Object {
         if fields.paths().any(|path| *path == [CLAIM_NAMES]) {
             claim_names::note(&mut json);
         }
+        let is_users_policy = kind.same_objects(&kinds::VOLUME) && managers::others_set_reclaim_policy(&json);
         scrub(kind, &mut json);
         let meta = &json["metadata"];
         let labels = meta["labels"].as_object().into_iter().flatten();
-        let facts = Facts::read(kind, &json, own);
+        let mut facts = Facts::read(kind, &json, own);
+        if let Facts::Volume(volume) = &mut facts
+            && is_users_policy
+        {
+            volume.heed_users_policy();
+        }
         let (marks, keep) = (Marks::read(&json, &facts), keep::read(&json));
         Object {
             kind: kind.clone(),

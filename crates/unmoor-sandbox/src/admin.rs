@@ -45,6 +45,12 @@ impl Admin {
         self.request(Method::PATCH, &self.path(object).await?, Some(&patch)).await
     }
 
+    /// As a program of this name would, for the object's `managedFields`.
+    pub async fn patch_as(&self, manager: &str, object: &Value, patch: Value) -> Result<Value, Error> {
+        let path = format!("{}?fieldManager={manager}", self.path(object).await?);
+        self.request(Method::PATCH, &path, Some(&patch)).await
+    }
+
     /// Does not wait for the object to go.
     pub async fn delete(&self, object: &Value) -> Result<(), Error> {
         self.delete_with(object, "Background").await

@@ -56,6 +56,13 @@ pub struct VolumeFacts {
 }
 
 impl VolumeFacts {
+    /// The mark says that the trash set `Retain`, but someone else has set it since, while nobody was looking.
+    pub(crate) fn heed_users_policy(&mut self) {
+        if let Some(mark) = self.trash.as_mut().filter(|mark| self.retained && !mark.given_up) {
+            mark.reclaim_policy = "Retain".to_owned();
+        }
+    }
+
     /// The namespace and name of its claim, both empty for none.
     pub fn claim_name(&self) -> (&str, &str) {
         self.claim.as_ref().map_or(("", ""), |claim| (&claim.namespace, &claim.name))

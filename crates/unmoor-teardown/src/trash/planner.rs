@@ -30,7 +30,9 @@ fn plan(name: &str, view: &View) -> Plan {
         };
         Ok(match (view.claim_of(volume, Look::Live)?, Trashed::of(object)) {
             (Some(claim), _) => {
-                Plan { forget: true, ..Plan::doing(rebound::with_claim(object, &claim, view)?) }
+                // Only a claim that names its volume brings this planner back.
+                let forget = claim.bound_volume() == Some(name);
+                Plan { forget, ..Plan::doing(rebound::with_claim(object, &claim, view)?) }
             }
             (None, Some(trashed)) => trashed.plan(view),
             (None, None) if let Some(reserved) = reservation::open(object) => {

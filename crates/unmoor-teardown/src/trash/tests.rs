@@ -289,3 +289,15 @@ fn a_replace_reserves_its_volume_before_it_touches_the_claim_in_the_way() {
     let next = Restore { order: &order, is_dry_run: false, is_abroad: false }.next(&cluster.view());
     assert!(matches!(next, Ok(Progress::Write(write)) if write.target().name == "disk"));
 }
+
+#[test]
+fn a_marked_volume_stays_in_mind_while_its_claim_does_not_name_it() {
+    let is_forgotten = |volume_name: Option<&str>| {
+        let (mut cluster, mut claim) = (expired(), claim(false, &[], None));
+        claim["spec"]["volumeName"] = json!(volume_name);
+        cluster.put(&kinds::CLAIM, claim);
+        cluster.patch(&kinds::VOLUME, "/disk", json!({"spec": {"claimRef": {"uid": "claim"}}}));
+        (TRASH_PLANNER.plan)(&SubjectId::Named("/disk".into()), &cluster.view(), &()).forget
+    };
+    assert!(is_forgotten(Some("disk")) && !is_forgotten(None));
+}

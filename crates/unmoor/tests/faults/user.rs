@@ -188,7 +188,7 @@ impl User {
         waited.with_context(|| format!("the record of {} has the status {status}", owner["metadata"]["name"]))
     }
 
-    async fn step(&mut self) -> Result<()> {
+    pub async fn step(&mut self) -> Result<()> {
         if std::mem::take(&mut self.is_waiting) {
             self.acts.push(Timestamp::now());
             self.saboteur.before_steps(self.acts.len() - 1).await?;

@@ -181,6 +181,11 @@ impl Server {
         if let Some(generation) = old.meta()["generation"].as_i64().filter(|_| is_new) {
             json["metadata"]["generation"] = (generation + 1).into();
         }
+        if json["spec"]["persistentVolumeReclaimPolicy"] != old.spec()["persistentVolumeReclaimPolicy"] {
+            let manager = if self.actor == Actor::Person { "kubectl" } else { "unmoor" };
+            let fields = json!({"f:spec": {"f:persistentVolumeReclaimPolicy": {}}});
+            json["metadata"]["managedFields"] = json!([{"manager": manager, "fieldsV1": fields}]);
+        }
         self.commit(Some(old), json, false, None)
     }
 

@@ -117,11 +117,7 @@ impl Stage {
         let mut finalizers =
             self.now(object).await["metadata"]["finalizers"].as_array().cloned().unwrap_or_default();
         finalizers.push(json!(finalizer));
-        let path = format!("{}?fieldManager={manager}", self.admin.path(object).await.unwrap());
-        self.admin
-            .request(http::Method::PATCH, &path, Some(&json!({"metadata": {"finalizers": finalizers}})))
-            .await
-            .unwrap();
+        self.admin.patch_as(manager, object, json!({"metadata": {"finalizers": finalizers}})).await.unwrap();
     }
 
     pub async fn deployment(&self, name: &str, replicas: u32) -> Value {

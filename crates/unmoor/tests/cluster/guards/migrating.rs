@@ -10,7 +10,7 @@ async fn mark_early(bin: &Bin, disk: &Disk, fields: Value) {
         "claim": {"uid": uid(&disk.claim), "labels": {"app": "db"}},
     });
     let marking = annotating("trash", Some(&with(mark, fields).to_string()));
-    bin.patch(&disk.volume, with(marking, setting_policy("Retain"))).await;
+    bin.admin.patch_as("unmoor", &disk.volume, with(marking, setting_policy("Retain"))).await.unwrap();
 }
 
 /// A claim that went before admission asked for its cover.

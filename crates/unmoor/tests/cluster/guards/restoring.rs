@@ -202,3 +202,19 @@ async fn a_namespace_is_listed_and_asked_about_and_leaves_out_what_was_deleted_b
     succeeds(bin.unmoor(&format!("{whole} --yes --volume {}", name(&old.volume))).await);
     bin.assert_back(&old).await;
 }
+
+#[tokio::test]
+async fn a_retain_that_someone_sets_before_the_operator_has_seen_the_restore_stays() {
+    let bin = Bin::on(own_cluster().await, Some("1h"), "Delete").await;
+    let disk = bin.covered("data", "a").await;
+    bin.throw_away(&disk).await;
+    bin.cluster.kill_operator().await;
+    bin.unmoor("restore pvc/data").await;
+    let restored = bin.phase(&disk.volume, "Bound").await;
+    assert!(annotation(&restored, "trash").is_some());
+    for policy in ["Delete", "Retain"] {
+        bin.patch(&disk.volume, setting_policy(policy)).await;
+    }
+    let _operator = bin.cluster.another_operator();
+    assert_eq!(reclaim_policy(&bin.unmarked(&disk.volume, "trash").await), "Retain");
+}

@@ -16,7 +16,8 @@ async fn left_by_0_1_0(user: &mut User, name: &str, changes: Value) -> Result<(V
         "claim": {"uid": claim["metadata"]["uid"], "accessModes": ["ReadWriteOnce"], "storage": "1Gi"},
     });
     let marked = json!({"metadata": {"annotations": {TRASH: with(covered, changes).to_string()}}});
-    user.patch(&disk, with(retaining(), marked)).await?;
+    user.step().await?;
+    user.rig.admin.patch_as("unmoor", &disk, with(retaining(), marked)).await?;
     Ok((claim, disk))
 }
 
