@@ -14,6 +14,8 @@ pub(crate) mod pair;
 mod planner;
 mod removal;
 mod report;
+#[cfg(test)]
+mod tests;
 
 pub use facts::FILE_SYSTEM;
 pub use planner::{FILE_SYSTEM_PLANNER, FILE_SYSTEM_SPEC};

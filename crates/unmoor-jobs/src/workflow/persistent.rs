@@ -197,7 +197,7 @@ impl<'a> Held<'a> {
         let is_coming =
             spec.results_of.is_some() && view.get(&LOCAL_VOLUME, "", &part.name, Look::Live)?.is_some();
         let (reason, message) = match is_coming {
-            true => (Reason::StoragePending, "has yet to be handed over by its workflow"),
+            true => (Reason::StoragePending, results::COMING),
             false => (Reason::DataMissing, "is gone, and is not made again"),
         };
         Ok(Work::waiting(finding::named(reason, &LOCAL_VOLUME, "", &part.name, message.to_owned())))
@@ -242,6 +242,7 @@ impl Step for Held<'_> {
             for volume in self.volumes()? {
                 work.add(storage::remove(&volume, object, view)?);
             }
+            work.waiting_for.extend(results::still_coming(object, spec, view)?);
             Seen::Ok(work)
         };
         removing().unwrap_or_else(Work::waiting)

@@ -12,13 +12,15 @@ use unmoor_api::{
     Finding, MovementResult, PersistentState, PersistentStorageSpec, Reason, Size, StoragePart, WorkflowState,
 };
 use unmoor_core::sequence::Work;
-use unmoor_core::{Action, Look, Object, Seen, finding, kinds};
+use unmoor_core::{Action, Look, Object, Seen, View, finding, kinds};
 
 use super::directive::Storage;
-use super::facts::{PERSISTENT, PersistentStorage, Workflow};
+use super::facts::{PERSISTENT, PersistentStorage, WORKFLOW, Workflow};
 use super::job::{Job, Persistent};
 use super::{Directive, storage};
 use crate::movement::Movement;
+
+pub const COMING: &str = "has yet to be handed over by its workflow";
 
 /// Stores that the job has run, before Teardown overwrites the status that shows it.
 pub fn note_unsaved(job: &Job) -> Option<Work> {
@@ -51,7 +53,10 @@ pub fn keep(job: &Job, index: usize, wanted: &Storage) -> Seen<(Work, Vec<Arc<Ob
     }
     let work = match (keeper, kept.split_first()) {
         (_, None) => Work::default(),
-        (Some(Persistent { object, .. }), _) if object.terminating => {
+        // One that is held waits for its volumes even once it is deleted, since a patch may be on its way.
+        (Some(Persistent { object, .. }), _)
+            if object.terminating && !object.has_finalizer(PERSISTENT_FINALIZER) =>
+        {
             Work::waiting(finding::terminating(&object))
         }
         (Some(Persistent { object, .. }), _) => {
@@ -94,6 +99,21 @@ fn create_keeper(
     // No create can name a precondition. One that comes too late is told by the finalizer that it never gets.
     let metadata = json!({"namespace": job.object.namespace(), "name": keeper_name(job, index)});
     Action::create_from(&PERSISTENT, json!({"metadata": metadata, "spec": spec}))
+}
+
+/// The volumes that a workflow has promised to kept storage, and still holds.
+pub fn still_coming(keeper: &Object, spec: &PersistentStorageSpec, view: &View) -> Seen<Vec<Finding>> {
+    let Some(workflow) = spec.results_of.as_ref().filter(|_| spec.folder.is_none()) else {
+        return Ok(Vec::new());
+    };
+    let Some(workflow) = view.get(&WORKFLOW, keeper.namespace(), workflow, Look::Live)? else {
+        return Ok(Vec::new());
+    };
+    let volumes = storage::parts_of(&workflow, spec, view)?.into_iter().filter_map(|part| part.volume);
+    Ok(volumes
+        .filter(|it| !it.terminating)
+        .map(|it| finding::about(Reason::StoragePending, &it, COMING))
+        .collect())
 }
 
 /// The write that keeps the storage of a shared `jobdw`, if it is to be kept and that is not stored yet.

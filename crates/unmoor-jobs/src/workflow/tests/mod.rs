@@ -1,3 +1,4 @@
+mod ending;
 mod room;
 
 use serde_json::{Value, json};

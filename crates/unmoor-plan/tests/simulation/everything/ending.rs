@@ -19,6 +19,9 @@ fn check(engine: &Engine, check: fn(&Server) -> Option<String>) {
 }
 
 pub fn calm(engine: &mut Engine, people: &mut People) {
+    // The removals of two folders would be tried in turns, with no pause that is long enough to count as rest.
+    let Server { disks, state, .. } = &mut engine.world.server;
+    disks.copies_fail &= [WORKFLOW, PERSISTENT].iter().all(|kind| state.all(kind).count() < 2);
     engine.settle(BEYOND_RETRIES, people);
     check(engine, at_rest::silence);
 

@@ -104,10 +104,10 @@ fn a_deleted_file_system_gets_a_worker_back_for_the_folder_that_it_waits_for() {
 #[test]
 fn a_retain_that_was_set_unseen_during_a_restore_stays() {
     tell(|person, people| {
-        person.create(claim("data", site::CLASSES[1]))?;
+        person.create(claim("data", site::CLASSES[0]))?;
         person.0.settle(BEYOND_RETRIES, people);
         person.delete_any(&[CLAIM])?;
-        person.0.settle(BEYOND_RETRIES, people);
+        person.0.run_until(people, |server| server.state.all(VOLUME).any(|it| it.phase() == "Released"));
         let volume = person.any(&[VOLUME])?;
         let restore = Errand::restore(person.server(), &volume, false);
         person.command(restore);

@@ -42,6 +42,10 @@ impl Ledger {
             }
             return;
         }
+        if stake.claim == claim.uid || state.volume_of(&claim.uid).is_some() {
+            let marks = [KEEP_ANNOTATION, PROTECT_ANNOTATION, HELD_SINCE_ANNOTATION, LEAVING_ANNOTATION];
+            stake.may_stay |= claim.terminating && marks.iter().any(|key| claim.annotation(key).is_some());
+        }
         if stake.claim != claim.uid {
             // A restored claim that is deleted before it is bound speaks for the data too.
             if change.begins_deletion() && state.volume_of(&claim.uid).is_some() {
@@ -59,8 +63,7 @@ impl Ledger {
         if change.actor == Actor::Command(Intent::Put) {
             stake.grace = stake.grace.min(Grace::TrashTime);
         }
-        let marks = [KEEP_ANNOTATION, PROTECT_ANNOTATION, HELD_SINCE_ANNOTATION, LEAVING_ANNOTATION];
-        stake.may_stay |= claim.terminating && marks.iter().any(|key| claim.annotation(key).is_some());
+
         if change.removed {
             stake.released_at = Some(change.at);
             stake.grace = if stake.retained { Grace::None } else { stake.grace };
@@ -69,11 +72,14 @@ impl Ledger {
 
     /// Whoever takes a mark off a deleted claim may be in time.
     pub(super) fn weaken_graces(&mut self, state: &State) {
-        for claim in
-            state.all(CLAIM).filter(|it| it.terminating && it.annotation(LEAVING_ANNOTATION).is_none())
-        {
+        for claim in state.all(CLAIM).filter(|it| it.terminating) {
+            let least = match claim.annotation(LEAVING_ANNOTATION) {
+                None => Grace::None,
+                Some(why) if why.contains(":put:") => Grace::TrashTime,
+                Some(_) => continue,
+            };
             for stake in self.stakes.values_mut().filter(|stake| stake.claim == claim.uid) {
-                stake.grace = stake.grace.min(promised(state, claim));
+                stake.grace = stake.grace.min(promised(state, claim).max(least));
             }
         }
     }
