@@ -1,8 +1,10 @@
 use jiff::SignedDuration;
 use serde_json::{Value, json};
-use unmoor_api::names::{SCALED_DOWN_AFTER_ANNOTATION, SCALED_DOWN_ANNOTATION, STATEFUL_SET_POLICY};
+use unmoor_api::names::{
+    SCALED_DOWN_AFTER_ANNOTATION, SCALED_DOWN_ANNOTATION, STATEFUL_SET_POLICY, TRASH_FINALIZER,
+};
 use unmoor_core::testing::TestCluster;
-use unmoor_core::{Registry, kinds};
+use unmoor_core::{Object, Registry, SubjectId, Users, kinds};
 
 use super::SCALE_DOWN_PLANNER;
 use crate::policy::{POLICY, POLICY_SPEC};
@@ -37,6 +39,16 @@ impl Shop {
         let generation = self.0.json(&kinds::STATEFUL_SET, "shop/db")["metadata"]["generation"].as_i64();
         patch["metadata"]["generation"] = json!(generation.unwrap_or(0) + 1);
         self.0.patch(&kinds::STATEFUL_SET, "shop/db", patch);
+    }
+
+    /// What the next writes would announce.
+    fn events(&self) -> String {
+        let plan = (SCALE_DOWN_PLANNER.plan)(&SubjectId::Named("/shop".into()), &self.0.view(), &());
+        plan.actions
+            .iter()
+            .flat_map(|action| action.events())
+            .map(|event| event["note"].to_string())
+            .collect()
     }
 
     /// Plans now, and again after so many hours. Returns the ordinals that were deleted.
@@ -137,5 +149,66 @@ fn a_claim_that_is_marked_or_another_sets_stays() {
         let mut shop = Shop::new();
         shop.0.patch(&kinds::CLAIM, "shop/data-db-3", json!({"metadata": metadata}));
         assert_eq!(shop.wait(1000), "4", "{metadata}");
+    }
+}
+
+#[test]
+fn only_the_set_that_has_shrunk_past_a_claim_is_no_user_of_it() {
+    let mut shop = Shop::new();
+    let spec = json!({"replicas": 1, "volumeClaimTemplates": [{"metadata": {"name": "data"}}]});
+    shop.0.patch(&kinds::STATEFUL_SET, "shop/other", json!({"spec": spec}));
+    let (set, other) =
+        (shop.0.object(&kinds::STATEFUL_SET, "shop/db"), shop.0.object(&kinds::STATEFUL_SET, "shop/other"));
+    let is_unused = |ordinal: u8, set: &Object| {
+        let (claim, view) = (shop.0.object(&kinds::CLAIM, &format!("shop/data-db-{ordinal}")), shop.0.view());
+        Users::find([&claim], &view).check_scaled_down(&claim, set).is_ok()
+    };
+    assert_eq!([is_unused(3, &set), is_unused(2, &set), is_unused(3, &other)], [true, false, false]);
+}
+
+#[test]
+fn a_claim_says_when_it_goes_or_why_it_stays() {
+    let mut shop = Shop::new();
+    shop.0.patch(
+        &kinds::CLAIM,
+        "shop/data-db-3",
+        json!({"metadata": {"labels": {"unmoor.dev/keep": "true"}}}),
+    );
+    let told = shop.events();
+    assert!(
+        told.contains("data-db-3, which stays for now") && told.contains("data-db-4, which is deleted at"),
+        "{told}"
+    );
+    shop.wait(1);
+    let [kept, due] = ["3", "4"].map(|it| shop.0.object(&kinds::CLAIM, &format!("shop/data-db-{it}")));
+    assert!(kept.marks().scaled_down.as_ref().unwrap().stays.as_ref().unwrap().contains("keep"));
+    assert_eq!(due.marks().scaled_down.as_ref().unwrap().goes_at, "1970-01-02T00:00:00Z".parse().ok());
+    shop.edit(json!({}));
+    assert_eq!(shop.events(), "");
+    shop.edit(json!({"metadata": {"annotations": {SCALED_DOWN_AFTER_ANNOTATION: "48h"}}}));
+    assert!(shop.events().contains("deleted at 1970-01-03"));
+}
+
+#[test]
+fn a_delete_says_what_becomes_of_the_data_and_waits_for_a_cover_in_silence() {
+    let covered = json!({"finalizers": [TRASH_FINALIZER]});
+    let uncovered = json!({"annotations": {"unmoor.dev/delete-after": "1h"}});
+    for (policy, metadata, said) in [
+        ("Retain", json!({}), Some("disk stays")),
+        ("Delete", json!({}), Some("disk is erased")),
+        ("Delete", covered, Some("disk goes to the trash")),
+        ("Delete", uncovered, None),
+    ] {
+        let mut shop = Shop::new();
+        let claim = json!({"namespace": "shop", "name": "data-db-3", "uid": "data-db-3"});
+        let spec = json!({"persistentVolumeReclaimPolicy": policy, "claimRef": claim});
+        shop.0.patch(&kinds::VOLUME, "/disk", json!({"spec": spec, "status": {"phase": "Bound"}}));
+        shop.wait(0);
+        let bound =
+            json!({"metadata": metadata, "spec": {"volumeName": "disk"}, "status": {"phase": "Bound"}});
+        shop.0.patch(&kinds::CLAIM, "shop/data-db-3", bound);
+        shop.0.inputs.now += SignedDuration::from_hours(24);
+        let told = shop.events();
+        assert!(said.map_or(!told.contains("data-db-3"), |said| told.contains(said)), "{told}");
     }
 }

@@ -1,3 +1,5 @@
+mod purging;
+
 use serde_json::{Value, json};
 use unmoor_api::TrashState;
 use unmoor_api::names::{POLICY_DEFINITION, TRASH_ANNOTATION, TRASH_FINALIZER};
@@ -137,24 +139,6 @@ fn expired() -> TestCluster {
         "status": {"phase": "Released"},
     }));
     cluster
-}
-
-fn policy_after_planning(mut cluster: TestCluster) -> Value {
-    cluster.settle(&TRASH_PLANNER, "/disk");
-    cluster.json(&kinds::VOLUME, "/disk")["spec"]["persistentVolumeReclaimPolicy"].clone()
-}
-
-#[test]
-fn an_expired_volume_is_purged_only_if_it_is_seen_to_be_unused() {
-    assert_eq!(policy_after_planning(expired()), "Delete");
-    let attachment = json!({"metadata": {"name": "a"}, "spec": {"source": {"persistentVolumeName": "disk"}}});
-    let naming = json!({"metadata": {"namespace": "shop", "name": "data", "uid": "new"}, "spec": {"volumeName": "disk"}});
-    for (kind, user) in [(&kinds::ATTACHMENT, attachment), (&kinds::CLAIM, naming)] {
-        let (mut used, mut blind) = (expired(), expired());
-        used.put(kind, user);
-        blind.forbidden = Some((*kind).clone());
-        assert_eq!([used, blind].map(policy_after_planning), ["Retain", "Retain"], "{}", kind.name());
-    }
 }
 
 #[test]

@@ -1,3 +1,6 @@
+mod reclaiming;
+mod releasing;
+
 use serde_json::{Value, json};
 use unmoor_api::names::{DATA_ANNOTATION, DEVICE_FINALIZER, RELEASE_ANNOTATION, VOLUME_FINALIZER};
 use unmoor_core::testing::TestCluster;

@@ -1,5 +1,7 @@
 //! The disk planner, over every combination of what it can observe.
 
+mod releasing;
+
 use serde_json::json;
 use unmoor_api::{ReclaimPolicy, VolumeMode};
 

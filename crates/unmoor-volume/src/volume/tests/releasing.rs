@@ -1,0 +1,91 @@
+//! What a deleted LocalVolume waits for, and what an abandoned one does not.
+
+use unmoor_api::names::{ABANDONED_ANNOTATION, TRASH_ANNOTATION};
+
+use super::*;
+
+fn blockers(cluster: &mut TestCluster) -> Vec<String> {
+    cluster.settle(&VOLUME_PLANNER, "/disk");
+    let all = cluster.json(&LOCAL_VOLUME, "/disk")["status"]["blockers"].as_array().into_iter().flatten();
+    all.map(|it| format!("{} {}", it["reason"].as_str().unwrap(), it["kind"].as_str().unwrap())).collect()
+}
+
+fn deleted_after_its_claim() -> TestCluster {
+    let mut cluster = deleted_under_a_claim("disk");
+    cluster.delete(&kinds::CLAIM, "shop/data");
+    cluster
+}
+
+fn mounted() -> Value {
+    json!({"spec": {"mounts": [{"id": "job", "name": "scratch", "userID": 1000, "groupID": 1000}]}})
+}
+
+fn held() -> Value {
+    json!({"metadata": {"finalizers": ["kubernetes.io/pv-protection"]}})
+}
+
+#[test]
+fn a_claim_is_named_once_and_then_its_pods() {
+    let mut cluster = deleted_under_a_claim("disk");
+    cluster.patch(
+        &kinds::POD,
+        "shop/db",
+        json!({"spec": {"volumes": [{"persistentVolumeClaim": {"claimName": "data"}}]}}),
+    );
+    assert_eq!(blockers(&mut cluster), ["InUse PersistentVolumeClaim", "InUse Pod"]);
+}
+
+#[test]
+fn no_order_is_given_while_the_trash_a_finalizer_or_a_mount_has_the_data() {
+    let mark = json!({"volumeUID": "disk", "reclaimPolicy": "Delete", "claim": {"uid": "data"}}).to_string();
+    let trashed = json!({"metadata": {"annotations": {TRASH_ANNOTATION: mark}}, "spec": {"persistentVolumeReclaimPolicy": "Retain"}});
+    for (kind, patch, expected) in [
+        (&kinds::VOLUME, trashed, "InTrash PersistentVolume"),
+        (&kinds::VOLUME, held(), "Terminating PersistentVolume"),
+        (&LOCAL_VOLUME, mounted(), "InUse LocalVolume"),
+    ] {
+        let mut cluster = deleted_after_its_claim();
+        cluster.patch(kind, "/disk", patch);
+        assert_eq!((&*blockers(&mut cluster)[0], order(&cluster)), (expected, &Value::Null));
+    }
+}
+
+#[test]
+fn a_volume_that_no_agent_holds_goes_without_an_order() {
+    let mut cluster = deleted_after_its_claim();
+    cluster.patch(&LOCAL_VOLUME, "/disk", json!({"metadata": {"finalizers": [VOLUME_FINALIZER]}}));
+    cluster.settle(&VOLUME_PLANNER, "/disk");
+    assert_eq!(cluster.json(&LOCAL_VOLUME, "/disk"), &Value::Null);
+}
+
+#[test]
+fn a_retained_volume_does_not_wait_for_the_claim_of_a_copy() {
+    let mut cluster = deleted_under_a_claim("copy");
+    cluster.patch(&LOCAL_VOLUME, "/disk", json!({"spec": {"reclaimPolicy": "Retain"}}));
+    cluster.settle(&VOLUME_PLANNER, "/disk");
+    assert_eq!(order(&cluster), "keep:disk");
+}
+
+#[test]
+fn an_abandoned_volume_waits_for_nothing_and_is_listed_on_its_node_if_it_can_be() {
+    for has_definition in [true, false] {
+        let mut cluster = deleted_under_a_claim("disk");
+        cluster.patch(&kinds::VOLUME, "/disk", held());
+        cluster.patch(&LOCAL_VOLUME, "/disk", mounted());
+        cluster.patch(
+            &LOCAL_VOLUME,
+            "/disk",
+            json!({"metadata": {"annotations": {ABANDONED_ANNOTATION: "disk"}}}),
+        );
+        (!has_definition).then(|| cluster.delete(&kinds::DEFINITION, "/storagenodes.unmoor.dev"));
+        cluster.settle(&VOLUME_PLANNER, "/disk");
+        assert!(
+            cluster.json(&LOCAL_VOLUME, "/disk").is_null()
+                && cluster.object(&kinds::VOLUME, "/disk").terminating
+        );
+        assert_eq!(
+            cluster.json(&STORAGE_NODE, "/a")["spec"]["abandoned"][0]["uuid"] == "disk",
+            has_definition
+        );
+    }
+}
