@@ -5,7 +5,7 @@ use std::time::Instant;
 use futures::{StreamExt, stream};
 use http::Method as Verb;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use unmoor_core::{Action, Approved, Body, Method, Target, Written, text};
 
 use crate::api::{JSON, MERGE_PATCH};
@@ -144,7 +144,7 @@ impl Executor {
         let answer = api.write(verb, &path, content_type, body).await;
         drop(slot);
         let outcome = match answer {
-            Ok(body) => written(target, parse(&body).unwrap_or_default(), request.method),
+            Ok(answer) => written(target, parse(&answer).unwrap_or_default(), request.method, body),
             Err(Error::Status { code: 409, .. } | Error::Status { code: 404, names_object: true, .. }) => {
                 Outcome::Outdated
             }
@@ -183,13 +183,39 @@ impl Executor {
     }
 }
 
-fn written(target: &Target, Answer { metadata }: Answer, method: Method) -> Outcome {
+fn written(target: &Target, Answer { metadata }: Answer, method: Method, sent: &Value) -> Outcome {
     let unchanged = metadata.resource_version.as_ref() == Some(&target.version);
     // No event would ever follow. Removing the last finalizer is answered in the same way, but deletes.
-    if unchanged && method == Method::Patch && metadata.deletion_timestamp.is_none() {
+    let is_removed = metadata.deletion_timestamp.is_some() && sent["metadata"]["finalizers"] == json!([]);
+    if unchanged && method == Method::Patch && !is_removed {
         return Outcome::Failed(
             "the change was undone by a webhook, or by an outdated CustomResourceDefinition".to_owned(),
         );
     }
     Outcome::Written(Written { target: target.clone(), version: metadata.resource_version })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_patch_that_leaves_a_terminating_object_as_it_was_has_failed_unless_it_let_the_object_go() {
+        let metadata =
+            json!({"metadata": {"resourceVersion": "7", "deletionTimestamp": "2027-01-05T12:00:00Z"}});
+        let object =
+            unmoor_core::Object::new(&unmoor_core::kinds::POD, metadata.clone(), &Default::default(), None);
+        let is_written = |sent: Value| {
+            let answer = parse(metadata.to_string().as_bytes()).unwrap();
+            matches!(
+                written(&Target::of(&object), answer, Method::Patch, &json!({"metadata": sent})),
+                Outcome::Written(_)
+            )
+        };
+        assert!(is_written(json!({"finalizers": []})));
+        assert!(
+            !is_written(json!({"finalizers": ["another"]}))
+                && !is_written(json!({"annotations": {"a": "b"}}))
+        );
+    }
 }

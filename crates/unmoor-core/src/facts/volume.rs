@@ -43,6 +43,8 @@ pub struct VolumeFacts {
     /// Its only keep mark is the one that the trash copied from its claim.
     pub is_kept_for_claim: bool,
     pub trash: Option<Box<TrashMark>>,
+    /// `trash` says `Retain`, which its annotation does not yet.
+    pub is_mark_outdated: bool,
     pub origin: Option<Box<str>>,
     pub purged: bool,
     pub purged_at: Option<Timestamp>,
@@ -59,6 +61,7 @@ impl VolumeFacts {
     /// The mark says that the trash set `Retain`, but someone else has set it since, while nobody was looking.
     pub(crate) fn heed_users_policy(&mut self) {
         if let Some(mark) = self.trash.as_mut().filter(|mark| self.retained && !mark.given_up) {
+            self.is_mark_outdated = !mark.was_retained();
             mark.reclaim_policy = "Retain".to_owned();
         }
     }
@@ -113,6 +116,7 @@ pub fn read(json: &Value) -> VolumeFacts {
         is_kept_for_claim: is_kept_for_claim(json),
         origin: annotation(json, ORIGIN_ANNOTATION).map(Into::into),
         trash: serde_json::from_str(text(&annotations[TRASH_ANNOTATION])).ok(),
+        is_mark_outdated: false,
         purged: annotations[PURGED_ANNOTATION].is_string(),
         purged_at: text(&annotations[PURGED_ANNOTATION]).parse().ok(),
         is_purged_by_hand: annotations[PURGED_FOR_ANNOTATION] == BY_HAND,

@@ -3,18 +3,22 @@ use unmoor_core::testing::TestCluster;
 use unmoor_core::{Registry, kinds};
 
 use super::*;
-use crate::movement::{MOVEMENT_SPEC, MOVER_SPEC};
+use crate::movement::{MOVEMENT, MOVEMENT_SPEC, MOVER_SPEC};
 
 const VOLUME: &str = "/nas-hpc-readwritemany-pv";
 const CLAIM: &str = "hpc/nas-hpc-readwritemany-pvc";
 
 /// The file system `nas` has given the namespace `hpc` a claim, and is deleted.
 fn deleted() -> TestCluster {
+    deleted_with(&["ReadWriteMany"])
+}
+
+fn deleted_with(modes: &[&str]) -> TestCluster {
     let specs = [&FILE_SYSTEM_SPEC, &MOVEMENT_SPEC, &MOVER_SPEC];
     let mut cluster =
         TestCluster::installed(specs.into_iter().fold(<Registry>::default(), Registry::with_kind).kinds());
     cluster.patch(&kinds::NAMESPACE, "/hpc", json!({}));
-    let spec = json!({"mountRoot": "/nas", "nfs": {"server": "nas", "path": "/"}, "namespaces": {"hpc": {"modes": ["ReadWriteMany"]}}});
+    let spec = json!({"mountRoot": "/nas", "nfs": {"server": "nas", "path": "/"}, "namespaces": {"hpc": {"modes": modes}}});
     cluster.patch(&FILE_SYSTEM, "/nas", json!({"spec": spec}));
     cluster.settle(&FILE_SYSTEM_PLANNER, "/nas");
     cluster.delete(&FILE_SYSTEM, "/nas");
@@ -69,4 +73,24 @@ fn a_volume_waits_for_a_claim_that_lost_its_labels_and_for_the_pods_of_one_that_
     forced.patch(&kinds::POD, "hpc/reader", mounting());
     forced.delete(&kinds::CLAIM, CLAIM);
     assert_eq!(course(&mut forced), ["InUse Pod"]);
+}
+
+#[test]
+fn no_claim_goes_while_another_is_in_use() {
+    let mut cluster = deleted_with(&["ReadWriteMany", "ReadOnlyMany"]);
+    cluster.patch(&kinds::POD, "hpc/reader", mounting());
+    assert_eq!(course(&mut cluster), ["InUse Pod"]);
+}
+
+#[test]
+fn a_namespace_that_loses_its_grant_waits_only_for_its_own_copies() {
+    let (mut cluster, mount) = (deleted(), json!({"fileSystem": "nas", "root": "/nas", "uid": "nas"}));
+    cluster.patch(&MOVEMENT, "hpc/copy", json!({
+        "metadata": {"annotations": {"unmoor.dev/accepted": "copy"}, "finalizers": ["unmoor.dev/movement"]},
+        "spec": {"source": {"path": "/nas/a"}, "destination": {"path": "/nas/b"}, "userID": 1000, "groupID": 1000},
+        "status": {"state": "Running", "route": {"source": mount, "destination": mount}},
+    }));
+    let copies =
+        |namespace| removal::copies("nas", removal::Extent::Namespace(namespace), &cluster.view()).unwrap();
+    assert_eq!([copies("hpc").len(), copies("lab").len()], [1, 0]);
 }

@@ -59,6 +59,10 @@ pub fn keep(job: &Job, index: usize, wanted: &Storage) -> Seen<(Work, Vec<Arc<Ob
         {
             Work::waiting(finding::terminating(&object))
         }
+        // Its delete came too early to be meant for them.
+        (Some(Persistent { object, .. }), _) if object.terminating && !object.keeps_all() => {
+            Work::doing([Action::annotate(&object, KEEP_ANNOTATION, "true")])
+        }
         (Some(Persistent { object, .. }), _) => {
             let patch = json!({"spec": {"holder": storage::as_holder(&object)}});
             match Action::set_finalizer(&object, PERSISTENT_FINALIZER, true) {

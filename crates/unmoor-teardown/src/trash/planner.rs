@@ -1,10 +1,10 @@
 //! Plans a marked volume's place in the trash.
 
 use unmoor_core::{
-    Cache, Look, Object, Plan, Planner, Seen, SubjectId, View, WatchSpec, is_installed, kinds,
+    Cache, Look, Object, Plan, Planner, Seen, SubjectId, View, WatchSpec, is_installed, kinds, trash_mark,
 };
 
-use super::{Trashed, rebound, reservation};
+use super::{Trashed, mark, rebound, reservation};
 
 pub static TRASH_PLANNER: Planner = Planner {
     name: "trash",
@@ -28,6 +28,10 @@ fn plan(name: &str, view: &View) -> Plan {
         else {
             return Ok(Plan::finished());
         };
+        // Admission goes by the annotation, and a manager can give a field up again.
+        if let Some(mark) = trash_mark::own_mark(object).filter(|_| volume.is_mark_outdated) {
+            return Ok(Plan::doing([mark::set(object, mark)]));
+        }
         Ok(match (view.claim_of(volume, Look::Live)?, Trashed::of(object)) {
             (Some(claim), _) => {
                 // Only a claim that names its volume brings this planner back.

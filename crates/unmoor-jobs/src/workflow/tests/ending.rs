@@ -119,7 +119,7 @@ fn results_that_can_have_no_keeper_are_left_on_their_node() {
 }
 
 #[test]
-fn a_keeper_that_is_deleted_gets_its_volume_first_if_it_was_held() {
+fn a_keeper_that_is_deleted_too_early_gets_its_volume_if_it_was_held_and_leaves_the_data() {
     let deleted_with = |finalizer: &str| {
         let mut cluster = with_results();
         ends(&mut cluster);
@@ -130,8 +130,9 @@ fn a_keeper_that_is_deleted_gets_its_volume_first_if_it_was_held() {
     };
     let mut held = deleted_with(PERSISTENT_FINALIZER);
     assert_eq!(held.settle(&PERSISTENT_PLANNER, KEEPER), [""; 0]);
-    assert_eq!(ends(&mut held), "Patch LocalVolume job-job-0");
-    assert_eq!(held.settle(&PERSISTENT_PLANNER, KEEPER), ["Delete LocalVolume job-job-0"]);
+    assert_eq!(ends(&mut held), "Patch PersistentStorage kept-job-0, Patch LocalVolume job-job-0");
+    assert_eq!(held.settle(&PERSISTENT_PLANNER, KEEPER)[1], "Delete LocalVolume job-job-0");
+    assert_eq!(held.json(&LOCAL_VOLUME, "/job-job-0")["spec"]["reclaimPolicy"], "Retain");
 
     let mut loose = deleted_with("example.com/slow");
     assert_eq!((&*ends(&mut loose), blocker(&loose)), ("", "Terminating"));

@@ -32,6 +32,14 @@ pub fn watch_over(server: &mut Server, round: &Round, action: &Action) -> Answer
         Ok(_) => objection,
     };
     broken.into_iter().for_each(|promise| server.ledger.condemn(promise));
+    if answer.is_ok() && action.target().kind.name() == LOCAL_VOLUME && orders_reclaim(action) {
+        // A PersistentVolume that came between the check and the order is as late as one that comes after it.
+        let place = server.state.by_uid(&target.uid).and_then(|it| it.annotation(DATA_ANNOTATION));
+        let mut new = server.log[round.since.min(revision)..].iter().filter(|change| change.old.is_none());
+        if let Some(place) = place.filter(|_| new.any(|change| place_of(&change.object) == place)) {
+            server.ledger.stake(place).is_forfeit = true;
+        }
+    }
     if answer.is_ok() && action.is_delete() {
         server.coverage.note(format!("{:?} deleted a {}", server.actor, target.kind.name()));
     }

@@ -185,3 +185,30 @@ fn only_the_claims_own_namespace_is_told_until_when_its_data_stays() {
         assert!(events.iter().all(|event| event.to_string().contains("until 2027-01-05T13:00:00Z")));
     }
 }
+
+#[test]
+fn a_retain_that_another_manager_has_set_outlasts_that_manager() {
+    for (manager, policy) in [("kubectl", "Retain"), ("unmoor", "Delete")] {
+        let (mut cluster, fields) = (waiting(), json!({"f:spec": {"f:persistentVolumeReclaimPolicy": {}}}));
+        cluster.patch(
+            &kinds::VOLUME,
+            "/disk",
+            json!({"metadata": {"managedFields": [{"manager": manager, "fieldsV1": fields}]}}),
+        );
+        cluster.settle(&TRASH_PLANNER, "/disk");
+        cluster.patch(&kinds::VOLUME, "/disk", json!({"metadata": {"managedFields": null}}));
+        cluster.inputs.now += jiff::SignedDuration::from_hours(1);
+        assert_eq!(policy_after_planning(cluster), policy);
+    }
+}
+
+#[test]
+fn a_new_claim_of_the_same_name_does_not_hold_it() {
+    let mut cluster = expired();
+    cluster.patch(
+        &kinds::CLAIM,
+        "shop/data",
+        json!({"metadata": {"uid": "new"}, "spec": {"volumeName": "other"}}),
+    );
+    assert_eq!(policy_after_planning(cluster), "Delete");
+}

@@ -47,6 +47,7 @@ fn no_order_is_given_while_the_trash_a_finalizer_or_a_mount_has_the_data() {
         let mut cluster = deleted_after_its_claim();
         cluster.patch(kind, "/disk", patch);
         assert_eq!((&*blockers(&mut cluster)[0], order(&cluster)), (expected, &Value::Null));
+        assert!(!expected.starts_with("InTrash") || !cluster.object(&kinds::VOLUME, "/disk").terminating);
     }
 }
 
