@@ -11,10 +11,14 @@ use crate::programs::REGISTRY;
 const DATA: &str = "data-web-0";
 
 fn carry_out(server: &mut Server, subject: &Subject) {
+    carry_out_with(server, subject, &Inputs::default())
+}
+
+pub fn carry_out_with(server: &mut Server, subject: &Subject, inputs: &Inputs) {
     let at_rest = (0..50).any(|_| {
         let planner = REGISTRY.planner(subject.planner).unwrap();
         let draft = Draft::new(
-            Question { planner, id: subject.id.clone(), inputs: Inputs::default(), state: () },
+            Question { planner, id: subject.id.clone(), inputs: inputs.clone(), state: () },
             server,
         );
         let next = draft.actions().iter().chain(draft.reports()).next();

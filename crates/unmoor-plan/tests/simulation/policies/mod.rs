@@ -1,6 +1,7 @@
 //! Policies alone, in depth: an oracle checks every write against the rules of teardowns.
 
 mod decisions;
+mod judging;
 mod manifests;
 mod oracle;
 mod people;
