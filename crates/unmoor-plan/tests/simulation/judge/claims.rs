@@ -60,6 +60,12 @@ impl Ledger {
                 _ => promised(state, claim),
             };
         }
+        // The way past the trash that admission offers holds for a claim that a command has sent away, too.
+        let skips = claim.annotation(DELETE_AFTER_ANNOTATION) == Some("0s");
+        if change.actor == Actor::Person && skips && (change.removed || !claim.has_finalizer(TRASH_FINALIZER))
+        {
+            stake.grace = stake.grace.min(promised(state, claim));
+        }
         if change.actor == Actor::Command(Intent::Put) {
             stake.grace = stake.grace.min(Grace::TrashTime);
         }

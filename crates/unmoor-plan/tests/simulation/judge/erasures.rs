@@ -29,7 +29,8 @@ pub fn against_release(server: &Server, revision: usize, uid: &str) -> Option<St
 pub fn witness_erasure(server: &mut Server, place: &str, eraser: Eraser) {
     let mut stake = server.ledger.stakes.remove(place).unwrap_or_default();
     if stake.is_forfeit {
-        (stake, server.ledger.stake(place).is_forfeit) = (Stake::default(), true);
+        *server.ledger.stake(place) = Stake { is_forfeit: true, heirs: stake.heirs, ..Stake::default() };
+        stake = Stake::default();
     }
     let consent = if stake.has_data { consent(server, &stake, eraser) } else { Ok("nothing") };
     match (user(server, place, &stake), consent) {
