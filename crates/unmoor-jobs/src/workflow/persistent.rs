@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use unmoor_api::names::{PERSISTENT_FINALIZER, SCRATCH_FOLDER};
+use unmoor_api::names::{FOLDER_LABEL, PERSISTENT_FINALIZER, SCRATCH_FOLDER};
 use unmoor_api::{Finding, PersistentState, PersistentStatus, PersistentStorageSpec, Reason, WorkflowRef};
 use unmoor_core::finding::{self, Conditions, SHOWN};
 use unmoor_core::sequence::{self, Step, Work};
@@ -127,8 +127,12 @@ impl<'a> Held<'a> {
             _ => None,
         };
         Ok(match (Action::set_finalizer(object, PERSISTENT_FINALIZER, true), lost_owner) {
-            // It came after its creator's Teardown, and nothing has been made for it.
-            (Some(_), Some(_)) if spec.state == PersistentState::Creating && volumes.is_empty() => {
+            // It came at the end of its creator's Teardown or after it, and nothing has been made for it.
+            (hold, Some(_))
+                if spec.state == PersistentState::Creating
+                    && volumes.is_empty()
+                    && (hold.is_some() || object.label(FOLDER_LABEL).is_none()) =>
+            {
                 Work::doing(Action::discard(object))
             }
             (Some(_), _) if spec.results_of.is_some() && spec.folder.is_none() && volumes.is_empty() => {

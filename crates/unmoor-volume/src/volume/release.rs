@@ -71,13 +71,18 @@ fn bound(claim: &Object) -> Finding {
     finding::about(Reason::InUse, claim, format!("is bound to this volume, until {way_out}"))
 }
 
+/// Or on its way out of it: Kubernetes would bind a restored claim even to a volume that is being deleted.
 fn in_the_trash(published: &Object) -> Option<Finding> {
-    let message = format!(
-        "is in the trash, until it expires or is purged with: unmoor trash purge pv/{}",
-        published.name()
-    );
-    (trash_mark::covers(published) && !published.terminating)
-        .then(|| finding::about(Reason::InTrash, published, message))
+    let message = match trash_mark::reservation(published) {
+        _ if published.terminating => return None,
+        Some(reserved) => format!("is being restored to the claim {}, for a day at most", reserved.claim),
+        None if trash_mark::covers(published) => format!(
+            "is in the trash, until it expires or is purged with: unmoor trash purge pv/{}",
+            published.name()
+        ),
+        None => return None,
+    };
+    Some(finding::about(Reason::InTrash, published, message))
 }
 
 impl Step for Release<'_> {

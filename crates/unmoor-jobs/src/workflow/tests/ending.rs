@@ -200,3 +200,15 @@ fn storage_that_is_being_created_goes_only_with_its_creator() {
         assert_eq!(blocker(&cluster), cause);
     }
 }
+
+#[test]
+fn storage_whose_creator_has_gone_goes_too_unless_its_folder_was_begun() {
+    for is_begun in [false, true] {
+        let mut cluster = with_folder(&[SHARED]);
+        let spec = json!({"state": "Creating", "owner": {"name": "gone", "uid": "gone"}, "consumers": null});
+        let labels = json!({"unmoor.dev/folder": is_begun.then_some("begun")});
+        cluster.patch(&PERSISTENT, FOLDER, json!({"metadata": {"labels": labels}, "spec": spec}));
+        cluster.settle(&PERSISTENT_PLANNER, FOLDER);
+        assert_eq!(cluster.json(&PERSISTENT, FOLDER).to_string().contains("HolderGone"), is_begun);
+    }
+}

@@ -36,11 +36,16 @@ fn a_claim_is_named_once_and_then_its_pods() {
 }
 
 #[test]
-fn no_order_is_given_while_the_trash_a_finalizer_or_a_mount_has_the_data() {
-    let mark = json!({"volumeUID": "disk", "reclaimPolicy": "Delete", "claim": {"uid": "data"}}).to_string();
-    let trashed = json!({"metadata": {"annotations": {TRASH_ANNOTATION: mark}}, "spec": {"persistentVolumeReclaimPolicy": "Retain"}});
+fn no_order_is_given_while_the_trash_a_restore_a_finalizer_or_a_mount_has_the_data() {
+    let marked = |policy: &str, reservation: Value| {
+        let mark = json!({"volumeUID": "disk", "reclaimPolicy": policy, "claim": {"uid": "data"}, "reservation": reservation});
+        let metadata = json!({"annotations": {TRASH_ANNOTATION: mark.to_string()}});
+        json!({"metadata": metadata, "spec": {"persistentVolumeReclaimPolicy": "Retain"}})
+    };
+    let reservation = json!({"claim": "shop/data", "namespaceUID": "shop", "since": "2027-01-05T12:00:00Z"});
     for (kind, patch, expected) in [
-        (&kinds::VOLUME, trashed, "InTrash PersistentVolume"),
+        (&kinds::VOLUME, marked("Delete", Value::Null), "InTrash PersistentVolume"),
+        (&kinds::VOLUME, marked("Retain", reservation), "InTrash PersistentVolume"),
         (&kinds::VOLUME, held(), "Terminating PersistentVolume"),
         (&LOCAL_VOLUME, mounted(), "InUse LocalVolume"),
     ] {
@@ -89,4 +94,21 @@ fn an_abandoned_volume_waits_for_nothing_and_is_listed_on_its_node_if_it_can_be(
             has_definition
         );
     }
+}
+
+#[test]
+fn a_persistent_volume_that_is_deleted_is_not_in_the_trash() {
+    let (mut cluster, mark) = (
+        deleted_after_its_claim(),
+        json!({"volumeUID": "disk", "reclaimPolicy": "Delete", "claim": {"uid": "data"}}),
+    );
+    let metadata = json!({"annotations": {TRASH_ANNOTATION: mark.to_string()}});
+    cluster.patch(
+        &kinds::VOLUME,
+        "/disk",
+        json!({"metadata": metadata, "spec": {"persistentVolumeReclaimPolicy": "Retain"}}),
+    );
+    cluster.delete(&kinds::VOLUME, "/disk");
+    cluster.settle(&VOLUME_PLANNER, "/disk");
+    assert!(order(&cluster).is_string());
 }
