@@ -1,5 +1,7 @@
 //! The writes that a planner can ask for. Each names the exact version that was judged.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -8,6 +10,7 @@ use crate::kind::Kind;
 use crate::object::Object;
 use crate::target::Target;
 use crate::users::{Deletable, Unused};
+use crate::view::{Failure, View};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Action {
@@ -64,8 +67,17 @@ impl Action {
         }
     }
 
-    pub(crate) fn is_like(&self, other: &Action) -> bool {
-        self.target.uid == other.target.uid && self.change == other.change
+    pub fn failure(&self, message: String) -> Failure {
+        Failure { target: self.target.clone(), change: self.digest(), message }
+    }
+
+    /// Whether the last write to its object was this one, to whichever version, and failed.
+    pub fn has_failed(&self, view: &View) -> bool {
+        view.inputs.failures.iter().any(|it| it.target.uid == self.target.uid && it.change == self.digest())
+    }
+
+    fn digest(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.change)
     }
 
     /// The write alone, without what is said about it.

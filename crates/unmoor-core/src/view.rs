@@ -7,7 +7,6 @@ use jiff::Timestamp;
 use unmoor_api::names::OPERATOR_NAME;
 use unmoor_api::{Finding, Home, Reason};
 
-use crate::action::Action;
 use crate::facts::{Facts, VolumeFacts};
 use crate::kind::Kind;
 use crate::lookup::{KindInfo, Lookup, Objects, Seen, Unseen};
@@ -46,7 +45,9 @@ impl Inputs {
 
 #[derive(Clone, Debug)]
 pub struct Failure {
-    pub action: Action,
+    pub target: Target,
+    /// A digest of what was to be written.
+    pub(crate) change: u64,
     pub message: String,
 }
 
@@ -185,15 +186,9 @@ impl<'a> View<'a> {
         if let Facts::Lease { trouble, .. } = &found.facts { trouble.clone() } else { None }
     }
 
-    /// Whether the last write to its object was this one, to whichever version, and failed.
-    pub fn has_failed(&self, action: &Action) -> bool {
-        self.inputs.failures.iter().any(|failure| failure.action.is_like(action))
-    }
-
     /// The writes that failed, as blockers.
     pub fn refusals(&self) -> impl Iterator<Item = (&Target, Finding)> {
-        self.inputs.failures.iter().map(|Failure { action, message }| {
-            let target = action.target();
+        self.inputs.failures.iter().map(|Failure { target, message, .. }| {
             (
                 target,
                 finding::named(

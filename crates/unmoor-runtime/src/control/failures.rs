@@ -64,9 +64,7 @@ impl Failures {
     /// A status cannot usefully say that it could not be written.
     pub fn to_report(&self) -> Vec<Failure> {
         let reportable = self.0.iter().filter(|((_, _, status), _)| !status).map(|(_, attempt)| attempt);
-        reportable
-            .filter_map(|a| Some(Failure { action: a.action.clone(), message: a.error.clone()? }))
-            .collect()
+        reportable.filter_map(|a| Some(a.action.failure(a.error.clone()?))).collect()
     }
 
     /// Never at once: a write that is due but was not approved would make a busy loop.

@@ -44,7 +44,7 @@ pub(super) fn plan(
     let to_void = outdated.iter().filter_map(|(_, spec, _)| valid_release(spec)).max();
     let mark = to_void.map(|time| Action::annotate(owner, PUT_OFF_ANNOTATION, time.to_string().as_str()));
     // If the owner cannot be marked, a release that stayed stored would turn a later strip into consent.
-    if mark.as_ref().is_some_and(|mark| !view.has_failed(mark)) {
+    if mark.as_ref().is_some_and(|mark| !mark.has_failed(view)) {
         return Vec::from_iter(mark);
     }
     let now = view.inputs.now;

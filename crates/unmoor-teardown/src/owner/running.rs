@@ -47,8 +47,7 @@ pub(super) fn plan(object: &Object, record: &Record, policy: Option<&Arc<Object>
     let Standing { vote, stage, opened, work, finished } = run.standing();
     let notes = run.notes.take();
     let Work { mut actions, waiting_for } = work;
-    let refused: HashSet<&str> =
-        view.inputs.failures.iter().map(|failure| &*failure.action.target().uid).collect();
+    let refused: HashSet<&str> = view.inputs.failures.iter().map(|failure| &*failure.target.uid).collect();
     let deleting = actions.iter().any(|action| !refused.contains(&*action.target().uid));
     if finished {
         actions.push(record::finish(object, spec, spec.keep.unwrap_or(Outcome::Completed), view.inputs.now));

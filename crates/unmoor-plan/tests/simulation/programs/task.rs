@@ -176,9 +176,8 @@ impl<H: Host> Task<H> {
             return None;
         }
         let failures = self.failures.len();
-        self.failures.retain(|failure| {
-            draft.actions().iter().any(|a| is_same_object(a.target(), failure.action.target()))
-        });
+        self.failures
+            .retain(|failure| draft.actions().iter().any(|a| is_same_object(a.target(), &failure.target)));
         if self.failures.len() < failures {
             return self.draft(index, host, world);
         }
@@ -243,7 +242,7 @@ impl<H: Host> Task<H> {
         let answer = (!fails || commits).then(|| send(server, &self.round, action));
         let earlier = self.failures.len();
         if !action.is_status() {
-            self.failures.retain(|failure| !is_same_object(failure.action.target(), target));
+            self.failures.retain(|failure| !is_same_object(&failure.target, target));
         }
         let error = match answer.filter(|_| !fails) {
             Some(Ok(answer)) => {
@@ -260,7 +259,7 @@ impl<H: Host> Task<H> {
         server.trace(format_args!("     {}: {}: {error}", self.subject, target.name));
         server.coverage.note(error);
         if error != "conflict" && !action.is_status() {
-            self.failures.push(Failure { action: action.bare(), message: "the write failed".to_owned() });
+            self.failures.push(action.failure("the write failed".to_owned()));
             self.woken |= self.failures.len() > earlier;
         }
         self.retry(server);
