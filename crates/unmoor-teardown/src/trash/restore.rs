@@ -77,7 +77,8 @@ impl Stand<'_> {
         if parting::may_be_outdated(volume, holder.as_deref()) {
             return write_or_wait(None);
         }
-        if let Some(cause) = self.loss(holder.is_some()) {
+        // The claim may have been read first, and have gone since.
+        if let Some(cause) = self.loss(holder.is_some() && volume.phase != "Released") {
             return refuse(cause);
         }
         let namespace = match self.namespace()? {

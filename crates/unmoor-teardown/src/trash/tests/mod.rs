@@ -285,3 +285,23 @@ fn a_marked_volume_stays_in_mind_while_its_claim_does_not_name_it() {
     };
     assert!(is_forgotten(Some("disk")) && !is_forgotten(None));
 }
+
+#[test]
+fn a_released_delete_volume_is_not_restored_although_its_claim_was_still_seen() {
+    let order = unmoor_api::RestoreOrder {
+        volume: "disk".into(),
+        namespace: "shop".into(),
+        claim: "data".into(),
+        replace: true,
+        displaces: Some("claim".into()),
+        ..Default::default()
+    };
+    let mut cluster = TestCluster::installed(&Kinds::default());
+    cluster.put(&kinds::VOLUME, volume("Delete", "claim", "Released", None));
+    cluster.put(&kinds::CLAIM, claim(true, &[], None));
+    cluster.put(&kinds::NAMESPACE, json!({"metadata": {"name": "shop"}}));
+    let next = Restore { order: &order, is_dry_run: false, is_abroad: false }.next(&cluster.view());
+    assert!(
+        matches!(next, Ok(Progress::Step(unmoor_api::RestoreStep::Refused { cause })) if cause.contains("erased"))
+    );
+}
