@@ -31,6 +31,9 @@ pub fn witness_erasure(server: &mut Server, place: &str, eraser: Eraser) {
     if stake.is_forfeit {
         *server.ledger.stake(place) = Stake { is_forfeit: true, heirs: stake.heirs, ..Stake::default() };
         stake = Stake::default();
+    } else if matches!(eraser, Eraser::Format) {
+        // A person may ask to adopt a volume before it is formatted.
+        server.ledger.stake(place).heirs = stake.heirs.clone();
     }
     let consent = if stake.has_data { consent(server, &stake, eraser) } else { Ok("nothing") };
     match (user(server, place, &stake), consent) {
