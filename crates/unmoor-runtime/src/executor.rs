@@ -46,6 +46,7 @@ struct Answer {
 struct AnswerMetadata {
     resource_version: Option<String>,
     deletion_timestamp: Option<String>,
+    finalizers: Vec<String>,
 }
 
 impl Executor {
@@ -186,7 +187,9 @@ impl Executor {
 fn written(target: &Target, Answer { metadata }: Answer, method: Method, sent: &Value) -> Outcome {
     let unchanged = metadata.resource_version.as_ref() == Some(&target.version);
     // No event would ever follow. Removing the last finalizer is answered in the same way, but deletes.
-    let is_removed = metadata.deletion_timestamp.is_some() && sent["metadata"]["finalizers"] == json!([]);
+    let is_removed = metadata.deletion_timestamp.is_some()
+        && metadata.finalizers.is_empty()
+        && sent["metadata"]["finalizers"] == json!([]);
     if unchanged && method == Method::Patch && !is_removed {
         return Outcome::Failed(
             "the change was undone by a webhook, or by an outdated CustomResourceDefinition".to_owned(),
@@ -205,17 +208,18 @@ mod tests {
             json!({"metadata": {"resourceVersion": "7", "deletionTimestamp": "2027-01-05T12:00:00Z"}});
         let object =
             unmoor_core::Object::new(&unmoor_core::kinds::POD, metadata.clone(), &Default::default(), None);
-        let is_written = |sent: Value| {
-            let answer = parse(metadata.to_string().as_bytes()).unwrap();
+        let is_written = |sent: Value, left: &[&str]| {
+            let mut answer = metadata.clone();
+            answer["metadata"]["finalizers"] = json!(left);
+            let answer = parse(answer.to_string().as_bytes()).unwrap();
             matches!(
                 written(&Target::of(&object), answer, Method::Patch, &json!({"metadata": sent})),
                 Outcome::Written(_)
             )
         };
-        assert!(is_written(json!({"finalizers": []})));
-        assert!(
-            !is_written(json!({"finalizers": ["another"]}))
-                && !is_written(json!({"annotations": {"a": "b"}}))
-        );
+        assert!(is_written(json!({"finalizers": []}), &[]));
+        assert!(!is_written(json!({"finalizers": []}), &["ours"]));
+        assert!(!is_written(json!({"finalizers": ["another"]}), &["another", "ours"]));
+        assert!(!is_written(json!({"annotations": {"a": "b"}}), &[]));
     }
 }
