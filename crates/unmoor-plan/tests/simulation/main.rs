@@ -23,6 +23,15 @@ use cluster::Server;
 use coverage::Coverage;
 
 const FAILURES_SHOWN: usize = 10;
+/// The schedules of all planners that a long run has found wrong. A change to the model can give a seed another
+/// course, so each fault of unmoor also has a test beside its planner.
+const ONCE_FAILED: &[u64] = &[
+    225864, 231997, 247293, 248542, 260701, 267723, 355194, 372088, 382830, 409798, 412757, 437754, 490578,
+    510336, 522171, 540562, 549817, 553147, 557746, 562548, 580833, 616539, 637214, 670060, 716165, 718398,
+    730297, 730986, 739721, 786297, 790610, 800693, 817973, 852640, 854742, 864067, 870025, 895090, 921906,
+    1017692, 1052410, 1057427, 1070839, 1073133, 1084282, 1084503, 1096810, 1115225, 1125810, 1157174,
+    1188691, 1193327, 1196170,
+];
 
 fn setting(name: &str) -> Option<u64> {
     env::var(name).ok().map(|text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
@@ -73,6 +82,14 @@ fn policies_keep_the_promises_in_every_schedule() {
 #[test]
 fn all_planners_together_keep_the_promises_in_every_schedule() {
     play(everything::run, 2_000, everything::EXPECTED);
+}
+
+#[test]
+fn the_schedules_that_once_failed_pass() {
+    for seed in ONCE_FAILED {
+        println!("UNMOOR_SEED={seed}");
+        everything::run(*seed, false);
+    }
 }
 
 #[test]
