@@ -116,7 +116,7 @@ pub fn satisfies(requirement: &Value, value: Option<&str>) -> bool {
 
 /// Whether a volume's claim is gone, and it is for its provisioner to remove.
 pub fn awaits_reclaim(object: &Object) -> bool {
-    object.volume().is_some_and(|volume| !volume.retained && matches!(&*volume.phase, "Released" | "Failed"))
+    object.volume().is_some_and(|volume| !volume.retained && volume.has_lost_claim())
 }
 
 /// How the storage system knows a volume's disk.

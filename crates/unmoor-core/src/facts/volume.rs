@@ -66,6 +66,11 @@ impl VolumeFacts {
         }
     }
 
+    /// Kubernetes has seen its claim go. `Failed` follows `Released` if the reclaim fails.
+    pub fn has_lost_claim(&self) -> bool {
+        matches!(&*self.phase, "Released" | "Failed")
+    }
+
     /// The namespace and name of its claim, both empty for none.
     pub fn claim_name(&self) -> (&str, &str) {
         self.claim.as_ref().map_or(("", ""), |claim| (&claim.namespace, &claim.name))

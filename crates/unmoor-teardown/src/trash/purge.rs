@@ -37,9 +37,8 @@ impl Purge {
             let is_given_up = match (Trashed::of(&other), other.volume()) {
                 (Some(trashed), _) => goes_too(&trashed)? && Purge::ByHand.release(&other, view)?.is_ok(),
                 (None, volume) => {
-                    volume.is_some_and(|volume| {
-                        volume.deletes && matches!(&*volume.phase, "Released" | "Failed")
-                    }) && unused_or_user(&other, view)?.is_ok()
+                    volume.is_some_and(|volume| volume.deletes && volume.has_lost_claim())
+                        && unused_or_user(&other, view)?.is_ok()
                 }
             };
             if !is_given_up {

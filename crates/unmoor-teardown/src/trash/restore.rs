@@ -78,7 +78,7 @@ impl Stand<'_> {
             return write_or_wait(None);
         }
         // The claim may have been read first, and have gone since.
-        if let Some(cause) = self.loss(holder.is_some() && volume.phase != "Released") {
+        if let Some(cause) = self.loss(holder.is_some() && !volume.has_lost_claim()) {
             return refuse(cause);
         }
         let namespace = match self.namespace()? {

@@ -69,7 +69,7 @@ pub fn hold(volume: &Volume, device: &ReadyDevice, published: Option<&Object>) -
     } else {
         // Should the PersistentVolume be lost, the next one must not offer this claim's data to any other.
         let facts = published?.volume()?;
-        let was_bound = facts.phase == "Bound" || facts.phase == "Released";
+        let was_bound = facts.phase == "Bound" || facts.has_lost_claim();
         let seen = volume
             .provisioned_for()
             .map(|_| "true")

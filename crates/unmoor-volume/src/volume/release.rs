@@ -73,14 +73,15 @@ fn bound(claim: &Object) -> Finding {
 
 /// Or on its way out of it: Kubernetes would bind a restored claim even to a volume that is being deleted.
 fn in_the_trash(published: &Object) -> Option<Finding> {
-    let message = match trash_mark::reservation(published) {
+    let message = match (trash_mark::reservation(published), trash_mark::in_force(published)) {
         _ if published.terminating => return None,
-        Some(reserved) => format!("is being restored to the claim {}, for a day at most", reserved.claim),
-        None if trash_mark::covers(published) => format!(
-            "is in the trash, until it expires or is purged with: unmoor trash purge pv/{}",
+        (Some(reserved), _) => format!("is being restored to the claim {}", reserved.claim),
+        (None, Some(mark)) => format!(
+            "is in the trash, until it {}is purged with: unmoor trash purge pv/{}",
+            if mark.no_expiry.is_some() { "" } else { "expires or " },
             published.name()
         ),
-        None => return None,
+        (None, None) => return None,
     };
     Some(finding::about(Reason::InTrash, published, message))
 }
@@ -142,9 +143,11 @@ impl Release<'_> {
 
     fn unpublish(&self) -> Seen<Work> {
         let Some(published) = published(self.volume, self.view)? else { return Ok(Work::default()) };
-        if let Some(wait) = in_the_trash(&published) {
-            // Nothing of an abandoned volume is erased, and its PersistentVolume goes when it expires.
-            return Ok(if self.volume.is_abandoned() { Work::default() } else { Work::waiting(wait) });
+        match in_the_trash(&published) {
+            Some(wait) if !self.volume.is_abandoned() => return Ok(Work::waiting(wait)),
+            // Nothing of an abandoned volume is erased, and its PersistentVolume goes with its purge.
+            Some(_) if trash_mark::covers(&published) => return Ok(Work::default()),
+            _ => {}
         }
         let next = match published.terminating {
             true => Action::set_finalizer(&published, VOLUME_FINALIZER, false),

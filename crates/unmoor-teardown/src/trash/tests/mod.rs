@@ -296,12 +296,14 @@ fn a_released_delete_volume_is_not_restored_although_its_claim_was_still_seen() 
         displaces: Some("claim".into()),
         ..Default::default()
     };
-    let mut cluster = TestCluster::installed(&Kinds::default());
-    cluster.put(&kinds::VOLUME, volume("Delete", "claim", "Released", None));
-    cluster.put(&kinds::CLAIM, claim(true, &[], None));
-    cluster.put(&kinds::NAMESPACE, json!({"metadata": {"name": "shop"}}));
-    let next = Restore { order: &order, is_dry_run: false, is_abroad: false }.next(&cluster.view());
-    assert!(
-        matches!(next, Ok(Progress::Step(unmoor_api::RestoreStep::Refused { cause })) if cause.contains("erased"))
-    );
+    for phase in ["Released", "Failed"] {
+        let mut cluster = TestCluster::installed(&Kinds::default());
+        cluster.put(&kinds::VOLUME, volume("Delete", "claim", phase, None));
+        cluster.put(&kinds::CLAIM, claim(true, &[], None));
+        cluster.put(&kinds::NAMESPACE, json!({"metadata": {"name": "shop"}}));
+        let next = Restore { order: &order, is_dry_run: false, is_abroad: false }.next(&cluster.view());
+        assert!(
+            matches!(next, Ok(Progress::Step(unmoor_api::RestoreStep::Refused { cause })) if cause.contains("erased"))
+        );
+    }
 }

@@ -168,3 +168,20 @@ fn a_persistent_volume_that_leads_nowhere_says_what_holds_it_and_then_goes() {
     cluster.delete(&kinds::ATTACHMENT, "/held");
     assert_eq!(cluster.settle(&VOLUME_PLANNER, "/stray")[0], "Delete PersistentVolume stray");
 }
+
+#[test]
+fn the_claim_is_remembered_in_whichever_phase_it_is_first_seen() {
+    for phase in ["Bound", "Released", "Failed"] {
+        let mut cluster = prepared();
+        cluster.settle(&VOLUME_PLANNER, "/disk");
+        let claim = bound_volume("disk")["spec"]["claimRef"].take();
+        cluster.patch(
+            &kinds::VOLUME,
+            "/disk",
+            json!({"spec": {"claimRef": claim}, "status": {"phase": phase}}),
+        );
+        cluster.settle(&VOLUME_PLANNER, "/disk");
+        let annotations = &cluster.json(&LOCAL_VOLUME, "/disk")["metadata"]["annotations"];
+        assert_eq!(annotations[unmoor_api::names::PUBLISHED_ANNOTATION], "shop/data", "{phase}");
+    }
+}

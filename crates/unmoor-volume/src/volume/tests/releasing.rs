@@ -16,6 +16,15 @@ fn deleted_after_its_claim() -> TestCluster {
     cluster
 }
 
+/// `policy` is the one that the volume had before the trash marked it.
+fn marked(policy: &str, is_reserved: bool) -> Value {
+    let reservation = is_reserved
+        .then(|| json!({"claim": "shop/data", "namespaceUID": "shop", "since": "2027-01-05T12:00:00Z"}));
+    let mark = json!({"volumeUID": "disk", "reclaimPolicy": policy, "claim": {"uid": "data"}, "reservation": reservation});
+    let metadata = json!({"annotations": {TRASH_ANNOTATION: mark.to_string()}});
+    json!({"metadata": metadata, "spec": {"persistentVolumeReclaimPolicy": "Retain"}})
+}
+
 fn mounted() -> Value {
     json!({"spec": {"mounts": [{"id": "job", "name": "scratch", "userID": 1000, "groupID": 1000}]}})
 }
@@ -37,15 +46,9 @@ fn a_claim_is_named_once_and_then_its_pods() {
 
 #[test]
 fn no_order_is_given_while_the_trash_a_restore_a_finalizer_or_a_mount_has_the_data() {
-    let marked = |policy: &str, reservation: Value| {
-        let mark = json!({"volumeUID": "disk", "reclaimPolicy": policy, "claim": {"uid": "data"}, "reservation": reservation});
-        let metadata = json!({"annotations": {TRASH_ANNOTATION: mark.to_string()}});
-        json!({"metadata": metadata, "spec": {"persistentVolumeReclaimPolicy": "Retain"}})
-    };
-    let reservation = json!({"claim": "shop/data", "namespaceUID": "shop", "since": "2027-01-05T12:00:00Z"});
     for (kind, patch, expected) in [
-        (&kinds::VOLUME, marked("Delete", Value::Null), "InTrash PersistentVolume"),
-        (&kinds::VOLUME, marked("Retain", reservation), "InTrash PersistentVolume"),
+        (&kinds::VOLUME, marked("Delete", false), "InTrash PersistentVolume"),
+        (&kinds::VOLUME, marked("Retain", true), "InTrash PersistentVolume"),
         (&kinds::VOLUME, held(), "Terminating PersistentVolume"),
         (&LOCAL_VOLUME, mounted(), "InUse LocalVolume"),
     ] {
@@ -98,17 +101,25 @@ fn an_abandoned_volume_waits_for_nothing_and_is_listed_on_its_node_if_it_can_be(
 
 #[test]
 fn a_persistent_volume_that_is_deleted_is_not_in_the_trash() {
-    let (mut cluster, mark) = (
-        deleted_after_its_claim(),
-        json!({"volumeUID": "disk", "reclaimPolicy": "Delete", "claim": {"uid": "data"}}),
-    );
-    let metadata = json!({"annotations": {TRASH_ANNOTATION: mark.to_string()}});
-    cluster.patch(
-        &kinds::VOLUME,
-        "/disk",
-        json!({"metadata": metadata, "spec": {"persistentVolumeReclaimPolicy": "Retain"}}),
-    );
+    let mut cluster = deleted_after_its_claim();
+    cluster.patch(&kinds::VOLUME, "/disk", marked("Delete", false));
     cluster.delete(&kinds::VOLUME, "/disk");
     cluster.settle(&VOLUME_PLANNER, "/disk");
     assert!(order(&cluster).is_string());
+}
+
+#[test]
+fn an_abandoned_volume_leaves_a_reserved_persistent_volume_only_to_the_trash() {
+    for (policy, stays) in [("Delete", true), ("Retain", false)] {
+        let mut cluster = deleted_after_its_claim();
+        cluster.patch(&kinds::VOLUME, "/disk", marked(policy, true));
+        cluster.patch(
+            &LOCAL_VOLUME,
+            "/disk",
+            json!({"metadata": {"annotations": {ABANDONED_ANNOTATION: "disk"}}}),
+        );
+        cluster.settle(&VOLUME_PLANNER, "/disk");
+        assert!(cluster.json(&LOCAL_VOLUME, "/disk").is_null());
+        assert_eq!(!cluster.json(&kinds::VOLUME, "/disk").is_null(), stays);
+    }
 }
