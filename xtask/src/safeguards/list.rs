@@ -116,7 +116,7 @@ pub const SAFEGUARDS: &[Safeguard] = &[
         file: "unmoor-teardown/src/owner/release.rs",
         code: "to_void.map(",
         without: "to_void.filter(|_| false).map(",
-        caught_by: Check::Simulation("an_owners_release_against_a_new_user"),
+        caught_by: Check::Simulation("a_release_is_taken_back_after_its_owner_is_marked"),
     },
     // A receipt comes after the release.
     Safeguard {
