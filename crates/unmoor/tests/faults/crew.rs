@@ -19,7 +19,7 @@ const RUNS_PER_PROGRESS_LINE: usize = 50;
 
 pub struct Crew {
     binary: PathBuf,
-    /// Each starts when it is first needed, and again after a failure.
+    /// Each starts when it is first needed, and again after a failure or a restart of its API server.
     rigs: Vec<Option<Rc<Rig>>>,
 }
 
@@ -53,6 +53,9 @@ impl Crew {
                     ..Outcome::default()
                 });
                 match &outcome.failure {
+                    // Each restart doubles the time that the controller manager's watches take to come
+                    // back, up to a minute, which the next run would blame on unmoor.
+                    None if matches!(run.fault, Fault::Restart { .. }) => {}
                     None => *slot = Some(rig),
                     Some(failure) => {
                         failures.set(failures.get() + 1);

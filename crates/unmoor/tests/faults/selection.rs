@@ -67,7 +67,7 @@ pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// Kubernetes' own controllers are slow for a while after a restart, so those come last.
+/// A restart uses up its rig, so those come last.
 pub fn turn(run: &Run) -> (bool, bool) {
     (matches!(run.fault, Fault::Restart { .. }), !is_always_run(run))
 }
