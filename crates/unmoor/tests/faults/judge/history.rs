@@ -62,10 +62,15 @@ impl<'a> Life<'a> {
         &known.unwrap_or(&self.first()).response
     }
 
-    /// Each write by the operator, with the object that it found.
+    /// Each write by the operator, with the object that it found, if the log tells what that was.
     pub fn operator_writes(&self) -> impl Iterator<Item = (&'a Value, &'a AuditEvent)> {
-        let pairs = self.writes.windows(2).map(|pair| (&pair[0].response, pair[1]));
-        pairs.filter(|(_, write)| is_unmoor(write))
+        let follows = |last: &AuditEvent, write: &AuditEvent| {
+            precondition(write, "resourceVersion") == Some(&last.response["metadata"]["resourceVersion"])
+                || !self.doubtful.iter().any(|it| (last.received..write.received).contains(&it.received))
+        };
+        let pairs =
+            self.writes.windows(2).filter(move |pair| is_unmoor(pair[1]) && follows(pair[0], pair[1]));
+        pairs.map(|pair| (&pair[0].response, pair[1]))
     }
 
     /// The earliest moment at which it may have been deleted.
@@ -116,6 +121,20 @@ pub fn succeeded(event: &AuditEvent) -> bool {
 
 pub fn same_name(a: &AuditEvent, b: &AuditEvent) -> bool {
     (&a.group, &a.resource, &a.namespace, &a.name) == (&b.group, &b.resource, &b.namespace, &b.name)
+}
+
+/// What a merge patch or a JSON patch says of a field of the metadata.
+pub fn patched<'a>(patch: &'a Value, field: &str) -> Option<&'a Value> {
+    let path = format!("/metadata/{field}");
+    let operation = items(patch).iter().find(|operation| text(&operation["path"]).starts_with(&path));
+    operation.map(|operation| &operation["value"]).or(patch["metadata"].get(field))
+}
+
+pub fn precondition<'a>(write: &'a AuditEvent, field: &str) -> Option<&'a Value> {
+    match write.verb.starts_with("delete") {
+        true => write.request["preconditions"].get(field),
+        false => patched(&write.request, field),
+    }
 }
 
 pub fn finalizers(object: &Value) -> Vec<&str> {

@@ -1,11 +1,10 @@
 //! Rules for every write of the operator, whatever the policy.
 
-use serde_json::Value;
 use unmoor_sandbox::AuditEvent;
 
-use super::history::{History, finalizers, same_name, succeeded};
+use super::history::{History, finalizers, patched, precondition, same_name, succeeded};
 use super::{GROUP, Rule, Verdict};
-use crate::{is_unmoor, items, text};
+use crate::{is_unmoor, text};
 
 pub fn check_preconditions(log: &[AuditEvent], verdict: &mut Verdict) {
     // A write that was turned away before its body was read is logged without one.
@@ -18,8 +17,7 @@ pub fn check_preconditions(log: &[AuditEvent], verdict: &mut Verdict) {
             _ => &["uid"],
         };
         for field in needed {
-            let given = if is_delete { request["preconditions"].get(field) } else { patched(request, field) };
-            if given.is_none_or(|value| text(value).is_empty()) {
+            if precondition(write, field).is_none_or(|value| text(value).is_empty()) {
                 verdict.breach(Rule::NeverTheWrongOne, format!("{} carries no {field}", describe(write)));
             }
         }
@@ -67,13 +65,6 @@ pub fn check_repeats(log: &[AuditEvent], verdict: &mut Verdict) {
             verdict.breach(Rule::NoRepeats, what);
         }
     }
-}
-
-/// What a merge patch or a JSON patch says of a field of the metadata.
-fn patched<'a>(patch: &'a Value, field: &str) -> Option<&'a Value> {
-    let path = format!("/metadata/{field}");
-    let operation = items(patch).iter().find(|operation| text(&operation["path"]).starts_with(&path));
-    operation.map(|operation| &operation["value"]).or(patch["metadata"].get(field))
 }
 
 fn describe(write: &AuditEvent) -> String {

@@ -1,6 +1,7 @@
 //! Each check can fail, and does not fail on what the design allows.
 
 mod forgery;
+mod restarts;
 mod trash;
 mod volumes;
 
@@ -282,13 +283,4 @@ fn a_wait_says_what_why_and_since_when() {
 fn a_deleted_owner_goes_and_its_teardown_ends() {
     uninstalling(false).0.assert_breaks(AlwaysFinishes, "still terminating");
     departed().0.assert_breaks(AlwaysFinishes, "is not done");
-}
-
-#[test]
-fn a_write_that_a_dying_api_server_never_answered_may_have_committed() {
-    let (mut log, db, claim) = departed();
-    log.look_and_delete(&claim);
-    log.last().code = 0;
-    log.done(&db);
-    log.assert_keeps(NothingLeft);
 }
