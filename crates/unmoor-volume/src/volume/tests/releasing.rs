@@ -60,6 +60,21 @@ fn no_order_is_given_while_the_trash_a_restore_a_finalizer_or_a_mount_has_the_da
 }
 
 #[test]
+fn no_expiry_is_promised_that_will_not_come() {
+    for (no_expiry, expected) in
+        [(None, "until it expires or is purged"), (Some("kept"), "until it is purged")]
+    {
+        let mark = json!({"volumeUID": "disk", "reclaimPolicy": "Delete", "claim": {"uid": "data"}, "noExpiry": no_expiry});
+        let (mut cluster, mut patch) = (deleted_after_its_claim(), marked("Delete", false));
+        patch["metadata"]["annotations"][TRASH_ANNOTATION] = json!(mark.to_string());
+        cluster.patch(&kinds::VOLUME, "/disk", patch);
+        cluster.settle(&VOLUME_PLANNER, "/disk");
+        let message = cluster.json(&LOCAL_VOLUME, "/disk")["status"]["blockers"][0]["message"].to_string();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
 fn a_volume_that_no_agent_holds_goes_without_an_order() {
     let mut cluster = deleted_after_its_claim();
     cluster.patch(&LOCAL_VOLUME, "/disk", json!({"metadata": {"finalizers": [VOLUME_FINALIZER]}}));

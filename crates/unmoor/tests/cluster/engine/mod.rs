@@ -1,6 +1,7 @@
 //! The engine under broken policies, slow answers and load.
 
 mod age;
+mod answers;
 mod discovery;
 mod load;
 mod neighbours;

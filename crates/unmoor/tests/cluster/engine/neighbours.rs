@@ -120,19 +120,3 @@ async fn a_costly_policy_is_named_and_holds_up_neither_another_nor_the_lease() {
     let named = bin.until(&costly, |found| condition(&found["status"], "Costly")["status"] == "True").await;
     assert_says(&condition(&named["status"], "Costly")["message"], "narrow its selectors");
 }
-
-/// The executor tells by this a release from a patch that a webhook has undone.
-#[tokio::test]
-async fn the_removal_of_the_last_finalizer_is_answered_with_the_old_version_and_no_finalizers() {
-    let world = World::new().await;
-    for object in [with_role(&world.ns, "db", "none"), object("v1", "ConfigMap", &world.ns, "settings")] {
-        let object = world.create(slow_to_go(object)).await;
-        world.delete(&object).await;
-        let before = world.admin.get(&object).await.unwrap().unwrap();
-        let answer = world.patch(&object, json!({"metadata": {"finalizers": []}})).await["metadata"].take();
-        assert_eq!(answer["resourceVersion"], before["metadata"]["resourceVersion"]);
-        assert!(answer["deletionTimestamp"].is_string(), "{answer}");
-        assert!(answer["finalizers"].as_array().is_none_or(Vec::is_empty), "{answer}");
-        world.assert_gone([&object]).await;
-    }
-}

@@ -211,3 +211,23 @@ async fn the_namespace_is_told_of_the_trash_and_an_expiry_is_one_line_of_the_log
         assert_says(line, field);
     }
 }
+
+#[tokio::test]
+async fn applying_retain_on_the_server_keeps_a_trashed_volume_and_patching_it_does_not() {
+    let bin = Bin::new(Some("unread")).await;
+    let (applied, patched) = (bin.covered("applied", "a").await, bin.covered("patched", "p").await);
+    for disk in [&applied, &patched] {
+        bin.throw_away(disk).await;
+    }
+    let manifest =
+        with(object("v1", "PersistentVolume", "", name(&applied.volume)), setting_policy("Retain"));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, manifest.to_string()).unwrap();
+    succeeds(bin.cluster.kubectl(&format!("apply --server-side -f {}", file.path().display())).await);
+    bin.patch(&patched.volume, setting_policy("Retain")).await;
+
+    bin.set_delete_after(Some("50ms")).await;
+    bin.assert_erased(&patched).await;
+    bin.witness().await;
+    bin.assert_retained(&applied).await;
+}
