@@ -14,6 +14,7 @@ use crate::kind::Kind;
 use crate::kinds;
 use crate::lookup::{KindInfo, Lookup, Objects, Unseen};
 use crate::object::Object;
+use crate::plan::Plan;
 use crate::planner::Planner;
 use crate::query::Query;
 use crate::registry::Kinds;
@@ -29,6 +30,8 @@ pub struct TestCluster {
     pub inputs: Inputs,
     /// A kind that may not be read.
     pub forbidden: Option<Kind>,
+    /// A kind that discovery says nothing of, and why.
+    pub undiscovered: Option<(Kind, Unseen)>,
     own: Kinds,
     objects: HashMap<(Kind, String), Value>,
     versions: u64,
@@ -115,24 +118,34 @@ impl TestCluster {
         View::new(self, &self.inputs)
     }
 
-    /// Plans a subject and takes its writes until it asks for none. Returns each that is no status, as `VERB Kind name`.
+    pub fn plan(&self, planner: &Planner, id: &str) -> Plan {
+        (planner.plan)(&SubjectId::Named(id.into()), &self.view(), &())
+    }
+
+    /// Takes writes. Returns each that is no status, as `VERB Kind name`.
+    pub fn apply<'a>(&mut self, writes: impl IntoIterator<Item = &'a Action>) -> Vec<String> {
+        let told = |action: &Action| {
+            let (target, method) = (action.target(), self.take(action));
+            (!action.is_status()).then(|| format!("{method:?} {} {}", target.kind.name(), target.name))
+        };
+        writes.into_iter().filter_map(told).collect()
+    }
+
+    /// Plans a subject and applies its writes until it asks for none.
     pub fn settle(&mut self, planner: &'static Planner, id: &str) -> Vec<String> {
+        self.settle_subject(planner, &SubjectId::Named(id.into()))
+    }
+
+    pub fn settle_subject(&mut self, planner: &'static Planner, id: &SubjectId) -> Vec<String> {
         let mut done = Vec::new();
         for _ in 0..100 {
-            let question =
-                Question { planner, id: SubjectId::Named(id.into()), inputs: self.inputs.clone(), state: () };
+            let question = Question { planner, id: id.clone(), inputs: self.inputs.clone(), state: () };
             let draft = Draft::new(question, self);
             let writes = if draft.actions().is_empty() { draft.reports() } else { draft.actions() };
             if writes.is_empty() {
                 return done;
             }
-            for action in writes {
-                let (target, method) = (action.target(), self.take(action));
-                done.extend(
-                    (!action.is_status())
-                        .then(|| format!("{method:?} {} {}", target.kind.name(), target.name)),
-                );
-            }
+            done.extend(self.apply(writes));
         }
         panic!("{} never stops writing: {done:?}", planner.name)
     }
@@ -174,6 +187,9 @@ impl Snapshot for TestCluster {
 
     /// A kind is namespaced if one of its objects has a namespace.
     fn describe(&self, kind: &Kind) -> Lookup<KindInfo> {
+        if let Some((_, cause)) = self.undiscovered.as_ref().filter(|(unknown, _)| unknown == kind) {
+            return Err(cause.clone());
+        }
         let namespaced = self.objects.keys().any(|(known, id)| known == kind && !id.starts_with('/'));
         Ok(KindInfo {
             plural: kinds::plural(kind).map_or_else(|| kinds::own_plural(kind), String::from),

@@ -2,6 +2,8 @@
 
 mod custom;
 mod named;
+#[cfg(test)]
+mod tests;
 mod unused;
 mod uses;
 
