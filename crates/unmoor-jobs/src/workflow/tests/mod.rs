@@ -1,13 +1,18 @@
 mod ending;
+mod folders;
+mod persistent_storage;
 mod room;
+mod volumes;
 
 use serde_json::{Value, json};
+use unmoor_api::Finding;
 use unmoor_api::names::{DESTROYS_ANNOTATION, PERSISTENT_FINALIZER, STARTING_ANNOTATION, WORKFLOW_FINALIZER};
 use unmoor_core::testing::TestCluster;
 use unmoor_core::{Registry, kinds};
 use unmoor_volume::{LOCAL_VOLUME, LOCAL_VOLUME_SPEC, STORAGE_NODE, STORAGE_NODE_SPEC};
 
 use super::*;
+use crate::file_system::{FILE_SYSTEM, FILE_SYSTEM_SPEC};
 use crate::movement::{MOVEMENT, MOVEMENT_SPEC, MOVER, MOVER_SPEC};
 
 const SCRATCH: &str = "#DW jobdw type=ext4 capacity=1GiB name=scratch";
@@ -21,6 +26,7 @@ fn with_job(directives: &[&str], reached: &str, desired: &str) -> TestCluster {
         &LOCAL_VOLUME_SPEC,
         &MOVEMENT_SPEC,
         &MOVER_SPEC,
+        &FILE_SYSTEM_SPEC,
         &STORAGE_NODE_SPEC,
     ];
     let mut cluster =
@@ -68,6 +74,20 @@ fn add_movement(cluster: &mut TestCluster, name: &str, status: Value) {
 fn taken(cluster: &TestCluster) -> Vec<String> {
     let taken = (WORKFLOW_SPEC.takes)(&cluster.object(&WORKFLOW, "hpc/job"), &cluster.view()).unwrap();
     taken.iter().map(ToString::to_string).collect()
+}
+
+/// The reason, the name and the message of each.
+fn told(findings: &[Finding]) -> Vec<String> {
+    findings.iter().map(|it| format!("{} {}: {}", it.reason, it.name, it.message)).collect()
+}
+
+/// What `hpc/shared` says that it waits for.
+fn holdups(cluster: &TestCluster) -> Vec<String> {
+    told(PERSISTENT_SPEC.blockers.unwrap()(&cluster.object(&PERSISTENT, "hpc/shared")))
+}
+
+fn blocker(reason: &str, message: &str) -> Value {
+    json!({"reason": reason, "apiVersion": "", "kind": "", "name": "a", "message": message})
 }
 
 fn status(cluster: &TestCluster) -> &Value {
@@ -261,24 +281,4 @@ fn a_job_that_was_never_let_run_leaves_no_results_and_destroys_nothing() {
             has_run
         );
     }
-}
-
-#[test]
-fn a_folder_is_not_removed_while_a_node_may_have_it_mounted() {
-    let mut cluster = with_job(&[], "Proposal", "Proposal");
-    add_persistent(&mut cluster, json!([]));
-    cluster.patch(
-        &PERSISTENT,
-        "hpc/shared",
-        json!({"spec": {"folder": {"name": "shared", "groupID": 1000}}}),
-    );
-    let labels = json!({"unmoor.dev/folder": unmoor_core::Key::of("kept").to_string()});
-    cluster.put(
-        &LOCAL_VOLUME,
-        json!({"metadata": {"name": "mount", "labels": labels}, "spec": {"nodeName": "a"}}),
-    );
-    cluster.delete(&PERSISTENT, "hpc/shared");
-    assert_eq!(cluster.settle(&PERSISTENT_PLANNER, "hpc/shared"), [""; 0]);
-    let blocker = &cluster.json(&PERSISTENT, "hpc/shared")["status"]["blockers"][0];
-    assert_eq!((&blocker["reason"], &blocker["name"]), (&json!("InUse"), &json!("mount")));
 }

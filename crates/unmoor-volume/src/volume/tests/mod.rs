@@ -1,3 +1,4 @@
+mod keeping_up;
 mod reclaiming;
 mod releasing;
 
