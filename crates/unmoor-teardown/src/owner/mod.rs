@@ -29,6 +29,8 @@ mod selected;
 mod sharing;
 mod slices;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod tracking;
 mod volumes;
 mod volumes_of;

@@ -1,4 +1,9 @@
+mod displacing;
+mod leaving;
+mod pair;
 mod purging;
+mod putting;
+mod returning;
 
 use serde_json::{Value, json};
 use unmoor_api::TrashState;
