@@ -3,6 +3,8 @@
 mod marks;
 mod retain;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
