@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::snapshot::Reads;
 use crate::testing::TestCluster;
-use crate::{Kind, Kinds, Look, Scope, View, catalog, kinds};
+use crate::{Kind, Kinds, Look, Scope, Unseen, View, catalog, finding, kinds};
 
 const CLAIMS: [&str; 4] = ["lab/data", "shop/data", "shop/data-db-0", "shop/data-db-3"];
 
@@ -188,5 +188,53 @@ fn a_volume_is_held_by_the_claim_that_has_it_or_can_still_get_it() {
         cluster.patch(&kinds::CLAIM, "shop/data", json!({"spec": {"volumeName": bound_to}}));
         let holder = claim_holding(&cluster.object(&kinds::VOLUME, "/disk"), &cluster.view());
         assert_eq!(holder.unwrap().is_some(), is_held, "{uid} {bound_to:?}");
+    }
+}
+
+#[test]
+fn a_kind_is_distant_only_in_its_own_group() {
+    let forbidden = Unseen::Forbidden { verb: "list", resource: String::new() };
+    let mut uses = Uses::default();
+    uses.unknown.push(*finding::unseen(&Kind::new("example.com/v1", "VolumeAttachment"), &forbidden));
+    assert_eq!(uses.unknown_nearby().count(), 1);
+}
+
+#[test]
+fn storage_is_proved_unused_only_if_it_was_asked_about_and_has_no_user() {
+    let cluster = with_user(&kinds::POD, mounting("data"));
+    let ([unasked, mounted, idle, _], view) =
+        (CLAIMS.map(|id| cluster.object(&kinds::CLAIM, id)), cluster.view());
+    let users = Users::find([&mounted, &idle], &view);
+    assert_eq!([&unasked, &mounted, &idle].map(|claim| users.check(claim).is_ok()), [false, false, true]);
+    let objects =
+        [idle.clone(), cluster.object(&kinds::VOLUME, "/disk"), cluster.object(&kinds::POD, "shop/db")];
+    assert_eq!(objects.map(|object| Unused::by_kind(&object).is_some()), [false, false, true]);
+}
+
+#[test]
+fn a_volume_is_used_by_its_claim_unless_that_has_bound_another() {
+    for (bound_to, is_unused) in [(Some("disk"), false), (None, false), (Some("other"), true)] {
+        let mut cluster = with_claims();
+        let reference = json!({"namespace": "shop", "name": "data", "uid": "shop/data"});
+        cluster.patch(&kinds::VOLUME, "/disk", json!({"spec": {"claimRef": reference}}));
+        cluster.patch(&kinds::CLAIM, "shop/data", json!({"spec": {"volumeName": bound_to}}));
+        assert_eq!(
+            Users::check_one(&cluster.object(&kinds::VOLUME, "/disk"), &cluster.view()).is_ok(),
+            is_unused
+        );
+    }
+}
+
+#[test]
+fn a_stateful_set_is_excused_only_as_it_was_seen_and_only_if_it_has_shrunk_past_the_claim() {
+    for (id, generation, is_unused) in
+        [("shop/data-db-3", 0, true), ("shop/data-db-3", 1, false), ("shop/data-db-0", 0, false)]
+    {
+        let mut cluster = with_user(&kinds::STATEFUL_SET, with_ordinals(1));
+        let (seen, claim) =
+            (cluster.object(&kinds::STATEFUL_SET, "shop/db"), cluster.object(&kinds::CLAIM, id));
+        cluster.patch(&kinds::STATEFUL_SET, "shop/db", json!({"metadata": {"generation": generation}}));
+        let view = cluster.view();
+        assert_eq!(Users::find([&claim], &view).check_scaled_down(&claim, &seen).is_ok(), is_unused);
     }
 }

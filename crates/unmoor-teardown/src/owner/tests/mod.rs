@@ -1,5 +1,7 @@
-//! What others say of the claim `shop/data`, which the teardown of the App `shop/ours` is about to delete.
+//! The teardown of the App `shop/ours`, which has the claim `shop/data`.
 
+mod judging;
+mod letting_go;
 mod other_owners;
 mod other_records;
 

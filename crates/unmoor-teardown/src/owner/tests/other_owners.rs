@@ -32,7 +32,11 @@ fn a_living_owner_keeps_what_it_matches_for_as_long_as_its_policy_stands() {
 
 #[test]
 fn each_namespace_is_asked_about_its_own_objects() {
-    let world = World::new().theirs().has(&kinds::CLAIM, "lab/cache", json!({}));
+    let world = World::new().theirs().has(
+        &kinds::CLAIM,
+        "lab/cache",
+        json!({"metadata": {"labels": {"group": "db"}}}),
+    );
     let claims = ["lab/cache", "shop/data"].map(|id| world.0.object(&kinds::CLAIM, id));
     let mut notes = Notes::default();
     let sharing =

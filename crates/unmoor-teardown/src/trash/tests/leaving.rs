@@ -51,7 +51,7 @@ fn a_mark_is_written_again_only_if_the_one_that_is_there_would_not_do() {
         (moving().policy("Retain"), true),
         (moving().marked(json!({"reclaimPolicy": "Retain"})), false),
         (moving().marked(json!({"reclaimPolicy": "Retain", "claim": {"uid": "earlier"}})), true),
-        (Pair::new().marked(others()), false),
+        (Pair::new().marked(others()).kept(), false),
         (Pair::new().reserved(), true),
         (Pair::new().restored().note_on_claim(DELETE_AFTER_ANNOTATION, None), true),
         (Pair::new().note_on_claim(DELETE_AFTER_ANNOTATION, None), false),
