@@ -62,15 +62,17 @@ impl<'a> Life<'a> {
         &known.unwrap_or(&self.first()).response
     }
 
-    /// Each write by the operator, with the object that it found, if the log tells what that was.
+    /// Each write by the operator, with the last version that the log has before it.
     pub fn operator_writes(&self) -> impl Iterator<Item = (&'a Value, &'a AuditEvent)> {
-        let follows = |last: &AuditEvent, write: &AuditEvent| {
-            precondition(write, "resourceVersion") == Some(&last.response["metadata"]["resourceVersion"])
-                || !self.doubtful.iter().any(|it| (last.received..write.received).contains(&it.received))
-        };
-        let pairs =
-            self.writes.windows(2).filter(move |pair| is_unmoor(pair[1]) && follows(pair[0], pair[1]));
-        pairs.map(|pair| (&pair[0].response, pair[1]))
+        let pairs = self.writes.windows(2).map(|pair| (&pair[0].response, pair[1]));
+        pairs.filter(|(_, write)| is_unmoor(write))
+    }
+
+    /// Whether the write found a version after `logged`, which someone else's unanswered write may have made.
+    pub fn follows_a_strangers_doubtful_write(&self, logged: &Value, write: &AuditEvent) -> bool {
+        let since = self.writes.iter().find(|it| it.response == *logged).unwrap_or(&write).received;
+        precondition(write, "resourceVersion") != Some(&logged["metadata"]["resourceVersion"])
+            && self.doubtful.iter().any(|it| !is_unmoor(it) && (since..write.received).contains(&it.received))
     }
 
     /// The earliest moment at which it may have been deleted.

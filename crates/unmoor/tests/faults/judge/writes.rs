@@ -27,6 +27,9 @@ pub fn check_preconditions(log: &[AuditEvent], verdict: &mut Verdict) {
 pub fn check_finalizers(history: &History, verdict: &mut Verdict) {
     for life in history.all() {
         for (before, write) in life.operator_writes() {
+            if life.follows_a_strangers_doubtful_write(before, write) {
+                continue;
+            }
             let after = finalizers(&write.response);
             for lost in
                 finalizers(before).iter().filter(|name| !name.starts_with(GROUP) && !after.contains(name))
