@@ -140,10 +140,14 @@ fn a_local_volume_is_kept_before_it_is_deleted_and_is_abandoned_only_if_no_agent
                 json!({"holderIdentity": "a", "renewTime": cluster.inputs.now, "leaseDurationSeconds": 60});
             cluster.patch(&kinds::OWN_LEASE, "unmoor-system/unmoor-agent-a", json!({"spec": spec}));
         }
-        assert_eq!(writes(&mut cluster, Volumes)[..2], ["Patch LocalVolume disk", "Delete LocalVolume disk"]);
+        let first = find(&cluster).work(Volumes, &cluster.view()).unwrap();
+        cluster.apply(&first.actions);
+        let marked = cluster.object(&LOCAL_VOLUME, "/disk");
+        assert!(marked.keeps_all() && !marked.terminating);
+
+        assert_eq!(writes(&mut cluster, Volumes)[0], "Delete LocalVolume disk");
         // Only an agent takes its finalizer off a volume that was not abandoned.
-        let left = cluster.object(&LOCAL_VOLUME, "/disk");
-        assert_eq!(left.terminating && left.keeps_all(), has_agent);
+        assert_eq!(cluster.json(&LOCAL_VOLUME, "/disk").is_null(), !has_agent);
     }
 }
 
