@@ -70,6 +70,14 @@ pub const SAFEGUARDS: &[Safeguard] = &[
         without: "let _ = self.last_sweep(",
         caught_by: POLICIES,
     },
+    // A teardown whose policy has changed still spares the living owners that its own rules match.
+    Safeguard {
+        name: "own-rules",
+        file: "unmoor-teardown/src/owner/sharing/owners.rs",
+        code: "if !ours.is_some_and(",
+        without: "if false && !ours.is_some_and(",
+        caught_by: POLICIES,
+    },
     // A policy is held before it has a record.
     Safeguard {
         name: "policy-first",

@@ -147,6 +147,31 @@ async fn a_shared_claim_goes_with_the_second_owner() {
 }
 
 #[tokio::test]
+async fn a_living_owner_keeps_a_shared_claim_when_the_policy_changes_under_a_teardown() {
+    for is_deleted in [true, false] {
+        let world = World::with_policy(by_team("stages")).await;
+        let ([a, b], claim) = team_of_two(&world, "red").await;
+        let lock = with(world.part("lock", "lock"), json!({"metadata": {"labels": {"of": "red-a"}}}));
+        let lock = world.create(lock).await;
+        world.delete(&a).await;
+        world.blocked(&a, "ObjectExists", "lock").await;
+        let record = world.admin.records(&b).await.unwrap().remove(0);
+        let policy = policy(record["spec"]["policy"]["name"].as_str().unwrap());
+        if is_deleted {
+            world.delete(&policy).await;
+        } else {
+            world.patch(&policy, json!({"spec": {"owner": {"name": "red-a"}}})).await;
+        }
+        world.admin.until_gone(&record).await.unwrap();
+
+        world.delete(&lock).await;
+        let status = world.done(&a).await;
+        world.assert_untouched([&claim]).await;
+        assert_says(&status["kept"][0]["message"], &format!("also belongs to postgresql {}/red-b", world.ns));
+    }
+}
+
+#[tokio::test]
 async fn a_shared_claim_goes_when_both_owners_go_at_once() {
     for list in ["stages", "afterwards"] {
         let mut world = World::with_policy(by_team(list)).await;

@@ -22,12 +22,40 @@ fn succeeded_by(changes: Value) -> World {
     World::new().app("shop/ours", json!({"metadata": {"uid": "next"}})).app("shop/ours", changes)
 }
 
+fn edited(world: World, spec: Value) -> World {
+    world.has(&POLICY, "/first", json!({"metadata": {"generation": 2}, "spec": spec}))
+}
+
 #[test]
-fn a_living_owner_keeps_what_it_matches_for_as_long_as_its_policy_stands() {
+fn a_living_owner_keeps_what_it_matches() {
     World::new().says(ALLOW);
     World::new().theirs().says(THEIRS_TOO);
     World::new().app("shop/theirs", json!({"spec": {"group": "web"}})).says(ALLOW);
-    World::new().theirs().delete(&POLICY, "/first").says(ALLOW);
+    World::new().their_policy(json!({})).theirs().says(THEIRS_TOO);
+}
+
+#[test]
+fn a_living_owner_keeps_its_claim_whatever_becomes_of_the_teardowns_policy() {
+    let narrowed = || json!({"stages": stages(json!({"name": "other"}))});
+    let changes: [&dyn Fn(World) -> World; 4] = [
+        &|world| world.delete(&POLICY, "/first"),
+        &|world| edited(world, narrowed()),
+        &|world| edited(world, json!({"owner": {"name": "ours"}})),
+        &|world| world.has(&POLICY, "/first", json!({"metadata": {"uid": "next"}, "spec": narrowed()})),
+    ];
+    for change in changes {
+        change(World::new().theirs()).says(THEIRS_TOO);
+        change(World::new()).says(ALLOW);
+    }
+}
+
+#[test]
+fn an_expression_that_fails_on_another_owner_is_mended_by_an_edit_and_not_by_a_delete() {
+    let failing = || World::new().has(&app(), "shop/theirs", json!({"spec": {}}));
+    let waits = format!("{MAY_HAVE_IT} under policy first");
+    failing().says(&waits);
+    failing().delete(&POLICY, "/first").says(&waits);
+    edited(failing(), json!({"owner": {"name": "ours"}})).says(ALLOW);
 }
 
 #[test]
@@ -59,11 +87,11 @@ fn a_teardown_is_not_woken_by_each_change_of_each_owner() {
 fn a_successor_keeps_what_it_matches_unless_it_is_going_with_a_record_of_its_own() {
     let now_its = "keep: now belongs to the new App shop/ours";
     let going = || json!({"metadata": {"finalizers": ["example.com/a"], "deletionTimestamp": NOON}});
-    // The name of the successor's record is all that counts here.
     let recorded = |world: World| {
         let name = record::name("first", &Owner::of(&world.0.object(&app(), "shop/ours")));
         let copy = world.0.json(&TEARDOWN, &World::record_id("first", "ours")).clone();
-        world.has(&TEARDOWN, &format!("/{name}"), copy).delete(&POLICY, "/first")
+        let finished = json!({"spec": {"finished": {"outcome": "Completed", "at": NOON}}});
+        world.has(&TEARDOWN, &format!("/{name}"), copy).has(&TEARDOWN, &format!("/{name}"), finished)
     };
     succeeded_by(json!({})).says(now_its);
     succeeded_by(json!({"spec": {"group": "web"}})).says(ALLOW);

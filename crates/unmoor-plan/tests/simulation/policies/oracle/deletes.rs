@@ -85,6 +85,12 @@ fn against(record: Record, child: &Stored, owner: &Life, window: &Window) -> Vec
     let successor =
         record.state.get(OWNER, text(&record.spec["owner"]["name"])).filter(|found| !found.terminating);
     object_if(successor.is_some_and(|successor| successor.group() == child.group()), "a successor has it");
+    let shares =
+        |other: &Stored| other.group() == child.group() && selects(&record.spec["ownerSelector"], other);
+    object_if(
+        record.state.all(OWNER).any(|other| !other.terminating && shares(other)),
+        "its own rules give it to a living owner too",
+    );
     if let Some(stage) = stages(record.spec).find(|stage| stage.kind == child.kind) {
         let start = if stage.afterwards { owner.end() } else { owner.deletion() };
         let delay = SignedDuration::from_secs(if stage.delayed { DELAY_SECONDS } else { 0 });

@@ -1,20 +1,21 @@
 //! Other owners' say in an object. It goes only when every one of them allows it.
 
+mod owners;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use unmoor_api::names::{NAMESPACE_LABEL, TEARDOWN_LABEL};
 use unmoor_api::{Finding, LabelOperator, Mode, Outcome, Reason, TeardownSpec};
-use unmoor_core::{Look, Object, Objects, Owner, Query, Scope, Seen, View, finding};
+use unmoor_core::{Look, Object, Owner, Query, Scope, Seen, View, finding};
 
 use super::facts::{AsRecord, SLICE, TEARDOWN, recording, records_of};
 use super::judgement::{Judgement, Notes};
 use super::record::Record;
 use super::{consent, gate, presence, record, survey};
-use crate::policy;
-use crate::policy::{Policy, Program};
-use crate::selector::{Namespaces, Selector};
+use crate::policy::Program;
+use crate::selector::Selector;
 
 /// One other party's say in one object.
 #[derive(Clone)]
@@ -114,109 +115,6 @@ impl Poll<'_> {
             })?;
         }
         Ok(())
-    }
-
-    /// Finds owners that match an object and have not recorded it yet.
-    fn ask_owners(&mut self, objects: &[&Arc<Object>]) -> Seen<()> {
-        for policy in
-            policy::deleting(&objects[0].kind, self.record.view)?.iter().filter(|policy| !policy.terminating)
-        {
-            let Some(program) = policy.own::<Policy>().and_then(Policy::program_or_outline) else { continue };
-            for selector in
-                program.delete_selectors().filter(|selector| selector.kind.same_objects(&objects[0].kind))
-            {
-                // A policy that cannot be looked into holds up only what it could match at all.
-                let candidates = selector.could_match(objects);
-                if !candidates.is_empty()
-                    && let Err(mut unknown) = self.ask_owners_under(policy, program, selector, &candidates)
-                {
-                    unknown.message =
-                        format!("{} (policy {} may select the same objects)", unknown.message, policy.name());
-                    candidates.iter().for_each(|object| self.note(object, Say::Wait((*unknown).clone())));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn ask_owners_under(
-        &mut self,
-        policy: &Object,
-        program: &Program,
-        selector: &Selector,
-        objects: &[&Object],
-    ) -> Seen<()> {
-        let Record { spec, view, .. } = self.record;
-        let in_force = policy.own::<Policy>().map(|compiled| compiled.in_force(policy, view)).transpose()?;
-        let is_broken = in_force.flatten().is_none();
-        // With no such owners, or no namespace to look in, not even a mended expression would select anything.
-        let needs_home =
-            matches!(selector.namespaces, Namespaces::Owners) && !objects[0].namespace().is_empty();
-        match view.describe(&program.owner.kind) {
-            Err(unknown) if unknown.is(Reason::UnknownKind) => return Ok(()),
-            Ok(owners) if needs_home && !owners.namespaced => return Ok(()),
-            _ => {}
-        }
-        let is_ours = policy.name() == spec.policy.name;
-        for owner in possible_owners(program, selector, objects[0].namespace(), view)?.iter() {
-            if (is_ours || is_broken) && *owner.uid == spec.owner.uid {
-                continue;
-            }
-            let bound = selector.bind_to(owner);
-            let matched = objects.iter().map(|object| (object, selector.matches(&bound, object, view)));
-            let mut matched: Vec<_> = matched.filter(|(_, matches)| *matches != Ok(false)).collect();
-            // An owner that has not opted in has agreed to lose nothing, so what it surely matches is its own too.
-            if !matched.is_empty() && program.owner.governs(owner, view) == Ok(false) {
-                let has_a_say = program.owner.would_govern_with_label(owner, view);
-                matched.retain(|(_, matches)| has_a_say && matches.is_ok());
-            }
-            if matched.is_empty() {
-                continue;
-            }
-            // The list of owners wakes nobody, so one that has a say is read by name too.
-            view.get(&owner.kind, owner.namespace(), owner.name(), Look::Cached)?;
-            let say = self.say_of_owner(owner, policy.name(), selector)?;
-            for (object, matches) in matched {
-                match matches {
-                    Ok(_) if is_broken && !matches!(say, Say::Allow) => {
-                        let message =
-                            format!("may have {object} too, but {policy} is not ready; mend or delete that");
-                        self.note(object, Say::Wait(finding::about(Reason::Shared, owner, message)));
-                    }
-                    Ok(_) => self.note(object, say.clone()),
-                    Err(unknown) if !unknown.is(Reason::ExpressionFailed) => {
-                        self.note(object, Say::Wait(*unknown))
-                    }
-                    // Whatever the expression would have said, this owner does not object.
-                    Err(_) if matches!(say, Say::Allow) => {}
-                    Err(failure) => {
-                        let message = format!(
-                            "may have {object} too, but under policy {} {}; mend that, or what it reads",
-                            policy.name(),
-                            failure.message
-                        );
-                        self.note(object, Say::Wait(finding::about(Reason::Shared, owner, message)));
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn say_of_owner(&mut self, owner: &Object, policy: &str, selector: &Selector) -> Seen<Say> {
-        let view = self.record.view;
-        let mut say = if *owner.uid == self.record.spec.owner.uid { Say::Allow } else { belongs_to(owner) };
-        if owner.terminating
-            && let Some(other) =
-                view.get(&TEARDOWN, "", &record::name(policy, &Owner::of(owner)), Look::Live)?
-        {
-            with_record(&other, view, |other| {
-                let step = find_selector(other, &selector.id.to_string()).map(|(step, _)| step);
-                say = self.say_of(other, step.unwrap_or(0))?;
-                Ok(())
-            })?;
-        }
-        Ok(say)
     }
 
     /// What `other` says of the objects in its stage number `step`.
@@ -350,18 +248,4 @@ fn find_selector<'a>(record: &Record<'a>, id: &str) -> Option<(usize, &'a Select
     stages.find_map(|(step, stage)| {
         Some((step, stage.selectors.iter().find(|selector| record.is_selector(id, selector))?))
     })
-}
-
-/// The owners whose `selector` could reach into `namespace`.
-fn possible_owners(program: &Program, selector: &Selector, namespace: &str, view: &View) -> Seen<Objects> {
-    let kind = &program.owner.kind;
-    // An owner wakes us through the slice that it is about to get.
-    let everywhere = Query {
-        quiet: true,
-        ..Query::new(kind, Scope::All, Look::Live).reading(&program.watched_owner_fields)
-    };
-    let namespaced = view.describe(kind)?.namespaced;
-    let stays_home = matches!(selector.namespaces, Namespaces::Owners) || !program.allow_outside_namespace;
-    let query = if namespaced && stays_home { everywhere.within(namespace) } else { everywhere };
-    view.list(&query)
 }
