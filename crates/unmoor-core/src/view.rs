@@ -90,9 +90,20 @@ impl<'a> View<'a> {
     }
 
     pub fn describe(&self, kind: &Kind) -> Seen<KindInfo> {
+        self.discover(kind).map_err(|cause| finding::unseen(kind, &cause))
+    }
+
+    /// `kind`, under another API version if its own is not served.
+    pub fn as_served(&self, kind: &Kind) -> Kind {
+        match self.discover(kind) {
+            Err(Unseen::NotServed { served_as: Some(version) }) => Kind::new(&version, kind.name()),
+            _ => kind.clone(),
+        }
+    }
+
+    fn discover(&self, kind: &Kind) -> Lookup<KindInfo> {
         let kinds = &mut self.reads.borrow_mut().kinds;
-        let info = kinds.entry(kind.clone()).or_insert_with(|| self.snapshot.describe(kind));
-        info.clone().map_err(|cause| finding::unseen(kind, &cause))
+        kinds.entry(kind.clone()).or_insert_with(|| self.snapshot.describe(kind)).clone()
     }
 
     /// Keeps a kind watched, and tells whether it can be read.

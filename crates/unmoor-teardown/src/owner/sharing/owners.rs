@@ -7,6 +7,7 @@ use unmoor_core::{Look, Object, Objects, Owner, Query, Scope, Seen, View, findin
 
 use super::{Poll, Say, belongs_to, find_selector, with_record};
 use crate::owner::facts::TEARDOWN;
+use crate::owner::presence;
 use crate::owner::record::{self, Record};
 use crate::policy;
 use crate::policy::{Policy, Program};
@@ -16,10 +17,9 @@ use crate::selector::{Namespaces, Selector};
 #[derive(Clone, Copy)]
 enum Rules<'a> {
     Of(&'a Object),
-    /// The record's own, whose policy has since been edited or deleted. If the policy still has a say,
-    /// an expression that fails is left to it, since an edit is how that is mended.
+    /// The record's own, whose policy has since been deleted, or edited into `edited`.
     Recorded {
-        has_heir: bool,
+        edited: Option<&'a Program>,
     },
 }
 
@@ -31,11 +31,13 @@ impl Poll<'_> {
         for policy in policies.iter().filter(|policy| !policy.terminating) {
             let Some(program) = policy.own::<Policy>().and_then(Policy::program_or_outline) else { continue };
             self.ask_by(Rules::Of(policy), policy.name(), program, objects);
-            ours = ours.or((policy.name() == spec.policy.name).then_some(policy));
+            ours = ours.or((policy.name() == spec.policy.name).then_some((policy, program)));
         }
         // A teardown goes on by the rules that it began with, so those must go on sparing other owners.
-        if !ours.is_some_and(|it| *it.uid == spec.policy.uid && it.generation == spec.policy.generation) {
-            self.ask_by(Rules::Recorded { has_heir: ours.is_some() }, &spec.policy.name, program, objects);
+        if !ours.is_some_and(|(it, _)| *it.uid == spec.policy.uid && it.generation == spec.policy.generation)
+        {
+            let edited = ours.map(|(_, edited)| edited);
+            self.ask_by(Rules::Recorded { edited }, &spec.policy.name, program, objects);
         }
         Ok(())
     }
@@ -72,7 +74,7 @@ impl Poll<'_> {
         // With no such owners, or no namespace to look in, not even a mended expression would select anything.
         let needs_home =
             matches!(selector.namespaces, Namespaces::Owners) && !objects[0].namespace().is_empty();
-        match view.describe(&program.owner.kind) {
+        match view.describe(&view.as_served(&program.owner.kind)) {
             Err(unknown) if unknown.is(Reason::UnknownKind) => return Ok(()),
             Ok(owners) if needs_home && !owners.namespaced => return Ok(()),
             _ => {}
@@ -110,18 +112,38 @@ impl Poll<'_> {
                     }
                     // Whatever the expression would have said, this owner does not object.
                     Err(_) if matches!(say, Say::Allow) => {}
-                    Err(_) if matches!(rules, Rules::Recorded { has_heir: true }) => {}
                     Err(failure) => {
-                        let message = format!(
-                            "may have {object} too, but under policy {policy} {}; mend that, or what it reads",
-                            failure.message
-                        );
+                        let failure = &failure.message;
+                        let cause = match rules {
+                            Rules::Of(_) => {
+                                format!("under policy {policy} {failure}; mend that, or what it reads")
+                            }
+                            // An edit is how a failing expression is mended, if the new rules cover the object too.
+                            Rules::Recorded { edited: Some(edited) } if self.is_ours_by(edited, object) => {
+                                continue;
+                            }
+                            Rules::Recorded { .. } => format!(
+                                "under the rules that this teardown began with {failure}; mend what that reads, \
+                                 mark the object to be kept, or abandon the teardown"
+                            ),
+                        };
+                        let message = format!("may have {object} too, but {cause}");
                         self.note(object, Say::Wait(finding::about(Reason::Shared, owner, message)));
                     }
                 }
             }
         }
         Ok(())
+    }
+
+    /// Whether `program` surely selects `object` for this record's owner.
+    fn is_ours_by(&self, program: &Program, object: &Object) -> bool {
+        let Record { spec, view, .. } = self.record;
+        let Ok(found) = presence::of_record(spec, &program.watched_owner_fields, view) else { return false };
+        let owner = found.owner.map_or_else(|| spec.owner_fields.value(), |owner| owner.value());
+        program.delete_selectors().filter(|it| it.kind.same_objects(&object.kind)).any(|selector| {
+            selector.matches(&selector.bind(&owner, &spec.owner.namespace), object, view) == Ok(true)
+        })
     }
 
     fn say_of_owner(&mut self, owner: &Object, policy: &str, selector: &Selector) -> Seen<Say> {
@@ -143,7 +165,7 @@ impl Poll<'_> {
 
 /// The owners whose `selector` could reach into `namespace`.
 fn possible_owners(program: &Program, selector: &Selector, namespace: &str, view: &View) -> Seen<Objects> {
-    let kind = &program.owner.kind;
+    let kind = &view.as_served(&program.owner.kind);
     // An owner wakes us through the slice that it is about to get.
     let everywhere = Query {
         quiet: true,

@@ -52,10 +52,29 @@ fn a_living_owner_keeps_its_claim_whatever_becomes_of_the_teardowns_policy() {
 #[test]
 fn an_expression_that_fails_on_another_owner_is_mended_by_an_edit_and_not_by_a_delete() {
     let failing = || World::new().has(&app(), "shop/theirs", json!({"spec": {}}));
-    let waits = format!("{MAY_HAVE_IT} under policy first");
-    failing().says(&waits);
-    failing().delete(&POLICY, "/first").says(&waits);
+    failing().says(&format!("{MAY_HAVE_IT} under policy first"));
     edited(failing(), json!({"owner": {"name": "ours"}})).says(ALLOW);
+    let guarded = json!({"matchLabels": {"group": "${has(owner.spec.group) ? owner.spec.group : 'none'}"}});
+    edited(failing(), json!({"stages": stages(guarded)})).says(ALLOW);
+
+    let waits = format!("{MAY_HAVE_IT} under the rules that this teardown began with");
+    failing().delete(&POLICY, "/first").says(&waits);
+    for elsewhere in [json!({"name": "other"}), json!({"name": "${owner.metadata.name}"})] {
+        edited(failing(), json!({"stages": stages(elsewhere)})).says(&waits);
+    }
+}
+
+#[test]
+fn a_living_owner_keeps_its_claim_after_its_api_version_is_retired() {
+    let retired = |world: World| {
+        let mut world = world.delete(&POLICY, "/first");
+        let served_as = Some("example.com/v2".into());
+        world.0.undiscovered = Some((app(), Unseen::NotServed { served_as }));
+        world
+    };
+    let as_served = Kind::new("example.com/v2", "App");
+    retired(World::new().has(&as_served, "shop/theirs", json!({"spec": {"group": "db"}}))).says(THEIRS_TOO);
+    retired(World::new().has(&as_served, "shop/theirs", json!({"spec": {"group": "web"}}))).says(ALLOW);
 }
 
 #[test]
