@@ -175,6 +175,7 @@ fn with_address(mut patch: Value, namespace: &str, name: &str) -> Value {
 impl Snapshot for TestCluster {
     fn read(&self, query: &Query) -> Lookup<Objects> {
         let whole = query.kind.whole();
+        self.describe(&query.kind)?;
         if self.forbidden.as_ref().is_some_and(|kind| kind.whole() == whole) {
             return Err(Unseen::Forbidden { verb: "list", resource: whole.name().to_owned() });
         }

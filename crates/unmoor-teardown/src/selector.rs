@@ -194,10 +194,10 @@ impl Selector {
     }
 
     /// Whether only the opt-in label keeps an `owner` selector from matching.
-    pub fn would_govern_with_label(&self, candidate: &Object, view: &View) -> bool {
+    pub fn would_govern_with_label(&self, candidate: &Object, view: &View) -> Seen<bool> {
         let mut bound = self.bind(&candidate.value(), candidate.namespace());
         bound.labels.retain(|requirement| requirement.key != DELETE_CLAIMS_LABEL);
-        self.matches(&bound, candidate, view) == Ok(true)
+        self.matches(&bound, candidate, view)
     }
 
     /// Sorts `candidates` into matches, and failures to tell.

@@ -17,7 +17,7 @@ use crate::selector::{Namespaces, Selector};
 #[derive(Clone, Copy)]
 enum Rules<'a> {
     Of(&'a Object),
-    /// The record's own, whose policy has since been deleted, or edited into `edited`.
+    /// The record's own, whose policy has since changed. `edited` is what is now in force for the same owners.
     Recorded {
         edited: Option<&'a Program>,
     },
@@ -31,12 +31,13 @@ impl Poll<'_> {
         for policy in policies.iter().filter(|policy| !policy.terminating) {
             let Some(program) = policy.own::<Policy>().and_then(Policy::program_or_outline) else { continue };
             self.ask_by(Rules::Of(policy), policy.name(), program, objects);
-            ours = ours.or((policy.name() == spec.policy.name).then_some((policy, program)));
+            ours = ours.or((policy.name() == spec.policy.name).then_some(policy));
         }
         // A teardown goes on by the rules that it began with, so those must go on sparing other owners.
-        if !ours.is_some_and(|(it, _)| *it.uid == spec.policy.uid && it.generation == spec.policy.generation)
-        {
-            let edited = ours.map(|(_, edited)| edited);
+        if !ours.is_some_and(|it| *it.uid == spec.policy.uid && it.generation == spec.policy.generation) {
+            let edited = (ours.and_then(|it| it.own::<Policy>()?.in_force(it, view).ok()?))
+                .map(|(edited, _)| edited)
+                .filter(|edited| edited.owner.kind.same_objects(&program.owner.kind));
             self.ask_by(Rules::Recorded { edited }, &spec.policy.name, program, objects);
         }
         Ok(())
@@ -74,23 +75,34 @@ impl Poll<'_> {
         // With no such owners, or no namespace to look in, not even a mended expression would select anything.
         let needs_home =
             matches!(selector.namespaces, Namespaces::Owners) && !objects[0].namespace().is_empty();
-        match view.describe(&view.as_served(&program.owner.kind)) {
+        let served = view.as_served(&program.owner.kind);
+        match view.describe(&served) {
             Err(unknown) if unknown.is(Reason::UnknownKind) => return Ok(()),
             Ok(owners) if needs_home && !owners.namespaced => return Ok(()),
             _ => {}
         }
+        // Another version may keep a field elsewhere, so a selector that does not match there proves nothing.
+        let may_misread =
+            served != program.owner.kind && !selector.owner_fields.beyond_identity().only_metadata();
+        let misread = |object: &Object| {
+            let message = format!("{} reads a version of the owner that is no longer served", selector.path);
+            Box::new(finding::about(Reason::ExpressionFailed, object, message))
+        };
         let is_ours = policy == spec.policy.name;
         for owner in possible_owners(program, selector, objects[0].namespace(), view)?.iter() {
             if (is_ours || is_broken) && *owner.uid == spec.owner.uid {
                 continue;
             }
             let bound = selector.bind_to(owner);
-            let matched = objects.iter().map(|object| (object, selector.matches(&bound, object, view)));
+            let matched = objects.iter().map(|object| match selector.matches(&bound, object, view) {
+                Ok(false) if may_misread => (object, Err(misread(object))),
+                matches => (object, matches),
+            });
             let mut matched: Vec<_> = matched.filter(|(_, matches)| *matches != Ok(false)).collect();
             // An owner that has not opted in has agreed to lose nothing, so what it surely matches is its own too.
             if !matched.is_empty() && program.owner.governs(owner, view) == Ok(false) {
-                let has_a_say = program.owner.would_govern_with_label(owner, view);
-                matched.retain(|(_, matches)| has_a_say && matches.is_ok());
+                let has_a_say = may_hold(&program.owner.would_govern_with_label(owner, view));
+                matched.retain(|(_, matches)| has_a_say && may_hold(matches));
             }
             if matched.is_empty() {
                 continue;
@@ -139,9 +151,15 @@ impl Poll<'_> {
     /// Whether `program` surely selects `object` for this record's owner.
     fn is_ours_by(&self, program: &Program, object: &Object) -> bool {
         let Record { spec, view, .. } = self.record;
-        let Ok(found) = presence::of_record(spec, &program.watched_owner_fields, view) else { return false };
-        let owner = found.owner.map_or_else(|| spec.owner_fields.value(), |owner| owner.value());
-        program.delete_selectors().filter(|it| it.kind.same_objects(&object.kind)).any(|selector| {
+        let (kind, fields) = (&program.owner.kind, &program.watched_owner_fields);
+        let Ok(found) = presence::find(&self.record.owner(), kind, fields, None, view) else { return false };
+        let (owner, known) = match found.owner {
+            Some(owner) => (owner.value(), fields),
+            None => (spec.owner_fields.value(), &self.record.program.owner_fields),
+        };
+        // A field that was never stored would read as absent.
+        let selectors = program.delete_selectors().filter(|it| known.covers(&it.owner_fields));
+        selectors.filter(|it| it.kind.same_objects(&object.kind)).any(|selector| {
             selector.matches(&selector.bind(&owner, &spec.owner.namespace), object, view) == Ok(true)
         })
     }
@@ -161,6 +179,11 @@ impl Poll<'_> {
         }
         Ok(say)
     }
+}
+
+/// An expression that fails is a no here, but not being able to look is not.
+fn may_hold(matches: &Seen<bool>) -> bool {
+    matches.as_ref().map_or_else(|unknown| !unknown.is(Reason::ExpressionFailed), |holds| *holds)
 }
 
 /// The owners whose `selector` could reach into `namespace`.

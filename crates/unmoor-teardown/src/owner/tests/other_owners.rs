@@ -65,16 +65,50 @@ fn an_expression_that_fails_on_another_owner_is_mended_by_an_edit_and_not_by_a_d
 }
 
 #[test]
-fn a_living_owner_keeps_its_claim_after_its_api_version_is_retired() {
-    let retired = |world: World| {
-        let mut world = world.delete(&POLICY, "/first");
-        let served_as = Some("example.com/v2".into());
-        world.0.undiscovered = Some((app(), Unseen::NotServed { served_as }));
-        world
+fn an_edit_mends_nothing_unless_it_is_in_force_and_surely_covers_the_claim() {
+    let failing = || World::new().has(&app(), "shop/theirs", json!({"spec": {}}));
+    let waits = format!("{MAY_HAVE_IT} under the rules that this teardown began with");
+    let guarded = |condition: &str| {
+        let labels = json!({"group": "${has(owner.spec.group) ? owner.spec.group : 'none'}"});
+        stages(json!({"matchLabels": labels, "where": condition}))
     };
-    let as_served = Kind::new("example.com/v2", "App");
-    retired(World::new().has(&as_served, "shop/theirs", json!({"spec": {"group": "db"}}))).says(THEIRS_TOO);
-    retired(World::new().has(&as_served, "shop/theirs", json!({"spec": {"group": "web"}}))).says(ALLOW);
+    edited(failing(), json!({"stages": guarded("true")})).says(ALLOW);
+    edited(failing(), json!({"stages": guarded("true"), "deleteIf": "owner.("})).says("wait");
+    edited(failing(), json!({"owner": {"kind": "Site"}})).says(&waits);
+    let mut mistyped = edited(failing(), json!({"owner": {"apiVersion": "example.com/v9"}}));
+    let no_such = Unseen::NotServed { served_as: None };
+    mistyped.0.undiscovered = Some((Kind::new("example.com/v9", "App"), no_such));
+    mistyped.says(&waits);
+
+    let reading_more = || edited(failing(), json!({"stages": guarded("!has(owner.spec.keep)")}));
+    reading_more().says(ALLOW);
+    reading_more().has(&app(), "shop/ours", json!({"metadata": {"finalizers": []}})).says(&waits);
+}
+
+/// The policy is gone, and `shop/theirs` is served under a later version.
+fn retired(world: World, spec: Value) -> World {
+    let later = Kind::new("example.com/v2", "App");
+    let mut world = world.delete(&POLICY, "/first").has(&later, "shop/theirs", json!({"spec": spec}));
+    let served_as = Some("example.com/v2".into());
+    world.0.undiscovered = Some((app(), Unseen::NotServed { served_as }));
+    world
+}
+
+#[test]
+fn a_living_owner_keeps_its_claim_after_its_api_version_is_retired() {
+    retired(World::new(), json!({"group": "db"})).says(THEIRS_TOO);
+    retired(World::new(), json!({"group": "web", "team": "db"}))
+        .says(&format!("{MAY_HAVE_IT} under the rules that this teardown began with"));
+
+    let by_name = json!({"matchLabels": {"group": "${owner.metadata.name == 'ours' ? 'db' : 'web'}"}});
+    let by_name = edited(World::new(), json!({"stages": stages(by_name)})).track("shop/ours");
+    retired(by_name, json!({})).says(ALLOW);
+
+    let opt_in = json!({DELETE_CLAIMS_LABEL: "true"});
+    let owner = json!({"apiVersion": "example.com/v1", "kind": "App", "matchLabels": opt_in, "where": "has(owner.spec.group)"});
+    let labelled = World::new().app("shop/ours", json!({"metadata": {"labels": opt_in}}));
+    let labelled = edited(labelled, json!({"owner": owner})).track("shop/ours");
+    retired(labelled, json!({"group": "db"})).says(THEIRS_TOO);
 }
 
 #[test]
