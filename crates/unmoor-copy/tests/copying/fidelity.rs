@@ -131,6 +131,8 @@ fn progress_never_goes_back_and_is_complete_only_at_the_end() {
 fn a_file_that_is_wrong_about_its_size_is_copied_whole() {
     let scratch = Scratch::new();
     for source in ["/proc/version", "/sys/devices/system/cpu/online"] {
+        // The first listing of a sysfs file's attributes moves its times, which counts as a change.
+        _ = rustix::fs::listxattr(source, &mut [0_u8; 1024]);
         copy(&Request::new(source, scratch.at("copy"))).unwrap();
         assert_eq!(scratch.read("copy"), fs::read_to_string(source).unwrap());
     }
